@@ -1,0 +1,1 @@
+"""A guide to Codex CLI permissions that checks what it says."""

@@ -1,0 +1,42 @@
+"""Pick the subcommand. Each is imported only when called, to keep start-up short."""
+
+import argparse
+import os
+import sys
+from importlib import import_module
+
+from codex_guide.cli import CommandError
+
+# Each module has `add_arguments(parser)` and `run(args) -> exit code`.
+COMMANDS = {
+    "explain": ("explain", "show what Codex may do in this folder, and why"),
+    "check": ("check", "find mistakes in config, requirements and rules files"),
+    "eval": ("evaluate", "answer scenarios, one JSON object a line"),
+    "verify": ("verify", "run the guide's claims against the real Codex"),
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(
+        prog="codex-guide", description="Find out what Codex CLI may do with given settings."
+    )
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, (module_name, summary) in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        if words[:1] == [name]:
+            module = import_module(f"codex_guide.cli.{module_name}")
+            module.add_arguments(subparser)
+            subparser.set_defaults(run=module.run)
+    args = parser.parse_args(words)
+    try:
+        return int(args.run(args))
+    except BrokenPipeError:
+        # Python flushes standard output again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (CommandError, OSError) as error:
+        print(f"codex-guide: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,100 @@
+"""What the model answers: an outcome, and the reasons for it as data."""
+
+from typing import Any, Literal, NamedTuple
+
+Outcome = Literal["allow", "ask", "deny", "invalid", "unknown"]
+
+# The finer word for an outcome. The catalogs word each as `verdict.<summary>`.
+SUMMARIES: dict[str, Outcome] = {
+    "allowed": "allow",
+    "runs-sandboxed": "allow",
+    "runs-unsandboxed": "allow",
+    "approved-sandboxed": "allow",
+    "approved-unsandboxed": "allow",
+    "asks-user": "ask",
+    "asks-reviewer": "ask",
+    "fails-may-ask": "deny",
+    "fails": "deny",
+    "blocked-by-proxy": "deny",
+    "refused": "deny",
+    "refused-by-rule": "deny",
+    "invalid": "invalid",
+    "unknown": "unknown",
+}
+
+
+class Location(NamedTuple):
+    """A line of a file, or a flag (`file` is then the flag's name, and `line` is 0)."""
+
+    file: str
+    line: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+class Reason(NamedTuple):
+    """One step towards a verdict. The catalogs word it as `reason.<code>` with `params`."""
+
+    code: str
+    params: dict[str, str]
+    location: Location | None = None
+
+    def data(self) -> dict[str, Any]:
+        place = self.location._asdict() if self.location else {}
+        return {"code": self.code, "params": self.params, **place}
+
+
+def because(code: str, location: Location | None = None, /, **params: str) -> Reason:
+    return Reason(code, params, location)
+
+
+class Verdict(NamedTuple):
+    summary: str
+    # In the order of Codex's steps; the last one decides.
+    reasons: tuple[Reason, ...]
+    # Set when a `run` is allowed.
+    sandboxed: bool | None = None
+
+    @property
+    def outcome(self) -> Outcome:
+        return SUMMARIES[self.summary]
+
+    @property
+    def reviewer(self) -> str | None:
+        return {"asks-user": "user", "asks-reviewer": "auto_review"}.get(self.summary)
+
+    def data(self) -> dict[str, Any]:
+        return {
+            "outcome": self.outcome,
+            "sandboxed": self.sandboxed,
+            "reviewer": self.reviewer,
+            "summary": self.summary,
+            "reasons": [reason.data() for reason in self.reasons],
+        }
+
+
+class NoPolicyError(Exception):
+    """There is no policy to decide by. The two subclasses say why."""
+
+    summary: str
+
+    def __init__(self, code: str, location: Location | None = None, /, **params: str) -> None:
+        super().__init__(code)
+        self.reason = Reason(code, params, location)
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict(self.summary, (self.reason,))
+
+
+class InvalidError(NoPolicyError):
+    """Codex will not start with these settings."""
+
+    summary = "invalid"
+
+
+class UnknownError(NoPolicyError):
+    """The input is outside what the model covers."""
+
+    summary = "unknown"
