@@ -1,0 +1,1 @@
+"""The claims that pages make, the evidence for them, and the gate that compares the two."""

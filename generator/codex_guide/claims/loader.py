@@ -1,0 +1,94 @@
+"""Load every file of `docs/claims/`."""
+
+import re
+from datetime import date
+from pathlib import Path
+
+from codex_guide.claims.entries import Entry, collecting, read_toml
+from codex_guide.claims.records import EXPECTATIONS, ClaimSet, Flow, Problem, Source, Step
+from codex_guide.claims.setups import load_setups
+from codex_guide.claims.tables import TableLoader
+
+SECTIONS = ("setups", "tables", "sources", "flows")
+# Names end up in page anchors and in embeds.
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]*")
+
+
+def load_claims(folder: Path) -> ClaimSet:
+    """Never raises for a writer's mistake: those are returned, each with its file and line."""
+    problems: list[Problem] = []
+    entries = _named_entries(folder, problems)
+    setups = load_setups(entries["setups"], problems)
+    declared = {(section, name) for section in SECTIONS for name in entries[section]}
+    found = ClaimSet(setups, {}, {}, {}, problems, declared)
+    table_loader = TableLoader(setups, entries["setups"], problems)
+    for name, entry in entries["tables"].items():
+        with collecting(problems):
+            if table := table_loader.load(name, entry):
+                found.tables[name] = table
+    for name, entry in entries["sources"].items():
+        with collecting(problems):
+            found.sources[name] = _source(name, entry)
+    for name, entry in entries["flows"].items():
+        with collecting(problems):
+            found.flows[name] = _flow(name, entry)
+    return found
+
+
+def _named_entries(folder: Path, problems: list[Problem]) -> dict[str, dict[str, Entry]]:
+    entries: dict[str, dict[str, Entry]] = {section: {} for section in SECTIONS}
+    project = folder.absolute().parent.parent
+    # Editors keep their lock and swap files under names that start with a dot.
+    for path in sorted(folder.absolute().rglob("[!.]*.toml")):
+        with collecting(problems):
+            document = read_toml(path, path.relative_to(project).as_posix())
+            with collecting(problems):
+                document.only(*SECTIONS)
+            for section in SECTIONS:
+                for name in document.at(section).otherwise(dict[str, object]()):
+                    with collecting(problems):
+                        _add(entries[section], name, document.at(section).at(name))
+    return entries
+
+
+def _add(named: dict[str, Entry], name: str, entry: Entry) -> None:
+    if not _NAME.fullmatch(name):
+        raise entry.error(f"the name `{name}` may hold only ASCII letters, digits and . _ -")
+    if name in named:
+        raise entry.error(f"`{name}` is already defined at {named[name].location}")
+    named[name] = entry
+
+
+def _source(name: str, entry: Entry) -> Source:
+    entry.only("title", "url", "read", "copy", "copy_date")
+    copy, copy_date = entry.at("copy"), entry.at("copy_date")
+    return Source(
+        name,
+        entry.at("title").need(str),
+        _address(entry.at("url")),
+        entry.at("read").need(date),
+        _address(copy) if isinstance(copy.value, str) else copy.otherwise(False),
+        None if copy_date.value is None else copy_date.need(date),
+        entry.location,
+    )
+
+
+def _address(entry: Entry) -> str:
+    if not entry.need(str).startswith(("https://", "http://")):
+        raise entry.error(f"`{entry.key}` must start with https:// or http://")
+    return str(entry.value)
+
+
+def _flow(name: str, entry: Entry) -> Flow:
+    entry.only("steps", "otherwise")
+    steps = []
+    for step in entry.at("steps").elements():
+        step.only("ask", "exit", "then", "outcome")
+        steps.append(_step(step, step.at("ask").need(str), step.at("exit").one_of(("yes", "no"))))
+    otherwise = entry.at("otherwise")
+    otherwise.only("then", "outcome")
+    return Flow(name, tuple(steps), _step(otherwise, "", ""), entry.location)
+
+
+def _step(entry: Entry, ask: str, answer: str) -> Step:
+    return Step(ask, answer, entry.at("then").need(str), entry.at("outcome").one_of(EXPECTATIONS))

@@ -1,0 +1,118 @@
+"""What the files under `docs/claims/` hold, once loaded."""
+
+from collections.abc import Mapping
+from datetime import date
+from typing import Any, NamedTuple
+
+from codex_guide.model.scenario import Action, Scenario
+from codex_guide.model.verdict import Location
+
+EXPECTATIONS = ("allow", "ask", "deny", "invalid")
+
+
+class Problem(NamedTuple):
+    """Something that a writer must fix, and where."""
+
+    location: Location
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.location}: {self.message}"
+
+
+class Heading(NamedTuple):
+    """What a row or a column is called: its label, else its code, else its action."""
+
+    label: str = ""
+    code: str = ""
+    action: Action | None = None
+    # The setup that the row or column stands for, if any.
+    setup: str = ""
+
+
+class Setup(NamedTuple):
+    name: str
+    heading: Heading
+    # A scenario's JSON data without the action. Files given by shorthand are under `files`.
+    data: Mapping[str, Any]
+    release: str
+    clean: bool
+    location: Location
+
+
+class Claim(NamedTuple):
+    """One cell of a table."""
+
+    id: str
+    # Its `id` is empty, so that equal scenarios compare equal.
+    scenario: Scenario
+    setup: str
+    expect: str
+    sandboxed: bool | None
+    prints: str
+    # An older Codex release, or empty for the pinned one.
+    release: str
+    location: Location
+
+
+class Row(NamedTuple):
+    heading: Heading
+    claims: tuple[Claim, ...]
+    # Set in a table without columns, whose rows each name a setup beside their action.
+    setup: Heading | None = None
+
+
+class Table(NamedTuple):
+    name: str
+    columns: tuple[Heading, ...]
+    rows: tuple[Row, ...]
+    compare: bool
+    style: str
+    location: Location
+
+    @property
+    def claims(self) -> list[Claim]:
+        return [claim for row in self.rows for claim in row.claims]
+
+
+class Source(NamedTuple):
+    name: str
+    title: str
+    url: str
+    read: date
+    # The mirror that was read, or `True` for a stored copy without an address.
+    copy: str | bool
+    copy_date: date | None
+    location: Location
+
+
+class Step(NamedTuple):
+    """A question of a flow, and where one answer leads. The last step asks nothing."""
+
+    ask: str
+    exit: str
+    then: str
+    outcome: str
+
+
+class Flow(NamedTuple):
+    name: str
+    steps: tuple[Step, ...]
+    otherwise: Step
+    location: Location
+
+
+class ClaimSet(NamedTuple):
+    """Everything that loaded. What did not is in `problems`."""
+
+    setups: dict[str, Setup]
+    tables: dict[str, Table]
+    sources: dict[str, Source]
+    flows: dict[str, Flow]
+    problems: list[Problem]
+    # Every (section, name) that was written, even with a fault, so that a fault is told once.
+    declared: set[tuple[str, str]]
+
+    @property
+    def claims(self) -> list[Claim]:
+        return [claim for table in self.tables.values() for claim in table.claims]

@@ -1,0 +1,137 @@
+"""Expand a table's matrix into claims, one for each cell."""
+
+from typing import Any, NamedTuple
+
+from codex_guide.claims.entries import Entry, collecting
+from codex_guide.claims.records import EXPECTATIONS, Claim, Heading, Problem, Row, Setup, Table
+from codex_guide.claims.setups import MACHINE_KEYS, machine_data, merge, no_setup
+from codex_guide.model.scenario import Action, ScenarioError, parse_action, parse_scenario
+
+_HEADING_KEYS = ("label", "code")
+_CELL_KEYS = ("expect", "sandboxed", "prints")
+
+
+class _Part(NamedTuple):
+    """What a table, a row or a column adds to its cells."""
+
+    heading: Heading
+    setup: Setup | None = None
+    action: Any = None
+    data: dict[str, Any] = {}  # noqa: RUF012
+    release: str = ""
+
+
+class _BrokenSetupError(Exception):
+    """The table names a setup whose own fault is already listed."""
+
+
+class TableLoader:
+    def __init__(
+        self, setups: dict[str, Setup], setup_entries: dict[str, Entry], problems: list[Problem]
+    ) -> None:
+        self._setups = setups
+        self._setup_entries = setup_entries
+        self._problems = problems
+
+    def load(self, name: str, entry: Entry) -> Table | None:
+        try:
+            return self._table(name, entry)
+        except _BrokenSetupError:
+            return None
+
+    def _table(self, name: str, entry: Entry) -> Table:
+        entry.only(*MACHINE_KEYS, "columns", "actions", "rows", "compare", "style")
+        columns, row_keys = self._columns(entry)
+        compare = entry.at("compare").otherwise(False)
+        if compare and len(columns) < 2:
+            raise entry.at("compare").error("`compare` needs at least two columns")
+        style = entry.at("style").one_of(("tree",)) if "style" in entry.value else ""
+        shared = self._part(entry)
+        rows = []
+        for number, row in enumerate(entry.at("rows").elements(), 1):
+            with collecting(self._problems):
+                row.only(*MACHINE_KEYS, *_HEADING_KEYS, *_CELL_KEYS, *row_keys)
+                own = self._part(row, *row_keys)
+                if style and not (own.heading.action and own.heading.action.path):
+                    raise row.error("each row of a tree needs an `action` with a `path`")
+                rows.append(_row(f"{name}/{number}", row, shared, own, columns))
+        headings = tuple(column.heading for column in columns)
+        return Table(name, headings, tuple(rows), compare, style, entry.location)
+
+    def _columns(self, table: Entry) -> tuple[list[_Part], tuple[str, ...]]:
+        """The columns, and the keys that they leave for each row to give."""
+        if "columns" in table.value and "actions" in table.value:
+            raise table.at("actions").error("give `columns` or `actions`, not both")
+        if "columns" in table.value:
+            setups = [self._setup(name) for name in table.at("columns").elements()]
+            return [_Part(setup.heading, setup) for setup in setups], ("action",)
+        if "actions" in table.value:
+            columns = table.at("actions").elements()
+            for column in columns:
+                column.only(*MACHINE_KEYS, *_HEADING_KEYS, "action")
+            return [self._part(column, "action") for column in columns], ("setup",)
+        return [], ("setup", "action")
+
+    def _part(self, entry: Entry, *required: str) -> _Part:
+        setup = self._setup(entry.at("setup")) if "setup" in required else None
+        action = _action(entry.at("action")) if "action" in required else None
+        label, code = (entry.at(key).otherwise("") for key in _HEADING_KEYS)
+        heading = Heading(label, code, action)
+        if setup and not action:
+            heading = heading._replace(setup=setup.name) if label or code else setup.heading
+        release = entry.at("release").otherwise("")
+        return _Part(heading, setup, entry.value.get("action"), machine_data(entry), release)
+
+    def _setup(self, entry: Entry) -> Setup:
+        name = entry.need(str)
+        if name not in self._setup_entries:
+            raise entry.error(no_setup(name, self._setup_entries))
+        if name not in self._setups:
+            raise _BrokenSetupError
+        return self._setups[name]
+
+
+def _action(entry: Entry) -> Action:
+    try:
+        return parse_action(entry.need(dict))
+    except ScenarioError as error:
+        raise entry.error(str(error)) from None
+
+
+def _row(row_id: str, entry: Entry, shared: _Part, own: _Part, columns: list[_Part]) -> Row:
+    if "expect" not in entry.value:
+        raise entry.error(f"claim `{row_id}` has no `expect`; write the outcome that you expect")
+    cells = zip(*(_per_cell(entry.at(key), len(columns) or 1) for key in _CELL_KEYS), strict=True)
+    claims = tuple(
+        _claim(f"{row_id}/{number}", [shared, *columns[number - 1 : number], own], *cell)
+        for number, cell in enumerate(cells, 1)
+    )
+    return Row(own.heading, claims, own.setup.heading if own.setup and not columns else None)
+
+
+def _per_cell(entry: Entry, count: int) -> list[Entry]:
+    if isinstance(entry.value, list):
+        if len(entry.value) == count:
+            return entry.elements()
+    # Every cell has its own expectation; the optional keys may speak for a whole row.
+    elif count == 1 or entry.key != "expect":
+        return [entry] * count
+    raise entry.error(f"`{entry.key}` needs a list of {count}, one for each column")
+
+
+def _claim(
+    claim_id: str, parts: list[_Part], expect: Entry, sandboxed: Entry, prints: Entry
+) -> Claim:
+    setup = next(part.setup for part in parts if part.setup)
+    data, release = dict(setup.data), setup.release
+    for part in parts:
+        args = [*data.get("args", ()), *part.data.get("args", ())]
+        data = merge(data, part.data) | {"args": args}
+        release = part.release or release
+    scenario = parse_scenario(data | {"action": next(part.action for part in parts if part.action)})
+    outcome = expect.one_of(EXPECTATIONS)
+    where = None if sandboxed.value in (None, "-") else sandboxed.need(bool)
+    if where is not None and (outcome, scenario.action.op) != ("allow", "run"):
+        raise sandboxed.error('`sandboxed` is for an allowed `run`; skip other cells with "-"')
+    printed = prints.otherwise("")
+    return Claim(claim_id, scenario, setup.name, outcome, where, printed, release, expect.location)
