@@ -1,0 +1,105 @@
+"""The gate: the writer, the model and the real Codex must agree on every claim."""
+
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from codex_guide.claims.evidence import Record, read_evidence, recorded_releases, scenario_digest
+from codex_guide.claims.records import Claim, Problem
+from codex_guide.model import CODEX_RELEASE
+from codex_guide.model.scenario import Scenario
+from codex_guide.model.verdict import Reason, Verdict
+
+# Release → digest → record, oldest release first.
+Evidence = Mapping[str, Mapping[str, Record]]
+Model = Callable[[Scenario], Verdict]
+
+
+class Checked(NamedTuple):
+    """A claim, with what the model and the lab say about it."""
+
+    claim: Claim
+    digest: str
+    # None for a claim about an older release, which the model does not cover.
+    verdict: Verdict | None
+    # What each release that ran this scenario did, oldest first.
+    history: tuple[tuple[str, Record], ...]
+
+    @property
+    def release(self) -> str:
+        return self.claim.release or CODEX_RELEASE
+
+    @property
+    def record(self) -> Record | None:
+        return dict(self.history).get(self.release)
+
+    @property
+    def level(self) -> str:
+        return "observed" if self.record else "modelled"
+
+    @property
+    def varies(self) -> bool:
+        """Whether the releases that ran it behaved differently."""
+        return len({behaviour(record) for _, record in self.history}) > 1
+
+
+def behaviour(record: Record) -> tuple[str, bool | None, str | None]:
+    """What happened, apart from when, and from the words that Codex used."""
+    return record.outcome, record.sandboxed, record.reviewer
+
+
+def load_evidence(folder: Path) -> Evidence:
+    return {release: read_evidence(folder, release) for release in recorded_releases(folder)}
+
+
+def check_claim(claim: Claim, evidence: Evidence, model: Model) -> Checked:
+    digest = scenario_digest(claim.scenario)
+    history = tuple((name, runs[digest]) for name, runs in evidence.items() if digest in runs)
+    is_modelled = claim.release in ("", CODEX_RELEASE)
+    return Checked(claim, digest, model(claim.scenario) if is_modelled else None, history)
+
+
+def contradiction(claim: Claim, record: Record) -> str | None:
+    """How what the real Codex did goes against the claim, if it does."""
+    if difference := _difference(claim, record):
+        return difference
+    if claim.prints not in record.message:
+        return f"expected Codex to print {claim.prints!r}, which it did not"
+    return None
+
+
+def disagreements(checked: Checked, word: Callable[[Reason], str]) -> Iterator[Problem]:
+    claim, verdict, record = checked.claim, checked.verdict, checked.record
+
+    def problem(message: str, *details: str) -> Problem:
+        lines = [f"claim `{claim.id}` (setup `{claim.setup}`): {message}", *details]
+        return Problem(claim.location, "\n    ".join(lines))
+
+    codex = f"Codex {checked.release}"
+    # No expectation is `unknown`, so a claim that the model cannot answer never passes.
+    model_difference = verdict and _difference(claim, verdict)
+    if verdict and model_difference:
+        yield problem(f"{model_difference} from the model", *map(word, verdict.reasons))
+    if record is None:
+        if verdict is None:
+            yield problem(
+                f"it is about {codex}, so it needs evidence; "
+                f"run `codex-guide verify --release {checked.release}`"
+            )
+    elif difference := contradiction(claim, record):
+        printed = record.message.splitlines()[:6]
+        yield problem(f"the evidence of {codex} on {record.date} disagrees: {difference}", *printed)
+    elif verdict and not model_difference:
+        # The page shows these finer points even where the writer asserted neither.
+        for name in ("sandboxed", "reviewer"):
+            modelled, observed = getattr(verdict, name), getattr(record, name)
+            if observed is not None and modelled != observed:
+                yield problem(f"`{name}` is {modelled} in the model, but {observed} in {codex}")
+
+
+def _difference(claim: Claim, answer: Verdict | Record) -> str | None:
+    if answer.outcome != claim.expect:
+        return f"expected {claim.expect}, got {answer.outcome}"
+    if claim.sandboxed is not None and answer.sandboxed != claim.sandboxed:
+        return f"expected sandboxed = {claim.sandboxed}, got {answer.sandboxed}".lower()
+    return None
