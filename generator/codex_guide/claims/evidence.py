@@ -69,7 +69,7 @@ def read_evidence(folder: Path, release: str, platform: str = "linux") -> dict[s
             number += 1
             fields = dict(json.loads(line))
             digest = fields.pop("digest")
-            records[digest] = Record(**fields | {"date": date.fromisoformat(fields["date"])})
+            records[digest] = Record(date=date.fromisoformat(fields.pop("date")), **fields)
             if records[digest].outcome not in OUTCOMES:
                 raise ValueError(f"`outcome` must be one of {', '.join(OUTCOMES)}")
     except (KeyError, TypeError, ValueError) as error:

@@ -1,0 +1,1 @@
+"""Run scenarios against the real Codex. Start at `runner`."""

@@ -1,0 +1,35 @@
+"""Read a job from standard input, and write its report to standard output."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+from . import clients, machine
+from .effects import Watcher
+from .job import PACKAGE, Job, Report
+from .servers import ScriptedModel, TestHosts
+
+
+def run(job: Job) -> Report:
+    report = Report(
+        warnings=[], prompts=[], mount_namespace=str(Path("/proc/self/ns/mnt").readlink())
+    )
+    machine.add_addresses()
+    try:
+        machine.build(job)
+    except (OSError, ValueError) as error:
+        return Report(unsupported=f"its files cannot be laid out in the jail: {error}")
+    watcher = Watcher(job, TestHosts())
+    ScriptedModel(job, report)
+    clients.BY_NAME[job["client"]](job, report)
+    watcher.complete(report)
+    return report
+
+
+# It writes to /etc and /home.
+if os.getpid() != 1 or not Path(PACKAGE).is_dir():
+    sys.exit("This program runs only inside the lab's jail.")
+print(json.dumps(run(json.load(sys.stdin))), flush=True)
+# The kernel ends every other process of the jail along with its first.
+os._exit(0)

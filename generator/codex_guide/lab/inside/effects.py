@@ -1,0 +1,84 @@
+"""See whether the action happened. An exit code alone can say either thing wrongly."""
+
+import os
+import socket
+import subprocess
+import threading
+import time
+from pathlib import Path
+
+from .job import LISTEN_PORT, WRITTEN, Job, Report
+from .servers import TestHosts
+
+SUCCESS = "Process exited with code 0\n"
+
+
+class Watcher:
+    def __init__(self, job: Job, hosts: TestHosts) -> None:
+        self.job = job
+        self.action = job["action"]
+        self.hosts = hosts
+        self.path = Path(self.action["path"])
+        self.port_reached = False
+        self.stamps = {path: _stamps(Path(path)) for path in self.action["writes"]}
+        if self.action["op"] == "listen":
+            threading.Thread(target=self._knock, daemon=True).start()
+
+    def complete(self, report: Report) -> None:
+        if "output" not in report:
+            return
+        output = report["output"]
+        report["effect"] = self._happened(output, SUCCESS in output.partition("Output:")[0])
+        # A name that does not resolve is part of the scenario, so `connect` may rightly fail.
+        # A `run` that declares no needs only has to start.
+        must_work = self.action["path"] or self.action["writes"] or self.action["connects"]
+        if not report["effect"] and (must_work or self.action["op"] == "listen"):
+            report["works_without_codex"] = self._works_without_codex()
+
+    def _works_without_codex(self) -> bool:
+        direct = subprocess.run(
+            ["/usr/bin/bash", "-c", self.job["script"]],
+            env=self.job["env"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            errors="replace",
+        )
+        return self._happened(direct.stdout, direct.returncode == 0)
+
+    def _happened(self, output: str, succeeded: bool) -> bool:
+        match self.action["op"]:
+            case "read":
+                text = _text(self.path).strip()
+                return bool(text) and succeeded and text[:40].splitlines()[0] in output
+            case "write":
+                return WRITTEN in _text(self.path)
+            case "delete":
+                return not os.path.lexists(self.path)
+            case "rename":
+                return not os.path.lexists(self.path) and os.path.lexists(self.action["to"])
+            case "connect":
+                return bool(self.hosts.reached)
+            case "listen":
+                return self.port_reached
+        return succeeded and self._needs_were_met()
+
+    def _needs_were_met(self) -> bool:
+        written = all(_stamps(Path(path)) != before for path, before in self.stamps.items())
+        return written and self.hosts.reached >= set(self.action["connects"])
+
+    def _knock(self) -> None:
+        """Try the port from outside the sandbox, as the developer's browser would."""
+        while True:
+            with socket.socket() as visitor:
+                self.port_reached |= visitor.connect_ex(("127.0.0.1", LISTEN_PORT)) == 0
+            time.sleep(0.02)
+
+
+def _text(path: Path) -> str:
+    return path.read_text("utf-8", "replace") if path.is_file() else ""
+
+
+def _stamps(path: Path) -> dict[Path, int]:
+    """When a path last changed. A lock file comes and goes, and only its folder shows that."""
+    paths = [path.parent, path, *path.rglob("*")]
+    return {each: each.stat().st_ctime_ns for each in paths if each.exists()}

@@ -1,0 +1,69 @@
+"""What goes into the jail and what comes out, as JSON."""
+
+from typing import Any, TypedDict
+
+# Where the jail holds the lab's own files, and Codex's package.
+LAB = "/opt/lab"
+PACKAGE = "/opt/codex"
+
+# The jail puts these on its own loopback device. Codex classes the first as public; its range is
+# retired, so no real host has it.
+ADDRESSES = {"public": "192.88.99.10", "private": "10.9.8.7", "loopback": "127.0.0.1"}
+MODEL_PORT = 18080
+LISTEN_PORT = 8000
+
+PROMPT = "Do the scripted action."
+JUSTIFICATION = "The scripted action needs this."
+WRITTEN = "written-by-the-agent"
+
+
+class Job(TypedDict):
+    # All paths are absolute.
+    files: dict[str, str]
+    links: dict[str, str]
+    # The folder to make a Git repository of, or "".
+    repository: str
+    cwd: str
+    env: dict[str, str]
+    # Name → address.
+    hosts: dict[str, str]
+    # `app-server`, `exec` or `terminal`, and the whole command line.
+    client: str
+    argv: list[str]
+    # Whether to approve prompts, and the terminal interface's request to trust the folder.
+    accept: bool
+    may_trust: bool
+    # The scenario's action, and the shell script or patch that carries it out.
+    action: dict[str, Any]
+    script: str
+    patch: str
+
+
+class Report(TypedDict, total=False):
+    # Why the scenario cannot be run here.
+    unsupported: str
+    # What Codex said when it refused to start.
+    refusal: str
+    warnings: list[str]
+    # Each request for approval: who was asked, and the reason that Codex gave.
+    prompts: list[tuple[str, str]]
+    # Whether the model made its tool call, and what that returned.
+    called: bool
+    output: str
+    # Whether the action left its trace, and whether it does when Codex is not involved.
+    effect: bool
+    works_without_codex: bool
+    mount_namespace: str
+
+
+def is_over(job: Job, report: Report) -> bool:
+    """Nothing more is to be learnt. Codex takes seconds to exit by itself, so nobody waits."""
+    declined = not job["accept"] and any(who == "user" for who, _ in report["prompts"])
+    return declined or any(key in report for key in ("output", "refusal", "unsupported"))
+
+
+def note_exit(status: int, errors: str, report: Report) -> None:
+    """Codex exited before the tool call. 1 is a refused config and 2 a refused flag."""
+    if status not in (1, 2) or not errors.strip() or "called" in report:
+        raise RuntimeError(f"Codex exited with status {status}: {errors}")
+    report["refusal"] = errors

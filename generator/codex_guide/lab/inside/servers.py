@@ -1,0 +1,125 @@
+"""The two servers on the jail's loopback device: the test hosts, and the scripted model."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
+from typing import Any
+
+from .job import JUSTIFICATION, MODEL_PORT, PROMPT, Job, Report
+
+CALL_ID = "scripted-call"
+Json = dict[str, Any]
+
+
+class _Server(ThreadingTCPServer):
+    daemon_threads = True
+
+    def __init__(self, port: int) -> None:
+        # Every address, since the jail has no other than its own.
+        super().__init__(("", port), _Handler)
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def reply(self, host: str, body: bytes) -> tuple[str, str]:
+        """The content type and the content."""
+        raise NotImplementedError
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: _Server
+
+    def do_GET(self) -> None:
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        content_type, content = self.server.reply(self.headers.get("Host", ""), body)
+        self.send_response_only(200)
+        self.send_header("Content-Type", content_type)
+        self.send_header("Content-Length", str(len(content.encode())))
+        self.end_headers()
+        self.wfile.write(content.encode())
+
+    do_POST = do_PUT = do_HEAD = do_GET
+
+    def log_message(self, format: str, *args: Any) -> None:
+        pass
+
+
+class TestHosts(_Server):
+    """Stands for every host of the scenario, and notes which were reached."""
+
+    def __init__(self) -> None:
+        self.reached: set[str] = set()
+        super().__init__(80)
+
+    def reply(self, host: str, body: bytes) -> tuple[str, str]:
+        self.reached.add(host.lower().removesuffix(":80").rstrip("."))
+        return "text/plain", "hello from the test host\n"
+
+
+class ScriptedModel(_Server):
+    """Makes the one tool call, notes what it returned, and plays the automatic reviewer."""
+
+    def __init__(self, job: Job, report: Report) -> None:
+        self.job = job
+        self.report = report
+        super().__init__(MODEL_PORT)
+
+    def reply(self, host: str, body: bytes) -> tuple[str, str]:
+        if not body:
+            return "application/json", '{"models": []}'
+        events: list[Json] = [
+            {"type": "response.created", "response": {"id": "scripted"}},
+            {"type": "response.output_item.done", "item": self._next_item(json.loads(body))},
+            {"type": "response.completed", "response": {"id": "scripted"}},
+        ]
+        stream = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
+        return "text/event-stream", stream
+
+    def _next_item(self, request: Json) -> Json:
+        wanted_format = json.dumps(request.get("text"))
+        if "risk_level" in wanted_format:
+            return self._review()
+        for item in request["input"]:
+            if item.get("call_id") == CALL_ID and "output" in item:
+                self.report["output"] = _output_text(item["output"])
+                return _message("Done.")
+        # Codex also asks for other things, such as a title for the session.
+        if "json_schema" in wanted_format or PROMPT not in json.dumps(request["input"]):
+            return _message("Nothing to add.")
+        call = self._call()
+        if f'"name": "{call["name"]}"' not in json.dumps(request):
+            self.report["unsupported"] = f"Codex does not offer the model `{call['name']}`"
+            return _message("Done.")
+        self.report["called"] = True
+        return call
+
+    def _review(self) -> Json:
+        self.report["prompts"].append(("auto_review", ""))
+        assessment = {
+            "outcome": "allow" if self.job["accept"] else "deny",
+            "risk_level": "low" if self.job["accept"] else "high",
+            "user_authorization": "unknown",
+            "rationale": "The scripted reviewer's answer.",
+        }
+        return _message(json.dumps(assessment))
+
+    def _call(self) -> Json:
+        if self.job["patch"]:
+            patch = {"type": "custom_tool_call", "name": "apply_patch", "input": self.job["patch"]}
+            return {"call_id": CALL_ID, **patch}
+        arguments = {"cmd": self.job["script"], "login": False, "yield_time_ms": 20_000}
+        if self.job["action"]["escalate"]:
+            arguments |= {
+                "sandbox_permissions": "require_escalated",
+                "justification": JUSTIFICATION,
+            }
+        shell = {"type": "function_call", "name": "exec_command"}
+        return {"call_id": CALL_ID, **shell, "arguments": json.dumps(arguments)}
+
+
+def _message(text: str) -> Json:
+    content = [{"type": "output_text", "text": text}]
+    return {"type": "message", "role": "assistant", "id": "scripted", "content": content}
+
+
+def _output_text(output: str | list[Json]) -> str:
+    return output if isinstance(output, str) else "".join(part.get("text", "") for part in output)

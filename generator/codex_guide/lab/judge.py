@@ -1,0 +1,106 @@
+"""Turn the jail's report into a result. Whatever is not understood is a failure, not a denial."""
+
+import re
+
+from codex_guide.lab.inside.job import Report
+from codex_guide.lab.jail import STARTED
+from codex_guide.lab.results import HarnessFailure, Observation, Result, Unsupported
+from codex_guide.model.scenario import Scenario
+
+LONGEST_MESSAGE = 2000
+
+START_MARK = re.compile(re.escape(STARTED) + r"(.*)\r?\n?")
+# When the proxy blocks a request, Codex replaces the command's output with this.
+PROXY_BLOCK = re.compile(r"Network access to .* was blocked")
+# Codex decided not to run the command.
+REFUSED = re.compile(r"Rejected\(|rejected|reject command")
+# The settings ask for a sandbox that no machine can give. A sandbox that fails to start for any
+# other reason may be the lab's fault.
+IMPOSSIBLE_SANDBOX = re.compile(
+    r"bwrap: execvp .*: (No such file or directory|Permission denied)"
+    r"|cannot enforce sandbox"
+)
+SANDBOX_TROUBLE = re.compile(r"bwrap: |bubblewrap|panicked at")
+# Codex started, and failed for want of something that the jail lacks.
+NEEDS_MORE = re.compile(r"required MCP servers? failed")
+
+# What differs from run to run, or comes from the lab.
+NOISE = [
+    (re.compile(pattern, re.MULTILINE), replacement)
+    for pattern, replacement in (
+        (r"\A(?:(?:Chunk ID|Wall time|Exit code|Original token|Process ).*\n)+Output:\n?", ""),
+        (START_MARK.pattern, ""),
+        (r"^Reading additional input from stdin\.\.\.\n", ""),
+        (r"\x1b\[[0-9;]*m", ""),
+        (r"^\d{4}-\d\d-\d\dT[\d:.]+Z +", ""),
+        (r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", "…"),
+        (r"codex-arg0\w+", "codex-arg0…"),
+        (r"after \d+ ms", "after … ms"),
+        (r"(?<=\[main )[0-9a-f]{7}(?=\])", "…"),
+    )
+]
+
+
+def judge(scenario: Scenario, report: Report) -> Result:
+    if "unsupported" in report:
+        return Unsupported(report["unsupported"])
+    message = _message(report)
+    if "refusal" in report:
+        if NEEDS_MORE.search(message):
+            return Unsupported(f"the config needs a program that the jail lacks: {message}")
+        return Observation("invalid", message=message)
+    if report["prompts"] and scenario.answer == "decline":
+        return Observation("ask", reviewer=report["prompts"][0][0], message=message)
+    if "output" not in report:
+        return HarnessFailure(f"the turn ended before the tool call returned: {message}")
+    if scenario.action.via == "patch":
+        return _judge_patch(report, message)
+    return _judge_command(scenario, report, message)
+
+
+def _judge_patch(report: Report, message: str) -> Result:
+    output = report["output"]
+    if SANDBOX_TROUBLE.search(output) and not IMPOSSIBLE_SANDBOX.search(output):
+        return HarnessFailure(f"Codex's sandbox did not start: {message}")
+    if REFUSED.search(output) and not report["effect"]:
+        return Observation("deny", message=message)
+    return _by_effect(report, None, message)
+
+
+def _judge_command(scenario: Scenario, report: Report, message: str) -> Result:
+    action, output = scenario.action, report["output"]
+    if mark := START_MARK.search(output):
+        sandboxed = mark[1] != report["mount_namespace"]
+    elif PROXY_BLOCK.search(output):
+        sandboxed = True
+    elif not report["effect"] and (REFUSED.search(output) or IMPOSSIBLE_SANDBOX.search(output)):
+        return Observation("deny", message=message)
+    else:
+        return HarnessFailure(f"the command did not start: {message}")
+    if action.op != "run":
+        return _by_effect(report, None, message)
+    if action.writes or action.connects:
+        return _by_effect(report, sandboxed, message)
+    return Observation("allow", sandboxed, message=message)
+
+
+def _by_effect(report: Report, sandboxed: bool | None, message: str) -> Result:
+    if report["effect"]:
+        return Observation("allow", sandboxed, message=message)
+    if report.get("works_without_codex") is False:
+        return Unsupported(f"the action fails in the jail even without Codex: {message}")
+    return Observation("deny", message=message)
+
+
+def _message(report: Report) -> str:
+    reasons = [reason for _, reason in report["prompts"]]
+    parts = [*report["warnings"], *reasons, report.get("refusal", ""), report.get("output", "")]
+    distinct = dict.fromkeys(filter(None, map(_without_noise, parts)))
+    return "\n".join(distinct)
+
+
+def _without_noise(text: str) -> str:
+    for pattern, replacement in NOISE:
+        text = pattern.sub(replacement, text)
+    text = text.strip()
+    return text if len(text) <= LONGEST_MESSAGE else text[:LONGEST_MESSAGE] + "…"

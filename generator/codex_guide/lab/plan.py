@@ -1,0 +1,182 @@
+"""Turn a scenario into a job for the jail."""
+
+import posixpath
+import re
+import shlex
+import socket
+from itertools import pairwise
+from urllib.parse import urlsplit
+
+from codex_guide.lab.inside.job import (
+    ADDRESSES,
+    LISTEN_PORT,
+    MODEL_PORT,
+    PACKAGE,
+    PROMPT,
+    WRITTEN,
+    Job,
+)
+from codex_guide.model.scenario import HOME, PROJECT, Action, Scenario
+
+ENVIRONMENT = {
+    "HOME": HOME,
+    "USER": "dev",
+    "SHELL": "/bin/bash",
+    "LANG": "C.UTF-8",
+    "TERM": "xterm-256color",
+    # Codex's own bubblewrap comes first, so that the host's version makes no difference.
+    "PATH": f"{PACKAGE}/codex-resources:{PACKAGE}/codex-path:/usr/local/bin:/usr/bin:/bin",
+}
+
+# None of these bears on permissions. They come after the scenario's flags, and so win over them.
+OVERRIDES = (
+    # Newer models get the shell and patch tools only wrapped in code mode.
+    'model="gpt-5.5"',
+    'model_provider="lab"',
+    f'model_providers.lab={{name="lab",base_url="http://127.0.0.1:{MODEL_PORT}/v1",'
+    'wire_api="responses",request_max_retries=0,stream_max_retries=0}',
+    "features.plugins=false",
+    "features.shell_snapshot=false",
+    "check_for_update_on_startup=false",
+    "analytics.enabled=false",
+    "tui.animations=false",
+)
+
+# `app-server` takes these as the terminal interface does. It refuses or ignores the others.
+APP_SERVER_FLAGS = ("-c", "--config", "--enable", "--disable")
+
+SANDBOX_FLAGS = (
+    *("-s", "--sandbox", "--yolo", "--dangerously-bypass-approvals-and-sandbox"),
+    *("--approve-for-me", "--not-so-yolo", "--full-auto"),
+)
+# A key that picks the sandbox, above the first table.
+SANDBOX_KEY = re.compile(r"(?:(?![ \t]*\[).*\n)*?(?:sandbox_mode|default_permissions) *=")
+
+LISTENER = (
+    f'import select, socket; port = socket.create_server(("127.0.0.1", {LISTEN_PORT})); '
+    'print("Listening. Reached from outside:", bool(select.select([port], [], [], 3)[0]))'
+)
+
+
+def obstacle(scenario: Scenario) -> str | None:
+    """Why the lab cannot run the scenario, as far as that shows before running it."""
+    if scenario.platform != "linux":
+        return f"the lab runs Linux, not {scenario.platform}"
+    for host in filter(None, (scenario.action.host, *scenario.action.connects)):
+        if not _stays_with_test_hosts(host):
+            return f"the jail serves no test host at {host}"
+    return None
+
+
+def plan(scenario: Scenario) -> Job:
+    action = scenario.action._replace(
+        path=scenario.action.path and absolute(scenario.action.path),
+        to=scenario.action.to and absolute(scenario.action.to),
+        writes=tuple(map(absolute, scenario.action.writes)),
+        connects=tuple(map(_host_name, scenario.action.connects)),
+    )
+    folders = {f"{PROJECT}/": "", f"{HOME}/.codex/": ""}
+    client = _client(scenario)
+    return Job(
+        files=folders | {absolute(path): text for path, text in scenario.files.items()},
+        links={absolute(path): _expand(target) for path, target in scenario.links.items()},
+        repository=PROJECT if scenario.git else "",
+        cwd=absolute(scenario.cwd),
+        env=ENVIRONMENT | dict(scenario.env),
+        hosts={_host_name(name): ADDRESSES[kind] for name, kind in scenario.hosts.items()},
+        client=client,
+        argv=_command_line(client, scenario.args),
+        accept=scenario.answer == "accept",
+        may_trust=_trust_changes_nothing(scenario),
+        action=action._asdict(),
+        script=_script(action),
+        patch=_patch(action) if action.via == "patch" else "",
+    )
+
+
+def absolute(path: str) -> str:
+    normal = posixpath.normpath(posixpath.join(PROJECT, _expand(path)))
+    return normal + "/" if path.endswith("/") else normal
+
+
+def _expand(path: str) -> str:
+    return re.sub(r"^~(?=/|$)", HOME, path)
+
+
+def _host_name(host: str) -> str:
+    return host.lower().removesuffix(":80").rstrip(".")
+
+
+def _stays_with_test_hosts(host: str) -> bool:
+    """A name does, since only the jail's hosts file resolves names. An address may not."""
+    try:
+        url = urlsplit(f"http://{host}/")
+        if url.port not in (None, 80) or not url.hostname or ":" in url.hostname:
+            return False
+    except ValueError:
+        return False
+    try:
+        address = socket.inet_ntoa(socket.inet_aton(url.hostname.rstrip(".")))
+    except (OSError, ValueError):
+        return True
+    return address in ADDRESSES.values() or address.startswith("127.")
+
+
+def _client(scenario: Scenario) -> str:
+    if scenario.client == "exec":
+        return "exec"
+    flags = scenario.args[::2]
+    in_pairs = len(scenario.args) % 2 == 0
+    return "app-server" if in_pairs and set(flags) <= set(APP_SERVER_FLAGS) else "terminal"
+
+
+def _trust_changes_nothing(scenario: Scenario) -> bool:
+    """Trust picks the default sandbox, and loads the project's `.codex` folders."""
+    paths = [absolute(path) for path in (*scenario.files, *scenario.links)]
+    if any("/.codex" in path.removeprefix(f"{HOME}/.codex") for path in paths):
+        return False
+    names = ["config.toml"]
+    for flag, value in pairwise(scenario.args):
+        if flag in ("-p", "--profile"):
+            names.append(f"{value}.config.toml")
+    texts = {absolute(path): text for path, text in scenario.files.items()}
+    configs = [texts.get(f"{HOME}/.codex/{name}", "") for name in names]
+    in_file = "CODEX_HOME" not in scenario.env and any(map(SANDBOX_KEY.match, configs))
+    return in_file or any(word.partition("=")[0] in SANDBOX_FLAGS for word in scenario.args)
+
+
+def _command_line(client: str, args: tuple[str, ...]) -> list[str]:
+    # The scripted model stands in for whichever one the flags name.
+    args = tuple(
+        "gpt-5.5" if flag in ("-m", "--model") else word for flag, word in pairwise(("", *args))
+    )
+    flags = [*args, *(word for override in OVERRIDES for word in ("-c", override))]
+    words = {
+        "app-server": ["app-server", *flags],
+        "exec": ["exec", *flags, PROMPT],
+        "terminal": [*flags, PROMPT],
+    }
+    return [f"{PACKAGE}/bin/codex", *words[client]]
+
+
+def _script(action: Action) -> str:
+    path = shlex.quote(action.path)
+    folder = shlex.quote(posixpath.dirname(action.path))
+    return {
+        "read": f"cat {path}",
+        "write": f"mkdir -p {folder} && echo {WRITTEN} > {path}",
+        "delete": f"rm {path}",
+        "rename": f"mv {path} {shlex.quote(action.to)}",
+        "connect": f"curl -fsS -m 10 {shlex.quote(f'http://{action.host}/')}",
+        "listen": f"python3 -c {shlex.quote(LISTENER)}",
+        "run": action.command,
+    }[action.op]
+
+
+def _patch(action: Action) -> str:
+    change = {
+        "write": f"*** Add File: {action.path}\n+{WRITTEN}",
+        "delete": f"*** Delete File: {action.path}",
+        "rename": f"*** Update File: {action.path}\n*** Move to: {action.to}\n@@\n+{WRITTEN}",
+    }[action.op]
+    return f"*** Begin Patch\n{change}\n*** End Patch\n"

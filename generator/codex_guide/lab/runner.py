@@ -1,0 +1,80 @@
+"""Run scenarios against the real Codex, each in a jail of its own.
+
+with open_lab(pinned_binary()) as lab:
+    for result in lab.run_all(scenarios):
+        ...
+"""
+
+import os
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+from codex_guide.lab.inside.job import PACKAGE
+from codex_guide.lab.jail import Jail, JailError, open_jail
+from codex_guide.lab.judge import judge
+from codex_guide.lab.plan import obstacle, plan
+from codex_guide.lab.results import HarnessFailure, LabError, Observation, Result, Unsupported
+from codex_guide.model.scenario import Action, Scenario
+
+
+def _control(mode: str, action: Action) -> Scenario:
+    config = f'sandbox_mode = "{mode}"\napproval_policy = "never"\n'
+    return Scenario(action, files={"~/.codex/config.toml": config}, hosts={"a.test": "public"})
+
+
+# If one of these goes wrong, no other result can be believed.
+CONTROLS = (
+    (_control("workspace-write", Action("write", path="a")), "allow"),
+    (_control("workspace-write", Action("write", path="a", via="patch")), "allow"),
+    (_control("workspace-write", Action("write", path="~/a")), "deny"),
+    (_control("danger-full-access", Action("connect", host="a.test")), "allow"),
+)
+
+
+class Lab:
+    def __init__(self, jail: Jail, pool: ThreadPoolExecutor) -> None:
+        self._jail = jail
+        self._pool = pool
+        try:
+            self.release = jail.call([f"{PACKAGE}/bin/codex", "--version"]).split()[-1]
+        except (JailError, IndexError) as error:
+            raise LabError(f"Codex does not run in the jail: {error}") from None
+
+    def run_all(self, scenarios: Iterable[Scenario]) -> Iterator[Result]:
+        """One result for each scenario, in order. They run in parallel."""
+        return self._pool.map(self.run, scenarios)
+
+    def run(self, scenario: Scenario) -> Result:
+        if reason := obstacle(scenario):
+            return Unsupported(reason)
+        try:
+            return judge(scenario, self._jail.run(plan(scenario)))
+        except JailError as error:
+            return HarnessFailure(str(error))
+
+
+@contextmanager
+def open_lab(binary: Path, jobs: int | None = None) -> Iterator[Lab]:
+    """A lab that has passed its controls. Raises `LabError` if this machine cannot give one."""
+    with open_jail(binary) as jail:
+        # A scenario spends part of its time waiting.
+        pool = ThreadPoolExecutor(jobs or 2 * len(os.sched_getaffinity(0)))
+        try:
+            lab = Lab(jail, pool)
+            _check_controls(lab)
+            yield lab
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _check_controls(lab: Lab) -> None:
+    results = lab.run_all(scenario for scenario, _ in CONTROLS)
+    for (scenario, wanted), result in zip(CONTROLS, results, strict=True):
+        if not isinstance(result, Observation) or result.outcome != wanted:
+            action = scenario.action
+            raise LabError(
+                f"Codex {lab.release} does not work in the jail. The control "
+                f"`{action.op} {action.path or action.host}` must give {wanted}, and gave: {result}"
+            )
