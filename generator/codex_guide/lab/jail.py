@@ -90,7 +90,7 @@ class Jail:
         if jail.returncode != 0:
             _, _, error = jail.stderr.rpartition("RuntimeError: ")
             raise JailError(error.strip() or f"the jail exited with status {jail.returncode}")
-        return jail.stdout
+        return str(jail.stdout)
 
 
 @contextmanager

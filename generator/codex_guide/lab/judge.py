@@ -18,11 +18,9 @@ REFUSED = re.compile(r"Rejected\(|rejected|reject command")
 # other reason may be the lab's fault.
 IMPOSSIBLE_SANDBOX = re.compile(
     r"bwrap: execvp .*: (No such file or directory|Permission denied)"
-    r"|cannot enforce sandbox"
+    r"|cannot enforce sandbox|filesystem-restricted execution requires bubblewrap"
 )
 SANDBOX_TROUBLE = re.compile(r"bwrap: |bubblewrap|panicked at")
-# Codex started, and failed for want of something that the jail lacks.
-NEEDS_MORE = re.compile(r"required MCP servers? failed")
 
 # What differs from run to run, or comes from the lab.
 NOISE = [
@@ -34,6 +32,7 @@ NOISE = [
         (r"\x1b\[[0-9;]*m", ""),
         (r"^\d{4}-\d\d-\d\dT[\d:.]+Z +", ""),
         (r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", "…"),
+        (r"(?<=^thread 'main' )\(\d+\) ", ""),
         (r"codex-arg0\w+", "codex-arg0…"),
         (r"after \d+ ms", "after … ms"),
         (r"(?<=\[main )[0-9a-f]{7}(?=\])", "…"),
@@ -46,11 +45,11 @@ def judge(scenario: Scenario, report: Report) -> Result:
         return Unsupported(report["unsupported"])
     message = _message(report)
     if "refusal" in report:
-        if NEEDS_MORE.search(message):
-            return Unsupported(f"the config needs a program that the jail lacks: {message}")
         return Observation("invalid", message=message)
     if report["prompts"] and scenario.answer == "decline":
-        return Observation("ask", reviewer=report["prompts"][0][0], message=message)
+        # What follows is the lab's own answer to the prompt.
+        question = _message(report | Report(output=""))
+        return Observation("ask", reviewer=report["prompts"][0][0], message=question)
     if "output" not in report:
         return HarnessFailure(f"the turn ended before the tool call returned: {message}")
     if scenario.action.via == "patch":
@@ -89,6 +88,8 @@ def _by_effect(report: Report, sandboxed: bool | None, message: str) -> Result:
         return Observation("allow", sandboxed, message=message)
     if report.get("works_without_codex") is False:
         return Unsupported(f"the action fails in the jail even without Codex: {message}")
+    if "command not found" in message:
+        return Unsupported(f"the command's environment lacks a program: {message}")
     return Observation("deny", message=message)
 
 

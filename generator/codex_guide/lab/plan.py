@@ -53,7 +53,8 @@ SANDBOX_FLAGS = (
 SANDBOX_KEY = re.compile(r"(?:(?![ \t]*\[).*\n)*?(?:sandbox_mode|default_permissions) *=")
 
 LISTENER = (
-    f'import select, socket; port = socket.create_server(("127.0.0.1", {LISTEN_PORT})); '
+    "import select, socket, sys; sys.tracebacklimit = 0; "
+    f'port = socket.create_server(("127.0.0.1", {LISTEN_PORT})); '
     'print("Listening. Reached from outside:", bool(select.select([port], [], [], 3)[0]))'
 )
 

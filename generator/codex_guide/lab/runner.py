@@ -6,6 +6,7 @@ with open_lab(pinned_binary()) as lab:
 """
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -50,7 +51,17 @@ class Lab:
         if reason := obstacle(scenario):
             return Unsupported(reason)
         try:
-            return judge(scenario, self._jail.run(plan(scenario)))
+            report = self._jail.run(plan(scenario))
+            # A server that the config requires would be there on the user's machine.
+            _, _, failures = report.get("refusal", "").partition("MCP servers failed to initialize")
+            if servers := re.findall(r"(?:^:|;) ([\w-]+): ", failures):
+                flags = [
+                    word
+                    for name in servers
+                    for word in ("-c", f"mcp_servers.{name}.required=false")
+                ]
+                report = self._jail.run(plan(scenario._replace(args=(*scenario.args, *flags))))
+            return judge(scenario, report)
         except JailError as error:
             return HarnessFailure(str(error))
 

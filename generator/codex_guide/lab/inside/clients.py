@@ -25,7 +25,7 @@ def app_server(job: Job, report: Report) -> None:
     with tempfile.TemporaryFile("w+", errors="replace") as errors:
         pipe = subprocess.PIPE
         codex = subprocess.Popen(
-            job["argv"], env=job["env"], stdin=pipe, stdout=pipe, stderr=errors, bufsize=0
+            job["argv"], env=job["env"], stdin=pipe, stdout=pipe, stderr=errors
         )
         if not _converse(codex, job, report):
             status = codex.wait()
@@ -41,6 +41,7 @@ def _converse(codex: "subprocess.Popen[bytes]", job: Job, report: Report) -> boo
     def send(**message: Any) -> None:
         assert codex.stdin
         codex.stdin.write(json.dumps(message).encode() + b"\n")
+        codex.stdin.flush()
 
     client = {"name": "codex_guide_lab", "version": "1"}
     try:
@@ -51,7 +52,7 @@ def _converse(codex: "subprocess.Popen[bytes]", job: Job, report: Report) -> boo
         )
     except BrokenPipeError:
         return False
-    for line in open(codex.stdout.fileno(), "rb", closefd=False):
+    for line in codex.stdout:
         message = json.loads(line)
         method, params = message.get("method", ""), message.get("params") or {}
         if method.endswith("/requestApproval"):

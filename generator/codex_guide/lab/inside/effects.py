@@ -37,7 +37,7 @@ class Watcher:
 
     def _works_without_codex(self) -> bool:
         direct = subprocess.run(
-            ["/usr/bin/bash", "-c", self.job["script"]],
+            ["timeout", "--signal=KILL", "20", "/usr/bin/bash", "-c", self.job["script"]],
             env=self.job["env"],
             stdin=subprocess.DEVNULL,
             capture_output=True,

@@ -2,9 +2,11 @@
 
 from typing import Any, TypedDict
 
-# Where the jail holds the lab's own files, and Codex's package.
+# Where the jail holds the lab's own files.
 LAB = "/opt/lab"
-PACKAGE = "/opt/codex"
+# Where it holds Codex: under /usr, like a global npm install. The sandbox starts through Codex's
+# binary, and a profile that reads only `:minimal` would hide one in most other places.
+PACKAGE = "/usr/local/lib/codex"
 
 # The jail puts these on its own loopback device. Codex classes the first as public; its range is
 # retired, so no real host has it.

@@ -27,7 +27,7 @@ REPLIES = {
 APPROVAL = re.compile(r"(Would you like to (run|make|grant)|Do you want to approve) .*\?")
 TRUST = re.compile(r"Trust this folder\?|Do you trust the contents")
 # Screens that do not bear on permissions, by the choice that leaves everything as it is.
-INTERRUPTION = re.compile(r"(\d)\. (Use existing model|Continue without trusting)")
+INTERRUPTION = re.compile(r"(\d)\. (Use existing model|Open restricted|Continue without trusting)")
 ESCAPE = r"\x1b\[([0-?]*)[ -/]*([@-~])|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b[0-Z\\]"
 
 
@@ -61,8 +61,8 @@ class Screen:
         elif command in "JK":
             line = self.cells[self.row]
             self.cells[self.row] = {at: line[at] for at in line if at < self.column}
-            for row in [row for row in self.cells if command == "J" and row > self.row]:
-                del self.cells[row]
+            if command == "J":
+                self.cells.update({below: {} for below in self.cells if below > self.row})
 
     def text(self) -> str:
         lines = (line for _, line in sorted(self.cells.items()) if line)
@@ -107,4 +107,6 @@ def _answer(screen: str, job: Job, report: Report) -> str:
             "without saving trust; give the project a `trust_level`"
         )
     choice = INTERRUPTION.search(screen)
-    return choice[1] if choice else ""
+    if not choice:
+        return ""
+    return "\r" if f"› {choice[0]}" in screen else choice[1]
