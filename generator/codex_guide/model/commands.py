@@ -1,0 +1,112 @@
+"""Decide on a shell command: may it start, where does it run, and what follows a failure."""
+
+import shlex
+
+from codex_guide.model.effects import Confinement, run_effects
+from codex_guide.model.scenario import Action
+from codex_guide.model.segments import Segment, Segments, find_segments
+from codex_guide.model.trace import Trace
+from codex_guide.model.verdict import Reason, Verdict, because
+
+_SHOWN_SEGMENT_LENGTH = 200
+
+
+def decide_command(trace: Trace, action: Action) -> Verdict:
+    policy = trace.policy
+    if action.escalate:
+        trace.add(because("approval.escalation"))
+        if refusal := policy.approvals.refusal("sandbox_approval"):
+            return trace.end("refused", refusal)
+    found = find_segments(policy, action)
+    _explain_rules(trace, found, action)
+    rules = [segment.rule for segment in found.segments if segment.rule]
+    decisions = {rule.decision for rule in rules}
+    if "forbidden" in decisions:
+        return trace.end("refused-by-rule")
+    unmatched = [segment for segment in found.segments if not segment.rule]
+    prompt = _built_in_prompt(trace, unmatched, action)
+    if prompt:
+        trace.add(prompt)
+    # Granular approval has no switch for the built-in prompts.
+    category = "rules" if "prompt" in decisions else None
+    if (prompt or category) and (stop := trace.ask(category)):
+        return stop
+
+    is_allow_listed = decisions == {"allow"} and not unmatched
+    if "allow" in decisions and not is_allow_listed and not trace.is_approved:
+        trace.add(because("rule.not-every-segment"))
+    return _run(trace, action, _first_confinement(trace, action, is_allow_listed))
+
+
+def _explain_rules(trace: Trace, found: Segments, action: Action) -> None:
+    rules = trace.policy.rules
+    if rules.error:
+        trace.add(rules.error, because("rules.all-dropped"))
+    if not rules.prefix_rules:
+        return
+    if found.obstacle and action.op == "run":
+        text = found.script[found.obstacle.start : found.obstacle.end]
+        trace.add(because("rule.not-split", text=text))
+    weakest_first = {None: 0, "allow": 1, "prompt": 2, "forbidden": 3}
+    for segment in sorted(found.segments, key=lambda s: weakest_first[s.rule and s.rule.decision]):
+        command = _shown(segment)
+        if rule := segment.rule:
+            words = {"command": command, "pattern": str(rule), "decision": rule.decision}
+            trace.add(because("rule.matched", rule.location, **words))
+        elif action.op == "run" and not found.obstacle:
+            trace.add(because("rule.none", command=command))
+
+
+def _shown(segment: Segment) -> str:
+    text = shlex.join(segment.words)
+    return text if len(text) <= _SHOWN_SEGMENT_LENGTH else text[:_SHOWN_SEGMENT_LENGTH] + "…"
+
+
+def _built_in_prompt(trace: Trace, unmatched: list[Segment], action: Action) -> Reason | None:
+    """Why a segment that no rule matches needs approval."""
+    policy = trace.policy
+    if not unmatched:
+        return None
+    if any(segment.is_dangerous for segment in unmatched):
+        return because("command.forced-delete")
+    if policy.windows_backend == "none" and not policy.sandbox.filesystem.writes_everywhere:
+        return because("platform.windows-no-sandbox")
+    if policy.approvals.name == "untrusted":
+        return because("approval.untrusted", policy.approvals.policy.location)
+    if action.escalate and not policy.sandbox.is_off:
+        return because("approval.escalation")
+    return None
+
+
+def _first_confinement(trace: Trace, action: Action, is_allow_listed: bool) -> Confinement:
+    policy = trace.policy
+    if policy.sandbox.is_off or policy.windows_backend == "none":
+        return Confinement.NONE
+    if not (action.escalate or is_allow_listed):
+        return Confinement.SANDBOX
+    if denials := policy.sandbox.filesystem.denials:
+        trace.add(because("command.kept-in-sandbox", denials[0].location))
+        is_widened = action.escalate and trace.is_approved
+        return Confinement.DENIALS_ONLY if is_widened else Confinement.SANDBOX
+    if is_allow_listed:
+        trace.add(because("rule.leaves-sandbox"))
+    return Confinement.NONE if action.escalate else Confinement.PROXY_ONLY
+
+
+def _run(trace: Trace, action: Action, confinement: Confinement) -> Verdict:
+    approvals = trace.policy.approvals
+    result = run_effects(trace, action, confinement)
+    if isinstance(result, Verdict):
+        return result
+    can_escalate = approvals.refusal("sandbox_approval") is None
+    can_leave = can_escalate and not trace.policy.sandbox.filesystem.denials
+    if result.looks_denied and can_leave and approvals.name != "on-request":
+        trace.add(because("approval.retry", approvals.policy.location))
+        stop = None if trace.is_approved else trace.ask()
+        return stop or _run(trace, action, Confinement.PROXY_ONLY)
+    is_final = (
+        not can_escalate
+        or action.escalate
+        or result.reason.code in ("path.denied", "network.no-such-host")
+    )
+    return trace.end("fails" if is_final else "fails-may-ask")

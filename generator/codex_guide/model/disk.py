@@ -1,0 +1,72 @@
+"""What the model asks of a disk, and a disk made of a scenario's files."""
+
+from collections.abc import Iterable, Mapping
+from typing import Literal, Protocol
+
+from codex_guide.model.limits import MAX_LINK_HOPS
+from codex_guide.model.paths import ancestors, child, parent
+from codex_guide.model.verdict import UnknownError
+
+Kind = Literal["file", "folder"]
+
+
+class Disk(Protocol):
+    """Paths are in the model's form (see `paths`). All but `is_link` follow links."""
+
+    def kind(self, path: str) -> Kind | None: ...
+
+    def is_link(self, path: str) -> bool: ...
+
+    def real(self, path: str) -> str:
+        """Resolve the links in a path, which need not exist."""
+
+    def read(self, path: str) -> str:
+        """The text of a file, with its byte-order mark and line ends. May raise NoPolicyError."""
+
+    def names(self, folder: str) -> list[str]: ...
+
+
+class MemoryDisk:
+    def __init__(
+        self, texts: Mapping[str, str], folders: Iterable[str], links: Mapping[str, str]
+    ) -> None:
+        self._links = links
+        self._texts = {self.real(path): text for path, text in texts.items()}
+        self._folders: dict[str, set[str]] = {"/": set()}
+        for folder in map(self.real, folders):
+            self._folders.setdefault(folder, set())
+        for path in (*self._texts, *self._folders, *links):
+            self._enter(path)
+
+    def _enter(self, path: str) -> None:
+        for entry in ancestors(path):
+            siblings = self._folders.setdefault(parent(entry), set())
+            if entry == "/" or entry in siblings:
+                return
+            siblings.add(entry)
+
+    def kind(self, path: str) -> Kind | None:
+        path = self.real(path)
+        return "folder" if path in self._folders else "file" if path in self._texts else None
+
+    def is_link(self, path: str) -> bool:
+        return bool(self._links) and (
+            child(self.real(parent(path)), path.rpartition("/")[2]) in self._links
+        )
+
+    def real(self, path: str) -> str:
+        if not self._links:
+            return path
+        resolved = path
+        for _ in range(MAX_LINK_HOPS):
+            links = [entry for entry in ancestors(resolved) if entry in self._links]
+            if not links:
+                return resolved
+            resolved = (self._links[links[-1]].rstrip("/") + resolved[len(links[-1]) :]) or "/"
+        raise UnknownError("limit.link-loop", path=path)
+
+    def read(self, path: str) -> str:
+        return self._texts[self.real(path)]
+
+    def names(self, folder: str) -> list[str]:
+        return [entry.rpartition("/")[2] for entry in self._folders.get(self.real(folder), ())]

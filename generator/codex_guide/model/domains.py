@@ -1,0 +1,83 @@
+"""Host names, domain patterns and address ranges, as Codex's network proxy reads them."""
+
+import re
+from fnmatch import fnmatchcase
+from functools import cache
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+
+# Codex's own list (network-proxy/src/policy.rs). Python's `is_private` differs from it.
+NON_PUBLIC_RANGES = (
+    *("0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "169.254.0.0/16"),
+    *("172.16.0.0/12", "192.0.0.0/24", "192.0.2.0/24", "192.168.0.0/16", "198.18.0.0/15"),
+    *("198.51.100.0/24", "203.0.113.0/24", "224.0.0.0/4", "240.0.0.0/4"),
+    *("fc00::/7", "fe80::/10", "ff00::/8"),
+)
+_ASCII_LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
+
+
+def normalize_host(host: str) -> str:
+    """Drop brackets, port and trailing dots, and fold ASCII case. There is no IDNA conversion."""
+    host = host.strip()
+    if host.startswith("[") and "]" in host:
+        host = host[1 : host.index("]")]
+    elif host.count(":") == 1:
+        host = host.partition(":")[0]
+    return host.translate(_ASCII_LOWER).rstrip(".")
+
+
+def split_pattern(pattern: str) -> tuple[str, str]:
+    """The scope (`**.`, `*.` or nothing) and the rest, as written."""
+    pattern = pattern.strip()
+    scope = "**." if pattern.startswith("**.") else "*." if pattern.startswith("*.") else ""
+    return scope, pattern[len(scope) :]
+
+
+def is_valid_pattern(pattern: str) -> bool:
+    rest = split_pattern(pattern)[1]
+    if re.search(r"[{}\\/\s]|\*\*", rest) or not normalize_host(rest):
+        return False
+    if "[" in rest or "]" in rest:
+        literal = re.fullmatch(r"\[([^\[\]]*)\](?:\.*|:[^\[\]]*)", rest)
+        return bool(literal and (literal[1] == "*" or isinstance(address(literal[1]), IPv6Address)))
+    return True
+
+
+def matches_everything(pattern: str) -> bool:
+    scope, rest = split_pattern(pattern)
+    return scope != "*." and normalize_host(rest) == "*"
+
+
+def pattern_matches(pattern: str, host: str) -> bool:
+    """`host` is normalised. Inside a name `*` spans dots too, and `?` is one byte."""
+    scope, rest = split_pattern(pattern)
+    domain = normalize_host(rest)
+    if "*" in domain or "?" in domain:
+        is_apex = fnmatchcase(host.encode(), domain.encode())
+        is_below = fnmatchcase(host.encode(), f"?*.{domain}".encode())
+    else:
+        is_apex, is_below = host == domain, host[1:].endswith("." + domain)
+    return (is_apex and scope != "*.") or (is_below and scope != "")
+
+
+def address(host: str) -> IPv4Address | IPv6Address | None:
+    if ":" not in host and not host[-1:].isdigit():
+        return None
+    try:
+        return ip_address(host.partition("%")[0])
+    except ValueError:
+        return None
+
+
+def is_local_literal(host: str) -> bool:
+    """Whether the host is `localhost`, or an address outside the public ranges."""
+    literal = address(host)
+    if literal is None:
+        return host == "localhost"
+    if isinstance(literal, IPv6Address) and int(literal) >> 32 in (0, 0xFFFF):
+        literal = IPv4Address(int(literal) & 0xFFFFFFFF)
+    return any(literal in network for network in _non_public_networks())
+
+
+@cache
+def _non_public_networks() -> list[IPv4Network | IPv6Network]:
+    return [ip_network(text) for text in NON_PUBLIC_RANGES]

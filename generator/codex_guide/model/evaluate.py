@@ -1,0 +1,28 @@
+"""The model's entry points."""
+
+from codex_guide.model.commands import decide_command
+from codex_guide.model.flags import parse_flags
+from codex_guide.model.machine import scenario_machine
+from codex_guide.model.patches import decide_patch
+from codex_guide.model.policy import Policy, load_policy
+from codex_guide.model.scenario import Action, Scenario
+from codex_guide.model.trace import Trace
+from codex_guide.model.verdict import NoPolicyError, Verdict
+
+
+def evaluate(scenario: Scenario) -> Verdict:
+    try:
+        flags = parse_flags(scenario.args, scenario.client)
+        policy = load_policy(scenario_machine(scenario), flags)
+    except NoPolicyError as error:
+        return error.verdict
+    return decide(policy, scenario.action, accepts=scenario.answer == "accept")
+
+
+def decide(policy: Policy, action: Action, accepts: bool = False) -> Verdict:
+    """The verdict on one action. With `accepts`, every prompt is approved."""
+    trace = Trace(policy, accepts)
+    try:
+        return (decide_patch if action.via == "patch" else decide_command)(trace, action)
+    except NoPolicyError as error:
+        return error.verdict

@@ -1,0 +1,151 @@
+"""Codex's command-line flags."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from codex_guide.model.features import FEATURES
+from codex_guide.model.schema import SANDBOX_MODES
+from codex_guide.model.toml_file import Table, parse_toml
+from codex_guide.model.verdict import InvalidError, Location, UnknownError
+
+BYPASS = "--dangerously-bypass-approvals-and-sandbox"
+APPROVE_FOR_ME = "--approve-for-me"
+
+_ALIASES = {
+    "-a": "--ask-for-approval",
+    "-c": "--config",
+    "-C": "--cd",
+    "-i": "--image",
+    "-m": "--model",
+    "-o": "--output-last-message",
+    "-p": "--profile",
+    "-s": "--sandbox",
+    "--yolo": BYPASS,
+    "--not-so-yolo": APPROVE_FOR_ME,
+    "--experimental-json": "--json",
+}
+
+
+class _Option(NamedTuple):
+    takes_value: bool = False
+    repeats: bool = False
+    choices: tuple[str, ...] = ()
+    only_for: str = ""
+    modelled: bool = True
+
+
+_OPTIONS = {
+    "--config": _Option(True, repeats=True),
+    "--enable": _Option(True, repeats=True),
+    "--disable": _Option(True, repeats=True),
+    "--add-dir": _Option(True, repeats=True),
+    "--image": _Option(True, repeats=True),
+    "--sandbox": _Option(True, choices=SANDBOX_MODES),
+    "--ask-for-approval": _Option(True, choices=("on-request", "never"), only_for="interactive"),
+    **dict.fromkeys(("--profile", "--cd", "--model", "--local-provider"), _Option(True)),
+    **dict.fromkeys(
+        (BYPASS, APPROVE_FOR_ME, "--strict-config", "--oss", "--dangerously-bypass-hook-trust"),
+        _Option(),
+    ),
+    **dict.fromkeys(
+        ("--search", "--no-alt-screen", "--no-daemon"), _Option(only_for="interactive")
+    ),
+    **dict.fromkeys(
+        ("--skip-git-repo-check", "--trust", "--ignore-user-config", "--ignore-rules"),
+        _Option(only_for="exec"),
+    ),
+    **dict.fromkeys(("--ephemeral", "--json"), _Option(only_for="exec")),
+    **dict.fromkeys(
+        ("--output-last-message", "--output-schema", "--color", "--thread-source"),
+        _Option(True, only_for="exec"),
+    ),
+    **dict.fromkeys(
+        ("--worktree", "--remote", "--remote-auth-token-env", "--cyber-access-program"),
+        _Option(modelled=False),
+    ),
+}
+_CONFLICTS = (
+    (BYPASS, "--ask-for-approval"),
+    (APPROVE_FOR_ME, "--sandbox"),
+    (APPROVE_FOR_ME, "--ask-for-approval"),
+    (APPROVE_FOR_ME, BYPASS),
+)
+
+
+class Flags(NamedTuple):
+    client: str
+    # Long name → each value given; a switch has the empty string.
+    given: dict[str, list[str]]
+
+    def has(self, name: str) -> bool:
+        return name in self.given
+
+    def value(self, name: str) -> str | None:
+        return self.given[name][-1] if name in self.given else None
+
+    def overrides(self) -> Iterator[tuple[str, Table]]:
+        """The settings that flags add as a config layer, lowest first, each with its flag."""
+        for assignment in self.given.get("--config", ()):
+            yield "-c", _assignment_table(assignment)
+        if self.has(APPROVE_FOR_ME):
+            preset = {"sandbox_mode": "workspace-write", "approval_policy": "on-request"}
+            yield APPROVE_FOR_ME, preset | {"approvals_reviewer": "auto_review"}
+        if self.has("--search"):
+            yield "--search", {"web_search": "live"}
+        for flag in ("--enable", "--disable"):
+            for feature in self.given.get(flag, ()):
+                if feature not in FEATURES:
+                    raise InvalidError("flag.unknown-feature", Location(flag), name=feature)
+                yield flag, {"features": {feature: flag == "--enable"}}
+
+
+def parse_flags(args: Sequence[str], client: str = "interactive") -> Flags:
+    given: dict[str, list[str]] = {}
+    words = iter(args)
+    for word in words:
+        if not word.startswith("-") or word in ("-", "--"):
+            raise UnknownError("unmodelled.argument")
+        spelt, attached = _split(word)
+        name = _ALIASES.get(spelt, spelt)
+        option = _OPTIONS.get(name)
+        place = Location(spelt)
+        if option is None or option.only_for not in ("", client):
+            raise InvalidError("flag.unexpected", place, flag=spelt)
+        if not option.modelled:
+            raise UnknownError("unmodelled.setting", place, key=spelt)
+        if name in given and not option.repeats:
+            raise InvalidError("flag.repeated", place, flag=spelt)
+        value = next(words, "-") if option.takes_value and attached is None else attached
+        if (value is not None) != option.takes_value or (attached is None and value == "-"):
+            raise InvalidError("flag.malformed", place, flag=spelt)
+        if option.choices and value not in option.choices:
+            raise InvalidError("flag.wrong-value", place, expected=" | ".join(option.choices))
+        given.setdefault(name, []).append(value or "")
+    for first, second in _CONFLICTS:
+        if first in given and second in given:
+            raise InvalidError("flag.conflict", Location(second), flag=second, other=first)
+    return Flags(client, given)
+
+
+def _split(word: str) -> tuple[str, str | None]:
+    """Part `--name=value` and `-xvalue`."""
+    if word.startswith("--"):
+        name, equals, value = word.partition("=")
+        return name, value if equals else None
+    return word[:2], word[2:].removeprefix("=") or None
+
+
+def _assignment_table(assignment: str) -> Table:
+    """`a.b=1` as a table. Quotes protect no dot in the key; a value that is not TOML is text."""
+    key, equals, text = assignment.partition("=")
+    if not equals or not key.strip():
+        raise InvalidError("flag.malformed", Location("-c"), flag="-c")
+    try:
+        value = parse_toml(f"value = {text.strip()}", "-c")["value"]
+    except InvalidError:
+        value = text.strip().strip("\"'")
+    *tables, last = key.strip().split(".")
+    table = {last: value}
+    for name in reversed(tables):
+        table = {name: table}
+    return table

@@ -1,0 +1,114 @@
+"""Config layers, and how they merge. Each merged value can be traced to its file and line."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from codex_guide.model.domains import normalize_host
+from codex_guide.model.shapes import Shape, mismatches
+from codex_guide.model.toml_file import Table
+from codex_guide.model.toml_lines import KeyPath, key_lines
+from codex_guide.model.verdict import InvalidError, Location
+
+_PROXY = ("features", "network_proxy")
+
+
+class Layer(NamedTuple):
+    # `system`, `user`, `profile`, `project`, `flags`, `managed` or `requirements`.
+    kind: str
+    # As shown to the reader; for flags, the flag.
+    file: str
+    # Where the layer's relative paths start.
+    folder: str
+    table: Table
+    text: str = ""
+
+    def locate(self, *path: str | int) -> Location:
+        """The line of a key, or of the nearest table around it."""
+        lines = key_lines(self.text)
+        while path and path not in lines:
+            path = path[:-1]
+        return Location(self.file, lines.get(path, 0))
+
+
+class Setting(NamedTuple):
+    value: Any
+    # None for a built-in default.
+    location: Location | None = None
+
+
+class Layers:
+    """Layers, lowest first, and the table that they merge into."""
+
+    def __init__(self, layers: Sequence[Layer]) -> None:
+        self.layers = layers
+        self.table: Table = {}
+        for layer in layers:
+            self.table = merge(self.table, layer.table)
+
+    def get(self, *path: str | int, default: Any = None) -> Any:
+        value = dig(self.table, path)
+        return default if value is None else value
+
+    def setters(self, *path: str | int) -> list[Layer]:
+        """The layers that set a key, the winner first."""
+        return [layer for layer in reversed(self.layers) if dig(layer.table, path) is not None]
+
+    def locate(self, *path: str | int) -> Location | None:
+        while path:
+            if setters := self.setters(*path):
+                return setters[0].locate(*path)
+            path = path[:-1]
+        return None
+
+    def setting(self, *path: str | int, default: Any = None) -> Setting:
+        value = dig(self.table, path)
+        return Setting(default) if value is None else Setting(value, self.locate(*path))
+
+    def validate(self, shape: Shape, strict: bool = False) -> None:
+        """Codex checks the merged table, so a bad value that is overridden does no harm."""
+        for problem, path, expected in mismatches(self.table, shape):
+            if problem == "ignored-key" and not strict:
+                continue
+            place, key = self.locate(*path), dotted(path)
+            if problem == "wrong-type":
+                raise InvalidError("config.wrong-type", place, key=key, expected=expected)
+            if problem == "wrong-value":
+                raise InvalidError("config.wrong-value", place, key=key, expected=expected)
+            if problem == "missing-key":
+                raise InvalidError("config.missing-key", place, key=key, expected=expected)
+            raise InvalidError("config.unknown-key", place, key=key)
+
+
+def dig(value: Any, path: KeyPath) -> Any:
+    for index, key in enumerate(path):
+        if isinstance(value, dict):
+            value = value.get(key)
+        elif isinstance(value, list) and isinstance(key, int) and key < len(value):
+            value = value[key]
+        else:
+            # `network_proxy = true` is short for its `enabled` key.
+            return value if (path[:index], path[index:]) == (_PROXY, ("enabled",)) else None
+    return value
+
+
+def dotted(path: KeyPath) -> str:
+    names = (key for key in path if isinstance(key, str))
+    return ".".join(n if n.replace("_", "").replace("-", "").isalnum() else f'"{n}"' for n in names)
+
+
+def merge(lower: Any, higher: Any, path: KeyPath = ()) -> Any:
+    """Tables merge by key. Everything else, arrays included, is replaced."""
+    if path == _PROXY:
+        lower, higher = ({"enabled": v} if isinstance(v, bool) else v for v in (lower, higher))
+    if not (isinstance(lower, dict) and isinstance(higher, dict)):
+        return higher
+    if path[:1] == ("permissions",) and path[2:] == ("network", "domains"):
+        return {
+            normalize_host(pattern): decision
+            for table in (lower, higher)
+            for pattern, decision in table.items()
+        }
+    return lower | {
+        key: merge(lower[key], value, (*path, key)) if key in lower else value
+        for key, value in higher.items()
+    }

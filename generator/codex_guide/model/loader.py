@@ -1,0 +1,111 @@
+"""Find the config files that apply, and stack them in Codex's order."""
+
+import re
+from typing import NamedTuple
+
+from codex_guide.model.flags import Flags
+from codex_guide.model.layers import Layer, Layers, Setting
+from codex_guide.model.machine import Machine
+from codex_guide.model.paths import ancestors, child, is_within, parent
+from codex_guide.model.schema import CONFIG, IGNORED_IN_PROJECTS
+from codex_guide.model.toml_file import parse_toml
+from codex_guide.model.trust import marked_root, repository_root, trust_level
+from codex_guide.model.verdict import InvalidError, Location
+
+
+class Stack(NamedTuple):
+    config: Layers
+    trust: Setting
+    # The folders whose `rules/` load, lowest first.
+    rule_folders: list[str]
+    # The project's `.codex` folders that do not load, for want of trust.
+    skipped_folders: list[str]
+
+
+def read_layer(machine: Machine, kind: str, path: str) -> list[Layer]:
+    """The file as a layer, or nothing if it is absent."""
+    text = machine.read(path)
+    if text is None:
+        return []
+    file = machine.show(path)
+    table = parse_toml(text, file)
+    if kind == "project":
+        table = {key: value for key, value in table.items() if key not in IGNORED_IN_PROJECTS}
+    return [Layer(kind, file, parent(path), table, text)]
+
+
+def load_stack(machine: Machine, flags: Flags) -> Stack:
+    """Read and merge the layers. `validate_config` says whether Codex accepts the result."""
+    system, home = machine.system_folder, machine.codex_home
+    below = read_layer(machine, "system", child(system, "config.toml"))
+    if not flags.has("--ignore-user-config"):
+        below += _user_layers(machine, flags.value("--profile"))
+    above = [Layer("flags", flag, machine.cwd, table) for flag, table in flags.overrides()]
+    managed_folder = home if machine.platform == "windows" else system
+    above += read_layer(machine, "managed", child(managed_folder, "managed_config.toml"))
+
+    # A project has no say in whether its own files load.
+    outside = Layers(below + above)
+    repository = repository_root(machine)
+    trusted, skipped = _project_folders(machine, flags, outside, repository)
+    project = [
+        layer
+        for folder in trusted
+        for layer in read_layer(machine, "project", child(folder, "config.toml"))
+    ]
+    config = Layers(below + project + above) if project else outside
+    return Stack(
+        config,
+        _trust(machine, flags, config, (machine.cwd, repository)),
+        [system] if flags.has("--ignore-rules") else [system, home, *trusted],
+        skipped,
+    )
+
+
+def validate_config(config: Layers, flags: Flags) -> None:
+    config.validate(CONFIG, strict=flags.has("--strict-config"))
+    if config.get("profile") is not None:
+        raise InvalidError("config.legacy-profile", config.locate("profile"))
+    if config.get("approval_policy") == "untrusted":
+        raise InvalidError("config.retired-untrusted", config.locate("approval_policy"))
+
+
+def _user_layers(machine: Machine, profile: str | None) -> list[Layer]:
+    layers = read_layer(machine, "user", child(machine.codex_home, "config.toml"))
+    if profile is None:
+        return layers
+    if not re.fullmatch(r"[A-Za-z0-9_-]+", profile):
+        raise InvalidError("flag.malformed", Location("--profile"), flag="--profile")
+    user = Layers(layers)
+    if user.get("profiles", profile) is not None:
+        raise InvalidError("config.legacy-table", user.locate("profiles", profile), name=profile)
+    path = machine.path(f"{profile}.config.toml", machine.codex_home)
+    return layers + read_layer(machine, "profile", path)
+
+
+def _project_folders(
+    machine: Machine, flags: Flags, config: Layers, repository: str | None
+) -> tuple[list[str], list[str]]:
+    """The `.codex` folders from the project root down: those that load, and those that do not."""
+    markers = config.get("project_root_markers")
+    markers = list(map(str, markers)) if isinstance(markers, list) else [".git"]
+    root = marked_root(machine, markers) or machine.cwd
+    trusted: list[str] = []
+    skipped: list[str] = []
+    for folder in ancestors(machine.cwd):
+        if not is_within(folder, root):
+            break
+        dot_codex = child(folder, ".codex")
+        if dot_codex != machine.codex_home and machine.disk.kind(dot_codex) == "folder":
+            trust = _trust(machine, flags, config, (folder, root, repository))
+            (trusted if trust.value == "trusted" else skipped).insert(0, dot_codex)
+    return trusted, skipped
+
+
+def _trust(
+    machine: Machine, flags: Flags, config: Layers, folders: tuple[str | None, ...]
+) -> Setting:
+    trust = trust_level(machine, config, folders)
+    if trust.value is None and flags.has("--trust"):
+        return Setting("trusted", Location("--trust"))
+    return trust

@@ -1,0 +1,100 @@
+"""The machine that Codex starts on."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from codex_guide.model import scenario as defaults
+from codex_guide.model.disk import Disk, MemoryDisk
+from codex_guide.model.limits import MAX_FILE_BYTES, MAX_PATH_LENGTH
+from codex_guide.model.paths import PosixSpelling, WindowsSpelling, child, parent
+from codex_guide.model.scenario import Scenario
+from codex_guide.model.verdict import Location, UnknownError
+
+
+class Machine(NamedTuple):
+    disk: Disk
+    spelling: PosixSpelling
+    platform: str
+    home: str
+    cwd: str
+    # Where the relative path of an action starts.
+    project: str
+    env: Mapping[str, str]
+    # Name → `public`, `private` or `loopback`. Other names do not resolve.
+    hosts: Mapping[str, str]
+
+    def path(self, text: str, base: str) -> str:
+        """A path as written, in the model's form. `~` is expanded; variables are not."""
+        return _parse(self.spelling, self.home, text, base)
+
+    def show(self, path: str) -> str:
+        return self.spelling.show(path)
+
+    def read(self, path: str) -> str | None:
+        if self.disk.kind(path) != "file":
+            return None
+        text = self.disk.read(path)
+        if len(text.encode(errors="replace")) > MAX_FILE_BYTES:
+            place = Location(self.show(path))
+            raise UnknownError("limit.file-size", place, limit=str(MAX_FILE_BYTES))
+        return text
+
+    @property
+    def codex_home(self) -> str:
+        if chosen := self.env.get("CODEX_HOME"):
+            return self.disk.real(self.path(chosen, self.cwd))
+        return child(self.home, ".codex")
+
+    @property
+    def system_folder(self) -> str:
+        if self.platform == "windows":
+            return self.spelling.parse(r"C:\ProgramData\OpenAI\Codex")
+        return "/etc/codex"
+
+
+def spelling_for(platform: str) -> PosixSpelling:
+    return WindowsSpelling() if platform == "windows" else PosixSpelling()
+
+
+def scenario_machine(scenario: Scenario) -> Machine:
+    on_windows = scenario.platform == "windows"
+    spelling = spelling_for(scenario.platform)
+    home = spelling.parse(defaults.WINDOWS_HOME if on_windows else defaults.HOME)
+    project = spelling.parse(defaults.WINDOWS_PROJECT if on_windows else defaults.PROJECT)
+
+    def place(text: str, base: str = project) -> str:
+        return _parse(spelling, home, text, base)
+
+    cwd = place(scenario.cwd)
+    folders = [project, cwd, child(home, ".codex"), "/tmp", "/srv"]
+    texts = {child(project, ".git/HEAD"): "ref: refs/heads/main\n"} if scenario.git else {}
+    action = scenario.action
+    if action.op in ("read", "delete", "rename"):
+        texts[place(action.path)] = "text\n"
+    if action.op == "rename":
+        folders.append(parent(place(action.to)))
+    for name, text in scenario.files.items():
+        if name.endswith("/") or (on_windows and name.endswith("\\")):
+            folders.append(place(name))
+        else:
+            texts[place(name)] = text
+    links = {place(link): place(to, parent(place(link))) for link, to in scenario.links.items()}
+    disk = MemoryDisk(texts, folders, links)
+    return Machine(
+        disk,
+        spelling,
+        scenario.platform,
+        home,
+        disk.real(cwd),
+        project,
+        scenario.env,
+        scenario.hosts,
+    )
+
+
+def _parse(spelling: PosixSpelling, home: str, text: str, base: str) -> str:
+    if len(text) > MAX_PATH_LENGTH:
+        raise UnknownError("limit.length", limit=str(MAX_PATH_LENGTH))
+    if spelling.is_under_home(text):
+        return spelling.parse("." + text[1:], home)
+    return spelling.parse(text, base)

@@ -1,0 +1,70 @@
+"""Paths as the model keeps them: absolute, normalised, with forward slashes."""
+
+import ntpath
+import posixpath
+from collections.abc import Iterator
+
+
+def is_within(path: str, root: str) -> bool:
+    return path.startswith(root) and (root == "/" or path[len(root) : len(root) + 1] in "/")
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0] or "/"
+
+
+def child(folder: str, name: str) -> str:
+    return f"{folder.rstrip('/')}/{name}"
+
+
+def ancestors(path: str) -> Iterator[str]:
+    """The path itself, then each folder above it."""
+    while path != "/":
+        yield path
+        path = parent(path)
+    yield path
+
+
+class PosixSpelling:
+    """Translate between the way people write paths and the way the model keeps them."""
+
+    def is_absolute(self, text: str) -> bool:
+        return text.startswith("/")
+
+    def is_under_home(self, text: str) -> bool:
+        return text == "~" or text.startswith("~/")
+
+    def parse(self, text: str, base: str = "/") -> str:
+        joined = text if text.startswith("/") else f"{base}/{text}"
+        return "/" + posixpath.normpath(joined).lstrip("/")
+
+    def show(self, path: str) -> str:
+        return path
+
+
+class WindowsSpelling(PosixSpelling):
+    r"""`D:\Work` is kept as `/d:/work`, so that case and slashes make no difference."""
+
+    def __init__(self) -> None:
+        self._first_spelt: dict[str, str] = {}
+
+    def is_absolute(self, text: str) -> bool:
+        drive, rest = ntpath.splitdrive(text)
+        return len(drive) > 2 or (bool(drive) and rest[:1] in ("\\", "/"))
+
+    def is_under_home(self, text: str) -> bool:
+        return super().is_under_home(text.replace("\\", "/"))
+
+    def parse(self, text: str, base: str = "/") -> str:
+        plain = text.replace("\\\\?\\UNC\\", "\\\\").removeprefix("\\\\?\\")
+        whole = ntpath.normpath(ntpath.join(self.show(base), plain))
+        names = [name for name in whole.split("\\") if name]
+        for name in names:
+            self._first_spelt.setdefault(name.lower(), name)
+        return "/" + "/".join(names).lower()
+
+    def show(self, path: str) -> str:
+        names = [self._first_spelt.get(name, name) for name in path.split("/")[1:]]
+        if names[0].endswith(":"):
+            return names[0] + "\\" + "\\".join(names[1:])
+        return "\\\\" + "\\".join(names) if names[0] else "\\"

@@ -1,0 +1,142 @@
+"""The network proxy: whether it runs, with which lists, and what it says about a host."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from codex_guide.model import domains
+from codex_guide.model.layers import Layers, Setting
+from codex_guide.model.limits import MAX_PATH_LENGTH
+from codex_guide.model.sandbox import Sandbox
+from codex_guide.model.verdict import InvalidError, Location, Reason, UnknownError, because
+
+_FEATURE = ("features", "network_proxy")
+_MANAGED = "experimental_network"
+
+
+class DomainRule(NamedTuple):
+    pattern: str
+    # `allow`, `deny` or `review`.
+    decision: str
+    location: Location | None
+
+
+class Proxy(NamedTuple):
+    location: Location | None
+    rules: list[DomainRule]
+    allow_local_binding: Setting
+    # Only a managed proxy asks about a host that is not listed.
+    asks_about_unlisted: bool
+
+    def judge(self, host: str, hosts: Mapping[str, str]) -> tuple[str, Reason]:
+        """`allow`, `deny` or `unlisted`, for a normalised host."""
+        matching = [rule for rule in self.rules if domains.pattern_matches(rule.pattern, host)]
+        for rule in matching:
+            if rule.decision == "deny":
+                return "deny", because("domain.denied", rule.location, pattern=rule.pattern)
+            if rule.decision == "review":
+                raise UnknownError("unmodelled.setting", rule.location, key="review_domains")
+        if self._is_exact_entry_needed(host) and all(
+            "*" in rule.pattern or "?" in rule.pattern for rule in matching
+        ):
+            return "deny", because("domain.local", self.allow_local_binding.location, host=host)
+        if not matching:
+            return "unlisted", because("domain.unlisted", self.location, host=host)
+        if blocked := self.lookup_refusal(host, hosts):
+            return "deny", blocked
+        rule = matching[0]
+        return "allow", because("domain.allowed", rule.location, pattern=rule.pattern)
+
+    def _is_exact_entry_needed(self, host: str) -> bool:
+        return not self.allow_local_binding.value and domains.is_local_literal(host)
+
+    def lookup_refusal(self, host: str, hosts: Mapping[str, str]) -> Reason | None:
+        """An allowed or approved name must resolve, and to a public address."""
+        if self.allow_local_binding.value or host == "localhost" or domains.address(host):
+            return None
+        if hosts.get(host) == "public":
+            return None
+        return because("domain.resolves-local", self.allow_local_binding.location, host=host)
+
+
+def resolve_proxy(
+    config: Layers, requirements: Layers, sandbox: Sandbox, from_rules: list[DomainRule]
+) -> Proxy | None:
+    """The proxy, if commands go through one."""
+    enabled = requirements.setting(*_FEATURE)
+    if enabled.value is None:
+        enabled = config.setting(*_FEATURE, "enabled")
+    profile = sandbox.profile
+    rules = [
+        DomainRule(pattern, decision, profile.locate("network", "domains", pattern))
+        for pattern, decision in profile.get("network", "domains", default={}).items()
+    ]
+    local = Setting(
+        profile.get("network", "allow_local_binding", default=False),
+        profile.locate("network", "allow_local_binding"),
+    )
+    if enabled.value and sandbox.network.value:
+        rules = _overlay(rules, _domain_table(config, *_FEATURE, "domains"))
+        local = _first_set(config.setting(*_FEATURE, "allow_local_binding"), local)
+    else:
+        enabled = Setting(False)
+
+    is_managed = bool(requirements.get(_MANAGED))
+    only_managed = requirements.get(_MANAGED, "managed_allowed_domains_only", default=False)
+    if is_managed:
+        enabled = _first_set(requirements.setting(_MANAGED, "enabled"), enabled)
+        local = _first_set(requirements.setting(_MANAGED, "allow_local_binding"), local)
+        own = [rule for rule in rules if rule.decision == "deny" or not only_managed]
+        rules = _managed_rules(requirements) + own
+    if enabled.value or is_managed:
+        for rule in rules:
+            if rule.decision == "deny" and domains.matches_everything(rule.pattern):
+                raise InvalidError("domain.deny-all", rule.location)
+    if not enabled.value or sandbox.is_off:
+        return None
+
+    with_rules = _overlay(rules, from_rules)
+    if not (is_managed and _breaks_requirements(with_rules, requirements, only_managed)):
+        rules = with_rules
+    for rule in rules:
+        if len(rule.pattern) > MAX_PATH_LENGTH:
+            raise UnknownError("limit.length", rule.location, limit=str(MAX_PATH_LENGTH))
+        if not domains.is_valid_pattern(rule.pattern):
+            raise InvalidError("domain.bad-pattern", rule.location)
+    return Proxy(enabled.location, rules, local, is_managed and not only_managed)
+
+
+def _first_set(preferred: Setting, otherwise: Setting) -> Setting:
+    return otherwise if preferred.value is None else preferred
+
+
+def _domain_table(layers: Layers, *path: str) -> list[DomainRule]:
+    return [
+        DomainRule(pattern, decision, layers.locate(*path, pattern))
+        for pattern, decision in sorted(layers.get(*path, default={}).items())
+    ]
+
+
+def _overlay(lower: list[DomainRule], higher: list[DomainRule]) -> list[DomainRule]:
+    """A later rule for the same pattern replaces an earlier one, even a denial."""
+    return list({domains.normalize_host(r.pattern): r for r in (*lower, *higher)}.values())
+
+
+def _managed_rules(requirements: Layers) -> list[DomainRule]:
+    rules = _domain_table(requirements, _MANAGED, "domains")
+    lists = {"allowed_domains": "allow", "denied_domains": "deny", "review_domains": "review"}
+    for key, decision in lists.items():
+        patterns, place = requirements.setting(_MANAGED, key)
+        if patterns is None:
+            continue
+        if decision != "review" and requirements.get(_MANAGED, "domains") is not None:
+            raise InvalidError("requirements.two-domain-lists", place, key=key)
+        rules += [DomainRule(pattern, decision, place) for pattern in patterns]
+    return rules
+
+
+def _breaks_requirements(rules: list[DomainRule], requirements: Layers, only_managed: bool) -> bool:
+    """Codex then leaves out every `network_rule`, not only the one at fault."""
+    managed = {(r.pattern.lower(), r.decision) for r in _managed_rules(requirements)}
+    present = {(r.pattern.lower(), r.decision) for r in rules}
+    added_allow = any(decision == "allow" for _, decision in present - managed)
+    return not managed <= present or (only_managed and added_allow)

@@ -1,0 +1,169 @@
+"""Load `*.rules` files and managed rules."""
+
+import re
+import shlex
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from codex_guide.model.domains import normalize_host
+from codex_guide.model.layers import Layers
+from codex_guide.model.machine import Machine, spelling_for
+from codex_guide.model.paths import child
+from codex_guide.model.proxy import DomainRule
+from codex_guide.model.rules import DECISIONS, Rule, matching_rules
+from codex_guide.model.starlark_syntax import StarlarkError, UnsupportedError
+from codex_guide.model.verdict import InvalidError, Location, Reason, UnknownError
+
+_PROTOCOLS = ("http", "https", "https_connect", "http-connect", "socks5_tcp", "socks5_udp")
+_ABSENT: Any = object()
+
+
+class RuleSet(NamedTuple):
+    prefix_rules: list[Rule]
+    network_rules: list[DomainRule]
+    # Program name → the only paths that its rules cover.
+    executables: dict[str, list[str]]
+    # The mistake that made Codex drop every rules file.
+    error: Reason | None = None
+
+
+def rule_file_paths(machine: Machine, folders: list[str]) -> list[str]:
+    paths = [
+        child(folder, f"rules/{name}")
+        for folder in folders
+        for name in sorted(machine.disk.names(child(folder, "rules")))
+        if name.endswith(".rules") and name != ".rules"
+    ]
+    return [path for path in paths if not machine.disk.is_link(path)]
+
+
+def load_rules(machine: Machine, folders: list[str], requirements: Layers) -> RuleSet:
+    managed = _managed_rules(requirements)
+    rules = RuleSet([], [], {})
+    for path in rule_file_paths(machine, folders):
+        text = machine.read(path)
+        if text is None:
+            continue
+        loaded = parse_rules(text, machine.show(path), machine.platform)
+        if loaded.error:
+            return RuleSet(managed, [], {}, loaded.error)
+        rules.prefix_rules.extend(loaded.prefix_rules)
+        rules.network_rules.extend(loaded.network_rules)
+        rules.executables.update(loaded.executables)
+    rules.prefix_rules.extend(managed)
+    return rules
+
+
+@lru_cache(maxsize=16)
+def parse_rules(text: str, file: str, platform: str = "linux") -> RuleSet:
+    reader = _Reader(text, file, platform)
+    try:
+        return reader.read()
+    except UnsupportedError as error:
+        raise UnknownError(error.code, Location(file, error.line), **error.params) from None
+    except StarlarkError as error:
+        return RuleSet([], [], {}, Reason(error.code, error.params, Location(file, error.line)))
+
+
+class _Reader:
+    """The three functions that a rules file can call."""
+
+    def __init__(self, text: str, file: str, platform: str) -> None:
+        # Most machines have no rules, and the interpreter is slow to import.
+        from codex_guide.model.starlark import Interpreter
+
+        self._interpreter = Interpreter(text)
+        self._file = file
+        self._spelling = spelling_for(platform)
+        self._rules = RuleSet([], [], {})
+        self._examples: list[tuple[Rule, list[str], bool]] = []
+
+    def read(self) -> RuleSet:
+        functions = (self.prefix_rule, self.network_rule, self.host_executable)
+        self._interpreter.run({function.__name__: function for function in functions})
+        for rule, words, should_match in self._examples:
+            if bool(matching_rules([rule], words, self._rules.executables, "/")) != should_match:
+                raise StarlarkError("rules.example", rule.location.line if rule.location else 0)
+        return self._rules
+
+    def prefix_rule(
+        self,
+        pattern: Any,
+        decision: Any = "allow",
+        match: Any = (),
+        not_match: Any = (),
+        justification: Any = _ABSENT,
+    ) -> None:
+        _require(decision in DECISIONS, "decision")
+        _check_justification(justification)
+        _require(isinstance(pattern, list) and pattern, "pattern")
+        words = [[word] if isinstance(word, str) else word for word in pattern]
+        _require(all(map(_is_word_list, words)), "pattern")
+        rule = Rule(tuple(map(tuple, words)), decision, self._place())
+        self._rules.prefix_rules.append(rule)
+        for name, examples in (("match", match), ("not_match", not_match)):
+            _require(isinstance(examples, list) or examples == (), name)
+            for example in examples:
+                split = shlex.split(example) if isinstance(example, str) else example
+                _require(_is_word_list(split), name)
+                self._examples.append((rule, split, name == "match"))
+
+    def network_rule(
+        self, host: Any, protocol: Any, decision: Any, justification: Any = _ABSENT
+    ) -> None:
+        _require(protocol in _PROTOCOLS, "protocol")
+        _require(decision in (*DECISIONS, "deny"), "decision")
+        _check_justification(justification)
+        _require(isinstance(host, str) and normalize_host(host), "host")
+        _require(not re.search(r"[/?#*\s]", host.strip()), "host")
+        if decision != "prompt":
+            effect = "allow" if decision == "allow" else "deny"
+            self._rules.network_rules.append(
+                DomainRule(normalize_host(host), effect, self._place())
+            )
+
+    def host_executable(self, name: Any, paths: Any) -> None:
+        _require(isinstance(name, str) and name and "/" not in name, "name")
+        _require(paths == [] or _is_word_list(paths), "paths")
+        _require(all(map(self._spelling.is_absolute, paths)), "paths")
+        parsed = [self._spelling.parse(path) for path in paths]
+        _require(all(path.removesuffix(".exe").endswith(f"/{name}") for path in parsed), "paths")
+        self._rules.executables[name] = parsed
+
+    def _place(self) -> Location:
+        return Location(self._file, self._interpreter.line)
+
+
+def _require(condition: object, argument: str) -> None:
+    if not condition:
+        raise StarlarkError("rules.bad-argument", name=argument)
+
+
+def _check_justification(text: Any) -> None:
+    _require(text is _ABSENT or (isinstance(text, str) and text.strip()), "justification")
+
+
+def _is_word_list(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(w, str) for w in value)
+
+
+def _managed_rules(requirements: Layers) -> list[Rule]:
+    tables, place = requirements.setting("rules", "prefix_rules")
+    if tables == []:
+        raise InvalidError("requirements.empty", place, key="rules.prefix_rules")
+    rules = []
+    for index, table in enumerate(tables or ()):
+        place = requirements.locate("rules", "prefix_rules", index)
+        pattern = tuple(map(_managed_word, table["pattern"]))
+        if not (pattern and all(pattern) and table.get("justification", "-").strip()):
+            raise InvalidError("requirements.bad-rule", place)
+        rules.append(Rule(pattern, table["decision"], place))
+    return rules
+
+
+def _managed_word(item: dict[str, Any]) -> tuple[str, ...]:
+    """The alternatives for one word, or none if the item is malformed."""
+    if ("token" in item) == ("any_of" in item):
+        return ()
+    options = (item["token"],) if "token" in item else tuple(item["any_of"])
+    return options if all(option.strip() for option in options) else ()

@@ -1,0 +1,217 @@
+"""Choose the sandbox: `sandbox_mode` or a permission profile, within the requirements."""
+
+from typing import NamedTuple
+
+from codex_guide.model.filesystem import Entry, FileSystem
+from codex_guide.model.flags import BYPASS, Flags
+from codex_guide.model.layers import Layers, Setting
+from codex_guide.model.loader import Stack
+from codex_guide.model.machine import Machine
+from codex_guide.model.profiles import (
+    BUILT_IN_ENTRIES,
+    BUILT_INS,
+    Profile,
+    compile_filesystem,
+    profile_definitions,
+    resolve_profile,
+)
+from codex_guide.model.verdict import InvalidError, Location, Reason, UnknownError, because
+from codex_guide.model.wildcards import has_glob
+
+FULL_ACCESS = "danger-full-access"
+_TABLE = "sandbox_workspace_write"
+
+
+class Sandbox(NamedTuple):
+    # A sandbox mode, or the name of a permission profile.
+    choice: Setting
+    is_profile: bool
+    filesystem: FileSystem
+    network: Setting
+    profile: Profile
+    # How the choice was made.
+    notes: tuple[Reason, ...]
+
+    @property
+    def is_off(self) -> bool:
+        return bool(self.choice.value == (":" if self.is_profile else "") + FULL_ACCESS)
+
+    @property
+    def mode(self) -> str:
+        """The mode that requirements take it for."""
+        if self.filesystem.writes_everywhere:
+            return FULL_ACCESS
+        return "workspace-write" if any(self.filesystem.writable_roots()) else "read-only"
+
+
+def windows_backend(machine: Machine, config: Layers, requirements: Layers) -> str | None:
+    """The Windows sandbox in use, `none` if there is none, and None on other platforms."""
+    if machine.platform != "windows":
+        return None
+    wanted = str(config.get("windows", "sandbox", default="none"))
+    allowed = requirements.get("windows", "allowed_sandbox_implementations")
+    if not allowed or wanted in allowed:
+        return wanted
+    return "elevated" if "elevated" in allowed else str(allowed[0])
+
+
+def resolve_sandbox(
+    machine: Machine, stack: Stack, requirements: Layers, flags: Flags, never_asks: bool
+) -> Sandbox:
+    builder = _Builder(machine, stack, requirements, flags)
+    sandbox = builder.wanted()
+    limit = _broken_limit(requirements, sandbox.mode)
+    if limit:
+        if sandbox.mode == FULL_ACCESS and never_asks:
+            raise InvalidError("requirements.full-access-never", limit)
+        note = because(
+            "requirements.fallback", limit, wanted=sandbox.choice.value, used="read-only"
+        )
+        fallback = builder.from_mode(Setting("read-only", limit), (*sandbox.notes, note))
+        kept = sandbox.filesystem
+        sandbox = fallback._replace(profile=sandbox.profile)
+        sandbox = _with_denials(
+            sandbox, [e for e in kept.denials if e not in kept.globs], kept.globs
+        )
+    return _with_managed_denials(machine, requirements, sandbox)
+
+
+class _Builder(NamedTuple):
+    machine: Machine
+    stack: Stack
+    requirements: Layers
+    flags: Flags
+
+    def wanted(self) -> Sandbox:
+        config = self.stack.config
+        definitions = profile_definitions(config, self.requirements)
+        name = config.setting("default_permissions")
+        if self.requirements.get("allowed_permission_profiles") is not None:
+            used = _permitted_profile(self.requirements, definitions, name)
+            notes = () if used is name else (because("requirements.profiles", used.location),)
+            return self.from_profile(definitions, used, notes)
+        if self.requirements.get("default_permissions") is not None:
+            place = self.requirements.locate("default_permissions")
+            raise InvalidError("requirements.default-without-list", place)
+        if mode := self._chosen_mode():
+            return self.from_mode(mode, (because("sandbox.mode", mode.location, mode=mode.value),))
+        if name.value is not None:
+            ignored = config.locate("sandbox_mode")
+            notes = (because("profile.beats-mode", ignored),) if ignored else ()
+            return self.from_profile(definitions, name, notes)
+        if definitions.get("permissions"):
+            raise InvalidError("profile.not-selected", definitions.locate("permissions"))
+        trust = self.stack.trust
+        if trust.value is None:
+            return self.from_mode(Setting("read-only"), (because("sandbox.default-read-only"),))
+        note = because("sandbox.default-workspace", trust.location)
+        return self.from_mode(Setting("workspace-write", trust.location), (note,))
+
+    def _chosen_mode(self) -> Setting | None:
+        """The sandbox mode, unless a profile is named in the same layer or a higher one."""
+        if self.flags.has(BYPASS):
+            return Setting(FULL_ACCESS, Location(BYPASS))
+        if mode := self.flags.value("--sandbox"):
+            return Setting(mode, Location("--sandbox"))
+        config = self.stack.config
+        if any(layer.kind == "flags" for layer in config.setters("default_permissions")):
+            return None
+        for layer in reversed(config.layers):
+            if "default_permissions" in layer.table:
+                return None
+            if "sandbox_mode" in layer.table:
+                return config.setting("sandbox_mode")
+        return None
+
+    def from_mode(self, mode: Setting, notes: tuple[Reason, ...]) -> Sandbox:
+        config = self.stack.config
+        backend = windows_backend(self.machine, config, self.requirements)
+        if mode.value == "workspace-write" and backend == "none":
+            mode, notes = Setting("read-only"), (*notes, because("platform.windows-read-only"))
+        network = Setting(mode.value == FULL_ACCESS, mode.location)
+        table = {":root": "write" if mode.value == FULL_ACCESS else "read"}
+        roots = self._runtime_roots()
+        if mode.value == "workspace-write":
+            network = config.setting(_TABLE, "network_access", default=False)
+            table = dict(BUILT_IN_ENTRIES[":workspace"])
+            if config.get(_TABLE, "exclude_slash_tmp"):
+                del table[":slash_tmp"]
+            if config.get(_TABLE, "exclude_tmpdir_env_var"):
+                del table[":tmpdir"]
+            for layer in config.setters(_TABLE, "writable_roots")[:1]:
+                for index, text in enumerate(config.get(_TABLE, "writable_roots")):
+                    place = layer.locate(_TABLE, "writable_roots", index)
+                    roots.append(Entry(self.machine.path(text, layer.folder), "write", place))
+        filesystem = compile_filesystem(self.machine, Profile({"filesystem": table}), roots)
+        return Sandbox(mode, False, filesystem, network, Profile({}), notes)
+
+    def from_profile(
+        self, definitions: Layers, name: Setting, notes: tuple[Reason, ...]
+    ) -> Sandbox:
+        notes = (*notes, because("profile.selected", name.location, name=name.value))
+        if BUILT_INS.get(name.value) == FULL_ACCESS:
+            unconfined = self.from_mode(Setting(FULL_ACCESS, name.location), notes)
+            return unconfined._replace(choice=name, is_profile=True)
+        profile = resolve_profile(definitions, name.value, name.location)
+        roots = self._runtime_roots()
+        for text, is_enabled in profile.get("workspace_roots", default={}).items():
+            if is_enabled:
+                path = self.machine.path(text, self.machine.cwd)
+                roots.append(Entry(path, "write", profile.locate("workspace_roots", text)))
+        network = Setting(
+            profile.get("network", "enabled", default=False), profile.locate("network", "enabled")
+        )
+        filesystem = compile_filesystem(self.machine, profile, roots)
+        return Sandbox(name, True, filesystem, network, profile, notes)
+
+    def _runtime_roots(self) -> list[Entry]:
+        cwd = self.machine.cwd
+        return [Entry(cwd, "write", origin="workspace")] + [
+            Entry(self.machine.path(text, cwd), "write", Location("--add-dir"))
+            for text in self.flags.given.get("--add-dir", ())
+        ]
+
+
+def _permitted_profile(requirements: Layers, definitions: Layers, wanted: Setting) -> Setting:
+    allowed, place = requirements.setting("allowed_permission_profiles")
+    for name in allowed:
+        if name not in BUILT_INS and definitions.get("permissions", name) is None:
+            raise InvalidError("profile.undefined", place, name=name)
+    default = requirements.setting("default_permissions")
+    if default.value is None and allowed.get(":read-only"):
+        default = Setting(":workspace", place)
+    if not allowed.get(default.value):
+        raise InvalidError("requirements.no-default-profile", default.location or place)
+    return wanted if allowed.get(wanted.value) else default
+
+
+def _broken_limit(requirements: Layers, mode: str) -> Location | None:
+    """The requirement that rules the mode out, if any."""
+    allowed, place = requirements.setting("allowed_sandbox_modes", default=[mode])
+    for index, remote in enumerate(requirements.get("remote_sandbox_config", default=())):
+        if (mode in remote["allowed_sandbox_modes"]) != (mode in allowed):
+            raise UnknownError(
+                "unmodelled.host-name", requirements.locate("remote_sandbox_config", index)
+            )
+    if mode not in allowed:
+        return place
+    deny_read = requirements.setting("permissions", "filesystem", "deny_read")
+    return deny_read.location if deny_read.value and mode == FULL_ACCESS else None
+
+
+def _with_managed_denials(machine: Machine, requirements: Layers, sandbox: Sandbox) -> Sandbox:
+    """A relative entry starts beside the requirements file, not in the project."""
+    key = ("permissions", "filesystem", "deny_read")
+    paths: list[Entry] = []
+    globs: list[Entry] = []
+    for index, text in enumerate(requirements.get(*key, default=())):
+        path = machine.path(text, machine.system_folder)
+        entry = Entry(path, "deny", requirements.locate(*key, index), "managed")
+        (globs if has_glob(text) else paths).append(entry)
+    return _with_denials(sandbox, paths, globs) if paths or globs else sandbox
+
+
+def _with_denials(sandbox: Sandbox, paths: list[Entry], globs: list[Entry]) -> Sandbox:
+    old = sandbox.filesystem
+    new = FileSystem([*old.entries.values(), *paths], old.globs + globs, old.scan_depth)
+    return sandbox._replace(filesystem=new)

@@ -1,0 +1,91 @@
+"""The command that an action sends, and the segments of it that rules are matched against."""
+
+import re
+import shlex
+from typing import NamedTuple
+
+from codex_guide.model.dangerous import is_dangerous, is_dangerous_in_powershell
+from codex_guide.model.limits import MAX_COMMAND_LENGTH
+from codex_guide.model.machine import Machine
+from codex_guide.model.paths import parent
+from codex_guide.model.policy import Policy
+from codex_guide.model.rules import Rule, matching_rules, strictest
+from codex_guide.model.scenario import Action
+from codex_guide.model.shell import Obstacle, read_script
+from codex_guide.model.verdict import UnknownError
+
+SHELL = ("/bin/bash", "-c")
+
+
+class Segment(NamedTuple):
+    words: list[str]
+    # The strictest rule that matches.
+    rule: Rule | None
+    # A matching rule replaces the built-in check.
+    is_dangerous: bool
+
+
+class Segments(NamedTuple):
+    script: str
+    segments: list[Segment]
+    # With one, the only segment is the shell with the whole script.
+    obstacle: Obstacle | None
+
+
+def script_for(machine: Machine, action: Action) -> str:
+    def quoted(path: str) -> str:
+        return shlex.quote(machine.show(path))
+
+    path = machine.path(action.path, machine.project)
+    match action.op:
+        case "read":
+            return f"cat {quoted(path)}"
+        case "write":
+            return f"mkdir -p {quoted(parent(path))} && echo text > {quoted(path)}"
+        case "delete":
+            return f"rm {quoted(path)}"
+        case "rename":
+            return f"mv {quoted(path)} {quoted(machine.path(action.to, machine.project))}"
+        case "connect":
+            return f"curl -sS {shlex.quote(f'http://{action.host}/')}"
+        case "listen":
+            return "python3 -c 'import socket; socket.create_server((\"127.0.0.1\", 0))'"
+    return action.command
+
+
+def find_segments(policy: Policy, action: Action) -> Segments:
+    text = script_for(policy.machine, action)
+    if len(text) > MAX_COMMAND_LENGTH:
+        raise UnknownError("limit.length", limit=str(MAX_COMMAND_LENGTH))
+    if policy.machine.platform == "windows":
+        commands, obstacle = _powershell_commands(policy, action), None
+        check = is_dangerous_in_powershell
+    else:
+        commands, obstacle, _ = read_script(text)
+        check = is_dangerous
+        if obstacle or not commands:
+            commands = [[*SHELL, text]]
+    by_program: dict[str, list[Rule]] = {}
+    for rule in policy.rules.prefix_rules:
+        for program in set(rule.pattern[0]):
+            by_program.setdefault(program.rpartition("/")[2], []).append(rule)
+    segments = []
+    for words in commands:
+        candidates = by_program.get(words[0].rpartition("/")[2], [])
+        matches = matching_rules(candidates, words, policy.rules.executables, policy.machine.cwd)
+        segments.append(Segment(words, strictest(matches), not matches and check(words)))
+    return Segments(text, segments, obstacle)
+
+
+def _powershell_commands(policy: Policy, action: Action) -> list[list[str]]:
+    """Only one command of plain words is covered. Other actions have no fixed spelling there."""
+    if action.op != "run" and not policy.rules.prefix_rules:
+        return [[action.op]]
+    words = action.command.split()
+    if (
+        not re.fullmatch(r"[A-Za-z][\w.:\\/ -]*", action.command)
+        or "://" in action.command
+        or re.match(r"(cmd|powershell|pwsh)\b|.*[./\\]", words[0].lower())
+    ):
+        raise UnknownError("unmodelled.platform", platform="Windows")
+    return [words]

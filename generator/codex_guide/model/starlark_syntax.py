@@ -1,0 +1,95 @@
+"""Parse Starlark with Python's parser, and refuse the Python that is not Starlark."""
+
+import ast
+import re
+import warnings
+
+from codex_guide.model.limits import MAX_NESTING
+
+
+class StarlarkError(Exception):
+    """Codex's interpreter rejects the file. `code` is the reason."""
+
+    def __init__(self, code: str, line: int = 0, /, **params: str) -> None:
+        self.code, self.line, self.params = code, line, params
+
+
+class UnsupportedError(StarlarkError):
+    """The file may be valid, but this interpreter cannot tell what it does."""
+
+
+_TOKEN = r'''(?xs)
+    (?P<comment> \#[^\n]* )
+  | (?P<string> (?P<prefix>\b[A-Za-z]{1,2})?
+        (?: """(?:[^"\\]|\\.|"(?!""))*+""" | \'\'\'(?:[^'\\]|\\.|'(?!''))*+\'\'\'
+          | "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' ) )
+  | (?P<open> [(\[{] ) | (?P<close> [)\]}] ) | (?P<newline> \n )
+  | (?P<foreign> [^\x20-\x7e\r] | ["'] )
+  | (?P<other> [A-Za-z0-9_]+ | [^ \r\\] )
+'''
+_NOT_STARLARK = (
+    *(ast.While, ast.Import, ast.ImportFrom, ast.ClassDef, ast.Try, ast.With, ast.Raise),
+    *(ast.Global, ast.Nonlocal, ast.Delete, ast.Assert, ast.Yield, ast.Await, ast.NamedExpr),
+    *(ast.GeneratorExp, ast.SetComp, ast.Set, ast.AsyncFunctionDef, ast.Match),
+)
+
+
+def parse_starlark(text: str) -> ast.Module:
+    has_code = _scan_tokens(text)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            module = ast.parse(text)
+    except SyntaxError as error:
+        raise StarlarkError("rules.syntax", error.lineno or 0) from None
+    except (RecursionError, MemoryError, ValueError):
+        raise UnsupportedError("limit.nesting", limit=str(MAX_NESTING)) from None
+    if has_code:
+        for node in ast.walk(module):
+            if _is_python_only(node):
+                raise StarlarkError("rules.syntax", getattr(node, "lineno", 0))
+    return module
+
+
+def _scan_tokens(text: str) -> bool:
+    """Refuse what the tree would not show. Return whether the file has more than plain calls."""
+    depth, after_string, has_code = 0, False, False
+    for token in re.finditer(_TOKEN, text):
+        kind = token.lastgroup
+        if kind == "comment" or (kind == "newline" and depth):
+            continue
+        depth += (kind == "open") - (kind == "close")
+        # Python joins adjacent strings, which would hide a missing comma.
+        if kind == "foreign" or (kind == "string" and after_string):
+            raise StarlarkError("rules.syntax", text.count("\n", 0, token.start()) + 1)
+        if depth > MAX_NESTING:
+            raise UnsupportedError("limit.nesting", limit=str(MAX_NESTING))
+        if token["prefix"] not in (None, "r", "f", "fr"):
+            raise UnsupportedError("unmodelled.starlark", text.count("\n", 0, token.start()) + 1)
+        after_string = kind == "string"
+        has_code |= bool(token["prefix"]) or token[0] == "{"
+        has_code |= kind == "other" and token[0] not in _PLAIN_TOKENS
+    return has_code
+
+
+_PLAIN_TOKENS = frozenset(
+    (",", "=", "prefix_rule", "pattern", "decision", "justification", "match", "not_match")
+)
+
+
+def _is_python_only(node: ast.AST) -> bool:
+    match node:
+        case ast.Compare(ops=operators):
+            return len(operators) > 1 or isinstance(operators[0], ast.Is | ast.IsNot)
+        case ast.BinOp(op=operator) | ast.AugAssign(op=operator):
+            return isinstance(operator, ast.Pow | ast.MatMult)
+        case ast.For(orelse=extra) | ast.FunctionDef(decorator_list=extra):
+            return bool(extra)
+        case ast.Assign(targets=targets):
+            return len(targets) > 1
+        case ast.List(elts=items) | ast.Tuple(elts=items):
+            return any(isinstance(item, ast.Starred) for item in items)
+        case ast.Dict(keys=keys):
+            return None in keys
+        case ast.FormattedValue(value=value, format_spec=spec):
+            return spec is not None or not isinstance(value, ast.Name)
+    return isinstance(node, _NOT_STARLARK)

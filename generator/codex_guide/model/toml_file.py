@@ -1,0 +1,62 @@
+"""Parse TOML as Codex does: version 1.1, with an optional byte-order mark."""
+
+import re
+from typing import Any
+
+import tomli
+
+from codex_guide.model.limits import MAX_NESTING
+from codex_guide.model.verdict import InvalidError, Location, UnknownError
+
+Table = dict[str, Any]
+
+# Curly quotes, the ideographic space and full stop, and full-width ASCII.
+_WIDE_PUNCTUATION = "[\u2018\u2019\u201c\u201d\u3000-\u3011\uff01-\uff5e\u00a0]"
+_LONG_DOTTED_KEY = rf"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){{{MAX_NESTING}}}"""
+
+
+def parse_toml(text: str, file: str) -> Table:
+    too_deep = UnknownError("limit.nesting", Location(file), limit=str(MAX_NESTING))
+    # The parser takes quadratic time over one long dotted key.
+    if any(
+        line.count(".") >= MAX_NESTING and re.search(_LONG_DOTTED_KEY, line)
+        for line in text.split("\n")
+    ):
+        raise too_deep
+    try:
+        table = tomli.loads(text.removeprefix("\ufeff"))
+    except tomli.TOMLDecodeError as error:
+        raise _syntax_error(error, file) from None
+    except RecursionError:
+        raise too_deep from None
+    except ValueError:  # An integer of thousands of digits.
+        raise InvalidError("config.syntax", Location(file), column="1") from None
+    if _is_too_deep(table):
+        raise too_deep
+    return table
+
+
+def _is_too_deep(table: Table) -> bool:
+    level: list[Any] = [table]
+    for _ in range(MAX_NESTING + 1):
+        level = [
+            item
+            for value in level
+            for item in (value.values() if isinstance(value, dict) else value)
+            if isinstance(item, dict | list)
+        ]
+        if not level:
+            return False
+    return True
+
+
+def _syntax_error(error: tomli.TOMLDecodeError, file: str) -> InvalidError:
+    """Name the cause. The parser's own words can quote the file, which may hold a token."""
+    place = Location(file, error.lineno)
+    if wide := re.match(_WIDE_PUNCTUATION, error.doc[error.pos : error.pos + 1]):
+        return InvalidError("config.wide-punctuation", place, character=wide[0])
+    if error.msg.startswith(("Unescaped '\\'", "Invalid hex value", "Escaped character")):
+        return InvalidError("config.bad-escape", place)
+    if error.msg.startswith(("Cannot ", "Duplicate ")):
+        return InvalidError("config.duplicate-key", place)
+    return InvalidError("config.syntax", place, column=str(error.colno))
