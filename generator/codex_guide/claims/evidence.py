@@ -51,7 +51,11 @@ def recorded_releases(folder: Path, platform: str = "linux") -> list[str]:
     """The releases that have evidence, oldest first."""
     suffix = f"-{platform}.jsonl"
     releases = (path.name.removesuffix(suffix) for path in folder.glob(f"[0-9]*{suffix}"))
-    return sorted(releases, key=lambda release: [int(n) for n in re.findall(r"\d+", release)])
+    return sorted(releases, key=release_order)
+
+
+def release_order(release: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", release)]
 
 
 def read_evidence(folder: Path, release: str, platform: str = "linux") -> dict[str, Record]:

@@ -101,7 +101,7 @@ def open_jail(binary: Path) -> Iterator[Jail]:
         _make_bin(kit / "bin")
         _make_repository(kit / "lab/repository")
         _copy_program(kit / "lab/inside")
-        package = _package(binary.resolve(), kit / "codex")
+        package = _package(binary.resolve(strict=True), kit / "codex")
         _open_to_all(kit)
         jail = Jail(kit, package)
         try:

@@ -1,0 +1,149 @@
+"""`codex-guide verify`: run the guide's claims in the lab, and record what Codex did."""
+
+import argparse
+import sys
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from codex_guide.claims.evidence import (
+    EvidenceError,
+    Record,
+    editing_evidence,
+    read_evidence,
+    recorded_releases,
+    scenario_digest,
+)
+from codex_guide.claims.loader import load_claims
+from codex_guide.claims.records import Claim
+from codex_guide.cli import CommandError
+from codex_guide.cli.verify_report import Tally, stale_sources
+from codex_guide.lab.plan import obstacle
+from codex_guide.lab.releases import release_binary
+from codex_guide.lab.results import LabError, Observation, Result
+from codex_guide.lab.runner import Lab, open_lab
+from codex_guide.model import CODEX_RELEASE
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("names", nargs="*", metavar="NAME", help="only these tables or claim files")
+    add("--all", action="store_true", help="also run the claims that have evidence")
+    add("--check", action="store_true", help="run every claim, and write nothing")
+    add("--prune", action="store_true", help="drop the records that no claim uses")
+    which = parser.add_mutually_exclusive_group().add_argument
+    which("--release", help=f"a release number or `latest`, instead of {CODEX_RELEASE}")
+    which("--codex", type=Path, metavar="PATH", help="a Codex binary to run")
+    add("--jobs", type=int, metavar="N", help="scenarios at a time (default: two for each core)")
+    add("--docs", type=Path, default=Path("docs"), help="holds claims/ and evidence/")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.jobs is not None and args.jobs < 1:
+        raise CommandError("--jobs must be at least 1")
+    if args.check and args.prune:
+        raise CommandError("--check writes nothing, so it cannot --prune")
+    found = load_claims(args.docs / "claims")
+    for problem in found.problems:
+        print(f"Skipped: {problem}", file=sys.stderr)
+    claims = _chosen(found.claims, args.names)
+    if not claims:
+        raise CommandError(
+            f"no claims in {args.docs / 'claims'}. Run this in a clone of the guide."
+        )
+    passed = not (args.check and found.problems)
+    try:
+        for tally in _verify(claims, args):
+            print(tally.markdown(), flush=True)
+            passed &= tally.passed
+        if args.prune:
+            _prune(args.docs)
+    except (LabError, EvidenceError) as error:
+        raise CommandError(str(error)) from None
+    print(stale_sources(found.sources.values(), datetime.now(UTC).date()), end="")
+    return 0 if passed else 1
+
+
+def _chosen(claims: list[Claim], names: list[str]) -> list[Claim]:
+    def names_of(claim: Claim) -> set[str]:
+        file = Path(claim.location.file)
+        return {claim.id.partition("/")[0], claim.location.file, file.name, file.stem}
+
+    if unknown := set(names).difference(*map(names_of, claims)):
+        raise CommandError(f"no table or claim file is named {', '.join(sorted(unknown))}")
+    return [claim for claim in claims if not names or names_of(claim).intersection(names)]
+
+
+def _verify(claims: list[Claim], args: argparse.Namespace) -> Iterator[Tally]:
+    if args.codex or args.release:
+        # The pinned release's claims run too, to show how this release differs.
+        with open_lab(args.codex or release_binary(args.release), args.jobs) as lab:
+            yield _run([claim for claim in claims if claim.release in ("", lab.release)], lab, args)
+        return
+    for release in sorted({claim.release or CODEX_RELEASE for claim in claims}):
+        own = [claim for claim in claims if (claim.release or CODEX_RELEASE) == release]
+        recorded = read_evidence(args.docs / "evidence", release)
+        if all(obstacle(claim.scenario) for claim in _due(own, recorded, args)):
+            yield _tally(own, release, recorded, {}, args)
+            continue
+        with open_lab(release_binary(release), args.jobs) as lab:
+            if lab.release != release:
+                raise LabError(f"expected Codex {release}, but {lab.release} is installed")
+            yield _run(own, lab, args)
+
+
+def _due(claims: list[Claim], recorded: dict[str, Record], args: argparse.Namespace) -> list[Claim]:
+    everything = args.all or args.check
+    return [each for each in claims if everything or scenario_digest(each.scenario) not in recorded]
+
+
+def _run(claims: list[Claim], lab: Lab, args: argparse.Namespace) -> Tally:
+    folder = args.docs / "evidence"
+    recorded = read_evidence(folder, lab.release)
+    due = {scenario_digest(each.scenario): each.scenario for each in _due(claims, recorded, args)}
+    results = {}
+    running = _with_progress(lab.run_all(due.values()), len(due), f"Codex {lab.release}")
+    for digest, result in zip(due, running, strict=True):
+        results[digest] = result
+        if isinstance(result, Observation) and not args.check:
+            # One at a time, so that an interrupted run keeps what it finished.
+            with editing_evidence(folder, lab.release) as records:
+                records[digest] = Record(date=datetime.now(UTC).date(), **result._asdict())
+    return _tally(claims, lab.release, recorded, results, args)
+
+
+def _tally(
+    claims: list[Claim],
+    release: str,
+    recorded: dict[str, Record],
+    results: dict[str, Result],
+    args: argparse.Namespace,
+) -> Tally:
+    tally = Tally(release, len(results), args.check)
+    for claim in claims:
+        digest = scenario_digest(claim.scenario)
+        tally.add(claim, recorded.get(digest), results.get(digest))
+    return tally
+
+
+def _with_progress(results: Iterable[Result], total: int, title: str) -> Iterable[Result]:
+    try:
+        from rich.console import Console
+        from rich.progress import track
+    except ImportError:
+        raise LabError("the lab is not installed. Run `pip install '.[lab]'`.") from None
+    console = Console(stderr=True)
+    return track(results, title, total, console=console, disable=not console.is_terminal)
+
+
+def _prune(docs: Path) -> None:
+    for release in recorded_releases(docs / "evidence"):
+        with editing_evidence(docs / "evidence", release) as records:
+            # Loaded again under the lock: another run may have recorded a new claim meanwhile.
+            found = load_claims(docs / "claims")
+            if found.problems:
+                raise CommandError(
+                    "not pruning, since a claim that does not load may need a record"
+                )
+            for digest in records.keys() - {scenario_digest(c.scenario) for c in found.claims}:
+                del records[digest]

@@ -1,0 +1,106 @@
+"""What `codex-guide verify` prints. It is Markdown, for a terminal and a job summary alike."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import date
+
+from codex_guide.claims.evidence import Record, release_order
+from codex_guide.claims.gate import behaviour, contradiction
+from codex_guide.claims.records import Claim, Source
+from codex_guide.lab.plan import obstacle
+from codex_guide.lab.results import HarnessFailure, Observation, Result, Unsupported
+from codex_guide.model import CODEX_RELEASE
+
+STALE_AFTER_DAYS = 90
+LONGEST_CELL = 200
+
+
+class Tally:
+    """How one release's results compare with the claims."""
+
+    def __init__(self, release: str, runs: int, is_check: bool) -> None:
+        self.release = release
+        self.runs = runs
+        self.is_check = is_check
+        self.passed = True
+        self.agreeing = 0
+        self.elsewhere = 0
+        self.differences: list[Sequence[str]] = []
+        self.failures: list[Sequence[str]] = []
+        self.not_run: list[Sequence[str]] = []
+
+    def add(self, claim: Claim, recorded: Record | None, result: Result | None) -> None:
+        """`result` is None if the claim was not run now."""
+        name = (claim.id, str(claim.location))
+        if isinstance(result, HarnessFailure):
+            self._fail(*name, result.error)
+        elif isinstance(result, Observation):
+            self._compare(claim, Record(date=date.min, **result._asdict()), recorded)
+        elif recorded and isinstance(result, Unsupported):
+            self._fail(*name, f"it has evidence, but cannot be run now: {result.reason}")
+        elif recorded:
+            self._compare(claim, recorded, None)
+        elif claim.scenario.platform != "linux":
+            self.elsewhere += 1
+        else:
+            self.not_run.append(
+                (*name, result.reason if result else obstacle(claim.scenario) or "")
+            )
+
+    def _fail(self, *row: str) -> None:
+        self.failures.append(row)
+        self.passed = False
+
+    def _compare(self, claim: Claim, seen: Record, recorded: Record | None) -> None:
+        difference = contradiction(claim, seen)
+        if not difference and self.is_check and recorded and behaviour(recorded) != behaviour(seen):
+            difference = f"the evidence says {behaviour(recorded)}, got {behaviour(seen)}"
+        if not difference:
+            self.agreeing += 1
+            return
+        action = claim.scenario.action
+        tried = f"{action.op} {action.path or action.host or action.command}"
+        self.differences.append((claim.id, str(claim.location), tried, difference, seen.message))
+        # That an older release behaved differently is history, not a fault.
+        if claim.release or release_order(self.release) >= release_order(CODEX_RELEASE):
+            self.passed = False
+
+    def markdown(self) -> str:
+        summary = (
+            f"## Codex {self.release}\n\n"
+            f"Scenarios run: {self.runs}. Claims that agree: {self.agreeing}; "
+            f"differ: {len(self.differences)}; failed in the lab: {len(self.failures)}; "
+            f"cannot be run: {len(self.not_run)} on Linux, {self.elsewhere} on other systems.\n"
+        )
+        claim = ("Claim", "Where")
+        return (
+            summary
+            + _table("Differences", (*claim, "Action", "Change", "Printed"), self.differences)
+            + _table("Lab failures", (*claim, "Error"), self.failures)
+            + _table("Cannot be run", (*claim, "Why"), self.not_run)
+        )
+
+
+def stale_sources(sources: Iterable[Source], today: date) -> str:
+    """The documents behind documented-only statements that are due to be read again."""
+    rows = [
+        (source.name, str(source.location), source.read.isoformat(), source.url)
+        for source in sources
+        if (today - source.read).days > STALE_AFTER_DAYS
+    ]
+    title = f"Sources read more than {STALE_AFTER_DAYS} days ago"
+    return _table(title, ("Source", "Where", "Read", "Address"), rows)
+
+
+def _table(title: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    if not rows:
+        return ""
+    lines = [headings, ["---"] * len(headings), *([_cell(text) for text in row] for row in rows)]
+    return f"\n### {title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def _cell(text: str) -> str:
+    line = " ".join(text.split())
+    if len(line) > LONGEST_CELL:
+        line = f"{line[: LONGEST_CELL // 2]}…{line[-LONGEST_CELL // 2 :]}"
+    return re.sub(r"([|<*\\])", r"\\\1", line)
