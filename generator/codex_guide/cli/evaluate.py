@@ -3,22 +3,63 @@
 import argparse
 import json
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
-from codex_guide.cli.real import answer_lines
-from codex_guide.model.scenario import parse_scenario
+from codex_guide.model.evaluate import evaluate
+from codex_guide.model.scenario import Scenario, ScenarioError, parse_scenario
+
+MAX_LINE_BYTES = 16_000_000
+Answer = dict[str, Any]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", help="scenarios; `-` is standard input")
-    parser.add_argument("--real", action="store_true", required=True, help="ask the real Codex")
+    parser.add_argument("--real", action="store_true", help="ask the real Codex, in the lab")
 
 
 def run(args: argparse.Namespace) -> int:
-    data = sys.stdin.buffer.read() if args.file == "-" else Path(args.file).read_bytes()
-    scenarios = [parse_scenario(json.loads(line)) for line in data.splitlines() if line.strip()]
     failed = False
-    for answer in answer_lines(scenarios):
-        failed |= "error" in answer
-        print(json.dumps(answer, ensure_ascii=False), flush=True)
+    with sys.stdin.buffer if args.file == "-" else Path(args.file).open("rb") as file:
+        lines = (_read_line(n, line) for n, line in enumerate(file, 1) if line.strip())
+        for answer in _from_codex(list(lines)) if args.real else _from_model(lines):
+            failed |= "error" in answer
+            print(json.dumps(answer), flush=args.real or args.file == "-")
     return int(failed)
+
+
+def _read_line(number: int, line: bytes) -> Scenario | Answer:
+    """The scenario, or the answer that says what is wrong with the line."""
+    data = None
+    try:
+        if len(line) > MAX_LINE_BYTES:
+            raise ScenarioError(f"longer than {MAX_LINE_BYTES} bytes")
+        data = json.loads(line.decode("utf-8-sig"))
+        return parse_scenario(data)
+    except ScenarioError as error:
+        cause = str(error)
+    except UnicodeDecodeError:
+        cause = "not UTF-8 text"
+    except json.JSONDecodeError as error:
+        cause = f"not JSON: {error.msg} at column {error.colno}"
+    except (RecursionError, ValueError):
+        cause = "nested too deeply, or a number is too long"
+    name = data.get("id") if isinstance(data, dict) else None
+    return {"id": name if isinstance(name, str) else "", "error": f"line {number}: {cause}"}
+
+
+def _from_model(lines: Iterable[Scenario | Answer]) -> Iterator[Answer]:
+    for line in lines:
+        yield {"id": line.id, **evaluate(line).data()} if isinstance(line, Scenario) else line
+
+
+def _from_codex(lines: list[Scenario | Answer]) -> Iterator[Answer]:
+    # Only this route needs the `lab` extra.
+    from codex_guide.cli.real import answer_lines
+
+    answers = answer_lines([line for line in lines if isinstance(line, Scenario)])
+    for line in lines:
+        yield next(answers) if isinstance(line, Scenario) else line
+    # Run it to its end, so that it clears the lab away.
+    yield from answers

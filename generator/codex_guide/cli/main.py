@@ -13,6 +13,7 @@ COMMANDS = {
     "check": ("check", "find mistakes in config, requirements and rules files"),
     "eval": ("evaluate", "answer scenarios, one JSON object a line"),
     "verify": ("verify", "run the guide's claims against the real Codex"),
+    "translations": ("translations", "list pages whose translations did not follow an edit"),
 }
 
 
@@ -28,7 +29,11 @@ def main(argv: list[str] | None = None) -> int:
             module = import_module(f"codex_guide.cli.{module_name}")
             module.add_arguments(subparser)
             subparser.set_defaults(run=module.run)
-    args = parser.parse_args(words)
+    args, rest = parser.parse_known_args(words)
+    if "codex_args" in args:
+        args.codex_args = rest
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
     try:
         return int(args.run(args))
     except BrokenPipeError:

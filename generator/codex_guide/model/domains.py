@@ -12,6 +12,7 @@ NON_PUBLIC_RANGES = (
     *("198.51.100.0/24", "203.0.113.0/24", "224.0.0.0/4", "240.0.0.0/4"),
     *("fc00::/7", "fe80::/10", "ff00::/8"),
 )
+NO_PROXY_RANGES = ("127.0.0.1", "::1", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")
 _ASCII_LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
 
 
@@ -76,6 +77,13 @@ def is_local_literal(host: str) -> bool:
     if isinstance(literal, IPv6Address) and int(literal) >> 32 in (0, 0xFFFF):
         literal = IPv4Address(int(literal) & 0xFFFFFFFF)
     return any(literal in network for network in _non_public_networks())
+
+
+def is_in_no_proxy(host: str) -> bool:
+    literal = address(host)
+    if literal is None:
+        return f".{host}".endswith(".localhost")
+    return any(literal in ip_network(text) for text in NO_PROXY_RANGES)
 
 
 @cache

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 
 from codex_guide.model import domains
-from codex_guide.model.file_access import Effect, SandboxView
+from codex_guide.model.file_access import Effect, SandboxView, view_of
 from codex_guide.model.filesystem import Entry, FileSystem
 from codex_guide.model.limits import MAX_PATH_LENGTH
 from codex_guide.model.machine import Machine
@@ -18,19 +18,24 @@ from codex_guide.model.verdict import UnknownError, Verdict, because
 
 class Confinement(Enum):
     SANDBOX = auto()
-    # An approved escalation under a policy that denies reads.
+    # An approved escalation under a policy that denies reads. The network is not widened.
     DENIALS_ONLY = auto()
     # Outside the sandbox, but still told to use the proxy.
     PROXY_ONLY = auto()
     NONE = auto()
+
+    @property
+    def is_sandboxed(self) -> bool:
+        return self in (Confinement.SANDBOX, Confinement.DENIALS_ONLY)
 
 
 def run_effects(trace: Trace, action: Action, confinement: Confinement) -> Verdict | Effect:
     """The verdict, or else the failure that the command runs into."""
     policy = trace.policy
     view = sandbox_view(policy, confinement)
-    if view and (failure := view.start_failure()):
-        return trace.end("fails", failure)
+    if view and (failure := view.start_failure):
+        trace.add(failure)
+        return Effect(False, failure, looks_denied=True)
     if view is None:
         trace.add(because("command.unsandboxed"))
     elif action.op == "run":
@@ -64,7 +69,7 @@ def sandbox_view(policy: Policy, confinement: Confinement) -> SandboxView | None
         filesystem.writes_everywhere and sandbox.network.value and not policy.proxy
     ):
         return None
-    return SandboxView(policy.machine, filesystem)
+    return view_of(policy.machine, filesystem)
 
 
 def file_effects(policy: Policy, view: SandboxView, action: Action) -> Iterator[Effect]:
@@ -97,9 +102,14 @@ def _url_host(written: str) -> str:
 
 def _connect(trace: Trace, host: str, confinement: Confinement) -> Verdict | Effect:
     policy = trace.policy
-    if policy.proxy and confinement in (Confinement.SANDBOX, Confinement.PROXY_ONLY):
-        return _through_proxy(trace, policy.proxy, host)
-    if confinement is Confinement.SANDBOX and not policy.sandbox.network.value:
+    proxy = policy.proxy
+    if proxy and confinement is not Confinement.NONE:
+        if not proxy.is_bypassed_for(host):
+            return _through_proxy(trace, proxy, host)
+        if confinement.is_sandboxed and policy.machine.platform == "linux":
+            place = proxy.allow_local_binding.location
+            return Effect(False, because("network.local-isolated", place, host=host))
+    elif confinement.is_sandboxed and not policy.sandbox.network.value:
         return _no_network(policy)
     return _lookup_failure(policy.machine, host) or Effect(
         True, because("network.direct", policy.sandbox.network.location, host=host)
@@ -126,15 +136,15 @@ def _through_proxy(trace: Trace, proxy: Proxy, host: str) -> Verdict | Effect:
 
 def _listen(policy: Policy, confinement: Confinement) -> Verdict | Effect:
     proxy = policy.proxy
-    if confinement is Confinement.SANDBOX and proxy:
+    if confinement.is_sandboxed and proxy:
         if policy.machine.platform == "linux":
-            return Effect(True, because("network.listen-isolated", proxy.location))
+            return Effect(False, because("network.listen-isolated", proxy.location))
         if policy.machine.platform == "windows":
             raise UnknownError("unmodelled.platform", platform="Windows")
         if not proxy.allow_local_binding.value:
             place = proxy.allow_local_binding.location
             return Effect(False, because("network.listen-blocked", place), looks_denied=True)
-    elif confinement is Confinement.SANDBOX and not policy.sandbox.network.value:
+    elif confinement.is_sandboxed and not policy.sandbox.network.value:
         if policy.machine.platform == "windows":
             raise UnknownError("unmodelled.platform", platform="Windows")
         return _no_network(policy)._replace(looks_denied=True)

@@ -1,14 +1,14 @@
 """What the sandbox does to a read or a write. On Linux that follows from what it mounts."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from codex_guide.model.filesystem import Entry, FileSystem
 from codex_guide.model.machine import Machine
+from codex_guide.model.mounts import Mounts
 from codex_guide.model.paths import ancestors, child, is_within, parent
 from codex_guide.model.trust import git_pointer
 from codex_guide.model.verdict import Reason, UnknownError, because
-from codex_guide.model.wildcards import glob_matches, split_glob
+from codex_guide.model.wildcards import glob_matches
 
 
 class Effect(NamedTuple):
@@ -42,115 +42,101 @@ def explain_entry(machine: Machine, entry: Entry | None, path: str, writing: boo
 
 
 class SandboxView:
-    """The file system as a sandboxed command finds it."""
+    """The file system as a sandboxed command finds it, on macOS and Windows."""
 
     def __init__(self, machine: Machine, policy: FileSystem) -> None:
         self._machine = machine
+        self._disk = machine.disk
         self._policy = policy
-        self._mounted = FileSystem(self._mounts(), policy.globs)
 
-    def _mounts(self) -> Iterator[Entry]:
-        disk = self._machine.disk
-        for entry in self._policy.entries.values():
-            real = entry._replace(path=disk.real(entry.path))
-            if entry.access != "write":
-                yield real
-            elif disk.kind(real.path) or self._machine.platform != "linux":
-                yield real
-                target = git_pointer(self._machine, real.path)
-                if target and disk.kind(target) and target not in self._policy.entries:
-                    yield Entry(disk.real(target), "read", None, "protected")
-
+    @property
     def start_failure(self) -> Reason | None:
         """Why no command at all can start in this sandbox."""
-        if self._machine.platform != "linux":
-            return None
-        for glob in self._policy.globs:
-            if split_glob(glob.path)[0] == "/":
-                return because("sandbox.root-glob", glob.location, pattern=glob.path)
-        for entry in (*self._policy.entries.values(), *self._policy.protected_entries()):
-            if entry.access != "write" and self._crosses_writable_link(entry.path):
-                return because("sandbox.writable-link", entry.location, path=entry.path)
-        for folder in ("/usr/bin", "/bin", "/lib"):
-            runtime = self._mounted.entry_for(self._machine.disk.real(folder))
-            if runtime is None or runtime.access == "deny":
-                return because("sandbox.no-runtime")
+        if not any(entry.origin in ("root", "minimal") for entry in self._policy.entries.values()):
+            raise self._not_established()
         return None
 
-    def _crosses_writable_link(self, path: str) -> bool:
-        disk = self._machine.disk
-        return disk.real(path) != path and any(
-            disk.is_link(above) and is_within(above, root.path)
-            for above in ancestors(path)
-            for root in self._mounted.writable_roots()
-        )
-
     def read(self, path: str) -> Effect:
-        real = self._machine.disk.real(path)
+        real = self._disk.real(path)
         return explain_entry(self._machine, self._entry(real, exists=True), real, writing=False)
 
     def write(self, path: str) -> Effect:
-        disk = self._machine.disk
-        real = disk.real(path)
-        entry = self._entry(real, exists=disk.kind(real) is not None)
-        effect = explain_entry(self._machine, entry, real, writing=True)
-        if self._machine.platform != "linux":
-            return effect
-        if effect.succeeds:
-            return self._placeholder_in_the_way(real) or effect
-        wanted = self._policy.entry_for(path)
-        if wanted and wanted.access == "write" and not disk.kind(wanted.path):
-            reason = because("path.root-missing", wanted.location, root=wanted.path)
-            return effect._replace(reason=reason)
-        return effect
+        real = self._disk.real(path)
+        entry = self._entry(real, exists=self._disk.kind(real) == "file")
+        return explain_entry(self._machine, entry, real, writing=True)
 
     def remove(self, path: str) -> Effect:
-        """Unlink a name: that changes its folder, and does not follow a final link."""
-        disk = self._machine.disk
-        real = child(disk.real(parent(path)), path.rpartition("/")[2])
-        entry = self._entry(real, exists=True)
-        effect = explain_entry(self._machine, entry, real, writing=True)
-        if entry and entry.path == real and self._machine.platform == "linux":
-            folder = explain_entry(self._machine, self._entry(parent(real), True), real, True)
-            reason = because("path.mounted", entry.location, path=real)
-            return Effect(False, reason if effect.succeeds else effect.reason, not folder.succeeds)
-        return effect
+        real = self._last_link(path)
+        return explain_entry(self._machine, self._entry(real, exists=True), real, writing=True)
+
+    def _last_link(self, path: str) -> str:
+        """Resolve all but the last name: removing a link leaves its target alone."""
+        return child(self._disk.real(parent(path)), path.rpartition("/")[2])
 
     def _entry(self, real: str, exists: bool) -> Entry | None:
         for glob in self._policy.globs:
-            if self._glob_covers(glob.path, real, exists):
+            if any(glob_matches(glob.path, above) for above in ancestors(real)):
                 return glob
-        entry = self._mounted.entry_for(real)
-        if self._machine.platform == "macos" and entry and entry.access != "deny":
-            self._refuse_case_tricks(real)
+        entries = [e._replace(path=self._disk.real(e.path)) for e in self._policy.entries.values()]
+        for root in self._policy.writable_roots():
+            target = git_pointer(self._machine, root.path)
+            if target and target not in self._policy.entries:
+                entries.append(Entry(target, "read", None, "protected"))
+        resolved = FileSystem(entries)
+        # Whether `.GIT` is `.git` depends on the volume.
+        for other in (*entries, *resolved.protected_entries()):
+            if is_within(real.lower(), other.path.lower()) and not is_within(real, other.path):
+                raise self._not_established()
+        entry = resolved.entry_for(real)
+        # Windows guards a path with an access list, which an absent path cannot carry.
+        is_absent = entry and entry.origin == "protected" and not self._disk.kind(entry.path)
+        if self._machine.platform == "windows" and (is_absent or entry is None):
+            raise self._not_established()
         return entry
 
-    def _glob_covers(self, pattern: str, real: str, exists: bool) -> bool:
-        if self._machine.platform == "macos":
-            return any(glob_matches(pattern, above) for above in ancestors(real))
-        # Elsewhere a pattern is expanded once, to the files that exist when the command starts.
-        folder, rest = split_glob(pattern)
-        folder = self._machine.disk.real(folder)
-        if not exists or real == folder or not is_within(real, folder):
-            return False
-        relative = real[len(folder) :].lstrip("/")
-        depth = self._policy.scan_depth
-        if depth is not None and relative.count("/") >= depth:
-            return False
-        return glob_matches(rest if "/" in rest else f"**/{rest}", relative)
+    def _not_established(self) -> UnknownError:
+        name = "Windows" if self._machine.platform == "windows" else "macOS"
+        return UnknownError("unmodelled.platform", platform=name)
 
-    def _placeholder_in_the_way(self, real: str) -> Effect | None:
-        """To guard an absent path, the sandbox puts an empty file on its first missing part."""
-        disk = self._machine.disk
-        missing = [above for above in ancestors(real) if not disk.kind(above)]
-        for entry in self._mounted.entries.values() if missing else ():
-            if entry.access != "write" and is_within(entry.path, missing[-1]):
-                reason = because("path.placeholder", entry.location, path=missing[-1])
-                return Effect(False, reason, looks_denied=missing[-1] == real)
-        return None
 
-    def _refuse_case_tricks(self, real: str) -> None:
-        """Whether `.GIT` is `.git` depends on the volume."""
-        for entry in (*self._mounted.entries.values(), *self._mounted.protected_entries()):
-            if is_within(real.lower(), entry.path.lower()) and not is_within(real, entry.path):
-                raise UnknownError("unmodelled.platform", platform="macOS")
+class LinuxView(SandboxView):
+    def __init__(self, machine: Machine, policy: FileSystem) -> None:
+        super().__init__(machine, policy)
+        self._mounts = Mounts(machine, policy)
+
+    @property
+    def start_failure(self) -> Reason | None:
+        return self._mounts.failure
+
+    def write(self, path: str) -> Effect:
+        real = self._disk.real(path)
+        mount = self._mounts.covering(real)
+        if mount and mount.is_placeholder and mount.entry.path != real:
+            reason = because("path.placeholder", mount.entry.location, path=mount.entry.path)
+            return Effect(False, reason, looks_denied=self._disk.kind(parent(real)) is not None)
+        effect = super().write(path)
+        wanted = self._policy.entry_for(path)
+        if wanted and wanted.access == "write" and not effect.succeeds:
+            reason = because("path.root-missing", wanted.location, root=wanted.path)
+            return effect if self._disk.kind(wanted.path) else effect._replace(reason=reason)
+        return effect
+
+    def remove(self, path: str) -> Effect:
+        effect = super().remove(path)
+        real = self._last_link(path)
+        entry = self._entry(real, exists=True)
+        if entry is None or entry.path != real:
+            return effect
+        folder = explain_entry(self._machine, self._entry(parent(real), False), real, writing=True)
+        busy = because("path.mounted", entry.location, path=real)
+        return Effect(False, busy if effect.succeeds else effect.reason, not folder.succeeds)
+
+    def _entry(self, real: str, exists: bool) -> Entry | None:
+        if exists and (glob := self._mounts.glob_for(real)):
+            return glob
+        mount = self._mounts.covering(real)
+        return mount.entry if mount else None
+
+
+def view_of(machine: Machine, policy: FileSystem) -> SandboxView:
+    return (LinuxView if machine.platform == "linux" else SandboxView)(machine, policy)

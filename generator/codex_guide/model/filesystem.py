@@ -1,6 +1,7 @@
 """The file system policy: which paths may be read and written. The most specific entry wins."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from codex_guide.model.paths import ancestors, child, parent
@@ -33,12 +34,17 @@ class FileSystem:
         self.globs = list(globs)
         self.scan_depth = scan_depth
 
+    def with_entries(self, entries: Iterable[Entry], globs: Iterable[Entry] = ()) -> "FileSystem":
+        return FileSystem(
+            [*self.entries.values(), *entries], [*self.globs, *globs], self.scan_depth
+        )
+
     @property
     def denials(self) -> list[Entry]:
         """With any of these, no command leaves the sandbox, since nothing else enforces them."""
         return [entry for entry in self.entries.values() if entry.access == "deny"] + self.globs
 
-    @property
+    @cached_property
     def writes_everywhere(self) -> bool:
         root = self.entries.get("/")
         return (

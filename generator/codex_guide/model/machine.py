@@ -56,18 +56,22 @@ def spelling_for(platform: str) -> PosixSpelling:
     return WindowsSpelling() if platform == "windows" else PosixSpelling()
 
 
-def scenario_machine(scenario: Scenario) -> Machine:
+def scenario_machine(scenario: Scenario, home: str = "", project: str = "") -> Machine:
+    """`home` and `project` replace the usual folders, for a config that names its own."""
     on_windows = scenario.platform == "windows"
     spelling = spelling_for(scenario.platform)
-    home = spelling.parse(defaults.WINDOWS_HOME if on_windows else defaults.HOME)
-    project = spelling.parse(defaults.WINDOWS_PROJECT if on_windows else defaults.PROJECT)
+    home = spelling.parse(home or (defaults.WINDOWS_HOME if on_windows else defaults.HOME))
+    project = _parse(spelling, home, project or "~/app", home)
 
     def place(text: str, base: str = project) -> str:
         return _parse(spelling, home, text, base)
 
     cwd = place(scenario.cwd)
-    folders = [project, cwd, child(home, ".codex"), "/tmp", "/srv"]
-    texts = {child(project, ".git/HEAD"): "ref: refs/heads/main\n"} if scenario.git else {}
+    folders = [project, cwd, child(home, ".codex"), "/tmp", "/srv", "/etc", "/usr"]
+    texts = {}
+    if scenario.git:
+        texts = {child(project, f".git/{name}"): "" for name in ("HEAD", "config")}
+        folders += [child(project, f".git/{name}") for name in ("hooks", "objects", "refs")]
     action = scenario.action
     if action.op in ("read", "delete", "rename"):
         texts[place(action.path)] = "text\n"

@@ -1,7 +1,10 @@
 """Decide on `apply_patch`. Prefix rules play no part."""
 
 from codex_guide.model.effects import file_effects
-from codex_guide.model.file_access import SandboxView, explain_entry
+from codex_guide.model.file_access import Effect, explain_entry, view_of
+from codex_guide.model.filesystem import Entry
+from codex_guide.model.paths import parent
+from codex_guide.model.policy import Policy
 from codex_guide.model.scenario import Action
 from codex_guide.model.trace import Trace
 from codex_guide.model.verdict import Verdict, because
@@ -15,20 +18,39 @@ def decide_patch(trace: Trace, action: Action) -> Verdict:
     if policy.sandbox.filesystem.writes_everywhere or policy.windows_backend == "none":
         return trace.succeed(sandboxed=False)
 
-    # The patch is then applied inside the sandbox, where links and absent roots count too.
-    view = SandboxView(policy.machine, policy.sandbox.filesystem)
-    if broken := view.start_failure():
-        return trace.end("fails", broken)
-    failure = next((e for e in file_effects(policy, view, action) if not e.succeeds), None)
+    failure = _apply_in_sandbox(trace, action)
     if failure is None:
         return trace.succeed(sandboxed=True)
-    if policy.sandbox.filesystem.denials or not failure.looks_denied:
-        return trace.end("fails", failure.reason)
-    if not trace.is_approved:
-        trace.add(failure.reason)
-        if stop := trace.ask("sandbox_approval"):
-            return stop
-    return trace.succeed(sandboxed=False)
+    trace.add(failure.reason)
+    machine = policy.machine
+    folder = parent(machine.path(action.to or action.path, machine.project))
+    if not machine.disk.kind(folder):
+        return trace.end("fails", because("patch.no-folder", path=machine.show(folder)))
+    if policy.sandbox.filesystem.denials or policy.approvals.refusal("sandbox_approval"):
+        return trace.end("fails")
+    stop = None if trace.is_approved else trace.ask()
+    return stop or trace.succeed(sandboxed=False)
+
+
+def _apply_in_sandbox(trace: Trace, action: Action) -> Effect | None:
+    """What stops the patch, if anything. Here links and absent roots count too."""
+    policy = trace.policy
+    machine, filesystem = policy.machine, policy.sandbox.filesystem
+    # Approval opens the folders of the files that the policy does not let it write.
+    opened = [
+        Entry(parent(path), "write")
+        for path in _paths(policy, action)
+        if not explain_entry(machine, filesystem.entry_for(path), path, writing=True).succeeds
+    ]
+    view = view_of(machine, filesystem.with_entries(opened))
+    if view.start_failure:
+        return Effect(False, view.start_failure)
+    return next((e for e in file_effects(policy, view, action) if not e.succeeds), None)
+
+
+def _paths(policy: Policy, action: Action) -> list[str]:
+    machine = policy.machine
+    return [machine.path(text, machine.project) for text in (action.path, action.to) if text]
 
 
 def _needs_approval(trace: Trace, action: Action) -> bool:
@@ -38,8 +60,7 @@ def _needs_approval(trace: Trace, action: Action) -> bool:
     if policy.approvals.name == "untrusted":
         trace.add(because("approval.untrusted", policy.approvals.policy.location))
         return True
-    for written in filter(None, (action.path, action.to)):
-        path = machine.path(written, machine.project)
+    for path in _paths(policy, action):
         effect = explain_entry(machine, filesystem.entry_for(path), path, writing=True)
         trace.add(effect.reason)
         if not effect.succeeds:

@@ -46,6 +46,10 @@ class Proxy(NamedTuple):
         rule = matching[0]
         return "allow", because("domain.allowed", rule.location, pattern=rule.pattern)
 
+    def is_bypassed_for(self, host: str) -> bool:
+        """With `allow_local_binding`, Codex lists local addresses in `NO_PROXY`."""
+        return bool(self.allow_local_binding.value) and domains.is_in_no_proxy(host)
+
     def _is_exact_entry_needed(self, host: str) -> bool:
         return not self.allow_local_binding.value and domains.is_local_literal(host)
 

@@ -104,7 +104,7 @@ class _Reader:
         for name, examples in (("match", match), ("not_match", not_match)):
             _require(isinstance(examples, list) or examples == (), name)
             for example in examples:
-                split = shlex.split(example) if isinstance(example, str) else example
+                split = _split_example(example) if isinstance(example, str) else example
                 _require(_is_word_list(split), name)
                 self._examples.append((rule, split, name == "match"))
 
@@ -132,6 +132,11 @@ class _Reader:
 
     def _place(self) -> Location:
         return Location(self._file, self._interpreter.line)
+
+
+def _split_example(text: str) -> list[str]:
+    # Python's shlex would also take a `#` inside a word for a comment.
+    return shlex.split(re.sub(r"""('[^']*'|"(?:[^"\\]|\\.)*+")|(?<!\S)#.*""", r"\1", text))
 
 
 def _require(condition: object, argument: str) -> None:

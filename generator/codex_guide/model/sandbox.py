@@ -212,6 +212,4 @@ def _with_managed_denials(machine: Machine, requirements: Layers, sandbox: Sandb
 
 
 def _with_denials(sandbox: Sandbox, paths: list[Entry], globs: list[Entry]) -> Sandbox:
-    old = sandbox.filesystem
-    new = FileSystem([*old.entries.values(), *paths], old.globs + globs, old.scan_depth)
-    return sandbox._replace(filesystem=new)
+    return sandbox._replace(filesystem=sandbox.filesystem.with_entries(paths, globs))

@@ -41,13 +41,13 @@ def script_for(machine: Machine, action: Action) -> str:
         case "read":
             return f"cat {quoted(path)}"
         case "write":
-            return f"mkdir -p {quoted(parent(path))} && echo text > {quoted(path)}"
+            return f"mkdir -p {quoted(parent(path))} && echo written-by-the-agent > {quoted(path)}"
         case "delete":
             return f"rm {quoted(path)}"
         case "rename":
             return f"mv {quoted(path)} {quoted(machine.path(action.to, machine.project))}"
         case "connect":
-            return f"curl -sS {shlex.quote(f'http://{action.host}/')}"
+            return f"curl -fsS -m 10 {shlex.quote(f'http://{action.host}/')}"
         case "listen":
             return "python3 -c 'import socket; socket.create_server((\"127.0.0.1\", 0))'"
     return action.command

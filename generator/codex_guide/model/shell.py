@@ -298,6 +298,8 @@ class _Reader:
         if end is None:
             raise _GiveUpError
         while is_expanded and self.at < end.start():
+            # The grammar does not see backticks here.
+            self.at += self._sees("`")
             self._expanded_character()
         if self.at > end.start():
             raise _GiveUpError

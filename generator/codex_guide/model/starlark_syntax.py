@@ -24,7 +24,8 @@ _TOKEN = r'''(?xs)
         (?: """(?:[^"\\]|\\.|"(?!""))*+""" | \'\'\'(?:[^'\\]|\\.|'(?!''))*+\'\'\'
           | "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' ) )
   | (?P<open> [(\[{] ) | (?P<close> [)\]}] ) | (?P<newline> \n )
-  | (?P<foreign> [^\x20-\x7e\r] | ["'] )
+  | (?P<blank> (?<![^\n]) [ \t]++ (?=[\r\n\#]|\Z) )
+  | (?P<foreign> [^\x20-\x7e\r] | ["'] | \b\d+_ )
   | (?P<other> [A-Za-z0-9_]+ | [^ \r\\] )
 '''
 _NOT_STARLARK = (
@@ -55,7 +56,10 @@ def _scan_tokens(text: str) -> bool:
     depth, after_string, has_code = 0, False, False
     for token in re.finditer(_TOKEN, text):
         kind = token.lastgroup
-        if kind == "comment" or (kind == "newline" and depth):
+        # A tab is an error, except on a line without code and outside brackets.
+        if kind == "blank" and depth and "\t" in token[0]:
+            kind = "foreign"
+        if kind in ("comment", "blank") or (kind == "newline" and depth):
             continue
         depth += (kind == "open") - (kind == "close")
         # Python joins adjacent strings, which would hide a missing comma.
@@ -63,7 +67,7 @@ def _scan_tokens(text: str) -> bool:
             raise StarlarkError("rules.syntax", text.count("\n", 0, token.start()) + 1)
         if depth > MAX_NESTING:
             raise UnsupportedError("limit.nesting", limit=str(MAX_NESTING))
-        if token["prefix"] not in (None, "r", "f", "fr"):
+        if token["prefix"] not in (None, "r", "f", "fr") or "\\N" in token[0]:
             raise UnsupportedError("unmodelled.starlark", text.count("\n", 0, token.start()) + 1)
         after_string = kind == "string"
         has_code |= bool(token["prefix"]) or token[0] == "{"
@@ -82,14 +86,24 @@ def _is_python_only(node: ast.AST) -> bool:
             return len(operators) > 1 or isinstance(operators[0], ast.Is | ast.IsNot)
         case ast.BinOp(op=operator) | ast.AugAssign(op=operator):
             return isinstance(operator, ast.Pow | ast.MatMult)
-        case ast.For(orelse=extra) | ast.FunctionDef(decorator_list=extra):
-            return bool(extra)
+        case ast.For(orelse=[_, *_]) | ast.FunctionDef(decorator_list=[_, *_]):
+            return True
         case ast.Assign(targets=targets):
             return len(targets) > 1
         case ast.List(elts=items) | ast.Tuple(elts=items):
             return any(isinstance(item, ast.Starred) for item in items)
         case ast.Dict(keys=keys):
             return None in keys
-        case ast.FormattedValue(value=value, format_spec=spec):
-            return spec is not None or not isinstance(value, ast.Name)
+        case ast.FormattedValue(format_spec=spec):
+            return spec is not None
+        case ast.FunctionDef(body=body) | ast.Module(body=body) if _leaves_no_loop(body):
+            return True
     return isinstance(node, _NOT_STARLARK)
+
+
+def _leaves_no_loop(body: list[ast.stmt]) -> bool:
+    return any(
+        isinstance(node, ast.Break | ast.Continue)
+        or (isinstance(node, ast.If) and _leaves_no_loop(node.body + node.orelse))
+        for node in body
+    )

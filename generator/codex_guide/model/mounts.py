@@ -1,0 +1,165 @@
+"""The mounts that the Linux sandbox makes of a policy, in Codex's order.
+
+They mostly give "the most specific entry wins". Where they do not, the mounts are what counts.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from codex_guide.model.filesystem import Entry, FileSystem
+from codex_guide.model.machine import Machine
+from codex_guide.model.paths import ancestors, child, is_within, parent
+from codex_guide.model.schema import PROTECTED_NAMES
+from codex_guide.model.trust import git_pointer
+from codex_guide.model.verdict import Reason, because
+from codex_guide.model.wildcards import glob_matches, split_glob
+
+_RUNTIME_FOLDERS = ("/usr/bin", "/bin", "/lib")
+# How much of a denied folder is searched for a second denial inside it.
+_MAX_SEARCHED = 2000
+
+
+class Mount(NamedTuple):
+    order: int
+    entry: Entry
+    # An empty file on the first missing part of a path, so that the path cannot be created.
+    is_placeholder: bool = False
+
+
+class Mounts:
+    def __init__(self, machine: Machine, policy: FileSystem) -> None:
+        self._machine = machine
+        self._disk = machine.disk
+        self._policy = policy
+        self._mounts: dict[str, Mount] = {}
+        self._count = 0
+        # Why the sandbox cannot start, if it cannot.
+        self.failure: Reason | None = None
+        self._roots = {
+            self._disk.real(entry.path): entry
+            for entry in policy.writable_roots()
+            if self._disk.kind(entry.path)
+        }
+        self._above_roots = {above for root in self._roots for above in ancestors(root)}
+        self._mount_all()
+        self._check_runtime()
+
+    def covering(self, real: str) -> Mount | None:
+        """The last mount on the path or above it."""
+        found = [self._mounts[above] for above in ancestors(real) if above in self._mounts]
+        return max(found, default=None)
+
+    def glob_for(self, real: str) -> Entry | None:
+        """A pattern is expanded once, to the files that exist when the command starts."""
+        depth = self._policy.scan_depth
+        for glob in self._policy.globs:
+            folder, rest = split_glob(glob.path)
+            folder = self._disk.real(folder)
+            relative = real[len(folder) :].lstrip("/")
+            in_reach = is_within(real, folder) and (depth is None or relative.count("/") < depth)
+            if in_reach and relative and glob_matches(rest, relative):
+                return glob
+        return None
+
+    def _mount_all(self) -> None:
+        limits = [entry for entry in self._policy.entries.values() if entry.access != "write"]
+        limits.sort(key=lambda entry: entry.path.rstrip("/").count("/"))
+        inside: dict[str, list[Entry]] = {root: [] for root in self._roots}
+        outside = []
+        for entry in limits:
+            homes = self._roots_around(entry.path)
+            for root in homes:
+                inside[root].append(entry)
+            if entry.access == "read":
+                self._mount(self._disk.real(entry.path), entry)
+            elif not homes and entry.path != "/":
+                outside.append(entry)
+        for entry in outside:
+            if entry.path in self._above_roots:
+                self._restrict(entry)
+        for root in sorted(self._roots, key=lambda path: path.rstrip("/").count("/")):
+            self._mount(root, self._roots[root]._replace(path=root))
+            for entry in sorted([*self._protected(root), *inside[root]], key=_is_denial):
+                self._restrict(entry)
+        for entry in outside:
+            if entry.path not in self._above_roots:
+                self._restrict(entry)
+
+    def _roots_around(self, path: str) -> set[str]:
+        return {real for real in map(self._disk.real, ancestors(path)) if real in self._roots}
+
+    def _protected(self, root: str) -> Iterator[Entry]:
+        if self._policy.writes_everywhere:
+            return
+        written = self._roots[root].path
+        for name in PROTECTED_NAMES:
+            if child(written, name) not in self._policy.entries:
+                yield Entry(child(root, name), "read", None, "protected")
+        target = git_pointer(self._machine, root)
+        if target and self._disk.kind(target) and target not in self._policy.entries:
+            yield Entry(target, "read", None, "protected")
+
+    def _restrict(self, entry: Entry) -> None:
+        real = self._disk.real(entry.path)
+        if real != entry.path and any(
+            self._disk.is_link(above) and self._roots_around(parent(above))
+            for above in ancestors(entry.path)
+        ):
+            self._fail(because("sandbox.writable-link", entry.location, path=entry.path))
+        if not self._disk.kind(real):
+            self._guard_absent(entry, real)
+            return
+        cover = self.covering(real)
+        if cover and cover.entry.access == "deny" and real not in self._above_roots:
+            self._clash(entry, cover.entry)
+        self._mount(real, entry)
+        if entry.access == "deny" and self._policy.globs:
+            for path in self._files_below(real):
+                if (glob := self.glob_for(path)) and path not in self._above_roots:
+                    self._clash(glob, entry)
+
+    def _guard_absent(self, entry: Entry, real: str) -> None:
+        missing = [above for above in ancestors(real) if not self._disk.kind(above)][-1]
+        if not self._roots_around(parent(missing)):
+            return
+        is_folder = entry.access == "read" and missing.rpartition("/")[2] in PROTECTED_NAMES
+        cover = self.covering(missing)
+        if self._disk.kind(parent(missing)) == "file":
+            self._fail(because("sandbox.below-file", entry.location, path=parent(missing)))
+        elif cover and cover.entry.access != "write" and not is_folder:
+            self._clash(entry, cover.entry)
+        self._mount(missing, entry, is_placeholder=not is_folder)
+
+    def _files_below(self, folder: str) -> Iterator[str]:
+        pending = [folder]
+        for _ in range(_MAX_SEARCHED):
+            if not pending:
+                return
+            path = pending.pop()
+            if self._disk.kind(path) == "folder" and not self._disk.is_link(path):
+                pending += [child(path, name) for name in self._disk.names(path)]
+            elif path != folder:
+                yield path
+
+    def _check_runtime(self) -> None:
+        for glob in self._policy.globs:
+            if split_glob(glob.path)[0] == "/":
+                self._fail(because("sandbox.root-glob", glob.location, pattern=glob.path))
+        for folder in _RUNTIME_FOLDERS:
+            cover = self.covering(self._disk.real(folder))
+            if cover is None or cover.entry.access == "deny":
+                self._fail(because("sandbox.no-runtime"))
+
+    def _mount(self, path: str, entry: Entry, is_placeholder: bool = False) -> None:
+        self._count += 1
+        self._mounts[path] = Mount(self._count, entry, is_placeholder)
+
+    def _clash(self, entry: Entry, other: Entry) -> None:
+        self._fail(because("sandbox.clash", entry.location, path=entry.path, other=other.path))
+
+    def _fail(self, reason: Reason) -> None:
+        self.failure = self.failure or reason
+
+
+def _is_denial(entry: Entry) -> bool:
+    return entry.access == "deny"
