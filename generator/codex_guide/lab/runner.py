@@ -10,13 +10,15 @@ import re
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
-from codex_guide.lab.inside.job import PACKAGE
+from codex_guide.lab.inside.job import PACKAGE, Report
 from codex_guide.lab.jail import Jail, JailError, open_jail
 from codex_guide.lab.judge import judge
 from codex_guide.lab.plan import obstacle, plan
 from codex_guide.lab.results import HarnessFailure, LabError, Observation, Result, Unsupported
+from codex_guide.lab.timing import may_offer_retry, steady_report
 from codex_guide.model.scenario import Action, Scenario
 
 
@@ -51,19 +53,24 @@ class Lab:
         if reason := obstacle(scenario):
             return Unsupported(reason)
         try:
-            report = self._jail.run(plan(scenario))
-            # A server that the config requires would be there on the user's machine.
-            _, _, failures = report.get("refusal", "").partition("MCP servers failed to initialize")
-            if servers := re.findall(r"(?:^:|;) ([\w-]+): ", failures):
-                flags = [
-                    word
-                    for name in servers
-                    for word in ("-c", f"mcp_servers.{name}.required=false")
-                ]
-                report = self._jail.run(plan(scenario._replace(args=(*scenario.args, *flags))))
-            return judge(scenario, report)
+            report = self._report(scenario)
+            if flags := _without_required_servers(report):
+                report = self._report(scenario._replace(args=(*scenario.args, *flags)))
         except JailError as error:
             return HarnessFailure(str(error))
+        return judge(scenario, report)
+
+    def _report(self, scenario: Scenario) -> Report:
+        if may_offer_retry(scenario):
+            return steady_report(partial(self._jail.run, plan(scenario), urgent=True))
+        return self._jail.run(plan(scenario))
+
+
+def _without_required_servers(report: Report) -> list[str]:
+    """Flags to start without the MCP servers that the user's machine has and the jail lacks."""
+    _, _, failures = report.get("refusal", "").partition("MCP servers failed to initialize")
+    names = re.findall(r"(?:^:|;) ([\w-]+): ", failures)
+    return [word for name in names for word in ("-c", f"mcp_servers.{name}.required=false")]
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""Differential testing: generate scenarios, and compare the model with the real Codex on them."""
