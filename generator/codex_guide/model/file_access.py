@@ -1,23 +1,13 @@
 """What the sandbox does to a read or a write. On Linux that follows from what it mounts."""
 
-from typing import NamedTuple
-
+from codex_guide.model.confinement import Effect
 from codex_guide.model.filesystem import Entry, FileSystem
 from codex_guide.model.machine import Machine
 from codex_guide.model.mounts import Mounts
 from codex_guide.model.paths import ancestors, child, is_within, parent
 from codex_guide.model.trust import git_pointer
-from codex_guide.model.verdict import Reason, UnknownError, because
+from codex_guide.model.verdict import Reason, because
 from codex_guide.model.wildcards import glob_matches
-
-
-class Effect(NamedTuple):
-    """How one need of a command turns out."""
-
-    succeeds: bool
-    reason: Reason
-    # Codex guesses from a command's output that the sandbox stopped it. Only then can it retry.
-    looks_denied: bool = False
 
 
 def explain_entry(machine: Machine, entry: Entry | None, path: str, writing: bool) -> Effect:
@@ -53,7 +43,7 @@ class SandboxView:
     def start_failure(self) -> Reason | None:
         """Why no command at all can start in this sandbox."""
         if not any(entry.origin in ("root", "minimal") for entry in self._policy.entries.values()):
-            raise self._not_established()
+            raise self._machine.not_established()
         return None
 
     def read(self, path: str) -> Effect:
@@ -86,17 +76,13 @@ class SandboxView:
         # Whether `.GIT` is `.git` depends on the volume.
         for other in (*entries, *resolved.protected_entries()):
             if is_within(real.lower(), other.path.lower()) and not is_within(real, other.path):
-                raise self._not_established()
+                raise self._machine.not_established()
         entry = resolved.entry_for(real)
         # Windows guards a path with an access list, which an absent path cannot carry.
         is_absent = entry and entry.origin == "protected" and not self._disk.kind(entry.path)
         if self._machine.platform == "windows" and (is_absent or entry is None):
-            raise self._not_established()
+            raise self._machine.not_established()
         return entry
-
-    def _not_established(self) -> UnknownError:
-        name = "Windows" if self._machine.platform == "windows" else "macOS"
-        return UnknownError("unmodelled.platform", platform=name)
 
 
 class LinuxView(SandboxView):

@@ -39,6 +39,11 @@ class Machine(NamedTuple):
             raise UnknownError("limit.file-size", place, limit=str(MAX_FILE_BYTES))
         return text
 
+    def not_established(self) -> UnknownError:
+        """For what the docs leave open on a platform that the lab does not run on."""
+        name = "Windows" if self.platform == "windows" else "macOS"
+        return UnknownError("unmodelled.platform", platform=name)
+
     @property
     def codex_home(self) -> str:
         if chosen := self.env.get("CODEX_HOME"):

@@ -93,8 +93,8 @@ class Mounts:
             return
         written = self._roots[root].path
         for name in PROTECTED_NAMES:
-            if child(written, name) not in self._policy.entries:
-                yield Entry(child(root, name), "read", None, "protected")
+            if (path := child(written, name)) not in self._policy.entries:
+                yield Entry(path, "read", None, "protected")
         target = git_pointer(self._machine, root)
         if target and self._disk.kind(target) and target not in self._policy.entries:
             yield Entry(target, "read", None, "protected")

@@ -1,7 +1,8 @@
 """Decide on `apply_patch`. Prefix rules play no part."""
 
+from codex_guide.model.confinement import Effect
 from codex_guide.model.effects import file_effects
-from codex_guide.model.file_access import Effect, explain_entry, view_of
+from codex_guide.model.file_access import explain_entry, view_of
 from codex_guide.model.filesystem import Entry
 from codex_guide.model.paths import parent
 from codex_guide.model.policy import Policy

@@ -87,5 +87,5 @@ def _powershell_commands(policy: Policy, action: Action) -> list[list[str]]:
         or "://" in action.command
         or re.match(r"(cmd|powershell|pwsh)\b|.*[./\\]", words[0].lower())
     ):
-        raise UnknownError("unmodelled.platform", platform="Windows")
+        raise policy.machine.not_established()
     return [words]
