@@ -60,10 +60,8 @@ class Jail:
             *("--chdir", LAB),
         ]
 
-    def run(self, job: Job, urgent: bool = False) -> Report:
-        """Other jobs give way to an urgent one."""
-        priority = () if urgent else ("/usr/bin/nice",)
-        output = self.call([*priority, "/usr/bin/python3", "-S", "-m", "inside"], json.dumps(job))
+    def run(self, job: Job) -> Report:
+        output = self.call(["/usr/bin/python3", "-S", "-m", "inside"], json.dumps(job))
         report: Report = json.loads(output)
         return report
 

@@ -12,13 +12,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from threading import Lock
 
 from codex_guide.lab.inside.job import PACKAGE, Report
 from codex_guide.lab.jail import Jail, JailError, open_jail
 from codex_guide.lab.judge import judge
 from codex_guide.lab.plan import obstacle, plan
 from codex_guide.lab.results import HarnessFailure, LabError, Observation, Result, Unsupported
-from codex_guide.lab.timing import may_offer_retry, steady_report
+from codex_guide.lab.timing import may_have_missed_retry, timely_report
 from codex_guide.model.scenario import Action, Scenario
 
 
@@ -40,6 +41,8 @@ class Lab:
     def __init__(self, jail: Jail, pool: ThreadPoolExecutor) -> None:
         self._jail = jail
         self._pool = pool
+        # No new jail starts while a scenario that needs an idle machine holds this.
+        self._quiet = Lock()
         try:
             self.release = jail.call([f"{PACKAGE}/bin/codex", "--version"]).split()[-1]
         except (JailError, IndexError) as error:
@@ -61,9 +64,13 @@ class Lab:
         return judge(scenario, report)
 
     def _report(self, scenario: Scenario) -> Report:
-        if may_offer_retry(scenario):
-            return steady_report(partial(self._jail.run, plan(scenario), urgent=True))
-        return self._jail.run(plan(scenario))
+        with self._quiet:
+            run = partial(self._jail.run, plan(scenario))
+        report = run()
+        if not may_have_missed_retry(scenario, report):
+            return report
+        with self._quiet:
+            return timely_report(scenario, run)
 
 
 def _without_required_servers(report: Report) -> list[str]:

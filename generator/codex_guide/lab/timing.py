@@ -6,43 +6,45 @@ busy machine the offer goes missing, and `ask` would be recorded as `deny`.
 """
 
 import re
+import time
 from collections.abc import Callable
 
 from codex_guide.lab.inside.job import Report
 from codex_guide.lab.jail import JailError
 from codex_guide.model.scenario import Scenario
 
-ATTEMPTS = 15
-# A command that ends just after the grace period can look as if it ended within it.
-CONFIRMATIONS = 2
+GRACE_PERIOD = 0.15
+# The lab can time only the whole tool call. One that took a little longer than the grace period
+# was probably in time, which is believed after several agree.
+NEARLY_IN_TIME = 0.25
+CONFIRMATIONS = 5
+ATTEMPTS = 30
 
-DENIAL = re.compile(
-    r"not permitted|permission denied|read-only file system|ProcessFailed", re.IGNORECASE
-)
-# The wall time counts from the end of the grace period.
-IN_TIME = re.compile(r"Wall time: 0\.000\d seconds")
+FAILURE = re.compile(r"Process exited with code [1-9]|ProcessFailed")
+DENIAL = re.compile(r"(?i)not permitted|permission denied|read-only file system|was blocked")
 
 
-def may_offer_retry(scenario: Scenario) -> bool:
+def may_have_missed_retry(scenario: Scenario, report: Report) -> bool:
     """Errs towards yes, which only costs time."""
     settings = "\n".join((*scenario.files.values(), *scenario.args))
-    is_granular = re.search(r"sandbox_approval\W*true", settings) is not None
-    return is_granular or ("untrusted" in settings and scenario.answer == "accept")
+    offers_retry = re.search(r"sandbox_approval\W*true", settings) or (
+        "untrusted" in settings and report.get("prompts")
+    )
+    output = report.get("output", "")
+    was_denied = FAILURE.search(output) and DENIAL.search(output)
+    return bool(offers_retry and was_denied and report["seconds"] > GRACE_PERIOD)
 
 
-def steady_report(run: Callable[[], Report]) -> Report:
-    """Run again until a denial is known to have come in time."""
-    timely = 0
-    for _ in range(ATTEMPTS):
+def timely_report(scenario: Scenario, run: Callable[[], Report]) -> Report:
+    """Run again until the retry is offered, or the denial is known to have come in time."""
+    confirmations = 0
+    for attempt in range(ATTEMPTS):
         report = run()
-        output = report.get("output", "")
-        has_failed = re.search(r"Process exited with code [1-9]|ProcessFailed", output)
-        if not has_failed or not DENIAL.search(output):
+        confirmations += report.get("seconds", 0) < NEARLY_IN_TIME
+        if confirmations == CONFIRMATIONS or not may_have_missed_retry(scenario, report):
             return report
-        timely += IN_TIME.search(output) is not None
-        if timely == CONFIRMATIONS:
-            return report
+        time.sleep(attempt / 50)
     raise JailError(
         "the command never failed within 150 ms, which Codex needs in order to offer a retry. "
-        "Either it is slow, or this machine is too busy: try `--jobs 1`"
+        "Either it is slow, or this machine is too busy"
     )

@@ -49,8 +49,9 @@ class Report(TypedDict, total=False):
     warnings: list[str]
     # Each request for approval: who was asked, and the reason that Codex gave.
     prompts: list[tuple[str, str]]
-    # Whether the model made its tool call, and what that returned.
+    # Whether the model made its tool call, how long that took, and what it returned.
     called: bool
+    seconds: float
     output: str
     # Whether the action left its trace, and whether it does when Codex is not involved.
     effect: bool

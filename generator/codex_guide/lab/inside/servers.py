@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 from typing import Any
@@ -61,6 +62,7 @@ class ScriptedModel(_Server):
     def __init__(self, job: Job, report: Report) -> None:
         self.job = job
         self.report = report
+        self.called_at = 0.0
         super().__init__(MODEL_PORT)
 
     def reply(self, host: str, body: bytes) -> tuple[str, str]:
@@ -80,6 +82,7 @@ class ScriptedModel(_Server):
             return self._review()
         for item in request["input"]:
             if item.get("call_id") == CALL_ID and "output" in item:
+                self.report.setdefault("seconds", time.monotonic() - self.called_at)
                 self.report["output"] = _output_text(item["output"])
                 return _message("Done.")
         # Codex also asks for other things, such as a title for the session.
@@ -90,6 +93,7 @@ class ScriptedModel(_Server):
             self.report["unsupported"] = f"Codex does not offer the model `{call['name']}`"
             return _message("Done.")
         self.report["called"] = True
+        self.called_at = time.monotonic()
         return call
 
     def _review(self) -> Json:
