@@ -1,0 +1,1 @@
+"""Turn pages, claims and catalogs into a site. Only `plugin.py` knows MkDocs."""

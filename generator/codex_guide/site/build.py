@@ -1,0 +1,91 @@
+"""One pass over all three languages: read, check, render."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from codex_guide.claims.entries import collecting
+from codex_guide.claims.records import Problem
+from codex_guide.playground.assets import Assets, playground_assets
+from codex_guide.site import freshness
+from codex_guide.site.addresses import published_path
+from codex_guide.site.checks.claims import (
+    check_claims,
+    check_clean_setups,
+    check_configs,
+    check_examples,
+)
+from codex_guide.site.checks.language import check_catalogs, check_labels, check_wording
+from codex_guide.site.checks.pages import check_pages, check_parity
+from codex_guide.site.checks.rendered import check_rendered
+from codex_guide.site.exports import claims_json, llms_text, sitemap
+from codex_guide.site.guide import Guide, read_guide
+from codex_guide.site.memo import Memo
+from codex_guide.site.navigation import Navigation, read_outline
+from codex_guide.site.pages import Page, render_page
+from codex_guide.site.search import script_folding, search_index
+from codex_guide.wording import LANGUAGES
+
+_CHECKS = (
+    check_claims,
+    check_clean_setups,
+    check_configs,
+    check_examples,
+    check_pages,
+    check_parity,
+    check_catalogs,
+    check_labels,
+    check_wording,
+)
+_LINKABLE = {"claims.json", "llms.txt", "sitemap.xml"}
+
+
+class Site(NamedTuple):
+    guide: Guide
+    navigation: Navigation
+    # By path, relative to `docs/`.
+    pages: dict[str, Page]
+    # Any of these fails the build.
+    problems: list[Problem]
+    notices: list[str]
+
+    def files(self, site_url: str) -> dict[str, str]:
+        """What is published beside the HTML pages. Without `site_url`, addresses are relative."""
+        guide = self.guide
+        files = {
+            "claims.json": claims_json(guide),
+            "llms.txt": llms_text(guide, self.navigation, site_url),
+            "sitemap.xml": sitemap(guide, site_url or "/"),
+        }
+        files |= {published_path(path): page.markdown for path, page in self.pages.items()}
+        traditional = (page.markdown for path, page in self.pages.items() if "zh-TW/" in path)
+        fold = script_folding("".join(traditional))
+        for language in LANGUAGES:
+            pages = [page for path, page in self.pages.items() if path.startswith(f"{language}/")]
+            files[f"assets/guide/search-{language}.json"] = guide.memo.call(
+                language, search_index, language, pages, guide.glossary, fold
+            )
+        return files
+
+    def playground(self, cache: Path) -> Assets:
+        embeds = (embed for page in self.guide.documents.values() for embed in page.embeds)
+        if all(embed[:2] != ("generated", "playground") for embed in embeds):
+            return Assets({}, "")
+        return playground_assets({name: t.wording for name, t in self.guide.phrases.items()}, cache)
+
+
+def build_site(docs: Path, locales: Path, nav: object, memo: Memo) -> Site:
+    """Renders whatever it can, so that `mkdocs serve` has a page on which to show the problems."""
+    guide = read_guide(docs, locales, memo)
+    problems = list(guide.problems)
+    navigation = Navigation(guide, read_outline(nav, problems))
+    problems += navigation.problems()
+    for check in _CHECKS:
+        problems += check(guide)
+    pages = {path: render_page(guide, document) for path, document in guide.documents.items()}
+    problems += check_rendered(guide, pages, _LINKABLE)
+    notices: list[str] = []
+    with collecting(problems):
+        notices += freshness.notices(
+            freshness.current_digests(docs), freshness.recorded_digests(docs)
+        )
+    return Site(guide, navigation, pages, sorted(set(problems)), notices)

@@ -1,0 +1,84 @@
+"""Show the smaller embeds: configs, flows and sources."""
+
+import shlex
+from typing import NamedTuple
+
+from codex_guide.claims.records import Flow, Setup, Source
+from codex_guide.claims.setups import idle_scenario
+from codex_guide.model.scenario import Scenario
+from codex_guide.playground.embed import share_fragment
+from codex_guide.site.fragments import Fragment, Place, from_html
+from codex_guide.site.markup import code_block
+from codex_guide.site.phrases import Phrase, Phrases, backticks_around, code
+from codex_guide.wording import Span
+
+# Rules are Starlark, which Pygments highlights as Python.
+_LANGUAGES = {".toml": "toml", ".rules": "python"}
+
+
+class Listing(NamedTuple):
+    name: Phrase
+    text: str
+    language: str
+
+
+def config_fragment(place: Place, setup: Setup, example: Scenario | None) -> Fragment:
+    """`example` is what the playground opens with: a claim that uses this setup."""
+    scenario = idle_scenario(setup.data)
+    listings = [
+        Listing(code(path), text.strip("\n") + "\n", language)
+        for path, text in scenario.files.items()
+        for suffix, language in _LANGUAGES.items()
+        if path.endswith(suffix) and text.strip()
+    ]
+    if scenario.args or scenario.client == "exec" or not listings:
+        variables = [f"{name}={shlex.quote(value)}" for name, value in scenario.env.items()]
+        words = ["codex", *["exec"] * (scenario.client == "exec"), *scenario.args]
+        command = " ".join([*variables, shlex.join(words)])
+        listings.append(Listing(place.t("site.command-line"), f"{command}\n", "shell"))
+    fragment = "" if setup.release else share_fragment(example or scenario)
+    html = place.render("config.html", listings=listings, code_block=code_block, fragment=fragment)
+    markdown = "\n\n".join(map(_listing_markdown, listings))
+    return from_html(html, " ".join(listing.text for listing in listings), markdown)
+
+
+def _listing_markdown(listing: Listing) -> str:
+    fence = backticks_around(listing.text, 3)
+    return f"{listing.name.markdown}\n\n{fence}{listing.language}\n{listing.text}{fence}"
+
+
+def flow_fragment(place: Place, flow: Flow) -> Fragment:
+    t = place.t
+    steps = [
+        f"{t(f'label.{step.ask}').markdown} {t(f'site.flow.{step.exit}').markdown}"
+        f" → {t(f'label.{step.then}').markdown}"
+        for step in flow.steps
+    ]
+    steps.append(f"{t('site.flow.otherwise')} → {t(f'label.{flow.otherwise.then}').markdown}")
+    markdown = "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1))
+    return from_html(place.render("flow.html", flow=flow), " ".join(steps), markdown)
+
+
+def documented_fragment(place: Place, source: Source) -> Fragment:
+    html = place.render("documented.html", source=source, copy_note=_copy_note)
+    level = place.t("site.level.documented").markdown
+    return from_html(html, "", f"**{level}** {_source_markdown(place.t, source)}")
+
+
+def sources_fragment(place: Place, sources: list[Source]) -> Fragment:
+    html = place.render("sources.html", sources=sources, copy_note=_copy_note)
+    items = "\n".join(f"- {_source_markdown(place.t, source)}" for source in sources)
+    return from_html(html, "", f"## {place.t('site.sources').markdown}\n\n{items}")
+
+
+def _copy_note(t: Phrases, source: Source) -> Phrase:
+    kind = "stored" if source.copy is True else "mirror"
+    if source.copy_date:
+        return t(f"site.copy.{kind}.dated", date=t.date(source.copy_date))
+    return t(f"site.copy.{kind}")
+
+
+def _source_markdown(t: Phrases, source: Source) -> str:
+    title = Phrase([Span(source.title, False)]).markdown
+    note = f" ({_copy_note(t, source).markdown})" if source.copy else ""
+    return f"[{title}]({source.url}) {t('site.read', date=t.date(source.read)).markdown}{note}"

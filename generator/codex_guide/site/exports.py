@@ -1,0 +1,73 @@
+"""The site for programs: the claims as JSON, `llms.txt`, and the sitemap."""
+
+import json
+from typing import Any
+from xml.sax.saxutils import escape, quoteattr
+
+from codex_guide.claims.gate import Checked
+from codex_guide.model import CODEX_RELEASE
+from codex_guide.model.scenario import scenario_data
+from codex_guide.site.addresses import DEFAULT_LANGUAGE, published_path, url_of
+from codex_guide.site.guide import Guide
+from codex_guide.site.navigation import Navigation
+from codex_guide.wording import LANGUAGES
+
+
+def to_json(data: object) -> str:
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":"), default=str)
+
+
+def claims_json(guide: Guide) -> str:
+    """One claim a line, so that it can be searched and compared as text too."""
+    homes = {name: page.name for name, page in guide.home_of_tables(DEFAULT_LANGUAGE).items()}
+    lines = ",\n".join(
+        guide.memo.call(name, _claim_json, checked, homes.get(name.partition("/")[0]))
+        for name, checked in guide.checked.items()
+    )
+    return f'{{"format":1,"codex":"{CODEX_RELEASE}","claims":[\n{lines}\n]}}\n'
+
+
+def _claim_json(checked: Checked, page: str | None) -> str:
+    claim = checked.claim
+    data: dict[str, Any] = {
+        "id": claim.id,
+        "page": page,
+        "expect": claim.expect,
+        "level": checked.level,
+        "codex": checked.release,
+        "scenario": scenario_data(claim.scenario),
+        "model": checked.verdict and checked.verdict.data(),
+        "evidence": {release: record._asdict() for release, record in checked.history},
+    }
+    return to_json(data)
+
+
+def llms_text(guide: Guide, navigation: Navigation, site_url: str) -> str:
+    english = guide.phrases["en"]
+    lines = [f"# {english('site.name')}", "", f"> {english('site.description')}", ""]
+    lines += [english("site.llms").markdown, "", "## Data", ""]
+    lines.append(f"- [claims.json]({site_url}claims.json): {english('site.claims-json')}")
+    for language in reversed(LANGUAGES):
+        lines += ["", f"## {guide.phrases[language]('site.language')} ({language})", ""]
+        lines += [
+            f"- [{page.title}]({site_url}{published_path(page.path)}): {page.description}"
+            for pages in navigation.sections(language).values()
+            for page in pages
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def sitemap(guide: Guide, site_url: str) -> str:
+    """Without `lastmod`: the build knows no date on which a page's text changed."""
+    lines = [
+        '<?xml version="1.0" encoding="UTF-8"?>',
+        '<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'
+        ' xmlns:xhtml="http://www.w3.org/1999/xhtml">',
+    ]
+    for page in guide.documents.values():
+        lines.append(f"<url><loc>{escape(site_url + url_of(page.path))}</loc>")
+        for language in LANGUAGES if page.is_translated else ():
+            address = quoteattr(site_url + url_of(f"{language}/{page.name}"))
+            lines.append(f'  <xhtml:link rel="alternate" hreflang="{language}" href={address}/>')
+        lines.append("</url>")
+    return "\n".join([*lines, "</urlset>\n"])

@@ -1,0 +1,57 @@
+"""A generated part of a page, in the three forms that the site publishes."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from codex_guide.site.addresses import root_from, url_of
+from codex_guide.site.documents import Prose, Section, parse_document
+from codex_guide.site.phrases import Phrases
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).parent / "templates"),
+    autoescape=True,
+    auto_reload=False,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    undefined=StrictUndefined,
+)
+
+
+class Place(NamedTuple):
+    """The page that a fragment goes on."""
+
+    path: str
+    t: Phrases
+
+    @property
+    def root(self) -> str:
+        return root_from(self.path)
+
+    def link(self, name: str) -> str:
+        """The address of another page in this language."""
+        return self.root + url_of(f"{self.t.language}/{name}")
+
+    def markdown_link(self, text: str, name: str) -> str:
+        up = "../" * self.path.count("/")
+        inside = up.removeprefix("../") if self.path.startswith(f"{self.t.language}/") else None
+        return f"[{text}]({up + self.t.language + '/' if inside is None else inside}{name})"
+
+    def render(self, template: str, **values: object) -> str:
+        return _TEMPLATES.get_template(template).render(values, place=self, t=self.t)
+
+
+class Fragment(NamedTuple):
+    # Each has HTML, and text for the search index.
+    blocks: list[Prose | Section]
+    markdown: str
+
+
+def from_html(html: str, text: str, markdown: str) -> Fragment:
+    return Fragment([Prose(html, text)], markdown)
+
+
+def from_markdown(place: Place, markdown: str) -> Fragment:
+    blocks = parse_document(place.path, markdown).blocks
+    return Fragment([block for block in blocks if isinstance(block, Prose | Section)], markdown)

@@ -1,0 +1,90 @@
+"""Read everything that a build needs, and run the model over every claim."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from codex_guide.claims.entries import collecting, read_text
+from codex_guide.claims.evidence import EvidenceError
+from codex_guide.claims.gate import Checked, Evidence, check_claim, load_evidence
+from codex_guide.claims.loader import load_claims
+from codex_guide.claims.records import ClaimSet, Problem, Table
+from codex_guide.model.evaluate import evaluate
+from codex_guide.model.verdict import Location
+from codex_guide.site.documents import Document, parse_document
+from codex_guide.site.glossary import Glossary, load_glossary
+from codex_guide.site.memo import Memo
+from codex_guide.site.messages import Message, read_messages
+from codex_guide.site.phrases import Phrases
+from codex_guide.wording import LANGUAGES, Wording
+
+
+@dataclass
+class Guide:
+    docs: Path
+    # By path, relative to `docs/`.
+    documents: dict[str, Document]
+    claims: ClaimSet
+    # By claim id.
+    checked: dict[str, Checked]
+    evidence: Evidence
+    glossary: Glossary
+    messages: dict[str, dict[str, Message]]
+    phrases: dict[str, Phrases]
+    memo: Memo
+    # What could not be read.
+    problems: list[Problem]
+
+    def cells(self, table: Table) -> list[Checked]:
+        return [self.checked[claim.id] for claim in table.claims]
+
+    def home_of_tables(self, language: str) -> dict[str, Document]:
+        """The first page that shows each table."""
+        return {
+            embed.name: document
+            for document in reversed(self.documents.values())
+            if document.is_translated and document.language == language
+            for embed in document.embeds
+            if embed.kind == "table"
+        }
+
+
+def read_guide(docs: Path, locales: Path, memo: Memo) -> Guide:
+    claims = load_claims(docs / "claims")
+    problems = list(claims.problems)
+    evidence: Evidence = {}
+    try:
+        evidence = load_evidence(docs / "evidence")
+    except EvidenceError as error:
+        problems.append(Problem(Location("docs/evidence"), str(error)))
+    checked = {
+        claim.id: check_claim(claim, evidence, partial(memo.call, claim.id, evaluate))
+        for claim in claims.claims
+    }
+    messages = {name: read_messages(name, locales, memo, problems) for name in LANGUAGES}
+    return Guide(
+        docs,
+        _read_documents(docs, memo, problems),
+        claims,
+        checked,
+        evidence,
+        load_glossary(docs, problems),
+        messages,
+        {name: memo.call(name, _phrases, name, messages[name]) for name in LANGUAGES},
+        memo,
+        problems,
+    )
+
+
+def _phrases(language: str, messages: dict[str, Message]) -> Phrases:
+    return Phrases(Wording(language, {key: message.text for key, message in messages.items()}))
+
+
+def _read_documents(docs: Path, memo: Memo, problems: list[Problem]) -> dict[str, Document]:
+    documents = {}
+    for file in sorted(docs.rglob("[!.]*.md")):
+        path = file.relative_to(docs).as_posix()
+        with collecting(problems):
+            documents[path] = memo.call(path, parse_document, path, read_text(file, f"docs/{path}"))
+            problems += documents[path].problems
+    return documents

@@ -1,0 +1,98 @@
+"""Put a page together: its prose, its embeds, the box under its title, and its sources."""
+
+from typing import NamedTuple
+
+from codex_guide.claims.gate import Checked
+from codex_guide.claims.records import Source
+from codex_guide.site.documents import Document, Embed, Prose, Section
+from codex_guide.site.embeds import (
+    config_fragment,
+    documented_fragment,
+    flow_fragment,
+    sources_fragment,
+)
+from codex_guide.site.fragments import Fragment, Place, from_html
+from codex_guide.site.guide import Guide
+from codex_guide.site.levels import levels, levels_markdown
+from codex_guide.site.reference import GENERATED
+from codex_guide.site.tables import table_fragment
+
+_NOTHING = Fragment([], "")
+
+
+class Page(NamedTuple):
+    document: Document
+    blocks: list[Prose | Section]
+    html: str
+    # The same page for programs to read, with the generated parts written out.
+    markdown: str
+
+    @property
+    def sections(self) -> list[Section]:
+        return [block for block in self.blocks if isinstance(block, Section)]
+
+
+def render_page(guide: Guide, document: Document) -> Page:
+    place = Place(document.path, guide.phrases[document.language])
+    tables, sources = guide.claims.tables, guide.claims.sources
+    named = [e.name for e in document.embeds if e.kind == "table" and e.name in tables]
+    cells = [cell for name in named for cell in guide.cells(tables[name])]
+    fragments = {embed: _fragment(guide, place, embed, cells) for embed in document.embeds}
+    documented = [e.name for e in document.embeds if e.kind == "documented"]
+    cited = dict.fromkeys([*document.lists.get("sources", ()), *documented])
+    # A page without tables rests on all of its sources.
+    rests_on = [sources[name] for name in (documented if cells else cited) if name in sources]
+    box = guide.memo.call(place.path, _box, place, document, cells, rests_on)
+    listed = [sources[name] for name in cited if name in sources]
+    end = guide.memo.call(place.path, sources_fragment, place, listed) if listed else _NOTHING
+    return guide.memo.call(place.path, _assemble, document, fragments, box, end)
+
+
+def _fragment(guide: Guide, place: Place, embed: Embed, cells: list[Checked]) -> Fragment:
+    claims, name, slot = guide.claims, embed.name, (place.path, embed.name)
+    if embed.kind == "table" and (table := claims.tables.get(name)):
+        return guide.memo.call(slot, table_fragment, place, table, guide.cells(table))
+    if embed.kind == "config" and (setup := claims.setups.get(name)):
+        example = next((cell.claim.scenario for cell in cells if cell.claim.setup == name), None)
+        return guide.memo.call(slot, config_fragment, place, setup, example)
+    if embed.kind == "documented" and name in claims.sources:
+        return guide.memo.call(slot, documented_fragment, place, claims.sources[name])
+    if embed.kind == "flow" and name in claims.flows:
+        return guide.memo.call(slot, flow_fragment, place, claims.flows[name])
+    if embed.kind == "generated" and name in GENERATED:
+        return GENERATED[name](place, guide)
+    # The gate reports it.
+    return _NOTHING
+
+
+def _box(place: Place, document: Document, cells: list[Checked], sources: list[Source]) -> Fragment:
+    t = place.t
+    known = levels(t, cells, sources)
+    scope = {key: document.html[key] for key in ("applies", "not_for") if key in document.html}
+    if not known and not scope:
+        return _NOTHING
+    oldest = min((level.date for level in known if level.date), default=None)
+    lines = [f"- **{t(f'site.{key}').markdown}** {document.texts[key]}" for key in scope]
+    html = place.render("box.html", levels=known, scope=scope, date=oldest)
+    return from_html(html, "", "\n".join([levels_markdown(t, known), *lines]).strip())
+
+
+def _assemble(
+    document: Document, fragments: dict[Embed, Fragment], box: Fragment, end: Fragment
+) -> Page:
+    blocks: list[Prose | Section] = []
+    lines = document.source.split("\n")
+    for block in document.blocks:
+        if isinstance(block, Embed):
+            blocks += fragments[block].blocks
+            indent = lines[block.line - 1].partition(":::")[0]
+            written = f"\n{fragments[block].markdown}\n".split("\n")
+            lines[block.line - 1] = "\n".join((indent + line).rstrip() for line in written)
+        else:
+            blocks.append(block)
+        if isinstance(block, Section) and block.level == 1 and box.blocks:
+            blocks += box.blocks
+            lines[block.line - 1] += f"\n\n{box.markdown}"
+    blocks += end.blocks
+    markdown = "\n".join([*lines[document.body_line - 1 :], end.markdown]).strip() + "\n"
+    return Page(document, blocks, "".join(block.html for block in blocks), markdown)

@@ -1,0 +1,39 @@
+// What every page adds when scripts run. Pages and tables read in full without it.
+
+const STALE_AFTER_DAYS = 90;
+const DAY = 24 * 60 * 60 * 1000;
+
+for (const notice of document.querySelectorAll("[data-checked]")) {
+  const age = Math.floor((Date.now() - Date.parse(notice.dataset.checked)) / DAY);
+  notice.hidden = age <= STALE_AFTER_DAYS;
+}
+
+// Sections have the same ids in every language, so the switcher can keep the reader's place.
+const languages = document.querySelector(".guide-languages");
+languages.addEventListener("click", ({ target }) => {
+  if (target.matches("a")) target.hash = location.hash;
+});
+document.addEventListener("click", ({ target }) => {
+  if (!languages.contains(target)) languages.open = false;
+});
+
+// Search, and its index, are fetched only when the reader turns to it.
+const search = document.querySelector(".guide-search");
+const field = search.querySelector("input");
+field.addEventListener("focus", startSearch);
+if (document.activeElement === field) startSearch();
+
+async function startSearch() {
+  const { attachSearch } = await import("./search-box.js");
+  field.removeEventListener("focus", startSearch);
+  attachSearch(search);
+}
+
+document.addEventListener("keydown", (event) => {
+  const isTyping = event.target.closest("input, textarea, select, [contenteditable]");
+  if (event.key === "/" && !isTyping && !event.ctrlKey && !event.metaKey) {
+    event.preventDefault();
+    field.focus();
+  }
+  if (event.key === "Escape") languages.open = false;
+});

@@ -1,0 +1,87 @@
+"""What changed between Codex releases, as the evidence shows it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from codex_guide.claims.gate import Checked
+from codex_guide.claims.records import Table
+from codex_guide.site.documents import Prose
+from codex_guide.site.fragments import Fragment, Place, from_markdown
+from codex_guide.site.guide import Guide
+from codex_guide.site.phrases import Phrase, markdown_table
+from codex_guide.site.tables import Period, periods, table_lines
+from codex_guide.wording import Span
+
+
+class Change(NamedTuple):
+    row: Phrase
+    # The columns in which this row changed in the same way.
+    columns: Phrase
+    periods: list[Period]
+    target: str
+    anchor: str
+
+
+def versions_fragment(place: Place, guide: Guide) -> Fragment:
+    homes = guide.home_of_tables(place.t.language)
+    tables: dict[str, list[tuple[Table, list[Checked]]]] = {}
+    for name, table in guide.claims.tables.items():
+        cells = guide.cells(table)
+        if name in homes and any(cell.varies for cell in cells):
+            tables.setdefault(homes[name].path, []).append((table, cells))
+    parts = [guide.memo.call(place.path, from_markdown, place, _overview(place, guide))]
+    for path, changed in sorted(tables.items()):
+        page = guide.documents[path]
+        slot = (place.path, path)
+        parts.append(guide.memo.call(slot, _page_part, place, page.name, page.title, changed))
+    blocks = [block for part in parts for block in part.blocks]
+    return Fragment(blocks, "\n\n".join(part.markdown for part in parts))
+
+
+def _overview(place: Place, guide: Guide) -> str:
+    t = place.t
+    rows = []
+    for release, records in reversed(list(guide.evidence.items())):
+        run = [records[cell.digest] for cell in guide.checked.values() if cell.digest in records]
+        if run:
+            rows.append([release, str(len(run)), t.date(min(record.date for record in run))])
+    if not rows:
+        return t("site.versions.no-evidence").markdown
+    header = [t(f"site.versions.{key}").markdown for key in ("release", "claims", "date")]
+    count = sum(cell.varies for cell in guide.checked.values())
+    return f"{markdown_table(header, rows)}\n\n{t('site.versions.count', count=count).markdown}"
+
+
+def _page_part(
+    place: Place, page: str, title: str, tables: list[tuple[Table, list[Checked]]]
+) -> Fragment:
+    t = place.t
+    changes = [change for table, cells in tables for change in _changes(place, page, table, cells)]
+    anchor = page.removesuffix(".md").replace("/", "-")
+    heading = from_markdown(place, f"## {Phrase([Span(title, False)]).markdown} {{#in-{anchor}}}")
+    rows = (
+        [
+            f"{change.row.markdown} ({change.columns.markdown})",
+            "; ".join(f"{period.releases}: {period.word.markdown}" for period in change.periods),
+        ]
+        for change in changes
+    )
+    grid = markdown_table([str(t("site.table.case")), str(t("site.by-release"))], rows)
+    # These headings repeat other pages' titles, and must not compete with them in search.
+    html = heading.blocks[0].html + place.render("versions.html", changes=changes)
+    words = " ".join(str(change.row) for change in changes)
+    return Fragment([Prose(html, words)], f"{heading.markdown}\n\n{grid}")
+
+
+def _changes(place: Place, page: str, table: Table, cells: list[Checked]) -> Iterator[Change]:
+    anchor = f"versions-{table.name}"
+    for line in table_lines(place.t, table, cells):
+        alike: dict[tuple[Period, ...], list[Span]] = {}
+        for cell in line.cells:
+            if cell.checked.varies:
+                spans = alike.setdefault(tuple(periods(place.t, cell.checked)), [])
+                spans += [Span(" / ", False)] * bool(spans) + list(cell.column.spans)
+        for history, spans in alike.items():
+            target = f"{page}#table-{table.name}"
+            yield Change(line.heading, Phrase(spans), list(history), target, anchor)
+            anchor = ""
