@@ -1,0 +1,1 @@
+"""The playground: the model and `check`, run in the browser on the reader's own files."""

@@ -1,0 +1,67 @@
+"""The files that the playground adds to the site. Only its own page asks for them."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from codex_guide.playground import runtime
+from codex_guide.wording import Wording
+
+FOLDER = "assets/playground"
+_STATIC = Path(__file__).parent / "static"
+
+# By cache folder and code. Without this, `mkdocs serve` would wait for npm at every reload.
+_failures: dict[tuple[Path, str], str] = {}
+
+
+class Assets(NamedTuple):
+    # By path from the site's root.
+    files: dict[str, bytes | Path]
+    # Why the runtime is missing, or empty. The page then says what it lacks.
+    problem: str
+
+
+def playground_assets(wordings: Mapping[str, Wording], cache: Path) -> Assets:
+    files: dict[str, bytes | Path] = {path.name: path for path in sorted(_STATIC.glob("[!.]*"))}
+    try:
+        files |= _runtime_files(wordings, cache / "playground")
+        problem = ""
+    except runtime.NoRuntimeError as error:
+        files["runtime.json"] = b"null"
+        problem = f"the playground cannot answer, because its runtime is missing: {error}"
+    return Assets({f"{FOLDER}/{name}": file for name, file in files.items()}, problem)
+
+
+def _runtime_files(wordings: Mapping[str, Wording], cache: Path) -> dict[str, bytes | Path]:
+    """Each is named after its content, so no browser mixes two builds. `runtime.json` lists them."""
+    pyodide, python = _prepare(cache)
+    library = f"{python.parent.name}.zip"
+    large = {f"{pyodide.name}/{name}": pyodide / name for name in runtime.PYODIDE_FILES}
+    large[library] = python
+    files: dict[str, bytes | Path] = {**large}
+    words = {}
+    for language, wording in wordings.items():
+        data = _json(dict(wording.messages))
+        words[language] = f"words-{runtime.digest({language: data})}.json"
+        files[words[language]] = data
+    fetched = [path for path in large.values() if path.suffix != ".mjs"]
+    size = sum(path.stat().st_size for path in fetched)
+    manifest = {"pyodide": f"{pyodide.name}/", "python": library, "words": words, "bytes": size}
+    return files | {"runtime.json": _json(manifest)}
+
+
+def _prepare(cache: Path) -> tuple[Path, Path]:
+    sources = runtime.worker_sources()
+    attempt = (cache, runtime.digest(sources))
+    if attempt not in _failures:
+        try:
+            pyodide = runtime.fetch_pyodide(cache)
+            return pyodide, runtime.compile_python(cache, pyodide, sources)
+        except (runtime.NoRuntimeError, OSError) as error:
+            _failures[attempt] = str(error)
+    raise runtime.NoRuntimeError(_failures[attempt])
+
+
+def _json(data: object) -> bytes:
+    return json.dumps(data, ensure_ascii=False, sort_keys=True, separators=(",", ":")).encode()

@@ -1,0 +1,111 @@
+"""Between the form's setups and questions, and the model's scenarios."""
+
+from codex_guide.advice.survey import Survey, survey_machine
+from codex_guide.model.machine import Machine, scenario_machine, spelling_for
+from codex_guide.model.scenario import REQUIRED_FIELDS, Action, Scenario
+from codex_guide.model.verdict import UnknownError
+from codex_guide.playground.engine.command_line import CommandLine, parse_command_line
+from codex_guide.playground.engine.sheet import InputError, Question, Setup
+
+USER_CONFIG = "~/.codex/config.toml"
+_IDLE = Action("run", command="true")
+# The form names an administrator's files by their Unix paths. Windows has them elsewhere.
+_ON_WINDOWS = {
+    "/etc/codex/config.toml": r"C:\ProgramData\OpenAI\Codex\config.toml",
+    "/etc/codex/requirements.toml": r"C:\ProgramData\OpenAI\Codex\requirements.toml",
+    "/etc/codex/managed_config.toml": "~/.codex/managed_config.toml",
+}
+
+
+def setup_of(scenario: Scenario, name: str = "") -> Setup:
+    return Setup(
+        name=name,
+        files={USER_CONFIG: "", **scenario.files},
+        command=str(CommandLine(scenario.env, scenario.client, scenario.args)),
+        platform=scenario.platform,
+        cwd=scenario.cwd,
+        git=scenario.git,
+        links=scenario.links,
+    )
+
+
+def question_of(action: Action) -> Question:
+    return Question(
+        op=action.op,
+        target=action.command or action.path or action.host,
+        to=action.to,
+        patch=action.via == "patch",
+        escalate=action.escalate,
+        writes="\n".join(action.writes),
+        connects="\n".join(action.connects),
+    )
+
+
+def exact_question_of(scenario: Scenario) -> Question:
+    action = scenario.action
+    kinds = (scenario.hosts[host] for host in _hosts_of(action) if host in scenario.hosts)
+    return question_of(action)._replace(
+        accepts=scenario.answer == "accept", resolves=next(kinds, ""), exact=True
+    )
+
+
+def action_of(question: Question) -> Action | None:
+    """None until the reader has filled in what the action needs."""
+    op = question.op
+    fields = dict(zip(REQUIRED_FIELDS[op], (question.target, question.to), strict=False))
+    if not all(text.strip() for text in fields.values()):
+        return None
+    return Action(
+        op,
+        path=fields.get("path", "").strip(),
+        to=fields.get("to", "").strip(),
+        host=fields.get("host", "").strip(),
+        command=fields.get("command", ""),
+        via="patch" if question.patch and op in ("write", "delete", "rename") else "shell",
+        escalate=question.escalate,
+        writes=_lines(question.writes) if op == "run" else (),
+        connects=_lines(question.connects) if op == "run" else (),
+    )
+
+
+def survey_setup(setup: Setup, action: Action = _IDLE, resolves: str = "") -> Survey:
+    """Start Codex on the setup's machine, where the file that the action needs exists."""
+    line = parse_command_line(setup.command, setup.platform)
+    for folder in (setup.home, setup.project):
+        if folder and not spelling_for(setup.platform).is_absolute(folder):
+            raise InputError("folder", path=folder)
+    scenario = Scenario(
+        action,
+        files={_real_name(setup, name): text for name, text in setup.files.items()},
+        git=setup.git,
+        cwd=setup.cwd,
+        links=setup.links,
+        env=line.env,
+        hosts=dict.fromkeys(_hosts_of(action), resolves) if resolves else {},
+        platform=setup.platform,
+    )
+    try:
+        machine = scenario_machine(scenario, setup.home, setup.project)
+    except UnknownError as error:
+        raise InputError("path") from error
+    return survey_machine(machine, line.args, line.client)
+
+
+def file_places(setup: Setup, machine: Machine) -> dict[str, str]:
+    """Each file's name in the form, by the name that it has in a `Location`."""
+    return {
+        machine.show(machine.path(_real_name(setup, name), machine.project)): name
+        for name in setup.files
+    }
+
+
+def _real_name(setup: Setup, name: str) -> str:
+    return _ON_WINDOWS.get(name, name) if setup.platform == "windows" else name
+
+
+def _hosts_of(action: Action) -> tuple[str, ...]:
+    return (action.host,) if action.host else action.connects
+
+
+def _lines(text: str) -> tuple[str, ...]:
+    return tuple(line.strip() for line in text.splitlines() if line.strip())

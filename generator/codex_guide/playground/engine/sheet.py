@@ -1,0 +1,123 @@
+"""Everything that the reader has entered. The page holds it, and sends it with each request."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple, TypeVar
+
+from codex_guide.model.scenario import HOST_KINDS, PLATFORMS, REQUIRED_FIELDS
+
+MAX_FILES = 40
+MAX_LISTED = 40
+_NOTHING: Mapping[str, str] = MappingProxyType({})
+
+
+class InputError(Exception):
+    """The reader can put this right. The catalogs word it as `playground.error.<code>`."""
+
+    def __init__(self, code: str, /, **params: object) -> None:
+        super().__init__(code)
+        self.code, self.params = code, params
+
+
+class Setup(NamedTuple):
+    """One machine, as the form shows it. An empty folder stands for a scenario's default."""
+
+    # Its heading: a catalog key, or plain text.
+    name: str = ""
+    files: Mapping[str, str] = _NOTHING
+    # The command line that starts Codex, with any variables before it.
+    command: str = ""
+    platform: str = "linux"
+    home: str = ""
+    project: str = ""
+    cwd: str = ""
+    git: bool = True
+    links: Mapping[str, str] = _NOTHING
+
+
+class Question(NamedTuple):
+    """An action, as the form shows it."""
+
+    op: str = "run"
+    # The command, the path or the host.
+    target: str = ""
+    to: str = ""
+    patch: bool = False
+    escalate: bool = False
+    accepts: bool = False
+    # What a command needs, one on each line.
+    writes: str = ""
+    connects: str = ""
+    # What the host names resolve to.
+    resolves: str = ""
+    # Assume nothing, so that a claim of the guide gets the answer that its table shows.
+    exact: bool = False
+
+
+class Sheet(NamedTuple):
+    # One, or two to compare.
+    setups: tuple[Setup, ...] = (Setup(),)
+    question: Question = Question()
+    # From a table of the guide: its actions, and all its setups, to pick from.
+    rows: tuple[Question, ...] = ()
+    offered: tuple[Setup, ...] = ()
+
+
+_Record = TypeVar("_Record", Setup, Question)
+_CHOICES = {"platform": PLATFORMS, "op": tuple(REQUIRED_FIELDS), "resolves": ("", *HOST_KINDS)}
+
+
+def parse_sheet(data: object) -> Sheet:
+    """Check decoded JSON, which may come from anybody's link."""
+    if not isinstance(data, dict) or not data.keys() <= set(Sheet._fields):
+        raise InputError("link")
+    sheet = Sheet(
+        _records(data.get("setups"), Setup),
+        _record(data.get("question", {}), Question),
+        _records(data.get("rows", []), Question),
+        _records(data.get("offered", []), Setup),
+    )
+    if len(sheet.setups) not in (1, 2):
+        raise InputError("link")
+    return sheet
+
+
+def sheet_data(sheet: Sheet, whole: bool = True) -> dict[str, Any]:
+    """The sheet as JSON data; unless `whole`, without its defaults."""
+    data = {
+        "setups": [record_data(setup, whole) for setup in sheet.setups],
+        "question": record_data(sheet.question, whole),
+        "rows": [record_data(row, whole) for row in sheet.rows],
+        "offered": [record_data(setup, whole) for setup in sheet.offered],
+    }
+    return {name: value for name, value in data.items() if whole or value}
+
+
+def record_data(record: Setup | Question, whole: bool = True) -> dict[str, Any]:
+    return {
+        name: dict(value) if isinstance(value, Mapping) else value
+        for name, value in record._asdict().items()
+        if whole or value != record._field_defaults[name]
+    }
+
+
+def _records(data: object, kind: type[_Record]) -> tuple[_Record, ...]:
+    if not isinstance(data, list) or len(data) > MAX_LISTED:
+        raise InputError("link")
+    return tuple(_record(item, kind) for item in data)
+
+
+def _record(data: object, kind: type[_Record]) -> _Record:
+    if not isinstance(data, dict):
+        raise InputError("link")
+    for name, value in data.items():
+        default = kind._field_defaults.get(name)
+        if default is _NOTHING and isinstance(value, dict):
+            if len(value) > MAX_FILES:
+                raise InputError("too-many-files", limit=MAX_FILES)
+            fits = all(isinstance(text, str) for text in value.values())
+        else:
+            fits = default is not None and type(value) is type(default)
+        if not fits or (name in _CHOICES and value not in _CHOICES[name]):
+            raise InputError("link")
+    return kind(**data)

@@ -1,0 +1,60 @@
+"""Record a project's trust in the user's config, as Codex does when it asks about a new folder."""
+
+import json
+import re
+
+from codex_guide.advice.survey import Survey
+from codex_guide.model.layers import dig, merge
+from codex_guide.model.toml_file import Table, parse_toml
+from codex_guide.model.toml_lines import key_lines
+from codex_guide.model.trust import repository_root
+from codex_guide.model.verdict import NoPolicyError
+from codex_guide.playground.engine.scenarios import USER_CONFIG, survey_setup
+from codex_guide.playground.engine.sheet import InputError, Setup
+
+_VALUE = r"""(trust_level\s*=\s*)(["'])\w*\2"""
+
+
+def trust_of(survey: Survey) -> str:
+    return str(survey.policy.stack.trust.value or "") if survey.policy else ""
+
+
+def with_trust(setup: Setup, level: str) -> str:
+    """The user config with `trusted`, `untrusted` or, for the empty level, no entry."""
+    survey = survey_setup(setup)
+    machine = survey.policy.machine if survey.policy else survey.machine
+    folder = machine.show(repository_root(machine) or machine.cwd)
+    text = setup.files.get(USER_CONFIG, "")
+    try:
+        edited = _edit(text, folder, level)
+        # Inline tables, and entries in other files, are for the reader to edit.
+        is_alike = _apart_from_trust(text, folder) == _apart_from_trust(edited, folder)
+    except NoPolicyError:
+        raise InputError("trust") from None
+    after = survey_setup(setup._replace(files={**setup.files, USER_CONFIG: edited}))
+    if not is_alike or trust_of(after) != level:
+        raise InputError("trust")
+    return edited
+
+
+def _edit(text: str, folder: str, level: str) -> str:
+    table = parse_toml(text, USER_CONFIG)
+    positions = key_lines(text)
+    header = f"[projects.{json.dumps(folder, ensure_ascii=False)}]"
+    entry = f'trust_level = "{level}"'
+    lines = text.rstrip("\n").split("\n") if text.strip() else []
+    if number := positions.get(("projects", folder, "trust_level")):
+        line = re.sub(_VALUE, rf'\1"{level}"' if level else "", lines[number - 1])
+        is_all_ours = lines[number - 2] == header and len(table["projects"][folder]) == 1
+        start = number - 2 if is_all_ours and not line else number - 1
+        lines[start:number] = [line] if line else []
+    elif level and dig(table, ("projects", folder)) is not None:
+        lines.insert(positions["projects", folder], entry)
+    elif level:
+        lines += [*[""] * bool(lines), header, entry]
+    return "\n".join(lines).rstrip("\n") + "\n"
+
+
+def _apart_from_trust(text: str, folder: str) -> Table:
+    blank = {"projects": {folder: {"trust_level": ""}}}
+    return dict(merge(parse_toml(text, USER_CONFIG), blank))

@@ -1,0 +1,113 @@
+"""Everything that the page shows about a sheet."""
+
+import json
+from typing import NamedTuple
+
+from codex_guide.advice.actions import blind_spots, everyday_verdicts
+from codex_guide.advice.check import find_all
+from codex_guide.advice.survey import Survey
+from codex_guide.playground.engine.explanation import explain, explanation_view, steps_view
+from codex_guide.playground.engine.folders import likely_folders
+from codex_guide.playground.engine.nodes import Node, el
+from codex_guide.playground.engine.overview import Row, findings_view, policy_view, table_view
+from codex_guide.playground.engine.pen import Mark, Pen
+from codex_guide.playground.engine.scenarios import (
+    action_of,
+    file_places,
+    question_of,
+    survey_setup,
+)
+from codex_guide.playground.engine.sheet import Setup, Sheet
+from codex_guide.playground.engine.trust import trust_of
+from codex_guide.wording import Wording
+
+PLATFORM_NAMES = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
+
+
+class View(NamedTuple):
+    # The content of each `data-slot` element of the page.
+    slots: dict[str, list[Node]]
+    # The rest is about the setup that is being edited.
+    marks: list[Mark]
+    trust: str
+    # What the empty folder fields stand for.
+    placeholders: dict[str, str]
+    # For screen readers.
+    announcement: str
+
+
+def view_of(sheet: Sheet, active: int, wording: Wording) -> View:
+    surveys = [survey_setup(setup) for setup in sheet.setups]
+    setup, survey = sheet.setups[active], surveys[active]
+    machine = survey.machine
+    t = Pen(wording, file_places(setup, machine))
+    findings = find_all(survey)
+    announcement = t.plain("updated", count=len(findings))
+    explanation: list[Node] = []
+    if action := action_of(sheet.question):
+        explanations = [explain(one, sheet.question, action) for one in sheet.setups]
+        explanation = [explanation_view(t, explanations, active)]
+        announcement = wording.text(f"verdict.{explanations[active].verdict.summary}")
+    elif survey.stop:
+        verdict = el("p.pg-verdicts", t.verdict(survey.stop))
+        style = f"div.pg-explanation.pg-explanation--{survey.stop.outcome}"
+        explanation = [el(style, verdict, steps_view(t, survey.stop))]
+        announcement = wording.text(f"verdict.{survey.stop.summary}")
+    guide_rows = _guide_rows(sheet)
+    # A table that says "will not start" on every row adds nothing.
+    has_answers = any(one.policy for one in surveys)
+    slots = {
+        "folders": _folders_view(t, setup, survey),
+        "explanation": explanation,
+        "findings": findings_view(t, findings),
+        "rows": table_view(t, guide_rows, "guide-rows") if guide_rows else [],
+        "table": table_view(t, everyday_rows(surveys), "everyday") if has_answers else [],
+        "policy": policy_view(t, [one.policy for one in surveys], active),
+        "limits": _limits_view(t, setup, survey),
+    }
+    folders = {"home": machine.home, "project": machine.project, "cwd": machine.project}
+    placeholders = {name: machine.show(path) for name, path in folders.items()}
+    return View(slots, t.marks, trust_of(survey), placeholders, announcement)
+
+
+def everyday_rows(surveys: list[Survey]) -> list[Row]:
+    columns = [everyday_verdicts(survey) for survey in surveys]
+    return [
+        Row(question_of(cells[0][0]), cells[0][0], [verdict for _, verdict in cells])
+        for cells in zip(*columns, strict=True)
+    ]
+
+
+def _guide_rows(sheet: Sheet) -> list[Row]:
+    return [
+        Row(question, action, [explain(setup, question, action).verdict for setup in sheet.setups])
+        for question in sheet.rows
+        if (action := action_of(question))
+    ]
+
+
+def _folders_view(t: Pen, setup: Setup, survey: Survey) -> list[Node]:
+    offers = likely_folders(setup, survey.policy) if survey.policy else []
+    if not offers:
+        return []
+    choices = [(one.project, one) for one in offers]
+    choices.append((t.plain("another-folder"), offers[0]._replace(project="")))
+    buttons = [
+        el("button.pg-button", text, type="button", data_folders=json.dumps(folders._asdict()))
+        for text, folders in choices
+    ]
+    question = t("other-folders", project=survey.machine.show(survey.machine.project))
+    return [el("div.pg-notice", el("p", question), el("p.pg-buttons", buttons))]
+
+
+def _limits_view(t: Pen, setup: Setup, survey: Survey) -> list[Node]:
+    machine = survey.machine
+    assumed = t(
+        "assumed",
+        platform=PLATFORM_NAMES[setup.platform],
+        home=machine.show(machine.home),
+        cwd=machine.show(survey.policy.machine.cwd if survey.policy else machine.cwd),
+    )
+    links = [t("symbolic-link", link=link, target=target) for link, target in setup.links.items()]
+    lines = [assumed, *links, *map(t.message, blind_spots(survey))]
+    return [el("h2", t("limits")), el("ul.pg-limits", [el("li", line) for line in lines])]

@@ -1,0 +1,54 @@
+// A plain textarea, which every input method and screen reader knows, over numbers and marks.
+import { byId, fill, onEdit } from "./dom.js";
+
+const area = byId("text");
+const numbers = byId("numbers");
+const marks = byId("marks");
+let lineCount = 0;
+
+function numberLines() {
+  const count = area.value.split("\n").length;
+  if (count === lineCount) return;
+  lineCount = count;
+  numbers.textContent = Array.from({ length: count }, (_, index) => index + 1).join("\n");
+  area.parentElement.style.setProperty("--lines", count);
+  area.parentElement.style.setProperty("--digits", Math.max(String(count).length, 2));
+}
+
+function followScroll() {
+  area.parentElement.style.setProperty("--scrolled", `${area.scrollTop}px`);
+}
+
+export function onTextEdit(callback) {
+  area.addEventListener("input", numberLines);
+  area.addEventListener("scroll", followScroll);
+  onEdit(area, () => callback(area.value));
+}
+
+export function showText(text) {
+  if (area.value !== text) {
+    area.value = text;
+    area.scrollTo(0, 0);
+    showMarks([]);
+  }
+  numberLines();
+}
+
+export function showMarks(lines) {
+  const mark = ([, line, kind]) => ["i", { "data-kind": kind, style: `--line:${line}` }, []];
+  fill(marks, lines.map(mark));
+}
+
+export function scrollToLine(line) {
+  const height = parseFloat(getComputedStyle(area).lineHeight);
+  const top = (line - 1) * height - area.scrollTop;
+  if (top < 0 || top > area.clientHeight - 2 * height) area.scrollTop += top - area.clientHeight / 3;
+}
+
+export function goToLine(line) {
+  const start = area.value.split("\n", line - 1).reduce((sum, text) => sum + text.length + 1, 0);
+  area.focus();
+  area.setSelectionRange(start, start);
+  area.scrollIntoView({ block: "nearest" });
+  scrollToLine(line);
+}
