@@ -1,0 +1,1 @@
+"""What `explain`, `check` and the playground say about a machine. Pure, like the model."""

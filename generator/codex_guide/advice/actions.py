@@ -1,0 +1,120 @@
+"""Verdicts on everyday actions, and the steps to the verdict on any one action."""
+
+import re
+import shlex
+from typing import NamedTuple
+
+from codex_guide.advice.records import Message, message
+from codex_guide.advice.survey import Survey
+from codex_guide.model import CODEX_RELEASE, domains
+from codex_guide.model.evaluate import decide
+from codex_guide.model.machine import Machine
+from codex_guide.model.paths import child
+from codex_guide.model.policy import Policy
+from codex_guide.model.rules import Rule
+from codex_guide.model.scenario import Action
+from codex_guide.model.segments import find_segments
+from codex_guide.model.shell import Obstacle, read_script
+from codex_guide.model.trust import git_pointer, marked_root
+from codex_guide.model.verdict import NoPolicyError, Verdict
+
+# Paths start at the working folder.
+EVERYDAY_ACTIONS = (
+    Action("read", ".env"),
+    Action("read", "~/.ssh/id_ed25519"),
+    Action("write", "README.md", via="patch"),
+    Action("delete", "README.md"),
+    Action("run", command="rm -rf build"),
+    Action("run", command="git commit -m fix"),
+    Action("write", "~/.bashrc"),
+    Action("connect", host="example.com"),
+    Action("listen"),
+    Action("run", command="npm install", escalate=True),
+)
+_URL = r"https?://([\w.-]+(?::\d+)?)(?:[/?#]|$)"
+
+
+class SegmentStep(NamedTuple):
+    text: str
+    # The strictest rule that matches.
+    rule: Rule | None
+    is_dangerous: bool
+
+
+class Explanation(NamedTuple):
+    # With the writes and connections that it is assumed to need.
+    action: Action
+    verdict: Verdict
+    # Only a `run` has these three. With an obstacle, the one segment is the whole shell call.
+    script: str = ""
+    segments: tuple[SegmentStep, ...] = ()
+    obstacle: Obstacle | None = None
+    assumptions: tuple[Message, ...] = ()
+
+
+def everyday_verdicts(survey: Survey) -> list[tuple[Action, Verdict]]:
+    if policy := survey.policy:
+        machine = policy.machine._replace(project=policy.machine.cwd)
+        survey = survey._replace(policy=policy._replace(machine=machine))
+    return [(action, explain_action(survey, action).verdict) for action in EVERYDAY_ACTIONS]
+
+
+def explain_action(
+    survey: Survey, action: Action, accepts: bool = False, resolves: str = "public"
+) -> Explanation:
+    """With `accepts`, every prompt is approved. `resolves` is for hosts that the machine lacks."""
+    if survey.policy is None:
+        assert survey.stop
+        return Explanation(action, survey.stop)
+    try:
+        return _explain(survey.policy, action, accepts, resolves)
+    except NoPolicyError as error:
+        return Explanation(action, error.verdict)
+
+
+def blind_spots(survey: Survey) -> list[Message]:
+    """What every answer leaves out."""
+    spots = [message("scope.release", release=CODEX_RELEASE), message("scope.layers")]
+    if survey.machine.platform != "linux":
+        spots.append(message("scope.platform"))
+    if survey.policy and survey.policy.stack.config.get("mcp_servers"):
+        spots.append(
+            message("scope.mcp.never" if survey.policy.approvals.name == "never" else "scope.mcp")
+        )
+    return spots
+
+
+def _explain(policy: Policy, action: Action, accepts: bool, resolves: str) -> Explanation:
+    assumptions: list[Message] = []
+    shown = Explanation(action, Verdict("unknown", ()))
+    if action.op == "run":
+        script, segments, obstacle = find_segments(policy, action)
+        steps = tuple(SegmentStep(shlex.join(s.words), s.rule, s.is_dangerous) for s in segments)
+        shown = shown._replace(script=script, segments=steps, obstacle=obstacle)
+        if not (action.writes or action.connects):
+            action = _with_evident_needs(policy.machine, action)
+            assumptions += [message("assume.writes", path=path) for path in action.writes]
+            assumptions += [message("assume.connects", host=host) for host in action.connects]
+        if not (action.writes or action.connects):
+            assumptions.append(message("assume.starts"))
+    hosts = {domains.normalize_host(name): kind for name, kind in policy.machine.hosts.items()}
+    for host in map(domains.normalize_host, filter(None, (action.host, *action.connects))):
+        if host != "localhost" and not domains.address(host):
+            assumptions.append(message(f"assume.{hosts.setdefault(host, resolves)}", host=host))
+    policy = policy._replace(machine=policy.machine._replace(hosts=hosts))
+    verdict = decide(policy, action, accepts)
+    return shown._replace(action=action, verdict=verdict, assumptions=tuple(assumptions))
+
+
+def _with_evident_needs(machine: Machine, action: Action) -> Action:
+    """`git commit` starts in any sandbox. What the reader wants to know is whether it works."""
+    commands = [words for words in read_script(action.command).commands if words]
+    writes: tuple[str, ...] = ()
+    root = marked_root(machine, (".git",))
+    stays_here = all(words[0] not in ("cd", "pushd") for words in commands)
+    if root and stays_here and any(w[:2] in (["git", "add"], ["git", "commit"]) for w in commands):
+        folder = git_pointer(machine, root) or child(root, ".git")
+        writes = (machine.show(child(folder, "index.lock")),)
+    urls = (word for words in commands if words[0] in ("curl", "wget") for word in words)
+    hosts = dict.fromkeys(url[1] for word in urls if (url := re.match(_URL, word)))
+    return action._replace(writes=writes, connects=tuple(hosts))

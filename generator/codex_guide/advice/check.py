@@ -1,0 +1,54 @@
+"""Every finding about a machine."""
+
+from collections.abc import Iterable, Iterator
+
+from codex_guide.advice.codes import SEVERITIES
+from codex_guide.advice.folder_checks import check_folders, check_trust
+from codex_guide.advice.key_checks import check_keys
+from codex_guide.advice.policy_checks import check_policy
+from codex_guide.advice.reading import Reading, read_everything
+from codex_guide.advice.records import Finding
+from codex_guide.advice.rejections import finding_for
+from codex_guide.advice.rule_checks import check_rules, check_rules_in_policy
+from codex_guide.advice.survey import Survey, survey_scenario
+from codex_guide.advice.value_checks import check_values
+from codex_guide.model.scenario import Scenario
+from codex_guide.model.verdict import NoPolicyError
+
+
+def find_all(survey: Survey) -> list[Finding]:
+    findings: list[Finding] = []
+    try:
+        for finding in _findings(read_everything(survey)):
+            findings.append(finding)
+    except NoPolicyError as error:
+        findings.append(finding_for(survey.machine, error.verdict))
+    return in_order(findings)
+
+
+def check_scenario(scenario: Scenario) -> list[Finding]:
+    """The scenario's action plays no part."""
+    return find_all(survey_scenario(scenario))
+
+
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    """Each once: the gravest first, then by file and line."""
+    unique = {(f.code, f.location, *f.cause.params.values()): f for f in findings}
+    return sorted(unique.values(), key=lambda f: (SEVERITIES.index(f.severity), f.location or ()))
+
+
+def _findings(reading: Reading) -> Iterator[Finding]:
+    machine, stack, layers, rules, policy, rejections = reading
+    yield from rejections
+    for layer in layers:
+        yield from check_keys(layer)
+        yield from check_values(layer)
+    yield from check_rules(policy.rules.prefix_rules if policy else rules)
+    if policy:
+        yield from check_rules_in_policy(policy)
+        yield from check_policy(policy)
+    # Without the user's config, every project would look untrusted.
+    if stack and (policy or any(layer.kind == "user" for layer in layers)):
+        yield from check_trust(machine, stack)
+    if stack:
+        yield from check_folders(machine, stack)

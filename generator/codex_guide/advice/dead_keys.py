@@ -1,0 +1,122 @@
+"""Settings that are valid and in the right place, yet have no effect on this policy."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from codex_guide.advice.records import Finding, Message, found
+from codex_guide.model.layers import dotted
+from codex_guide.model.policy import Policy
+from codex_guide.model.verdict import Location
+
+PROXY = ("features", "network_proxy")
+WORKSPACE_TABLE = "sandbox_workspace_write"
+
+
+class DeadKey(NamedTuple):
+    key: str
+    finding: Finding
+    # A flag or a higher layer set it aside, or it says what holds anyway. `check` is then silent.
+    is_harmless: bool
+
+    @property
+    def location(self) -> Location | None:
+        return self.finding.location
+
+    @property
+    def why(self) -> Message:
+        return self.finding.cause
+
+
+def dead_keys(policy: Policy) -> list[DeadKey]:
+    return [
+        *_workspace_table(policy),
+        *_other_system(policy),
+        *_network(policy),
+        *_reviewer(policy),
+    ]
+
+
+def _outranks(policy: Policy, winner: Location | None, loser: Location | None) -> bool:
+    """Flags and requirements count as above every config file."""
+    files = [layer.file for layer in policy.stack.config.layers]
+    if winner is None or loser is None or loser.file not in files:
+        return False
+    return winner.file not in files or files.index(winner.file) > files.index(loser.file)
+
+
+def _is_chosen_for_this_run(policy: Policy, place: Location | None) -> bool:
+    """By a flag, a profile file or the requirements; not by a file that always loads."""
+    standing = ("system", "user", "project")
+    files = [layer.file for layer in policy.stack.config.layers if layer.kind in standing]
+    return place is not None and place.file not in files
+
+
+def _workspace_table(policy: Policy) -> Iterator[DeadKey]:
+    sandbox = policy.sandbox
+    table, place = policy.stack.config.setting(WORKSPACE_TABLE)
+    if not table or (sandbox.choice.value == "workspace-write" and not sandbox.is_profile):
+        return
+    misleads = table.get("network_access", sandbox.network.value) != sandbox.network.value or (
+        table.get("writable_roots") and not sandbox.is_off
+    )
+    code = "dead-table" if sandbox.choice.location else "idle-table"
+    cause = "profile" if sandbox.is_profile else "cause"
+    finding = found(code, place, cause, sandbox=sandbox.choice.value)
+    # A higher layer that names a profile rarely means to drop the table too.
+    is_meant = _outranks(policy, sandbox.choice.location, place) and (
+        not sandbox.is_profile or _is_chosen_for_this_run(policy, sandbox.choice.location)
+    )
+    yield DeadKey(WORKSPACE_TABLE, finding, is_meant or not misleads)
+
+
+def _other_system(policy: Policy) -> Iterator[DeadKey]:
+    """A sandbox mode and a permission profile never apply together."""
+    config, choice = policy.stack.config, policy.sandbox.choice
+    if policy.sandbox.is_profile:
+        if place := config.locate("sandbox_mode"):
+            finding = found("ignored-sandbox-mode", place, name=choice.value)
+            yield DeadKey("sandbox_mode", finding, _outranks(policy, choice.location, place))
+        return
+    for key in [key for key in ("default_permissions", "permissions") if config.get(key)][:1]:
+        finding = found("ignored-profile", config.locate(key), sandbox=choice.value)
+        yield DeadKey(key, finding, _is_chosen_for_this_run(policy, choice.location))
+
+
+def _domain_lists(policy: Policy) -> Iterator[tuple[str, Location | None]]:
+    config, profile = policy.stack.config, policy.sandbox.profile
+    if config.get(*PROXY, "domains"):
+        yield dotted((*PROXY, "domains")), config.locate(*PROXY, "domains")
+    if profile.get("network", "domains"):
+        key = dotted(("permissions", profile.names[0], "network", "domains"))
+        yield key, profile.locate("network", "domains")
+    for rule in policy.rules.network_rules[:1]:
+        yield "network_rule", rule.location
+
+
+def _network(policy: Policy) -> Iterator[DeadKey]:
+    if policy.proxy:
+        return
+    sandbox = policy.sandbox
+    is_wanted, switch = policy.stack.config.setting(*PROXY, "enabled")
+    switches = [(dotted(PROXY), switch)] if is_wanted else []
+    is_meant = _is_chosen_for_this_run(policy, sandbox.choice.location)
+    if sandbox.is_off:
+        for key, place in switches or _domain_lists(policy):
+            yield DeadKey(key, found("proxy-without-sandbox", place), is_meant)
+    elif is_wanted and not sandbox.network.value:
+        # Where the table is what is dead, its own finding names the cause.
+        is_explained = policy.stack.config.get(WORKSPACE_TABLE, "network_access", default=False)
+        is_meant = is_explained or _outranks(policy, sandbox.network.location, switch)
+        yield DeadKey(dotted(PROXY), found("proxy-without-network", switch), is_meant)
+    else:
+        cause = "cause" if sandbox.network.value else "offline"
+        for key, place in _domain_lists(policy):
+            yield DeadKey(key, found("domains-without-proxy", place, cause), False)
+
+
+def _reviewer(policy: Policy) -> Iterator[DeadKey]:
+    approvals = policy.approvals
+    reviewer, place = approvals.reviewer
+    if reviewer == "auto_review" and approvals.name == "never":
+        is_meant = _outranks(policy, approvals.policy.location, place)
+        yield DeadKey("approvals_reviewer", found("idle-reviewer", place), is_meant)

@@ -1,0 +1,122 @@
+"""Check files by name, away from their real places: work out what each is, and put it there."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from codex_guide.advice.check import find_all
+from codex_guide.advice.folder_checks import misplaced_requirements
+from codex_guide.advice.records import Finding
+from codex_guide.advice.survey import survey_machine
+from codex_guide.model.machine import Machine, scenario_machine
+from codex_guide.model.paths import child, parent
+from codex_guide.model.scenario import Action, Scenario
+from codex_guide.model.verdict import Location
+
+FILE_KINDS = ("config", "profile", "project", "system", "managed", "requirements", "rules")
+_REQUIREMENT_KEY = r"(?m)^[ \t\ufeff]*(allowed_\w+\s*=|\[+(experimental_network|rules)\b)"
+# Causes that the user's own config may remove.
+_NEEDS_USER_CONFIG = (
+    "reason.profile.undefined",
+    "reason.profile.not-selected",
+    "reason.platform.windows-read-only",
+)
+
+
+class GivenFile(NamedTuple):
+    # As the reader wrote it, and in the model's form.
+    name: str
+    path: str
+    kind: str
+    text: str
+
+
+def file_kind(machine: Machine, path: str, text: str) -> str:
+    folder, name = parent(path), path.rpartition("/")[2].lower()
+    if name.endswith(".rules"):
+        return "rules"
+    if name == "managed_config.toml":
+        return "managed"
+    if name.endswith(".config.toml"):
+        return "profile"
+    if name == "config.toml":
+        if folder == machine.system_folder:
+            return "system"
+        homes = (machine.codex_home, child(machine.home, ".codex"))
+        is_users = machine.disk.real(path) in (machine.disk.real(child(h, name)) for h in homes)
+        return "project" if folder.endswith("/.codex") and not is_users else "config"
+    if "requirements" in name or re.search(_REQUIREMENT_KEY, text):
+        return "requirements"
+    is_rules = not name.endswith(".toml") and re.search(r"(?m)^\W?(prefix|network)_rule\(", text)
+    return "rules" if is_rules else "config"
+
+
+def check_files(files: Sequence[GivenFile], platform: str) -> Iterator[Finding]:
+    """Nothing but these files is read, so that everyone gets the same result."""
+    for group in _groups(files):
+        shared = [file for file in group if file.kind != "profile"]
+        yield from _check_together(shared, platform)
+        for profile in (file for file in group if file.kind == "profile"):
+            yield from _check_together([*shared, profile], platform)
+
+
+def _groups(files: Sequence[GivenFile]) -> Iterator[Sequence[GivenFile]]:
+    """All together if one machine could hold them; else folder by folder; else one by one."""
+    if _fit_one_machine(files):
+        yield files
+        return
+    folders: dict[str, list[GivenFile]] = {}
+    for file in files:
+        folders.setdefault(parent(file.path).removesuffix("/rules"), []).append(file)
+    for group in folders.values():
+        yield from [group] if _fit_one_machine(group) else ([file] for file in group)
+
+
+def _fit_one_machine(files: Sequence[GivenFile]) -> bool:
+    kinds = [file.kind for file in files if file.kind not in ("rules", "profile")]
+    return len(kinds) == len(set(kinds))
+
+
+def _check_together(files: list[GivenFile], platform: str) -> Iterator[Finding]:
+    bare = Scenario(Action("listen"), platform=platform)
+    layout = scenario_machine(bare)
+    placed = {layout.show(_real_place(layout, file, n)): file for n, file in enumerate(files)}
+    machine = scenario_machine(bare._replace(files={p: file.text for p, file in placed.items()}))
+    # The files are judged as they would act in a trusted project.
+    args = ["-c", f"projects.{machine.show(machine.project)}.trust_level=trusted"]
+    kinds = {file.kind for file in files}
+    if "profile" in kinds:
+        args += ["--profile", "given-file"]
+    is_part = "config" not in kinds and bool(kinds & {"project", "profile"})
+    names = {place: file.name for place, file in placed.items()}
+    for finding in find_all(survey_machine(machine, args)):
+        if is_part and finding.cause.key in _NEEDS_USER_CONFIG:
+            finding = finding._replace(code="needs-other-layer")
+        yield _renamed(finding, names)
+    for file in files:
+        if file.kind == "requirements" and parent(file.path).endswith("/.codex"):
+            yield misplaced_requirements(machine, Location(file.name))
+
+
+def _real_place(machine: Machine, file: GivenFile, number: int) -> str:
+    home, system = machine.codex_home, machine.system_folder
+    return {
+        "config": child(home, "config.toml"),
+        "profile": child(home, "given-file.config.toml"),
+        "project": child(machine.project, ".codex/config.toml"),
+        "system": child(system, "config.toml"),
+        "managed": child(home if machine.platform == "windows" else system, "managed_config.toml"),
+        "requirements": child(system, "requirements.toml"),
+        "rules": child(home, f"rules/{number:06}.rules"),
+    }[file.kind]
+
+
+def _renamed(finding: Finding, names: dict[str, str]) -> Finding:
+    """Put the reader's names back, also where a cause points at a second place."""
+    place, params = finding.location, finding.cause.params
+    if place:
+        place = place._replace(file=names.get(place.file, place.file))
+    file, _, line = params.get("other", "").rpartition(":")
+    if file in names:
+        params = params | {"other": f"{names[file]}:{line}"}
+    return Finding(finding.code, place, finding.cause._replace(params=params))

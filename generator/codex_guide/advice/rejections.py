@@ -1,0 +1,70 @@
+"""Turn what Codex rejects into findings."""
+
+import re
+from collections.abc import Iterator
+
+from codex_guide.advice.records import Finding, found, reason_message
+from codex_guide.model.layers import Layers, dotted
+from codex_guide.model.machine import Machine
+from codex_guide.model.shapes import Shape, mismatches
+from codex_guide.model.verdict import InvalidError, Location, NoPolicyError, Reason, Verdict
+
+# By the reason's code, or else by the part of it before the dot.
+_CODES = {
+    "config.syntax": "toml-syntax",
+    "config.wide-punctuation": "wide-punctuation",
+    "config.bad-escape": "bad-escape",
+    "config.duplicate-key": "duplicate-key",
+    "config.wrong-type": "wrong-value",
+    "config.wrong-value": "wrong-value",
+    "config.missing-key": "wrong-value",
+    "config.unknown-key": "rejected-key",
+    "config.retired-untrusted": "retired-untrusted",
+    "config.legacy-profile": "retired-profile",
+    "config.legacy-table": "retired-profile",
+    "disk": "unreadable-file",
+    "limit.link-loop": "unreadable-file",
+    "domain": "invalid-domain",
+    "flag": "invalid-flag",
+    "profile": "invalid-profile",
+    "requirements": "invalid-requirements",
+    "rules": "broken-rules",
+    "sandbox": "broken-sandbox",
+}
+
+
+def shape_errors(layers: Layers, shape: Shape, strict: bool = False) -> Iterator[InvalidError]:
+    """Each error that `Layers.validate` could raise, where it raises only the first."""
+    for problem, path, expected in mismatches(layers.table, shape):
+        place, key = layers.locate(*path), dotted(path)
+        if expected:
+            yield InvalidError(f"config.{problem}", place, key=key, expected=expected)
+        elif strict or problem == "unknown-key":
+            yield InvalidError("config.unknown-key", place, key=key)
+
+
+def finding_for(machine: Machine, stop: Verdict) -> Finding:
+    reason = stop.reasons[-1]
+    if reason.code == "flag.unexpected" and reason.params["flag"] == "--full-auto":
+        return found("retired-flag", reason.location)
+    if reason.code == "rules.syntax" and (finding := _foreign_character(machine, reason)):
+        return finding
+    otherwise = "cannot-start" if stop.outcome == "invalid" else "not-checked"
+    code = _CODES.get(reason.code) or _CODES.get(reason.code.partition(".")[0], otherwise)
+    return Finding(code, reason.location, reason_message(reason))
+
+
+def _foreign_character(machine: Machine, reason: Reason) -> Finding | None:
+    """A rules file's syntax error that is hard to see in an editor."""
+    file, number = reason.location or Location("")
+    try:
+        lines = (machine.read(machine.spelling.parse(file)) or "").split("\n")
+    except NoPolicyError:
+        return None
+    line = "".join(lines[number - 1 : number])
+    if line.startswith("\ufeff"):
+        return found("broken-rules", reason.location, "byte-order-mark")
+    code = re.sub(r""""[^"]*"|'[^']*'|#.*""", "", line)
+    if wide := re.search("[\u2018-\u201d\u3000-\u3011\uff01-\uff5e\u00a0]", code):
+        return found("broken-rules", reason.location, "wide", character=wide[0])
+    return None

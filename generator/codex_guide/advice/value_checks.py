@@ -1,0 +1,129 @@
+"""Values that load, and do not mean what they seem to. Each file is judged by itself."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from codex_guide.advice.records import Finding, found
+from codex_guide.model.layers import Layer, dig
+from codex_guide.model.paths import PosixSpelling, WindowsSpelling
+from codex_guide.model.profiles import SPECIAL_PATHS
+from codex_guide.model.schema import IGNORED_IN_PROJECTS, PERMISSION_REQUIREMENTS, REQUIREMENTS
+from codex_guide.model.toml_lines import KeyPath, key_lines
+
+_ROOTS = ("sandbox_workspace_write", "writable_roots")
+_DENY_READ = ("permissions", "filesystem", "deny_read")
+_RENAMED = {
+    "on-failure": "on-request",
+    "guardian_subagent": "auto_review",
+    ":project_roots": ":workspace_roots",
+    "none": "deny",
+}
+_VARIABLE = r"^\$[A-Za-z{]|%\w+%|^～"
+
+
+def check_values(layer: Layer) -> Iterator[Finding]:
+    yield from _listed_paths(layer)
+    yield from _profiles(layer)
+    if layer.kind == "requirements":
+        yield from _enforces_nothing(layer)
+        return
+    yield from _trust_entries(layer)
+    for key in ("approval_policy", "approvals_reviewer"):
+        if layer.table.get(key) in ("on-failure", "guardian_subagent"):
+            yield _renamed(layer, (key,), layer.table[key])
+    for name in _table(layer, "profiles"):
+        yield found("retired-profile-table", layer.locate("profiles", name))
+    if layer.kind == "project":
+        for key in IGNORED_IN_PROJECTS:
+            if (key,) in key_lines(layer.text):
+                code = "retired-profile-table" if key == "profiles" else "ignored-in-project"
+                yield found(code, layer.locate(key), key=key)
+
+
+def _table(layer: Layer, *path: str | int) -> dict[str, Any]:
+    value = dig(layer.table, path)
+    return value if isinstance(value, dict) else {}
+
+
+def _renamed(layer: Layer, path: KeyPath, old: str) -> Finding:
+    return found("old-spelling", layer.locate(*path), old=old, new=_RENAMED[old])
+
+
+def _unusable_path(layer: Layer, path: KeyPath, text: str) -> Finding | None:
+    # In double quotes, `\t` and `\n` in `"C:\temp\new"` are valid escapes.
+    if re.search(r"[\x00-\x1f]", text):
+        return found("mangled-path", layer.locate(*path))
+    if variable := re.search(_VARIABLE, text):
+        return found("literal-path", layer.locate(*path), character=variable[0][0])
+    return None
+
+
+def _is_relative(text: str) -> bool:
+    """On every platform, since a file is often checked on another one."""
+    spellings = (PosixSpelling(), WindowsSpelling())
+    return not any(each.is_absolute(text) or each.is_under_home(text) for each in spellings)
+
+
+def _listed_paths(layer: Layer) -> Iterator[Finding]:
+    key = _DENY_READ if layer.kind == "requirements" else _ROOTS
+    texts = dig(layer.table, key)
+    for index, text in enumerate(texts if isinstance(texts, list) else ()):
+        path = (*key, index)
+        if not isinstance(text, str):
+            continue
+        if finding := _unusable_path(layer, path, text):
+            yield finding
+        elif key == _ROOTS and "*" in text:
+            yield found("literal-path", layer.locate(*path), character="*")
+        # Whoever writes `../` knows where the path starts.
+        elif _is_relative(text) and layer.kind != "flags" and not text.startswith(".."):
+            yield found("relative-path", layer.locate(*path), path=text)
+
+
+def _profiles(layer: Layer) -> Iterator[Finding]:
+    for name in _table(layer, "permissions"):
+        profile = ("permissions", name)
+        for root in _table(layer, *profile, "workspace_roots"):
+            if finding := _unusable_path(layer, (*profile, "workspace_roots", root), root):
+                yield finding
+        for key, access in _table(layer, *profile, "filesystem").items():
+            path = (*profile, "filesystem", key)
+            if finding := _unusable_path(layer, path, key):
+                yield finding
+            elif key.startswith(":") and key not in SPECIAL_PATHS:
+                yield found("unknown-special-path", layer.locate(*path), name=key)
+            elif key == ":project_roots":
+                yield _renamed(layer, path, key)
+            if access == "none":
+                yield _renamed(layer, path, access)
+            for subpath, inner in _table(layer, *path).items():
+                if inner == "none":
+                    yield _renamed(layer, (*path, subpath), inner)
+
+
+def _trust_entries(layer: Layer) -> Iterator[Finding]:
+    for key in _table(layer, "projects"):
+        if "trust_level" not in _table(layer, "projects", key):
+            continue
+        if finding := _unusable_path(layer, ("projects", key), key):
+            yield finding
+        elif _is_relative(key) or re.search(r"^~|\*|./$", key):
+            yield found("dead-trust-entry", layer.locate("projects", key))
+
+
+def _enforces_nothing(layer: Layer) -> Iterator[Finding]:
+    def has_effect(key: str, value: Any) -> bool:
+        if key == "permissions":
+            # Profiles only define choices. `allowed_permission_profiles` is what enforces them.
+            return bool(dig(layer.table, _DENY_READ))
+        if key in ("experimental_network", "rules", "windows"):
+            return not _table(layer, key).keys().isdisjoint(_own_keys(key))
+        return key in REQUIREMENTS.fields and value != {}
+
+    if not any(has_effect(key, value) for key, value in layer.table.items()):
+        yield found("empty-requirements", layer.locate(*list(layer.table)[:1]))
+
+
+def _own_keys(table: str) -> list[str]:
+    return list(getattr(PERMISSION_REQUIREMENTS[table], "fields", ()))

@@ -1,0 +1,75 @@
+"""`codex-guide check`: find mistakes in config, requirements and rules files."""
+
+import argparse
+from collections.abc import Iterator
+
+from codex_guide.advice.check import find_all, in_order
+from codex_guide.advice.codes import KINDS, SEVERITIES
+from codex_guide.advice.given_files import FILE_KINDS, GivenFile, check_files, file_kind
+from codex_guide.advice.records import Finding
+from codex_guide.advice.rejections import finding_for
+from codex_guide.advice.survey import survey_machine
+from codex_guide.cli import CommandError
+from codex_guide.cli.real_disk import PLATFORM, real_machine
+from codex_guide.cli.terminal import Terminal, add_output_arguments
+from codex_guide.model import CODEX_RELEASE
+from codex_guide.model.machine import Machine
+from codex_guide.model.scenario import PLATFORMS
+from codex_guide.model.verdict import Location, NoPolicyError
+
+_CODEX_FLAGS = (("-p", "--profile", "NAME"), ("-C", "--cd", "DIR"), ("-c", "--config", "KEY=VALUE"))
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.allow_abbrev = False
+    parser.set_defaults(codex_args=[])
+    add = parser.add_argument
+    add("files", nargs="*", metavar="FILE", help="default: all that applies to this folder")
+    add("--ignore", action="append", default=[], metavar="CODE", help="leave out a kind of finding")
+    add("--strict", action="store_true", help="exit with 1 for notes too")
+    add_output_arguments(parser)
+    add = parser.add_argument_group("with files").add_argument
+    add("--kind", choices=FILE_KINDS, help="default: from each file's name and text")
+    add("--platform", choices=PLATFORMS, help="default: this machine's")
+    add = parser.add_argument_group("without files, as in Codex").add_argument
+    for short, long, value in _CODEX_FLAGS:
+        add(short, long, action="append", default=[], metavar=value)
+
+
+def run(args: argparse.Namespace) -> int:
+    machine = real_machine()
+    terminal = Terminal(args.lang, machine.show(machine.home))
+    flags = [f"{long}={value}" for _, long, _ in _CODEX_FLAGS for value in vars(args)[long[2:]]]
+    if args.codex_args:
+        raise CommandError(terminal.say("usage.check-flags"))
+    if flags if args.files else (args.kind or args.platform):
+        raise CommandError(terminal.say("usage.files-or-flags"))
+    if unknown := sorted(set(args.ignore) - set(KINDS)):
+        raise CommandError(terminal.say("usage.unknown-code", code=ascii(unknown[0])[1:-1]))
+
+    every = _in_files(machine, args) if args.files else find_all(survey_machine(machine, flags))
+    findings = [finding for finding in in_order(every) if finding.code not in args.ignore]
+    counts = {name: sum(f.severity == name for f in findings) for name in SEVERITIES}
+    if args.json:
+        data = [terminal.finding_data(finding) for finding in findings]
+        terminal.json({"release": CODEX_RELEASE, "findings": data})
+    else:
+        for finding in findings:
+            terminal.finding(finding)
+            terminal.line()
+        key = "check.summary" if findings else "check.clean"
+        terminal.line(terminal.say(key, release=CODEX_RELEASE, **counts))
+    return int(any(args.strict or finding.severity != "note" for finding in findings))
+
+
+def _in_files(machine: Machine, args: argparse.Namespace) -> Iterator[Finding]:
+    files = []
+    for name in dict.fromkeys(args.files):
+        try:
+            path = machine.path(name, machine.cwd)
+            text = machine.disk.read(path)
+            files.append(GivenFile(name, path, args.kind or file_kind(machine, path, text), text))
+        except NoPolicyError as error:
+            finding = finding_for(machine, error.verdict)
+            yield finding._replace(location=(finding.location or Location(""))._replace(file=name))
+    yield from check_files(files, args.platform or PLATFORM)

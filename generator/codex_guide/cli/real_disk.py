@@ -1,0 +1,81 @@
+"""The reader's own machine, for the model. It only reads."""
+
+import errno
+import os
+import stat
+import sys
+from pathlib import Path
+
+from codex_guide.model.disk import Kind
+from codex_guide.model.limits import MAX_FILE_BYTES
+from codex_guide.model.machine import Machine, spelling_for
+from codex_guide.model.paths import PosixSpelling
+from codex_guide.model.verdict import Location, UnknownError
+
+PLATFORM = {"darwin": "macos", "win32": "windows"}.get(sys.platform, "linux")
+# The model needs no other variable, and others can hold tokens.
+_VARIABLES = ("CODEX_HOME", "TMPDIR", "TEMP", "TMP")
+
+
+class RealDisk:
+    def __init__(self, spelling: PosixSpelling) -> None:
+        self._spelling = spelling
+
+    def _native(self, path: str) -> Path:
+        return Path(self._spelling.show(path))
+
+    def _failure(self, path: str, error: OSError) -> UnknownError:
+        shown = self._spelling.show(path)
+        if error.errno == errno.ELOOP:
+            return UnknownError("limit.link-loop", Location(shown), path=shown)
+        return UnknownError("disk.unreadable", Location(shown), cause=error.strerror or "")
+
+    def kind(self, path: str) -> Kind | None:
+        try:
+            return "folder" if stat.S_ISDIR(self._native(path).stat().st_mode) else "file"
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return None
+        except OSError as error:
+            # Taking it for absent would pass over a file that Codex obeys.
+            raise self._failure(path, error) from None
+
+    def is_link(self, path: str) -> bool:
+        # Unlike `Path.is_symlink`, this does not raise in a folder that cannot be searched.
+        return os.path.islink(self._native(path))  # noqa: PTH114
+
+    def real(self, path: str) -> str:
+        if "\0" in path:
+            return path
+        return self._spelling.parse(os.path.realpath(self._native(path)))
+
+    def read(self, path: str) -> str:
+        file, place = self._native(path), Location(self._spelling.show(path))
+        try:
+            # Opening a pipe would wait for ever.
+            if not stat.S_ISREG(file.stat().st_mode):
+                raise UnknownError("disk.not-a-file", place)
+            with file.open("rb") as stream:
+                data = stream.read(MAX_FILE_BYTES + 1)
+            if len(data) > MAX_FILE_BYTES:
+                raise UnknownError("limit.file-size", place, limit=str(MAX_FILE_BYTES))
+            return data.decode()
+        except OSError as error:
+            raise self._failure(path, error) from None
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise UnknownError("disk.not-utf8", place._replace(line=line)) from None
+
+    def names(self, folder: str) -> list[str]:
+        try:
+            return [entry.name for entry in self._native(folder).iterdir()]
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        except OSError as error:
+            raise self._failure(folder, error) from None
+
+
+def real_machine() -> Machine:
+    spelling = spelling_for(PLATFORM)
+    home, cwd = spelling.parse(str(Path.home())), spelling.parse(str(Path.cwd()))
+    env = {name: os.environ[name] for name in _VARIABLES if name in os.environ}
+    return Machine(RealDisk(spelling), spelling, PLATFORM, home, cwd, cwd, env, {})
