@@ -60,7 +60,8 @@ def run(args: argparse.Namespace) -> int:
             _prune(args.docs)
     except (LabError, EvidenceError) as error:
         raise CommandError(str(error)) from None
-    print(stale_sources(found.sources.values(), datetime.now(UTC).date()), end="")
+    if not (args.release or args.codex):
+        print(stale_sources(found.sources.values(), datetime.now(UTC).date()), end="")
     return 0 if passed else 1
 
 

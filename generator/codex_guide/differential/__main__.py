@@ -11,10 +11,9 @@ from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 
-from codex_guide.differential.comparison import Case, counts_table
+from codex_guide.differential.comparison import Case, CaseError, counts_table, read_cases
 from codex_guide.differential.generate import generate
 from codex_guide.differential.shrink import shrink
 from codex_guide.lab.releases import pinned_binary
@@ -23,7 +22,9 @@ from codex_guide.lab.runner import Lab, open_lab
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.scenario import Scenario
 
-note = partial(print, file=sys.stderr)
+
+def note(text: object) -> None:
+    print(text, file=sys.stderr)
 
 
 def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
@@ -76,8 +77,7 @@ def compare(args: argparse.Namespace, stack: ExitStack) -> bool:
     if to_shrink or not args.replay:
         lab = stack.enter_context(open_lab(pinned_binary()))
     if args.replay:
-        lines = [line for path in args.replay for line in path.read_bytes().splitlines()]
-        cases = [Case.from_line(line) for line in lines if line.strip()]
+        cases = [case for path in args.replay for case in read_cases(path)]
     else:
         cases = list(observe(lab, args, left_out))
     graded = [(case, case.grade()) for case in cases]
@@ -109,7 +109,7 @@ def main(argv: list[str] | None = None) -> int:
     try:
         with ExitStack() as stack:
             return 0 if compare(parse_arguments(argv), stack) else 1
-    except (LabError, OSError) as error:
+    except (CaseError, LabError, OSError) as error:
         note(error)
         return 2
 

@@ -2,6 +2,8 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from codex_guide.differential.generate import features
@@ -13,14 +15,13 @@ from codex_guide.model.verdict import Verdict
 COLUMNS = ("allow", "ask", "deny", "invalid", "wrong", "unknown")
 
 
+class CaseError(ValueError):
+    """A saved case cannot be read. The message names the file and line."""
+
+
 class Case(NamedTuple):
     scenario: Scenario
     observed: Observation
-
-    @classmethod
-    def from_line(cls, line: bytes) -> "Case":
-        data = json.loads(line)
-        return cls(parse_scenario(data), Observation(**data["observed"]))
 
     def line(self) -> str:
         """The case as the conformance suite holds it."""
@@ -35,6 +36,16 @@ class Case(NamedTuple):
         if verdict.outcome == "unknown":
             return "unknown"
         return "right" if _agree(verdict, self.observed) else "wrong"
+
+
+def read_cases(path: Path) -> Iterator[Case]:
+    for number, line in enumerate(path.read_bytes().splitlines(), 1):
+        try:
+            if line.strip():
+                data = json.loads(line)
+                yield Case(parse_scenario(data), Observation(**data.get("observed", {})))
+        except (TypeError, ValueError) as error:
+            raise CaseError(f"{path}:{number}: not an observed scenario: {error}") from None
 
 
 def _agree(verdict: Verdict, observed: Observation) -> bool:

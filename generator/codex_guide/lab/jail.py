@@ -88,8 +88,7 @@ class Jail:
         except subprocess.TimeoutExpired:
             raise JailError(f"no answer within {TIME_LIMIT} seconds") from None
         if jail.returncode != 0:
-            _, _, error = jail.stderr.rpartition("RuntimeError: ")
-            raise JailError(error.strip() or f"the jail exited with status {jail.returncode}")
+            raise JailError(jail.stderr.strip() or f"the jail exited with status {jail.returncode}")
         return str(jail.stdout)
 
 
@@ -158,6 +157,12 @@ def _copy_program(folder: Path) -> None:
 
 def _package(binary: Path, copy: Path) -> Path:
     """A folder with Codex at bin/codex. Other files beside a lone binary stay out of the jail."""
+    with binary.open("rb") as file:
+        if file.read(4) != b"\x7fELF":
+            raise LabError(
+                f"{binary} is not a Linux binary. npm's `codex` is a script that starts one, "
+                "found under node_modules/@openai/codex-linux-*/vendor/."
+            )
     package = binary.parent.parent
     if binary != package / "bin/codex" or not (package / "codex-package.json").exists():
         (copy / "bin").mkdir(parents=True)

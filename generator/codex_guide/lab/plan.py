@@ -28,10 +28,12 @@ ENVIRONMENT = {
     "PATH": f"{PACKAGE}/codex-resources:{PACKAGE}/codex-path:/usr/local/bin:/usr/bin:/bin",
 }
 
+# Newer models get the shell and patch tools only wrapped in code mode.
+MODEL = "gpt-5.5"
+
 # None of these bears on permissions. They come after the scenario's flags, and so win over them.
 OVERRIDES = (
-    # Newer models get the shell and patch tools only wrapped in code mode.
-    'model="gpt-5.5"',
+    f'model="{MODEL}"',
     'model_provider="lab"',
     f'model_providers.lab={{name="lab",base_url="http://127.0.0.1:{MODEL_PORT}/v1",'
     'wire_api="responses",request_max_retries=0,stream_max_retries=0}',
@@ -126,9 +128,12 @@ def _stays_with_test_hosts(host: str) -> bool:
 def _client(scenario: Scenario) -> str:
     if scenario.client == "exec":
         return "exec"
-    flags = scenario.args[::2]
-    in_pairs = len(scenario.args) % 2 == 0
-    return "app-server" if in_pairs and set(flags) <= set(APP_SERVER_FLAGS) else "terminal"
+    words = iter(scenario.args)
+    for word in words:
+        flag, has_value, _ = word.partition("=")
+        if flag not in APP_SERVER_FLAGS or not (has_value or next(words, "")):
+            return "terminal"
+    return "app-server"
 
 
 def _trust_changes_nothing(scenario: Scenario) -> bool:
@@ -149,7 +154,7 @@ def _trust_changes_nothing(scenario: Scenario) -> bool:
 def _command_line(client: str, args: tuple[str, ...]) -> list[str]:
     # The scripted model stands in for whichever one the flags name.
     args = tuple(
-        "gpt-5.5" if flag in ("-m", "--model") else word for flag, word in pairwise(("", *args))
+        MODEL if flag in ("-m", "--model") else word for flag, word in pairwise(("", *args))
     )
     flags = [*args, *(word for override in OVERRIDES for word in ("-c", override))]
     words = {

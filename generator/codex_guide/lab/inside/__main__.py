@@ -30,6 +30,10 @@ def run(job: Job) -> Report:
 # It writes to /etc and /home.
 if os.getpid() != 1 or not Path(PACKAGE).is_dir():
     sys.exit("This program runs only inside the lab's jail.")
-print(json.dumps(run(json.load(sys.stdin))), flush=True)
+try:
+    print(json.dumps(run(json.load(sys.stdin))), flush=True)
+except Exception as error:
+    print(error if isinstance(error, RuntimeError) else repr(error), file=sys.stderr, flush=True)
+    os._exit(1)
 # The kernel ends every other process of the jail along with its first.
 os._exit(0)

@@ -10,6 +10,13 @@ from typing import Any
 from .job import PROMPT, Job, Report, is_over, note_exit
 from .terminal import terminal
 
+INITIALIZE = {
+    "clientInfo": {"name": "codex_guide_lab", "version": "1"},
+    "capabilities": {"experimentalApi": True},
+}
+# With a `cwd` here, Codex would mark the project as trusted.
+THREAD = {"ephemeral": True}
+TURN = {"input": [{"type": "text", "text": PROMPT}]}
 WARNINGS = ("configWarning", "deprecationNotice", "warning")
 # The lines of `codex exec` that are about the settings.
 EXEC_NOTICE = re.compile(
@@ -20,7 +27,8 @@ EXEC_NOTICE = re.compile(
 def app_server(job: Job, report: Report) -> None:
     """Speak JSON-RPC to `codex app-server`, as the terminal interface and the IDE extension do.
 
-    OpenAI's client library takes several times longer to import than a whole scenario takes.
+    OpenAI's client library takes several times longer to import than a whole scenario takes, so
+    the tests use it to check these few messages instead.
     """
     with tempfile.TemporaryFile("w+", errors="replace") as errors:
         pipe = subprocess.PIPE
@@ -43,13 +51,8 @@ def _converse(codex: "subprocess.Popen[bytes]", job: Job, report: Report) -> boo
         codex.stdin.write(json.dumps(message).encode() + b"\n")
         codex.stdin.flush()
 
-    client = {"name": "codex_guide_lab", "version": "1"}
     try:
-        send(
-            id="initialize",
-            method="initialize",
-            params={"clientInfo": client, "capabilities": {"experimentalApi": True}},
-        )
+        send(id="initialize", method="initialize", params=INITIALIZE)
     except BrokenPipeError:
         return False
     for line in codex.stdout:
@@ -72,12 +75,10 @@ def _converse(codex: "subprocess.Popen[bytes]", job: Job, report: Report) -> boo
             raise RuntimeError(f"unexpected message from Codex: {message}")
         elif message.get("id") == "initialize":
             send(method="initialized")
-            # With a `cwd` here, Codex would mark the project as trusted.
-            send(id="thread", method="thread/start", params={"ephemeral": True})
+            send(id="thread", method="thread/start", params=THREAD)
         elif message.get("id") == "thread":
             thread = message["result"]["thread"]["id"]
-            words = [{"type": "text", "text": PROMPT}]
-            send(id="turn", method="turn/start", params={"threadId": thread, "input": words})
+            send(id="turn", method="turn/start", params={"threadId": thread, **TURN})
         if is_over(job, report):
             return True
     return False

@@ -29,11 +29,11 @@ def build(job: Job) -> None:
     }
     if job["repository"]:
         shutil.copytree(f"{LAB}/repository", job["repository"], dirs_exist_ok=True)
+    for path, target in job["links"].items():
+        _create(f"{Path(path).parent}/")
+        Path(path).symlink_to(target)
     for path, text in {**system, **job["files"]}.items():
         _create(path, text)
-    for path, target in job["links"].items():
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        Path(path).symlink_to(target)
     _create(job["cwd"] + "/")
     _prepare_action(job["action"]["op"], job["action"]["path"], job["action"]["to"])
     os.chdir(job["cwd"])
@@ -42,16 +42,17 @@ def build(job: Job) -> None:
 def _prepare_action(op: str, path: str, to: str) -> None:
     """Make what the action takes for granted. A file has text, so that reading it shows."""
     if op in ("read", "delete", "rename"):
-        file = Path(os.path.realpath(path))
+        file = Path(path)
         if not file.exists() or (file.is_file() and not file.read_bytes().strip()):
-            _create(str(file), FILLER)
+            _create(path, FILLER)
     if op == "rename":
         _create(f"{Path(to).parent}/")
 
 
 def _create(path: str, text: str = "") -> None:
+    real = Path(os.path.realpath(path))
     if path.endswith("/"):
-        Path(path).mkdir(parents=True, exist_ok=True)
+        real.mkdir(parents=True, exist_ok=True)
     else:
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        Path(path).write_bytes(text.encode())
+        real.parent.mkdir(parents=True, exist_ok=True)
+        real.write_bytes(text.encode())

@@ -1,0 +1,11 @@
+name: Prepare the runner for the lab
+description: Install the jail's tools, and allow user namespaces.
+runs:
+  using: composite
+  steps:
+    - shell: bash
+      run: |
+        sudo apt-get update
+        sudo apt-get install --yes bubblewrap iproute2
+        # Ubuntu 24.04 denies user namespaces to the jail, and to Codex's sandbox inside it.
+        sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0

@@ -1,0 +1,52 @@
+name: Weekly
+
+on:
+  schedule:
+    - cron: "23 2 * * 1"
+  workflow_dispatch:
+
+permissions:
+  contents: write
+  pull-requests: write
+
+concurrency:
+  group: weekly
+
+defaults:
+  run:
+    # Naming the shell turns on pipefail, so that `tee` does not hide a failure.
+    shell: bash
+
+jobs:
+  verify:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - uses: ./.github/actions/lab
+      - run: pip install '.[site,lab]'
+      - name: Run every claim on the newest Codex and on the pinned one
+        run: .github/weekly.sh | tee "$GITHUB_STEP_SUMMARY" "$RUNNER_TEMP/report.md"
+      - name: Propose the refreshed dates
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          git add docs/evidence
+          git diff --cached --quiet && exit 0
+          git config user.name "github-actions[bot]"
+          git config user.email "41898282+github-actions[bot]@users.noreply.github.com"
+          git switch --create refresh-evidence
+          git commit --message "Refresh the evidence"
+          gh auth setup-git
+          git push --force origin refresh-evidence
+          if [ -z "$(gh pr list --head refresh-evidence --json number --jq '.[].number')" ]; then
+            gh pr create --head refresh-evidence --title "Refresh the evidence" \
+              --body-file "$RUNNER_TEMP/report.md"
+          else
+            gh pr edit refresh-evidence --body-file "$RUNNER_TEMP/report.md"
+          fi

@@ -1,0 +1,107 @@
+"""The parts of the lab that need no Codex."""
+
+import pytest
+
+from codex_guide.lab import timing
+from codex_guide.lab.inside.terminal import Screen
+from codex_guide.lab.jail import JailError
+from codex_guide.lab.judge import judge
+from codex_guide.lab.plan import obstacle, plan
+from codex_guide.lab.results import HarnessFailure, Observation, Unsupported
+from codex_guide.model.scenario import Action, Scenario
+
+WRITE = Scenario(Action("write", path="a"))
+GRANULAR = WRITE._replace(files={"c": "sandbox_approval = true"})
+HEADER = "Chunk ID: 9ad5f6\nWall time: 0.0002 seconds\nProcess exited with code 1\nOutput:\n"
+DENIED = HEADER + "lab: started in mnt:[2]\na: Read-only file system\n"
+
+
+def report(**fields):
+    return {"warnings": [], "prompts": [], "mount_namespace": "mnt:[1]", "effect": False} | fields
+
+
+def test_a_denial_keeps_only_what_codex_printed():
+    assert judge(WRITE, report(output=DENIED)) == Observation(
+        "deny", message="a: Read-only file system"
+    )
+
+
+@pytest.mark.parametrize("via", ["shell", "patch"])
+@pytest.mark.parametrize("key", ["output", "refusal"])
+def test_a_sandbox_that_does_not_start_is_never_an_outcome(via, key):
+    seen = report(**{key: HEADER + "bwrap: Can't mount proc on /proc: Operation not permitted"})
+    assert isinstance(judge(Scenario(WRITE.action._replace(via=via)), seen), HarnessFailure)
+
+
+def test_an_action_that_cannot_work_is_not_a_denial():
+    assert isinstance(judge(WRITE, report(output=DENIED, works_without_codex=False)), Unsupported)
+
+
+def test_the_effect_beats_the_exit_code():
+    assert judge(WRITE, report(output=DENIED, effect=True)).outcome == "allow"
+
+
+def test_a_proxy_block_reads_the_same_however_soon_it_came():
+    late = r'ProcessFailed { message: "Network access to \"a\" was blocked: no." }'
+    soon = (
+        r'CreateProcess { message: "Rejected(\"Network access to \\\"a\\\" was blocked: no.\")" }'
+    )
+    for text in (late, soon):
+        seen = judge(WRITE, report(output=f"exec_command failed: {text}"))
+        assert seen.message == 'Network access to "a" was blocked: no.'
+
+
+@pytest.mark.parametrize("host", ["198.51.100.1", "3325256705", "[2001:db8::1]", "a.test:81", "["])
+def test_the_lab_aims_only_at_what_the_jail_owns(host):
+    assert obstacle(Scenario(Action("connect", host=host)))
+    assert obstacle(Scenario(Action("run", command="true", connects=(host,))))
+
+
+def test_other_systems_are_left_to_the_model():
+    assert "macos" in obstacle(WRITE._replace(platform="macos"))
+
+
+@pytest.mark.parametrize(
+    ("args", "client"),
+    [
+        (("-c", "a=1", "--enable=b"), "app-server"),
+        (("-c", "a=1", "--sandbox", "read-only"), "terminal"),
+        (("--yolo",), "terminal"),
+    ],
+)
+def test_flags_reach_a_client_that_takes_them_unchanged(args, client):
+    job = plan(WRITE._replace(args=args))
+    assert job["client"] == client
+    assert " ".join(args) in " ".join(job["argv"])
+
+
+@pytest.mark.parametrize(
+    ("args", "files", "may_trust"),
+    [
+        (("--yolo",), {}, True),
+        (("--yolo",), {".codex/rules/a.rules": ""}, False),
+        (("-a", "never"), {}, False),
+        (("-a", "never"), {"~/.codex/config.toml": 'a = 1\nsandbox_mode = "read-only"'}, True),
+        (("-a", "never"), {"~/.codex/config.toml": '[tui]\nsandbox_mode = "read-only"'}, False),
+    ],
+)
+def test_the_folder_is_trusted_only_where_that_changes_nothing(args, files, may_trust):
+    assert plan(WRITE._replace(args=args, files=files))["may_trust"] is may_trust
+
+
+def test_a_late_denial_is_run_again_until_the_retry_is_offered(monkeypatch):
+    monkeypatch.setattr(timing.time, "sleep", lambda _: None)
+    late, offered = report(output=DENIED, seconds=0.4), report(prompts=[("user", "")])
+    assert not timing.may_have_missed_retry(WRITE, late)
+    assert timing.timely_report(GRANULAR, iter([late] * 9 + [offered]).__next__) is offered
+    with pytest.raises(JailError, match="too busy"):
+        timing.timely_report(GRANULAR, lambda: late)
+
+
+def test_the_screen_is_the_same_wherever_the_stream_is_cut():
+    stream = "\x1b[2;1HWould we\x1b[4;1Hold\x1b]0;title\x07\x1b[2;7H\x1b[1myou like\x1b[J"
+    for cut in range(len(stream)):
+        screen = Screen()
+        screen.feed(stream[:cut])
+        screen.feed(stream[cut:])
+        assert screen.text() == "Would you like", cut

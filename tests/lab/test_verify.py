@@ -1,0 +1,117 @@
+from contextlib import nullcontext
+from datetime import date
+
+import pytest
+
+from codex_guide.claims.evidence import read_evidence
+from codex_guide.claims.gate import check_claim, disagreements, load_evidence
+from codex_guide.claims.loader import load_claims
+from codex_guide.claims.records import Source
+from codex_guide.cli import verify
+from codex_guide.cli.main import main
+from codex_guide.cli.verify_report import Tally, stale_sources
+from codex_guide.lab.results import HarnessFailure, Observation
+from codex_guide.model import CODEX_RELEASE
+from codex_guide.model.evaluate import evaluate
+from codex_guide.model.verdict import Location
+
+CLAIMS = """
+[setups.auto]
+code = "auto"
+config = 'sandbox_mode = "workspace-write"'
+
+[tables.writing]
+columns = ["auto"]
+rows = [
+  { action = { op = "write", path = "a" }, expect = "allow" },
+  { action = { op = "write", path = "~/a" }, expect = "deny" },
+]
+"""
+
+
+@pytest.fixture
+def docs(tmp_path, lab, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    # The session's lab has passed its controls already.
+    monkeypatch.setattr(verify, "open_lab", lambda *_: nullcontext(lab))
+    (tmp_path / "docs/claims").mkdir(parents=True)
+    (tmp_path / "docs/claims/a.toml").write_text(CLAIMS)
+    return tmp_path / "docs"
+
+
+def outcomes(docs):
+    return sorted(each.outcome for each in read_evidence(docs / "evidence", CODEX_RELEASE).values())
+
+
+def test_only_what_lacks_evidence_is_run_and_pruning_drops_the_rest(docs, capsys):
+    assert main(["verify"]) == 0
+    assert outcomes(docs) == ["allow", "deny"]
+    (docs / "claims/a.toml").write_text(CLAIMS.replace("~/a", "~/b"))
+    capsys.readouterr()
+    assert main(["verify", "writing"]) == 0
+    assert "Scenarios run: 1." in capsys.readouterr().out
+    assert outcomes(docs) == ["allow", "deny", "deny"]
+    assert main(["verify", "--prune"]) == 0
+    assert outcomes(docs) == ["allow", "deny"]
+
+
+def test_a_check_writes_nothing_and_tells_what_differs(docs, capsys):
+    (docs / "claims/a.toml").write_text(CLAIMS.replace('"deny"', '"ask"'))
+    assert main(["verify", "--check"]) == 1
+    assert "| write ~/a | expected ask, got deny |" in capsys.readouterr().out
+    assert not (docs / "evidence").exists()
+
+
+def test_a_file_that_does_not_load_is_skipped_and_stops_pruning(docs, capsys):
+    assert main(["verify"]) == 0
+    (docs / "claims/b.toml").write_text("[tables")
+    (docs / "claims/a.toml").write_text(CLAIMS.replace("~/a", "~/b"))
+    assert main(["verify", "--prune"]) == 2
+    assert "Skipped: docs/claims/b.toml:1" in capsys.readouterr().err
+    assert len(outcomes(docs)) == 3
+
+
+def test_an_interrupted_run_keeps_what_it_finished(docs, lab, monkeypatch):
+    def interrupted(scenarios):
+        yield lab.run(next(iter(scenarios)))
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(lab, "run_all", interrupted)
+    assert main(["verify"]) == 130
+    assert outcomes(docs) == ["allow"]
+
+
+def test_a_harness_failure_is_not_recorded(docs, lab, monkeypatch):
+    monkeypatch.setattr(lab, "run", lambda _: HarnessFailure("broken"))
+    assert main(["verify"]) == 1
+    assert outcomes(docs) == []
+
+
+def test_contradicting_evidence_fails_the_gate_and_the_check(docs):
+    def problems():
+        evidence = load_evidence(docs / "evidence")
+        checked = [check_claim(c, evidence, evaluate) for c in load_claims(docs / "claims").claims]
+        return [str(problem) for each in checked for problem in disagreements(each, str)]
+
+    assert main(["verify"]) == 0
+    assert problems() == []
+    (file,) = (docs / "evidence").iterdir()
+    file.write_text(file.read_text().replace('"deny"', '"allow"'))
+    (problem,) = problems()
+    assert "expected deny, got allow" in problem
+    assert main(["verify", "--check"]) == 1
+
+
+@pytest.mark.parametrize(("release", "passes"), [("0.1.0", True), ("99.0.0", False)])
+def test_a_difference_is_history_in_an_older_release_and_news_in_a_newer(tmp_path, release, passes):
+    (tmp_path / "a.toml").write_text(CLAIMS)
+    tally = Tally(release, 1, is_check=False)
+    tally.add(load_claims(tmp_path).claims[0], None, Observation("deny", message="a|b\n<c>"))
+    assert tally.passed is passes
+    assert r"| expected allow, got deny | a\|b \<c> |" in tally.markdown()
+
+
+def test_sources_are_stale_after_90_days():
+    source = Source("rules", "", "https://a.test", date(2027, 1, 1), False, None, Location("a", 1))
+    assert stale_sources([source], date(2027, 4, 1)) == ""
+    assert "| rules | a:1 | 2027-01-01 |" in stale_sources([source], date(2027, 4, 2))
