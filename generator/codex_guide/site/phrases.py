@@ -16,7 +16,8 @@ from codex_guide.model.verdict import Reason
 from codex_guide.wording import Span, Wording
 
 # Stands in for a message that no catalog has, so that a draft still renders. The gate looks for it.
-MISSING = re.compile("⟦([^⟧]+)⟧")
+# U+FDD0 is reserved for a program's own use, so no real text holds it.
+MISSING = re.compile("\ufdd0([^\ufdd0]+)\ufdd0")
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>]")
 
 
@@ -103,7 +104,7 @@ class Phrases:
 
 
 def _missing(key: str) -> Phrase:
-    return Phrase([Span(f"⟦{key}⟧", False)])
+    return Phrase([Span(f"\ufdd0{key}\ufdd0", False)])
 
 
 @lru_cache(maxsize=1024)

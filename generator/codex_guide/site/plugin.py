@@ -21,6 +21,7 @@ from codex_guide.site.build import Site, build_site
 from codex_guide.site.checks.rendered import is_input
 from codex_guide.site.frame import Frame
 from codex_guide.site.memo import Memo
+from codex_guide.site.phrases import MISSING
 from codex_guide.site.staging import Staging
 
 log = logging.getLogger("mkdocs.plugins.codex_guide")
@@ -126,6 +127,13 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     def on_template_context(self, context: Any, /, *, config: MkDocsConfig, **_: Any) -> None:
         root = context["base_url"].rstrip("/") + "/"
         context["frame"] = Frame(self._site, None, root, config.repo_url)
+
+    def on_post_page(self, output: str, /, **_: Any) -> None:
+        """The theme's words are asked for only now. The gate has seen all the others."""
+        if not self._is_serving and (missing := MISSING.search(output)):
+            raise PluginError(f"locales: message `{missing[1]}` is missing in every language")
+
+    on_post_template = on_post_page
 
     @event_priority(-100)
     def on_post_build(self, *, config: MkDocsConfig) -> None:

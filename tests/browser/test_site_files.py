@@ -1,0 +1,60 @@
+"""The files of the real guide, as a program would read them."""
+
+import json
+import re
+from functools import cache
+from html import unescape
+from urllib.parse import urldefrag, urljoin
+from xml.etree import ElementTree
+
+from codex_guide.model.evaluate import evaluate
+from codex_guide.model.scenario import parse_scenario
+
+PUBLISHED_AT = "https://example.org/guide/"
+
+
+def test_every_link_and_anchor_resolves_and_ids_are_unique(site_folder, page_urls):
+    @cache
+    def read(name):
+        file = site_folder / name
+        return (file / "index.html" if file.is_dir() else file).read_text(encoding="utf-8")
+
+    for url in page_urls:
+        ids = re.findall(r' id="([^"]+)"', read(url))
+        assert {name for name in ids if ids.count(name) > 1} == set(), url
+        for href in set(re.findall(r' href="([^"]+)"', read(url))):
+            target, anchor = urldefrag(urljoin(PUBLISHED_AT + url, unescape(href)))
+            if target.startswith(PUBLISHED_AT):
+                text = read(target.removeprefix(PUBLISHED_AT))
+                if anchor and not target.endswith("playground/"):
+                    assert f' id="{anchor}"' in text, f"{url} links to {href}"
+
+
+def test_the_published_claims_can_be_run_again(site_folder):
+    data = json.loads((site_folder / "claims.json").read_bytes())
+    assert len(data["claims"]) >= 300
+    for claim in data["claims"]:
+        assert (site_folder / claim["page"]).is_file()
+        if claim["codex"] == data["codex"]:
+            assert evaluate(parse_scenario(claim["scenario"])).outcome == claim["expect"]
+        if claim["level"] == "observed":
+            assert claim["evidence"][claim["codex"]]["outcome"] == claim["expect"]
+
+
+def test_llms_txt_leads_to_markdown_with_the_tables_written_out(site_folder, page_urls):
+    listed = re.findall(r"\]\((\S+\.md)\): \S", (site_folder / "llms.txt").read_text("utf-8"))
+    assert len(listed) == sum(not url.startswith("maintainers/") for url in page_urls)
+    for address in listed:
+        file = site_folder / address.removeprefix(PUBLISHED_AT)
+        assert not re.search("^:::", file.read_text("utf-8"), re.MULTILINE)
+    assert "| Asks you |" in (site_folder / "en/index.md").read_text("utf-8")
+
+
+def test_the_sitemap_lists_every_page_with_its_languages(site_folder, page_urls):
+    entries = {url[0].text: url[1:] for url in ElementTree.parse(site_folder / "sitemap.xml").getroot()}
+    assert set(entries) == {PUBLISHED_AT + url for url in page_urls}
+    assert {link.get("hreflang"): link.get("href") for link in entries[PUBLISHED_AT + "rules/"]} == {
+        "zh-TW": PUBLISHED_AT + "rules/",
+        "zh-CN": PUBLISHED_AT + "zh-CN/rules/",
+        "en": PUBLISHED_AT + "en/rules/",
+    }

@@ -1,0 +1,136 @@
+"""The guide as a reader meets it."""
+
+import gzip
+from datetime import date, datetime, timedelta
+
+import pytest
+from playwright.sync_api import expect
+
+PHONE = {"width": 375, "height": 700}
+HOMES = {"zh-TW": "", "zh-CN": "zh-CN/", "en": "en/"}
+SIDEWAYS = """() => [document.documentElement, ...document.querySelectorAll('.guide-claims')]
+    .some((box) => box.scrollWidth > box.clientWidth + 1)"""
+
+
+def test_every_page_fits_a_phone_and_is_accessible_in_both_themes(
+    new_page, site_url, page_urls, axe_violations
+):
+    page = new_page(viewport=PHONE)
+    found = []
+    for url in page_urls:
+        page.goto(site_url + url)
+        if page.evaluate(SIDEWAYS):
+            found.append(f"{url} scrolls sideways")
+        found += axe_violations(page)
+        page.add_style_tag(content="* { transition: none !important }")
+        page.evaluate("document.body.dataset.mdColorScheme = 'slate'")
+        # A theme changes only colours.
+        found += axe_violations(page, ["color-contrast", "link-in-text-block"])
+    assert found == []
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_cards_menus_and_results_are_accessible(new_page, site_url, axe_violations, scheme):
+    page = new_page(color_scheme=scheme, viewport={"width": 1360, "height": 900})
+    page.goto(site_url + "en/")
+    expect(page.locator("body")).to_have_attribute(
+        "data-md-color-scheme", {"light": "default", "dark": "slate"}[scheme]
+    )
+    page.locator(".guide-languages summary").click()
+    assert axe_violations(page) == []
+    page.get_by_role("searchbox").fill("network")
+    expect(page.locator(".guide-search li").first).to_be_visible()
+    assert axe_violations(page) == []
+    page.keyboard.press("Escape")
+    page.locator("button.verdict--deny").first.click()
+    assert axe_violations(page) == []
+
+
+def test_a_first_visit_is_at_most_150_kb(page, site_url, site_folder, page_urls):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(site_url + "en/", wait_until="networkidle")
+    shared = {url.removeprefix(site_url) for url in requests[1:] if url.startswith(site_url)}
+    assert not any("search" in name or "playground" in name for name in shared)
+
+    def size(name):
+        return len(gzip.compress((site_folder / name).read_bytes(), 6))
+
+    heaviest = max(size(url + "index.html") for url in page_urls if "playground" not in url)
+    assert heaviest + sum(map(size, shared)) <= 150_000
+
+
+def test_a_verdict_opens_to_its_reasons_without_javascript(new_page, site_url):
+    page = new_page(java_script_enabled=False, viewport=PHONE)
+    page.goto(site_url + "en/writable-paths/")
+    cell = page.locator("td:has(.verdict--deny):has-text('Read-only file system')").first
+    card = cell.locator(".guide-why")
+    expect(card).to_be_hidden()
+    cell.locator("button.verdict").click()
+    expect(card.locator("samp")).to_be_visible()
+    expect(card).to_contain_text("Observed with Codex")
+    card.locator("li a").first.click()
+    expect(page.locator("h1")).not_to_contain_text("Which paths")
+
+
+def test_the_switcher_keeps_the_page_and_the_place(page, site_url):
+    page.goto(site_url + "en/approvals/#never")
+    for language in ("zh-CN", "zh-TW", "en"):
+        page.locator(".guide-languages summary").click()
+        page.locator(f".guide-languages [hreflang={language}]").click()
+        expect(page).to_have_url(f"{site_url}{HOMES[language]}approvals/#never")
+        expect(page.locator("html")).to_have_attribute("lang", language)
+        page.wait_for_load_state()
+
+
+@pytest.mark.parametrize(("days", "is_shown"), [(90, False), (91, True)])
+def test_an_old_page_says_so_without_a_rebuild(page, site_url, days, is_shown):
+    page.goto(site_url)
+    notice = page.locator("[data-checked]")
+    today = date.fromisoformat(notice.get_attribute("data-checked")) + timedelta(days)
+    page.clock.set_fixed_time(datetime.fromisoformat(f"{today}T12:00Z"))
+    page.reload()
+    expect(notice).to_be_visible(visible=is_shown)
+
+
+def test_the_copy_button_copies_the_config_that_was_run(new_page, site_url):
+    page = new_page(permissions=["clipboard-read", "clipboard-write"])
+    page.goto(site_url + "zh-CN/")
+    page.locator(".guide-config").get_by_title("复制").first.click()
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert copied.strip() == 'sandbox_mode = "workspace-write"\napproval_policy = "on-request"'
+
+
+def test_the_chosen_theme_lasts_across_languages(page, site_url):
+    page.goto(site_url + "en/")
+    page.get_by_title("Switch to the dark theme").click()
+    page.goto(site_url + "recipes/commit/")
+    expect(page.locator("body")).to_have_attribute("data-md-color-scheme", "slate")
+
+
+def test_the_menu_opens_on_a_phone(new_page, site_url):
+    page = new_page(viewport=PHONE)
+    page.goto(site_url + "en/")
+    page.locator("header [for=__drawer]").click()
+    page.locator(".guide-nav summary", has_text="Reference").click()
+    page.locator(".guide-nav a", has_text="Glossary").click()
+    expect(page).to_have_url(site_url + "en/reference/glossary/")
+
+
+def test_print_keeps_the_tables_and_drops_the_frame(page, site_url):
+    page.goto(site_url + "en/")
+    page.emulate_media(media="print")
+    expect(page.locator("button.verdict").first).to_be_visible()
+    for part in ("header", ".guide-nav", ".guide-neighbours"):
+        expect(page.locator(part)).to_be_hidden()
+
+
+def test_a_missing_page_leads_home_in_every_language(page, site_url, faults):
+    missing = site_url + "en/no/such/page/"
+    page.goto(missing)
+    for language, home in HOMES.items():
+        link = page.locator(f"article [lang={language}] a")
+        assert link.evaluate("(a) => a.href") == site_url + home
+    # The address itself, and Chromium's note about it; the page's styles and scripts all load.
+    assert len(faults) == 2 and f"404: {missing}" in faults
+    faults.clear()

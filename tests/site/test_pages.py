@@ -1,0 +1,105 @@
+"""What a page shows."""
+
+import json
+import re
+from datetime import date
+
+import pytest
+
+from codex_guide.model.scenario import Action, Scenario
+from codex_guide.site.documents import parse_document
+from codex_guide.site.trees import tree
+
+CLAIMS = "docs/claims/small.toml"
+CELLS = {"files/1/1": "deny", "files/1/2": "allow", "files/2/1": "deny", "files/2/2": "deny"}
+
+
+def box(guide, home="en/"):
+    html = guide.read(f"site/{home}index.html")
+    return re.search('<div class="guide-box">.*?</div>', html, re.DOTALL)[0]
+
+
+def test_without_evidence_a_page_says_so_and_has_no_date(guide):
+    guide.build(strict=True)
+    assert "not run against Codex" in box(guide)
+    assert "Observed" not in box(guide) and "<time" not in box(guide)
+
+
+def test_a_page_has_the_oldest_date_of_its_claims_in_its_own_language(guide):
+    for day, (name, outcome) in enumerate(CELLS.items(), 5):
+        guide.observe(name, outcome, day=date(2027, 3, day))
+    guide.build()
+    assert "March 5, 2027" in box(guide) and "not run" not in box(guide)
+    assert "2027年3月5日" in box(guide, "") and "2027年3月5日" in box(guide, "zh-CN/")
+    assert 'data-checked="2027-03-05"' in box(guide)
+
+
+def test_editing_a_scenario_voids_only_its_evidence(guide):
+    for name, outcome in CELLS.items():
+        guide.observe(name, outcome)
+    guide.edit(CLAIMS, "a.txt", "b.txt")
+    guide.build()
+    claims = json.loads(guide.read("site/claims.json"))["claims"]
+    assert [claim["level"] for claim in claims] == ["modelled", "modelled", "observed", "observed"]
+    assert guide.read("site/en/index.html").count("†") == 2
+    assert guide.read("site/en/index.md").count("(Modelled, not run against Codex)") == 2
+
+
+def test_a_row_that_differs_by_release_is_marked_and_listed(guide):
+    for name, outcome in CELLS.items():
+        guide.observe(name, outcome)
+        guide.observe(name, "allow" if name == "files/2/2" else outcome, release="0.99.0")
+    guide.observe("files/2/2", "allow", release="0.100.0")
+    guide.build(strict=True)
+    rows = guide.read("site/en/index.html").split("<tr")
+    assert [".git/config" in row for row in rows if "guide-varies" in row] == [True]
+    listed = guide.read("site/en/more/versions.md")
+    assert "| Write `.git/config` (Permissions) | 0.99.0 – 0.100.0: Allowed; " in listed
+    assert "a.txt" not in listed
+
+
+def test_a_comparison_marks_what_becomes_looser(guide):
+    guide.edit(CLAIMS, "[tables.files]", "[tables.files]\ncompare = true")
+    guide.build()
+    changes = re.findall(r"guide-change--(\w+)", guide.read("site/en/index.html"))
+    assert changes == ["looser", "unchanged"]
+
+
+def test_text_from_claims_and_evidence_stays_text(guide):
+    guide.edit(CLAIMS, "a.txt", "<i>`a`|{b}&.txt")
+    guide.edit(CLAIMS, "The manual", "<i>manual")
+    guide.observe("files/1/1", "deny", message='</pre><i> src="//example.org" ⟦x⟧')
+    guide.build()
+    assert "<i>" not in guide.read("site/en/index.html")
+    assert r"`` <i>`a`\|{b}&.txt ``" in guide.read("site/en/index.md")
+
+
+@pytest.mark.parametrize(
+    ("markdown", "html"),
+    [
+        ("**不行。**因為", "<strong>不行。</strong>因為"),
+        ("用**`a`**的", "用<strong><code>a</code></strong>的"),
+        ("**先看 `**.a`。**再說", "<strong>先看 <code>**.a</code>。</strong>再說"),
+        ("第一行，\n第二行", "第一行，第二行"),
+        ("one\ntwo 2 ** 3 ** 4", "one\ntwo 2 ** 3 ** 4"),
+        ("[a](../index.md#b)", '<a href="../../#b">a</a>'),
+        ("[a](../../en/x.md)", '<a href="../../en/x/">a</a>'),
+    ],
+)
+def test_markup(markdown, html):
+    assert parse_document("zh-TW/a/b.md", markdown).blocks[0].html == f"<p>{html}</p>\n"
+
+
+def test_a_tree_groups_paths_and_loses_none():
+    paths = ["src/a.py", "/tmp/x", "../other/b", "src/b.py", ".git/config"]
+    branches = tree([Scenario(Action("write", path)) for path in paths])
+    assert [(branch.stem + branch.name, branch.row) for branch in branches] == [
+        ("~/", None),
+        ("├app/", None),
+        ("│├src/", None),
+        ("││├a.py", 0),
+        ("││└b.py", 3),
+        ("│└.git/config", 4),
+        ("└other/b", 2),
+        ("/tmp/x", 1),
+    ]
