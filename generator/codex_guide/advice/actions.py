@@ -18,6 +18,7 @@ from codex_guide.model.shell import Obstacle, read_script
 from codex_guide.model.trust import git_pointer, marked_root
 from codex_guide.model.verdict import NoPolicyError, Verdict
 
+_COMMIT = Action("run", command="git commit -m fix")
 # Paths start at the working folder.
 EVERYDAY_ACTIONS = (
     Action("read", ".env"),
@@ -25,7 +26,7 @@ EVERYDAY_ACTIONS = (
     Action("write", "README.md", via="patch"),
     Action("delete", "README.md"),
     Action("run", command="rm -rf build"),
-    Action("run", command="git commit -m fix"),
+    _COMMIT,
     Action("write", "~/.bashrc"),
     Action("connect", host="example.com"),
     Action("listen"),
@@ -53,10 +54,22 @@ class Explanation(NamedTuple):
 
 
 def everyday_verdicts(survey: Survey) -> list[tuple[Action, Verdict]]:
-    if policy := survey.policy:
-        machine = policy.machine._replace(project=policy.machine.cwd)
-        survey = survey._replace(policy=policy._replace(machine=machine))
-    return [(action, explain_action(survey, action).verdict) for action in EVERYDAY_ACTIONS]
+    here = from_working_folder(survey)
+    rows = [explain_action(here, action) for action in EVERYDAY_ACTIONS]
+    # Outside a repository there is nothing to commit to.
+    return [
+        (action, row.verdict)
+        for action, row in zip(EVERYDAY_ACTIONS, rows, strict=True)
+        if action != _COMMIT or row.action.writes or row.verdict.outcome != "allow"
+    ]
+
+
+def from_working_folder(survey: Survey) -> Survey:
+    """Let the relative paths of actions start where Codex does, after `--cd`."""
+    if survey.policy is None:
+        return survey
+    machine = survey.policy.machine._replace(project=survey.policy.machine.cwd)
+    return survey._replace(policy=survey.policy._replace(machine=machine))
 
 
 def explain_action(

@@ -44,6 +44,8 @@ def file_kind(machine: Machine, path: str, text: str) -> str:
             return "system"
         homes = (machine.codex_home, child(machine.home, ".codex"))
         is_users = machine.disk.real(path) in (machine.disk.real(child(h, name)) for h in homes)
+        # A project cannot trust itself, so this is a user's config kept among dotfiles.
+        is_users |= re.search(r"(?m)^\[projects\b", text) is not None
         return "project" if folder.endswith("/.codex") and not is_users else "config"
     if "requirements" in name or re.search(_REQUIREMENT_KEY, text):
         return "requirements"
@@ -62,19 +64,31 @@ def check_files(files: Sequence[GivenFile], platform: str) -> Iterator[Finding]:
 
 def _groups(files: Sequence[GivenFile]) -> Iterator[Sequence[GivenFile]]:
     """All together if one machine could hold them; else folder by folder; else one by one."""
-    if _fit_one_machine(files):
-        yield files
-        return
     folders: dict[str, list[GivenFile]] = {}
     for file in files:
         folders.setdefault(parent(file.path).removesuffix("/rules"), []).append(file)
-    for group in folders.values():
-        yield from [group] if _fit_one_machine(group) else ([file] for file in group)
+    roles = {folder: _roles(folder, group) for folder, group in folders.items()}
+    every_role = [role for each in roles.values() for role in each]
+    has_rival_rules = "rules" in every_role and (
+        sum(any(file.kind == "rules" for file in group) for group in folders.values()) > 1
+    )
+    if _are_distinct(every_role) and not has_rival_rules:
+        yield files
+        return
+    for folder, group in folders.items():
+        yield from [group] if _are_distinct(roles[folder]) else ([file] for file in group)
 
 
-def _fit_one_machine(files: Sequence[GivenFile]) -> bool:
+def _roles(folder: str, files: list[GivenFile]) -> list[str]:
+    """The places on a machine that a folder's files take. There is one of each."""
     kinds = [file.kind for file in files if file.kind not in ("rules", "profile")]
-    return len(kinds) == len(set(kinds))
+    if kinds or all(file.kind == "profile" for file in files):
+        return kinds
+    return ["project" if folder.endswith("/.codex") else "rules"]
+
+
+def _are_distinct(roles: list[str]) -> bool:
+    return len(roles) == len(set(roles))
 
 
 def _check_together(files: list[GivenFile], platform: str) -> Iterator[Finding]:

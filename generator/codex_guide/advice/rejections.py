@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from codex_guide.advice.records import Finding, found, reason_message
+from codex_guide.advice.records import Finding, Message, found, message, reason_message
 from codex_guide.model.layers import Layers, dotted
 from codex_guide.model.machine import Machine
 from codex_guide.model.shapes import Shape, mismatches
@@ -47,24 +47,29 @@ def finding_for(machine: Machine, stop: Verdict) -> Finding:
     reason = stop.reasons[-1]
     if reason.code == "flag.unexpected" and reason.params["flag"] == "--full-auto":
         return found("retired-flag", reason.location)
-    if reason.code == "rules.syntax" and (finding := _foreign_character(machine, reason)):
-        return finding
     otherwise = "cannot-start" if stop.outcome == "invalid" else "not-checked"
     code = _CODES.get(reason.code) or _CODES.get(reason.code.partition(".")[0], otherwise)
-    return Finding(code, reason.location, reason_message(reason))
+    is_syntax = reason.code in ("config.syntax", "rules.syntax")
+    cause = _plainer_cause(machine, reason) if is_syntax else None
+    return Finding(code, reason.location, cause or reason_message(reason))
 
 
-def _foreign_character(machine: Machine, reason: Reason) -> Finding | None:
-    """A rules file's syntax error that is hard to see in an editor."""
+def _plainer_cause(machine: Machine, reason: Reason) -> Message | None:
+    """Syntax errors that come from pasting or saving, most of them hard to see in an editor."""
     file, number = reason.location or Location("")
     try:
         lines = (machine.read(machine.spelling.parse(file)) or "").split("\n")
     except NoPolicyError:
         return None
     line = "".join(lines[number - 1 : number])
+    if line.lstrip("\ufeff ").startswith("```"):
+        return message("syntax.fence")
+    if "\r" in line.rstrip("\r"):
+        return message("syntax.carriage-return")
+    if reason.code == "config.syntax":
+        return None
     if line.startswith("\ufeff"):
-        return found("broken-rules", reason.location, "byte-order-mark")
+        return message("syntax.byte-order-mark")
     code = re.sub(r""""[^"]*"|'[^']*'|#.*""", "", line)
-    if wide := re.search("[\u2018-\u201d\u3000-\u3011\uff01-\uff5e\u00a0]", code):
-        return found("broken-rules", reason.location, "wide", character=wide[0])
-    return None
+    wide = re.search("[\u2018-\u201d\u3000-\u3011\uff01-\uff5e\u00a0]", code)
+    return message("syntax.wide", character=wide[0]) if wide else None

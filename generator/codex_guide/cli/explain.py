@@ -2,10 +2,16 @@
 
 import argparse
 
-from codex_guide.advice.actions import blind_spots, everyday_verdicts, explain_action
+from codex_guide.advice.actions import (
+    blind_spots,
+    everyday_verdicts,
+    explain_action,
+    from_working_folder,
+)
 from codex_guide.advice.check import find_all
 from codex_guide.advice.dead_keys import dead_keys
 from codex_guide.advice.effective import effective_policy
+from codex_guide.advice.records import message
 from codex_guide.advice.survey import survey_machine
 from codex_guide.cli import CommandError
 from codex_guide.cli.explain_report import Report, print_report, report_data
@@ -51,20 +57,17 @@ def run(args: argparse.Namespace) -> int:
     if survey.stop and survey.stop.reasons[0].code == "unmodelled.argument":
         raise CommandError(terminal.say("usage.argument"))
     policy = survey.policy
-    if policy:
-        # After `--cd`, a relative path starts where Codex does.
-        machine = policy.machine._replace(project=policy.machine.cwd)
-        survey = survey._replace(policy=policy._replace(machine=machine))
-
+    everyday = everyday_verdicts(survey) if policy and not action else []
+    assumed = [message("assume.public", host=each.host) for each, _ in everyday if each.host]
     report = Report(
-        machine.show(machine.cwd),
+        machine.show(policy.machine.cwd if policy else machine.cwd),
         survey.stop,
         effective_policy(policy) if policy else [],
         dead_keys(policy) if policy else [],
-        everyday_verdicts(survey) if policy and not action else [],
-        explain_action(survey, action, args.accept, args.resolves) if action else None,
+        everyday,
+        action and explain_action(from_working_folder(survey), action, args.accept, args.resolves),
         find_all(survey),
-        blind_spots(survey),
+        assumed + blind_spots(survey),
     )
     if args.json:
         terminal.json(report_data(terminal, report))

@@ -53,10 +53,7 @@ def print_report(terminal: Terminal, report: Report) -> None:
         for finding in report.findings:
             terminal.finding(finding, indent=2)
     terminal.heading("explain.scope")
-    everyday_host = [
-        Message("assume.public", {"host": a.host}) for a, _ in report.everyday if a.host
-    ]
-    for spot in (*everyday_host, *report.blind_spots):
+    for spot in report.blind_spots:
         terminal.line(terminal.tell(spot), indent=2)
 
 

@@ -1,0 +1,9 @@
+- id: codex-guide-check
+  name: Check Codex permission settings
+  description: Find mistakes in Codex's config, requirements and rules files.
+  entry: codex-guide check
+  language: python
+  # `*.rules` alone would also catch udev and Firebase rules.
+  files: '(^|/)\.?codex/((.+\.|managed_)?config\.toml|requirements\.toml|rules/[^/]+\.rules)$'
+  # One process, so that the files are checked against each other.
+  require_serial: true

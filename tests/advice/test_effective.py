@@ -1,0 +1,78 @@
+from advice.machines import FILTERED, FULL, TABLE, TRUSTED, WRITE, survey
+from codex_guide.advice.actions import everyday_verdicts, explain_action
+from codex_guide.advice.dead_keys import dead_keys
+from codex_guide.advice.effective import effective_policy
+from codex_guide.model.scenario import Action
+
+USER, PROJECT = "/home/dev/.codex/config.toml", "/home/dev/app/.codex/config.toml"
+
+
+def facts(name, config, **keys):
+    """Each fact of a name: its value and place, then those of what it overrode."""
+    return [
+        [(value.text, value.location and str(value.location)) for value in (f.value, *f.overrode)]
+        for f in effective_policy(survey(config, **keys).policy)
+        if f.name == name
+    ]
+
+
+def test_a_value_lists_what_it_overrode_highest_first():
+    assert facts("sandbox", WRITE + TRUSTED, project=FULL, args="-s read-only") == [
+        [
+            ("read-only", "--sandbox"),
+            ("sandbox_mode = danger-full-access", f"{PROJECT}:1"),
+            ("sandbox_mode = workspace-write", f"{USER}:1"),
+        ]
+    ]
+
+
+def test_a_default_has_no_place():
+    assert facts("approval", "") == [[("on-request", None)]]
+
+
+def test_requirements_override_a_flag():
+    limit = 'allowed_approval_policies = ["on-request"]'
+    assert facts("approval", "", requirements=limit, args="-a never") == [
+        [
+            ("on-request", "/etc/codex/requirements.toml:1"),
+            ("--ask-for-approval never", "--ask-for-approval"),
+        ]
+    ]
+
+
+def test_a_project_that_lifts_a_denial_is_shown_to():
+    project = '[features.network_proxy.domains]\n"a.com" = "allow"'
+    assert facts("domain", FILTERED + '"a.com" = "deny"\n' + TRUSTED, project=project) == [
+        [("a.com = allow", f"{PROJECT}:2"), ("a.com = deny", f"{USER}:7")]
+    ]
+
+
+def test_a_replaced_list_of_roots_is_shown():
+    config = WRITE + TABLE + 'writable_roots = ["/a"]\n' + TRUSTED
+    [values] = facts("extra-roots", config, project=TABLE + 'writable_roots = ["/b"]')
+    assert [text for text, _ in values] == ["[/b]", "sandbox_workspace_write.writable_roots = [/a]"]
+
+
+def test_keys_that_a_flag_sets_aside_are_dead():
+    policy = survey(FILTERED + 'a = "allow"', args="--yolo").policy
+    assert [(dead.key, dead.location.line) for dead in dead_keys(policy)] == [
+        *[("sandbox_workspace_write", 2), ("features.network_proxy", 5)]
+    ]
+
+
+def test_everyday_actions_start_at_the_working_folder():
+    rows = everyday_verdicts(survey(WRITE, cwd="src"))
+    outcomes = [verdict.outcome for _, verdict in rows]
+    assert " ".join(outcomes) == "allow allow allow allow ask deny deny deny deny ask"
+
+
+def test_there_is_no_commit_outside_a_repository():
+    assert all("git" not in a.command for a, _ in everyday_verdicts(survey(WRITE, git=False)))
+
+
+def test_what_is_assumed_about_a_host_is_said_and_counts():
+    machine, action = survey(FILTERED + '"a.com" = "allow"'), Action("connect", host="A.com")
+    for kind, outcome in (("public", "allow"), ("private", "deny")):
+        explanation = explain_action(machine, action, resolves=kind)
+        assert explanation.verdict.outcome == outcome
+        assert explanation.assumptions == ((f"assume.{kind}", {"host": "a.com"}),)

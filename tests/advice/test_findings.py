@@ -1,0 +1,172 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from advice.machines import (
+    FILTERED,
+    NEVER,
+    ONLINE,
+    PATHS,
+    PROFILE,
+    PROXY,
+    SAMPLES,
+    TABLE,
+    TRUSTED,
+    WRITE,
+    findings,
+    rule,
+    spots,
+)
+from codex_guide.advice.check import check_scenario
+from codex_guide.advice.codes import KINDS, SEVERITIES
+from codex_guide.catalogs import load_wording
+from codex_guide.claims.loader import load_claims
+from codex_guide.model.scenario import parse_scenario
+from codex_guide.wording import LANGUAGES
+
+DOCS = Path(__file__).parents[2] / "docs"
+WORDINGS = [load_wording(language) for language in LANGUAGES]
+
+
+@pytest.mark.parametrize(("code", "line", "sample"), SAMPLES, ids=[each[0] for each in SAMPLES])
+def test_a_mistake_gives_its_finding_and_no_other(code, line, sample):
+    found = check_scenario(sample)
+    assert {(finding.code, finding.location.line) for finding in found} == {(code, line)}
+    for wording in WORDINGS:
+        for key, params in (found[0].title, found[0].cause, found[0].fix):
+            assert wording.text(key, **params)
+
+
+def test_every_code_has_a_sample():
+    # Only a real disk, a lone file, or a reason that is new to the model gives these.
+    elsewhere = {"unreadable-file", "needs-other-layer", "cannot-start"}
+    assert {code for code, _, _ in SAMPLES} == set(KINDS) - elsewhere
+
+
+@pytest.mark.parametrize("wording", WORDINGS, ids=LANGUAGES)
+def test_codes_catalogs_and_pages_agree(wording):
+    worded = {key.split(".")[1] for key in wording.messages if key.startswith("finding.")}
+    assert worded == set(KINDS)
+    for code, kind in KINDS.items():
+        assert wording.text(f"finding.{code}.title")
+        assert wording.text(f"finding.{code}.fix")
+        assert (DOCS / wording.language / kind.page).is_file()
+    assert all(wording.text(f"severity.{name}.meaning") for name in SEVERITIES)
+
+
+def test_the_recipes_are_clean():
+    setups = [setup for setup in load_claims(DOCS / "claims").setups.values() if setup.clean]
+    assert setups
+    for setup in setups:
+        recipe = parse_scenario({**setup.data, "action": {"op": "listen"}})
+        assert check_scenario(recipe) == [], setup.name
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        'model = "m"\ndisable_response_storage = true\npreferred_auth_method = "apikey"',
+        "[features]\nweb_search = true\nrequest_permissions = true\nsome_new_feature = true",
+        '[tools]\nweb_search = true\n[tui]\ntheme = "dark"',
+        '[mcp_servers.web_search]\ncommand = "a"\n[mcp_servers.web_search.env]\nsandbox_mode = "1"',
+        '[mcp_servers.a.tools.b]\napproval_mode = "approve"',
+        '[apps._default]\napprovals_reviewer = "user"',
+        "[notice]\nhide_full_access_warning = true",
+        "[projects.'C:\\Users\\me']\ntrust_level = 'trusted'",
+        'sandbox_mode = "read-only"\n' + TABLE + "network_access = false\nwritable_roots = []",
+        PATHS + '":root" = "read"\n":tmpdir" = "write"\n"~/.ssh/**" = "deny"',
+        FILTERED + '"b.com" = "allow"\n"*.b.com" = "deny"\n"**.c.com" = "allow"\n"c.com" = "deny"',
+        "\ufeff# 註解：「全形」\r\n" + WRITE.replace("\n", "\r\n"),
+    ],
+)
+def test_valid_settings_raise_nothing(config):
+    assert findings(config) == []
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        rule("allow", "a") + rule("prompt", "a", "b"),
+        rule("allow", "a", ["b", "c"]) + rule("prompt", "a", "b"),
+        rule("allow", "git", "commit", "-m", "two words") + rule("allow", "rg", "-g", "*.py"),
+        rule("allow", "/Applications/My App/run") + rule("allow", "python3", "-m", "pytest"),
+        rule("forbidden", "git", "push") + rule("forbidden", "git", "-C"),
+        rule("forbidden", "rm", ["-rf", "-fr", "-Rf", "-r"]),
+    ],
+)
+def test_sound_rules_raise_nothing(rules):
+    assert findings(rules=rules) == []
+
+
+def test_what_a_flag_sets_aside_is_no_mistake():
+    assert findings(FILTERED + 'a = "allow"', args="-s read-only") == []
+    assert findings(PROFILE, args="-s read-only") == []
+
+
+def test_mistakes_after_the_first_are_found_too():
+    config = (
+        'profile = "a"\napproval_policy = "untrusted"\nmodel = “m”\nnetwork_access = true\n'
+        + WRITE
+        + "[mcp_servers.a]\ncommand = 1\nargs = 2\n"
+        + PROXY
+    )
+    rules = rule("deny", "a") + rule("allow", "b c") + 'prefix_rule(\n  pattern = "d",\n)\n'
+    assert spots(config, rules=rules) == [
+        *[("retired-profile", 1), ("retired-untrusted", 2), ("wide-punctuation", 3)],
+        *[("wrong-value", 7), ("wrong-value", 8), ("broken-rules", 1), ("broken-rules", 3)],
+        *[("misplaced-key", 4), ("proxy-without-network", 10), ("dead-rule", 2)],
+    ]
+
+
+def test_a_broken_line_brings_no_findings_that_only_follow_from_it():
+    assert spots(PROFILE.replace('"p"', "“p”")) == [("wide-punctuation", 1)]
+    assert spots(WRITE + TABLE + 'network_access = "true"\n' + PROXY) == [("wrong-value", 3)]
+    assert spots("a = [\n" + WRITE + NEVER + TRUSTED, project=WRITE) == [("toml-syntax", 2)]
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "cause"),
+    [
+        ("config", f"```toml\n{WRITE}```", "syntax.fence"),
+        ("config", (WRITE + NEVER).replace("\n", "\r"), "syntax.carriage-return"),
+        ("rules", "\ufeff" + rule("allow", "ls"), "syntax.byte-order-mark"),
+        ("rules", 'prefix_rule(pattern = ["說明"，"b"])', "syntax.wide"),
+    ],
+)
+def test_damage_from_pasting_or_saving_is_named(file, text, cause):
+    [finding] = findings(**{file: text})
+    assert finding.cause.key == cause
+    assert all(wording.text(cause, **finding.cause.params) for wording in WORDINGS)
+
+
+def test_a_skipped_project_is_still_read():
+    assert spots(project="sandbox_mode = 1\nnetwork_access = true") == [
+        *[("untrusted-project", 0), ("masked-mistake", 1), ("misplaced-key", 2)]
+    ]
+
+
+def test_a_slid_key_under_a_closed_table_gets_its_home():
+    assert spots(ONLINE + PROXY + NEVER)[:2] == [("rejected-key", 6), ("misplaced-key", 6)]
+    assert ("rejected-key", 2) in spots('[approval_policy]\nmode = "never"')
+
+
+def test_requirements_with_invented_tables_enforce_nothing():
+    found = findings(requirements='[sandbox]\nallow_full_access = false\n[policy]\nban = ["yolo"]')
+    assert {finding.code for finding in found} == {"empty-requirements", "invented-key"}
+    assert "allowed_sandbox_modes" in [finding.cause.params.get("real") for finding in found]
+
+
+def test_each_gap_names_a_command_that_gets_past():
+    rules = rule("forbidden", "git", "push", "--force") + rule("forbidden", "rm", "-rf")
+    commands = [finding.cause.params["command"] for finding in findings(rules=rules)]
+    assert commands == ["git push origin main --force", "git -C . push --force", "rm -fr"]
+
+
+def test_translations_take_the_same_parameters():
+    def names(text):
+        return set(re.findall(r"\{(\w+)\}", text))
+
+    for key, text in WORDINGS[-1].messages.items():
+        if key.startswith("finding."):
+            assert all(names(wording.messages[key]) == names(text) for wording in WORDINGS), key
