@@ -1,4 +1,4 @@
-from advice.machines import FILTERED, FULL, TABLE, TRUSTED, WRITE, survey
+from advice.machines import FILTERED, FULL, PATHS, TABLE, TRUSTED, WRITE, survey
 from codex_guide.advice.actions import everyday_verdicts, explain_action
 from codex_guide.advice.dead_keys import dead_keys
 from codex_guide.advice.effective import effective_policy
@@ -76,3 +76,11 @@ def test_what_is_assumed_about_a_host_is_said_and_counts():
         explanation = explain_action(machine, action, resolves=kind)
         assert explanation.verdict.outcome == outcome
         assert explanation.assumptions == ((f"assume.{kind}", {"host": "a.com"}),)
+
+
+def test_a_denied_file_is_not_called_readable_because_it_is_absent():
+    machine = survey(PATHS + '"~/.ssh" = "deny"\n":workspace_roots"."**/.env" = "deny"')
+    reads = [verdict.outcome for a, verdict in everyday_verdicts(machine) if a.op == "read"]
+    assert reads == ["deny", "deny"]
+    assumptions = explain_action(machine, Action("read", "~/.ssh/a")).assumptions
+    assert assumptions == (("assume.exists", {"path": "/home/dev/.ssh/a"}),)

@@ -4,6 +4,7 @@ import re
 import shlex
 from typing import NamedTuple
 
+from codex_guide.advice.assumed_file import DiskWithFile
 from codex_guide.advice.records import Message, message
 from codex_guide.advice.survey import Survey
 from codex_guide.model import CODEX_RELEASE, domains
@@ -114,8 +115,12 @@ def _explain(policy: Policy, action: Action, accepts: bool, resolves: str) -> Ex
     for host in map(domains.normalize_host, filter(None, (action.host, *action.connects))):
         if host != "localhost" and not domains.address(host):
             assumptions.append(message(f"assume.{hosts.setdefault(host, resolves)}", host=host))
-    policy = policy._replace(machine=policy.machine._replace(hosts=hosts))
-    verdict = decide(policy, action, accepts)
+    machine = policy.machine._replace(hosts=hosts)
+    path = machine.path(action.path, machine.project)
+    if action.op in ("read", "delete", "rename") and not machine.disk.kind(path):
+        machine = machine._replace(disk=DiskWithFile(machine.disk, path))
+        assumptions.append(message("assume.exists", path=machine.show(path)))
+    verdict = decide(policy._replace(machine=machine), action, accepts)
     return shown._replace(action=action, verdict=verdict, assumptions=tuple(assumptions))
 
 
