@@ -34,7 +34,7 @@ def playground_assets(wordings: Mapping[str, Wording], cache: Path) -> Assets:
 
 
 def _runtime_files(wordings: Mapping[str, Wording], cache: Path) -> dict[str, bytes | Path]:
-    """Each is named after its content, so no browser mixes two builds. `runtime.json` lists them."""
+    """`runtime.json` lists them. Each is named after its content, so no browser mixes builds."""
     pyodide, python = _prepare(cache)
     library = f"{python.parent.name}.zip"
     large = {f"{pyodide.name}/{name}": pyodide / name for name in runtime.PYODIDE_FILES}

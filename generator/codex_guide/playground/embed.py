@@ -59,6 +59,7 @@ def playground_html(wording: Wording, claims: ClaimSet, root: str) -> str:
         "div.pg",
         el("link", rel="stylesheet", href=f"{root}{FOLDER}/playground.css"),
         form.page(t, names, _FIRST_CONFIG, view_of(sheet, 0, wording)),
+        el("p.pg-note.pg-licences", el("a", t("licences"), href=f"{root}{FOLDER}/NOTICE.txt")),
         el("script", type="module", src=f"{root}{FOLDER}/page.js"),
         id="pg",
         data_settings=json.dumps(settings, ensure_ascii=False),

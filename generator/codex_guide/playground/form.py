@@ -90,6 +90,7 @@ def _setup_side(t: Pen, presets: Mapping[str, list[str]], config: str, view: Vie
         _editor(t, config),
         el("p.pg-note", t("replaced"), " ", _button(t("undo")), id="pg-undo", hidden=True),
         _more(t, view),
+        el("div", view.slots["findings"], data_slot="findings", id="pg-findings"),
         aria_label=t.plain("your-setup"),
     )
 
@@ -145,7 +146,8 @@ def _more(t: Pen, view: View) -> Element:
 
 
 def _answer_side(t: Pen, view: View) -> Element:
-    slots = [el("div", nodes, data_slot=name) for name, nodes in view.slots.items()]
+    # The findings are under the editor, near the lines that they name.
+    slots = [el("div", view.slots[n], data_slot=n) for n in view.slots if n != "findings"]
     return el(
         "section.pg-answers",
         _question(t),

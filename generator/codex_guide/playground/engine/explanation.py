@@ -3,13 +3,14 @@
 from codex_guide.action_words import action_spans
 from codex_guide.advice.actions import Explanation, explain_action
 from codex_guide.advice.records import message, reason_message
+from codex_guide.advice.survey import Survey
 from codex_guide.model.evaluate import decide
 from codex_guide.model.scenario import Action
 from codex_guide.model.topics import page_for
 from codex_guide.model.verdict import Verdict
 from codex_guide.playground.engine.nodes import Element, el, from_spans
 from codex_guide.playground.engine.pen import Pen
-from codex_guide.playground.engine.scenarios import survey_setup
+from codex_guide.playground.engine.scenarios import ready_for, survey_setup
 from codex_guide.playground.engine.sheet import Question, Setup
 
 SETUP_LETTERS = "AB"
@@ -18,22 +19,21 @@ MAX_STEPS = 60
 _CONTEXT = 80
 
 
-def explain(setup: Setup, question: Question, action: Action) -> Explanation:
+def explain(setup: Setup, survey: Survey, question: Question, action: Action) -> Explanation:
+    """`survey` is that of the setup, which the caller needs for other answers too."""
+    if not question.exact:
+        survey = ready_for([action], setup, survey)
+        return explain_action(survey, action, question.accepts, question.resolves or "public")
     survey = survey_setup(setup, action, question.resolves)
-    policy = survey.policy
-    if policy and question.exact:
-        verdict = decide(policy, action, question.accepts)
-        plain = Explanation(action, verdict)
-        if action.op != "run":
-            return plain
-        shown = explain_action(survey, action)
-        notes = () if action.writes or action.connects else (message("assume.starts"),)
-        return plain._replace(script=shown.script, obstacle=shown.obstacle, assumptions=notes)
-    if policy:
-        # As in the table of everyday actions, paths start where Codex does.
-        machine = policy.machine._replace(project=policy.machine.cwd)
-        survey = survey._replace(policy=policy._replace(machine=machine))
-    return explain_action(survey, action, question.accepts, question.resolves or "public")
+    explanation = explain_action(survey, action)
+    if survey.policy is None:
+        return explanation
+    says_only_start = action.op == "run" and not (action.writes or action.connects)
+    return explanation._replace(
+        action=action,
+        verdict=decide(survey.policy, action, question.accepts),
+        assumptions=(message("assume.starts"),) if says_only_start else (),
+    )
 
 
 def explanation_view(t: Pen, explanations: list[Explanation], active: int) -> Element:
@@ -48,8 +48,8 @@ def explanation_view(t: Pen, explanations: list[Explanation], active: int) -> El
         el("p.pg-verdicts", verdicts),
         el("p.pg-asked", from_spans(action_spans(_shortened(shown.action), t.wording))),
         el("p", t("steps-of", letter=SETUP_LETTERS[active])) if len(verdicts) > 1 else None,
-        steps_view(t, shown.verdict),
         _obstacle(t, shown),
+        steps_view(t, shown.verdict),
         [el("p.pg-note", t.message(assumption)) for assumption in shown.assumptions],
     )
 
@@ -81,7 +81,7 @@ def _obstacle(t: Pen, explanation: Explanation) -> Element | None:
     return el(
         "p.pg-obstacle",
         el("code", before, culprit, _cut(script[end:])),
-        el("span", t.message(message(f"obstacle.{kind}"))),
+        el("span", t.message(message(f"obstacle.{kind}")), " ", t.link(page_for("rule"))),
     )
 
 

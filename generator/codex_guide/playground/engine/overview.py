@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from codex_guide.action_words import action_spans
-from codex_guide.advice.dead_keys import dead_keys
+from codex_guide.advice.dead_keys import DeadKey, dead_keys
 from codex_guide.advice.effective import Fact, effective_policy
 from codex_guide.advice.records import Finding, message
 from codex_guide.changes import change
@@ -31,9 +31,8 @@ class Row(NamedTuple):
 def table_view(t: Pen, rows: list[Row], caption: str) -> list[Node]:
     is_comparison = len(rows[0].verdicts) > 1
     changes = [change(row.verdicts[0], row.verdicts[-1]) for row in rows]
-    headings = [t("action"), t("result")]
-    if is_comparison:
-        headings[1:] = [*([letter] for letter in SETUP_LETTERS), t("change")]
+    results = [*SETUP_LETTERS, t.plain("change")] if is_comparison else [t.plain("result")]
+    headings = [t.plain("action"), *results]
     lines = [
         el("tr", _row_heading(t, row), _cells(t, row), _change(t, kind) if is_comparison else None)
         for row, kind in zip(rows, changes, strict=True)
@@ -96,12 +95,14 @@ def policy_view(t: Pen, policies: list[Policy | None], active: int) -> list[Node
     entries = [(name, [_value(t, fact) for fact in own]) for name, own in _by_name(facts).items()]
     nodes += [el("h2", heading), _definitions(t, entries)]
     if dead := dead_keys(policy):
-        items = [
-            el("li", el("s", el("code", key)), " ", t.message(why), " ", t.place(place, "dead"))
-            for key, place, why in dead[:MAX_SHOWN]
-        ]
+        items = [_dead_key(t, key) for key in dead[:MAX_SHOWN]]
         nodes += [el("h3", t("dead")), el("ul.pg-dead", items, _rest(t, len(dead), "li"))]
     return nodes
+
+
+def _dead_key(t: Pen, dead: DeadKey) -> Element:
+    place = t.place(dead.location, "dead")
+    return el("li", el("s", el("code", dead.key)), " ", t.message(dead.why), " ", place)
 
 
 def _differences(t: Pen, facts: list[list[Fact]]) -> list[Node]:

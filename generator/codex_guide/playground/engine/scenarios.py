@@ -1,7 +1,12 @@
 """Between the form's setups and questions, and the model's scenarios."""
 
+import re
+from collections.abc import Iterable
+
+from codex_guide.advice.actions import from_working_folder
 from codex_guide.advice.survey import Survey, survey_machine
 from codex_guide.model.machine import Machine, scenario_machine, spelling_for
+from codex_guide.model.paths import child, parent
 from codex_guide.model.scenario import REQUIRED_FIELDS, Action, Scenario
 from codex_guide.model.verdict import UnknownError
 from codex_guide.playground.engine.command_line import CommandLine, parse_command_line
@@ -59,36 +64,64 @@ def action_of(question: Question) -> Action | None:
         op,
         path=fields.get("path", "").strip(),
         to=fields.get("to", "").strip(),
-        host=fields.get("host", "").strip(),
+        host=_host(fields.get("host", "")),
         command=fields.get("command", ""),
         via="patch" if question.patch and op in ("write", "delete", "rename") else "shell",
         escalate=question.escalate,
         writes=_lines(question.writes) if op == "run" else (),
-        connects=_lines(question.connects) if op == "run" else (),
+        connects=tuple(map(_host, _lines(question.connects))) if op == "run" else (),
     )
 
 
 def survey_setup(setup: Setup, action: Action = _IDLE, resolves: str = "") -> Survey:
-    """Start Codex on the setup's machine, where the file that the action needs exists."""
+    """Start Codex on the setup's machine. With an action, it is the machine of that scenario."""
     line = parse_command_line(setup.command, setup.platform)
-    for folder in (setup.home, setup.project):
-        if folder and not spelling_for(setup.platform).is_absolute(folder):
+    hosts = dict.fromkeys(_hosts_of(action), resolves) if resolves else {}
+    machine = _machine(setup, action)._replace(env=line.env, hosts=hosts)
+    return survey_machine(machine, line.args, line.client)
+
+
+def ready_for(actions: Iterable[Action], setup: Setup, survey: Survey) -> Survey:
+    """Let paths start where Codex does, and give the disk the files that the actions take.
+
+    They are added after the policy has loaded, so that asking about a config does not change it.
+    """
+    survey = from_working_folder(survey)
+    if survey.policy is None:
+        return survey
+    machine = survey.policy.machine
+    paths = []
+    for action in actions:
+        if action.op in ("read", "delete", "rename"):
+            paths.append(machine.path(action.path, machine.cwd))
+        if action.op == "rename":
+            # Any file will do to make the folder that it moves into.
+            paths.append(child(parent(machine.path(action.to, machine.cwd)), "_"))
+    missing = {machine.show(path): "" for path in paths if not machine.disk.kind(path)}
+    if missing:
+        disk = _machine(setup._replace(files={**missing, **setup.files}), _IDLE).disk
+        return survey._replace(policy=survey.policy._replace(machine=machine._replace(disk=disk)))
+    return survey
+
+
+def _machine(setup: Setup, action: Action) -> Machine:
+    spelling = spelling_for(setup.platform)
+    for folder in (setup.home, "" if spelling.is_under_home(setup.project) else setup.project):
+        if folder and not spelling.is_absolute(folder):
             raise InputError("folder", path=folder)
+    files = {_real_name(setup, name): text for name, text in setup.files.items()}
     scenario = Scenario(
         action,
-        files={_real_name(setup, name): text for name, text in setup.files.items()},
+        files=files,
         git=setup.git,
         cwd=setup.cwd,
         links=setup.links,
-        env=line.env,
-        hosts=dict.fromkeys(_hosts_of(action), resolves) if resolves else {},
         platform=setup.platform,
     )
     try:
-        machine = scenario_machine(scenario, setup.home, setup.project)
+        return scenario_machine(scenario, setup.home, setup.project)
     except UnknownError as error:
         raise InputError("path") from error
-    return survey_machine(machine, line.args, line.client)
 
 
 def file_places(setup: Setup, machine: Machine) -> dict[str, str]:
@@ -105,6 +138,12 @@ def _real_name(setup: Setup, name: str) -> str:
 
 def _hosts_of(action: Action) -> tuple[str, ...]:
     return (action.host,) if action.host else action.connects
+
+
+def _host(text: str) -> str:
+    """People paste whole addresses."""
+    address = re.fullmatch(r"(?:\w+://)?(?:[^/?#]*@)?([^/?#]+)(?:[/?#].*)?", text.strip())
+    return address[1] if address else text.strip()
 
 
 def _lines(text: str) -> tuple[str, ...]:

@@ -6,12 +6,12 @@ from codex_guide.action_words import action_spans
 from codex_guide.model.scenario import Action
 from codex_guide.playground.engine import links
 from codex_guide.playground.engine.allow_list import Rewriter
-from codex_guide.playground.engine.explanation import SETUP_LETTERS, explain
+from codex_guide.playground.engine.explanation import SETUP_LETTERS
 from codex_guide.playground.engine.nodes import Element, Node, el, from_spans
 from codex_guide.playground.engine.pen import Pen
 from codex_guide.playground.engine.scenarios import action_of, question_of, survey_setup
 from codex_guide.playground.engine.sheet import Question, Setup, Sheet
-from codex_guide.playground.engine.view import PLATFORM_NAMES, everyday_rows
+from codex_guide.playground.engine.view import PLATFORM_NAMES, everyday_rows, explain_all
 from codex_guide.wording import Wording
 
 _MAX_NAMED = 20
@@ -65,10 +65,9 @@ def _masked(question: Question, rewriter: Rewriter) -> Question:
 
 
 def _summaries(sheet: Sheet, question: Question) -> list[str]:
-    rows = everyday_rows([survey_setup(setup) for setup in sheet.setups])
-    verdicts = [verdict for row in rows for verdict in row.verdicts]
-    if action := action_of(question):
-        verdicts += [explain(setup, question, action).verdict for setup in sheet.setups]
+    surveys = [survey_setup(setup) for setup in sheet.setups]
+    verdicts = [verdict for row in everyday_rows(sheet, surveys) for verdict in row.verdicts]
+    verdicts += [explanation.verdict for explanation in explain_all(sheet, surveys, question)]
     return [verdict.summary for verdict in verdicts]
 
 
@@ -95,7 +94,7 @@ def _setup_contents(t: Pen, setup: Setup) -> list[Node]:
     return parts + [el("p", t("symbolic-link", link=link, target=to)) for link, to in pairs]
 
 
-def _question_contents(t: Pen, action: Action) -> list[Node]:
+def _question_contents(t: Pen, action: Action) -> list[Element]:
     needs = {"writes": action.writes, "connects": action.connects}
     return [el("p", from_spans(action_spans(action, t.wording)))] + [
         el("p", t(f"field.{name}"), " ", el("code", " ".join(texts)))

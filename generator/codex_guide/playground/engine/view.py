@@ -3,7 +3,7 @@
 import json
 from typing import NamedTuple
 
-from codex_guide.advice.actions import blind_spots, everyday_verdicts
+from codex_guide.advice.actions import EVERYDAY_ACTIONS, Explanation, blind_spots, everyday_verdicts
 from codex_guide.advice.check import find_all
 from codex_guide.advice.survey import Survey
 from codex_guide.playground.engine.explanation import explain, explanation_view, steps_view
@@ -15,9 +15,10 @@ from codex_guide.playground.engine.scenarios import (
     action_of,
     file_places,
     question_of,
+    ready_for,
     survey_setup,
 )
-from codex_guide.playground.engine.sheet import Setup, Sheet
+from codex_guide.playground.engine.sheet import Question, Setup, Sheet
 from codex_guide.playground.engine.trust import trust_of
 from codex_guide.wording import Wording
 
@@ -44,8 +45,7 @@ def view_of(sheet: Sheet, active: int, wording: Wording) -> View:
     findings = find_all(survey)
     announcement = t.plain("updated", count=len(findings))
     explanation: list[Node] = []
-    if action := action_of(sheet.question):
-        explanations = [explain(one, sheet.question, action) for one in sheet.setups]
+    if explanations := explain_all(sheet, surveys, sheet.question):
         explanation = [explanation_view(t, explanations, active)]
         announcement = wording.text(f"verdict.{explanations[active].verdict.summary}")
     elif survey.stop:
@@ -53,7 +53,7 @@ def view_of(sheet: Sheet, active: int, wording: Wording) -> View:
         style = f"div.pg-explanation.pg-explanation--{survey.stop.outcome}"
         explanation = [el(style, verdict, steps_view(t, survey.stop))]
         announcement = wording.text(f"verdict.{survey.stop.summary}")
-    guide_rows = _guide_rows(sheet)
+    guide_rows = _guide_rows(sheet, surveys)
     # A table that says "will not start" on every row adds nothing.
     has_answers = any(one.policy for one in surveys)
     slots = {
@@ -61,7 +61,7 @@ def view_of(sheet: Sheet, active: int, wording: Wording) -> View:
         "explanation": explanation,
         "findings": findings_view(t, findings),
         "rows": table_view(t, guide_rows, "guide-rows") if guide_rows else [],
-        "table": table_view(t, everyday_rows(surveys), "everyday") if has_answers else [],
+        "table": table_view(t, everyday_rows(sheet, surveys), "everyday") if has_answers else [],
         "policy": policy_view(t, [one.policy for one in surveys], active),
         "limits": _limits_view(t, setup, survey),
     }
@@ -70,19 +70,30 @@ def view_of(sheet: Sheet, active: int, wording: Wording) -> View:
     return View(slots, t.marks, trust_of(survey), placeholders, announcement)
 
 
-def everyday_rows(surveys: list[Survey]) -> list[Row]:
-    columns = [everyday_verdicts(survey) for survey in surveys]
+def everyday_rows(sheet: Sheet, surveys: list[Survey]) -> list[Row]:
+    columns = [
+        dict(everyday_verdicts(ready_for(EVERYDAY_ACTIONS, setup, survey)))
+        for setup, survey in zip(sheet.setups, surveys, strict=True)
+    ]
     return [
-        Row(question_of(cells[0][0]), cells[0][0], [verdict for _, verdict in cells])
-        for cells in zip(*columns, strict=True)
+        Row(question_of(action), action, [column[action] for column in columns])
+        for action in EVERYDAY_ACTIONS
+        if all(action in column for column in columns)
     ]
 
 
-def _guide_rows(sheet: Sheet) -> list[Row]:
+def explain_all(sheet: Sheet, surveys: list[Survey], question: Question) -> list[Explanation]:
+    """One for each setup; none while the question is incomplete."""
+    action = action_of(question)
+    pairs = zip(sheet.setups, surveys, strict=True)
+    return [explain(setup, survey, question, action) for setup, survey in pairs] if action else []
+
+
+def _guide_rows(sheet: Sheet, surveys: list[Survey]) -> list[Row]:
     return [
-        Row(question, action, [explain(setup, question, action).verdict for setup in sheet.setups])
+        Row(question, explanations[0].action, [one.verdict for one in explanations])
         for question in sheet.rows
-        if (action := action_of(question))
+        if (explanations := explain_all(sheet, surveys, question))
     ]
 
 

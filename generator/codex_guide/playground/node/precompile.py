@@ -3,8 +3,12 @@
 Stock Pyodide compiles the standard library from source at every start, which is most of its time.
 """
 
+import ast
+import marshal
 import sys
+import zipfile
 from importlib import import_module
+from importlib.util import MAGIC_NUMBER
 
 # Python imports these only when it needs them: for huge numbers, warnings and error messages.
 IMPORTED_LATE = ("_pylong", "linecache", "traceback", "warnings", "encodings.unicode_escape")
@@ -22,15 +26,23 @@ def source_files(names: list[str]) -> set[tuple[str, str]]:
     return {(f"{archive}.zip", member) for archive, _, member in parts if member}
 
 
-def main() -> None:
-    import marshal
-    import zipfile
-    from importlib.util import MAGIC_NUMBER
+def named_modules(sources: zipfile.ZipFile) -> list[str]:
+    """The sources themselves, and what the project's own import, even inside a function."""
+    names = []
+    for member in sources.namelist():
+        names.append(member.removesuffix(".py").removesuffix("/__init__").replace("/", "."))
+        if member.startswith("codex_guide/"):
+            for node in ast.walk(ast.parse(sources.read(member))):
+                if isinstance(node, ast.Import):
+                    names += [alias.name for alias in node.names]
+                elif isinstance(node, ast.ImportFrom) and node.module:
+                    names.append(node.module)
+    return names
 
+
+def main() -> None:
     sys.path.insert(0, "/sources.zip")
-    members = zipfile.ZipFile("/sources.zip").namelist()
-    names = [name.removesuffix(".py").removesuffix("/__init__") for name in members]
-    files = source_files([name.replace("/", ".") for name in names])
+    files = source_files(named_modules(zipfile.ZipFile("/sources.zip")))
     archives = {archive: zipfile.ZipFile(archive) for archive in {file[0] for file in files}}
     with zipfile.ZipFile("/python.zip", "w") as output:
         for archive, member in sorted(files):

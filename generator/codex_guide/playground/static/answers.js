@@ -57,7 +57,9 @@ function show(view) {
   marks = view.marks ?? [];
   showFileMarks();
   if (view.error) return;
-  for (const slot of slots.children) fill(slot, view.slots[slot.dataset.slot]);
+  for (const slot of document.querySelectorAll("[data-slot]")) {
+    fill(slot, view.slots[slot.dataset.slot]);
+  }
   for (const [name, text] of Object.entries(view.placeholders)) {
     byId("machine").querySelector(`[name=${name}]`).placeholder = text;
   }

@@ -1,0 +1,1 @@
+"""Measure the speed and size of the product."""

@@ -1,0 +1,29 @@
+"""Steps that the playground's browser tests share."""
+
+# Generous, since a busy machine is no fault of the page.
+PATIENCE_MS = 120_000
+
+
+def open_playground(page, site_url, path="en/playground/"):
+    page.goto(site_url + path)
+    settle(page)
+    return page
+
+
+def settle(page):
+    """Wait until the answers are the worker's, and are about what is on the page."""
+    page.wait_for_selector("#pg[data-live] #pg-slots:not([aria-busy])", timeout=PATIENCE_MS)
+
+
+def _summaries(page, selector):
+    settle(page)
+    verdicts = page.locator(selector).locator(".verdict")
+    return verdicts.evaluate_all("(all) => all.map((verdict) => verdict.dataset.summary)")
+
+
+def everyday(page, action):
+    return _summaries(page, f"[data-slot=table] tr:has-text('{action}')")
+
+
+def answer(page):
+    return _summaries(page, "[data-slot=explanation]")

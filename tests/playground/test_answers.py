@@ -1,0 +1,204 @@
+"""What the page is told about a sheet."""
+
+import json
+
+import pytest
+
+from codex_guide.model.evaluate import evaluate
+from codex_guide.playground.embed import PRESETS, playground_html, share_fragment, table_fragment
+from codex_guide.playground.engine import links
+from codex_guide.playground.engine.explanation import explain
+from codex_guide.playground.engine.scenarios import (
+    action_of,
+    exact_question_of,
+    setup_of,
+    survey_setup,
+)
+from codex_guide.wording import LANGUAGES
+from playground.helpers import (
+    AUTO,
+    CONFIG,
+    RULES,
+    ask,
+    attributes,
+    claims,
+    elements,
+    recorded_scenarios,
+    sheet,
+    summaries,
+    text,
+    view,
+    wording,
+)
+
+NETWORK = AUTO + "[sandbox_workspace_write]\nnetwork_access = true\n"
+
+
+def test_a_link_of_the_guide_gives_the_verdict_of_its_claim():
+    published = [claim.scenario for claim in claims().claims if not claim.release]
+    for scenario in published + recorded_scenarios():
+        [setup], question, *_ = links.decode(share_fragment(scenario))
+        action = action_of(question) or scenario.action
+        explanation = explain(setup, survey_setup(setup), question, action)
+        assert explanation.verdict == evaluate(scenario), scenario
+
+
+def test_a_link_to_a_table_holds_each_of_its_actions_and_setups():
+    for table in claims().tables.values():
+        current = [claim.scenario for claim in table.claims if not claim.release]
+        if not current:
+            assert table_fragment(table) == ""
+            continue
+        opened = links.decode(table_fragment(table))
+        setups = [setup._replace(name="") for setup in opened.offered or opened.setups]
+        assert all(setup_of(scenario) in setups for scenario in current), table.name
+        assert set(opened.rows) == set(map(exact_question_of, current)), table.name
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_table_of_the_guide_opens_in_words(language):
+    tables = list(claims().tables.values())[LANGUAGES.index(language) :: len(LANGUAGES)]
+    for fragment in filter(None, map(table_fragment, tables)):
+        opened = ask("open", language, fragment=fragment)
+        assert not any(setup["name"].startswith("label.") for setup in opened["setups"])
+        reply = ask("view", language, sheet=opened)
+        assert len(summaries(reply, "rows")) == len(opened["rows"]) * len(opened["setups"])
+
+
+def test_the_page_offers_every_preset_and_comes_with_its_answers():
+    names = [name for group in PRESETS.values() for name in group]
+    assert set(names) <= set(claims().setups)
+    html = playground_html(wording(), claims(), "../../")
+    assert html.count('<option value="basic:') + html.count('<option value="recipes:') == len(names)
+    assert html.count("data-summary") == len(summaries(view(), "table")) > 5
+
+
+@pytest.mark.parametrize("name", [*PRESETS["basic"], *PRESETS["recipes"]])
+@pytest.mark.parametrize("cwd", ["", "web"])
+def test_selecting_a_row_explains_the_verdict_that_the_row_shows(name, cwd):
+    config = claims().setups[name].data.get("files", {}).get(CONFIG, "")
+    reply = view(config, cwd=cwd)
+    questions = map(json.loads, attributes(reply["slots"]["table"], "data-question"))
+    explained = [summaries(view(config, one, cwd=cwd), "explanation")[0] for one in questions]
+    assert explained == summaries(reply, "table")
+
+
+def test_a_file_that_is_asked_about_exists_but_is_not_read_as_a_config():
+    hidden = claims().setups["recipe-secrets"].data["files"][CONFIG]
+    assert summaries(view(hidden), "table")[:2] == ["fails", "fails"]
+    trusted = AUTO + '[projects."/home/dev/app"]\ntrust_level = "trusted"'
+    reply = view(trusted, {"op": "read", "target": ".codex/config.toml"})
+    assert summaries(reply, "explanation") == ["allowed"]
+
+
+def test_setups_with_and_without_git_can_be_compared():
+    config = 'sandbox_mode = "danger-full-access"'
+    both = {"setups": [sheet(config, git=git)["setups"][0] for git in (True, False)]}
+    assert "looser: 0, tighter: 0" in text(ask("view", sheet=both)["slots"]["table"])
+
+
+def test_the_deciding_line_is_marked_and_its_page_is_linked():
+    reply = view(NETWORK, {"op": "connect", "target": "pypi.org"})
+    assert summaries(reply, "explanation") == ["allowed"]
+    assert [mark for mark in reply["marks"] if mark[2] == "decides"] == [[CONFIG, 4, "decides"]]
+    assert attributes(reply["slots"]["explanation"], "href") == ["../network-switches/"]
+
+
+@pytest.mark.parametrize("typed", ["pypi.org", " pypi.org ", "https://pypi.org/simple/?q=1"])
+def test_a_host_may_be_typed_as_an_address(typed):
+    config = NETWORK + '[features.network_proxy]\nenabled = true\ndomains."pypi.org" = "allow"\n'
+    assert summaries(view(config, {"op": "connect", "target": typed}), "explanation") == ["allowed"]
+
+
+def test_what_stops_a_rule_from_matching_is_highlighted():
+    rules = {RULES: 'prefix_rule(pattern = ["swift", "test"], decision = "allow")'}
+    reply = view(AUTO, {"target": "swift test > log"}, rules)
+    marked = [text(e[2]) for e in elements(reply["slots"]["explanation"]) if e[0] == "mark"]
+    assert [piece[0] for piece in marked] == [">"]
+
+
+def test_a_comparison_names_what_is_looser_and_what_no_row_shows():
+    after = NETWORK + 'writable_roots = ["/srv/data"]\n'
+    both = {"setups": [sheet(AUTO)["setups"][0], sheet(after)["setups"][0]]}
+    slots = ask("view", sheet=both)["slots"]
+    assert "looser: 2, tighter: 0" in text(slots["table"])
+    assert "B/srv/data" in text(slots["policy"][:2])
+    both["setups"].reverse()
+    assert "looser: 0, tighter: 2" in text(ask("view", sheet=both)["slots"]["table"])
+
+
+@pytest.mark.parametrize(
+    ("home", "project", "platform"),
+    [("/Users/amy", "/Users/amy/shop", "macos"), (r"C:\Users\阿明", r"D:\work\shop", "windows")],
+)
+def test_a_config_for_other_folders_is_noticed_and_can_be_followed(home, project, platform):
+    config = (
+        f"{AUTO}windows.sandbox = 'elevated'\n"
+        f"sandbox_workspace_write.writable_roots = ['{home}/.cache']\n"
+        f"[projects.'{project}']\ntrust_level = 'trusted'\n"
+    )
+    question = {"op": "write", "target": "~/.cache/a"}
+    before = view(config, question)
+    folders = json.loads(attributes(before["slots"]["folders"], "data-folders")[0])
+    assert folders == {"home": home, "project": project, "platform": platform}
+    after = view(config, question, **folders)
+    assert summaries(before, "explanation") != summaries(after, "explanation") == ["allowed"]
+    assert (after["trust"], after["slots"]["folders"]) == ("trusted", [])
+
+
+def test_requirements_apply_on_windows_too():
+    files = {"/etc/codex/requirements.toml": 'allowed_sandbox_modes = ["read-only"]'}
+    config = 'sandbox_mode = "danger-full-access"\nwindows.sandbox = "elevated"'
+    reply = view(config, {"op": "write", "target": "a"}, files, platform="windows")
+    assert summaries(reply, "explanation") == ["fails-may-ask"]
+
+
+@pytest.mark.parametrize(
+    "command", ["-s read-only", "codex -s read-only", "A=1 codex e \\ --sandbox 'read-only'"]
+)
+def test_flags_are_read_as_people_paste_them(command):
+    reply = view(AUTO, {"op": "write", "target": "a"}, command=command)
+    assert summaries(reply, "explanation")[0].startswith("fails")
+
+
+def test_a_file_as_windows_saves_it_gives_the_same_answers():
+    saved = "\ufeff" + NETWORK.replace("\n", " # 註解\r\n")
+    assert view(saved) == view(NETWORK)
+
+
+@pytest.mark.parametrize(
+    ("setup", "words"),
+    [
+        ({"command": "codex -c 'a"}, "quote"),
+        ({"command": "x" * 20_000}, "longer than"),
+        ({"home": "amy"}, "full paths"),
+        ({"cwd": "a" * 5000}, "too long"),
+        ({"links": {"a": "b", "b": "a"}, "cwd": "a"}, "loop"),
+        ({"files": {f"{n}.txt": "" for n in range(50)}}, "at most 40 files"),
+    ],
+)
+def test_bad_input_gets_a_message(setup, words):
+    assert words in view(**setup)["error"]
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        "",
+        "# 我的設定\n" + NETWORK,
+        AUTO + '[projects."/home/dev/app"]\n',
+        AUTO + "[projects.'/home/dev/app']\ntrust_level = 'untrusted'\n[tui]\n",
+        AUTO + '[projects]\n"/home/dev/app" = { trust_level = "untrusted" }\n',
+    ],
+)
+def test_choosing_trust_edits_only_that_setting(config):
+    kept = [line for line in config.splitlines() if "/home/dev/app" not in line]
+    for level in ("trusted", "untrusted", ""):
+        config = ask("trust", sheet=sheet(config), level=level)["config"]
+        assert view(config)["trust"] == level
+        assert all(line in config for line in kept if "trust_level" not in line)
+
+
+@pytest.mark.parametrize("config", ["sandbox_mode = ", "projects = {}", "projects = 1"])
+def test_trust_is_not_written_where_it_would_break_the_config(config):
+    assert "could not be changed" in ask("trust", sheet=sheet(config), level="trusted")["error"]

@@ -1,0 +1,107 @@
+"""A link comes from anybody, so its content is bounded and checked."""
+
+import base64
+import json
+import random
+import zlib
+
+import pytest
+
+from codex_guide.playground.engine import links
+from codex_guide.playground.engine.sheet import InputError, Question, Setup, Sheet, sheet_data
+from playground.helpers import AUTO, CONFIG, RULES, ask, attributes, elements, sheet
+
+PIECES = [
+    *("", " ", "\n", "\0", "\ud800", "沙盒", "😀", "`", "{a}", "'", '"', "\\", "..", "/", "~", "*"),
+    *("<img src=x onerror=alert(1)>", "C:\\", "-c a", "--cd x", "exec", "http://[", ":99999"),
+    *("label.auto", "[projects]", "a = 1", "prefix_rule(['a'])", AUTO, CONFIG, RULES, ".git"),
+    *("linux", "windows", "connect", "rename", "private", "git commit", "curl http://a"),
+]
+
+
+def packed(content):
+    return links.PREFIX + base64.urlsafe_b64encode(zlib.compress(content)).decode().rstrip("=")
+
+
+def random_text(rng):
+    return "".join(rng.choices(PIECES, k=rng.choice([1, 1, 2, 4])))
+
+
+def random_record(rng, kind):
+    record = {}
+    for name in rng.sample(kind._fields, rng.randint(0, 4)):
+        default = kind._field_defaults[name]
+        if rng.random() < 0.03:
+            record[name] = rng.choice([None, 1, [], {"a": 1}])
+        elif name in ("platform", "op"):
+            choices = ["macos", "windows"] if name == "platform" else ["connect", "read", "rename"]
+            record[name] = rng.choice(choices)
+        elif isinstance(default, bool | str):
+            record[name] = rng.random() < 0.5 if isinstance(default, bool) else random_text(rng)
+        else:
+            record[name] = {random_text(rng): random_text(rng) for _ in range(3)}
+    return record
+
+
+def test_a_sheet_survives_its_link():
+    setup = Setup("名", {CONFIG: "\ufeff# 註解\r\n"}, "codex -s x", "windows", git=False)
+    original = Sheet((setup, Setup()), Question("rename", "a", "b"), (Question(),), (setup,))
+    assert sheet_data(links.decode(links.encode(original))) == sheet_data(original)
+
+
+def test_a_link_cut_short_or_altered_never_opens_as_something_else():
+    fragment = links.encode(Sheet((Setup(files={CONFIG: AUTO}),)))
+    original = ask("open", fragment=fragment)
+    for index in range(len(fragment)):
+        assert "damaged" in ask("open", fragment=fragment[:index])["error"]
+        altered = ask("open", fragment=fragment[:index] + "A" + fragment[index + 1 :])
+        assert altered == original or "damaged" in altered["error"]
+
+
+@pytest.mark.parametrize(
+    ("content", "code"),
+    [
+        (b" " * 20_000_000, "link-size"),
+        (random.Random(1).randbytes(40_000), "link-size"),
+        (b"[" * 100_000, "link"),
+        (b'"\\' * 100_000, "link"),
+        (b"9" * 100_000, "link"),
+        (b"\xff", "link"),
+        (b'{"setups": []}', "link"),
+        (b'{"setups": [{}, {}, {}]}', "link"),
+        (b'{"setups": [{"__proto__": {}}]}', "link"),
+        (b'{"setups": [{"platform": "amiga"}]}', "link"),
+        (b'{"setups": [{}], "rows": [' + b"{}," * 50 + b"{}]}", "link"),
+    ],
+    ids=lambda value: repr(value[:30]),
+)
+def test_content_past_the_limits_is_refused(content, code):
+    with pytest.raises(InputError, match=f"^{code}$"):
+        links.decode(packed(content))
+
+
+def test_a_setup_too_large_for_a_link_is_refused_when_sharing():
+    rules = "".join(f"prefix_rule(['a', '{n}'])\n" for n in range(6000))
+    reply = ask("share", sheet=sheet(files={RULES: rules}), withQuestion=False)
+    assert "too much for a link" in reply["error"]
+
+
+def test_any_link_gets_answers_or_a_message_and_no_markup_of_its_own():
+    rng = random.Random(6)
+    answered = 0
+    for _ in range(400):
+        data = {
+            "setups": [random_record(rng, Setup) for _ in range(rng.randint(1, 2))],
+            "question": random_record(rng, Question) | {"target": random_text(rng)},
+        }
+        opened = ask("open", fragment=packed(json.dumps(data).encode()))
+        if "error" in opened:
+            continue
+        assert ask("share", sheet=opened, withQuestion=True).keys() & {"fragment", "error"}
+        assert ask("trust", sheet=opened, level="trusted").keys() & {"config", "error"}
+        reply = ask("view", sheet=opened)
+        nodes = [node for slot in reply.get("slots", {}).values() for node in slot]
+        assert not {"img", "script"} & {element[0] for element in elements(nodes)}
+        assert all(address.startswith("../") for address in attributes(nodes, "href"))
+        answered += bool(nodes)
+    assert answered > 100
