@@ -18,8 +18,8 @@ REFUSED = re.compile(r"Rejected\(|rejected|reject command")
 # other reason may be the lab's fault.
 IMPOSSIBLE_SANDBOX = re.compile(
     r"bwrap: execvp .*: (No such file or directory|Permission denied)"
-    r"|bwrap: Can't (mkdir|create file).*: Read-only file system"
-    r"|cannot enforce sandbox|filesystem-restricted execution requires bubblewrap"
+    r"|bwrap: Can't (mkdir|create file).*: (Read-only file system|Is a directory)"
+    r"|error building bubblewrap command|filesystem-restricted execution requires bubblewrap"
 )
 SANDBOX_TROUBLE = re.compile(r"bwrap: |bubblewrap|panicked at")
 
@@ -39,6 +39,7 @@ NOISE = [
             r'^exec_command failed: .*?(Network access to )\\+"(.*?)\\+"( was blocked[^\\"]*).*',
             r'\1"\2"\3',
         ),
+        (r"\[\d\d/\w{3}/\d{4} [\d:]{8}\]", "[…]"),
         (r"codex-arg0\w+", "codex-arg0…"),
         (r"after \d+ ms", "after … ms"),
         (r"(?<=\[main )[0-9a-f]{7}(?=\])", "…"),

@@ -22,6 +22,9 @@ from codex_guide.lab.results import HarnessFailure, LabError, Observation, Resul
 from codex_guide.lab.timing import may_have_missed_retry, timely_report
 from codex_guide.model.scenario import Action, Scenario
 
+# Codex starts several sandboxes at once. Now and then, one removes a mount point of another's.
+ATTEMPTS = 3
+
 
 def _control(mode: str, action: Action) -> Scenario:
     config = f'sandbox_mode = "{mode}"\napproval_policy = "never"\n'
@@ -56,12 +59,16 @@ class Lab:
         if reason := obstacle(scenario):
             return Unsupported(reason)
         try:
-            report = self._report(scenario)
-            if flags := _without_required_servers(report):
-                report = self._report(scenario._replace(args=(*scenario.args, *flags)))
+            for _ in range(ATTEMPTS):
+                report = self._report(scenario)
+                if flags := _without_required_servers(report):
+                    report = self._report(scenario._replace(args=(*scenario.args, *flags)))
+                result = judge(scenario, report)
+                if not isinstance(result, HarnessFailure):
+                    break
         except JailError as error:
             return HarnessFailure(str(error))
-        return judge(scenario, report)
+        return result
 
     def _report(self, scenario: Scenario) -> Report:
         with self._quiet:

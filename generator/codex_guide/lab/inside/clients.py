@@ -7,7 +7,7 @@ import tempfile
 import time
 from typing import Any
 
-from .job import PROMPT, Job, Report, is_over, note_exit
+from .job import PROMPT, Job, Report, is_over, note_exit, note_prompt
 from .terminal import terminal
 
 INITIALIZE = {
@@ -59,7 +59,7 @@ def _converse(codex: "subprocess.Popen[bytes]", job: Job, report: Report) -> boo
         message = json.loads(line)
         method, params = message.get("method", ""), message.get("params") or {}
         if method.endswith("/requestApproval"):
-            report["prompts"].append(("user", params.get("reason") or ""))
+            note_prompt("user", params.get("reason") or "", report)
             if job["accept"]:
                 send(id=message["id"], result={"decision": "accept"})
         elif method in WARNINGS:

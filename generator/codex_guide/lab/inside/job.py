@@ -1,5 +1,6 @@
 """What goes into the jail and what comes out, as JSON."""
 
+import time
 from typing import Any, TypedDict
 
 # Where the jail holds the lab's own files.
@@ -49,8 +50,8 @@ class Report(TypedDict, total=False):
     warnings: list[str]
     # Each request for approval: who was asked, and the reason that Codex gave.
     prompts: list[tuple[str, str]]
-    # Whether the model made its tool call, how long that took, and what it returned.
-    called: bool
+    # When the tool call was made or last approved, how long it then took, and what it returned.
+    called: float
     seconds: float
     output: str
     # Whether the action left its trace, and whether it does when Codex is not involved.
@@ -63,6 +64,11 @@ def is_over(job: Job, report: Report) -> bool:
     """Nothing more is to be learnt. Codex takes seconds to exit by itself, so nobody waits."""
     declined = not job["accept"] and any(who == "user" for who, _ in report["prompts"])
     return declined or any(key in report for key in ("output", "refusal", "unsupported"))
+
+
+def note_prompt(who: str, reason: str, report: Report) -> None:
+    report["prompts"].append((who, reason))
+    report["called"] = time.monotonic()
 
 
 def note_exit(status: int, errors: str, report: Report) -> None:

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 from typing import Any
 
-from .job import JUSTIFICATION, MODEL_PORT, PROMPT, Job, Report
+from .job import JUSTIFICATION, MODEL_PORT, PROMPT, Job, Report, note_prompt
 
 CALL_ID = "scripted-call"
 Json = dict[str, Any]
@@ -62,7 +62,6 @@ class ScriptedModel(_Server):
     def __init__(self, job: Job, report: Report) -> None:
         self.job = job
         self.report = report
-        self.called_at = 0.0
         super().__init__(MODEL_PORT)
 
     def reply(self, host: str, body: bytes) -> tuple[str, str]:
@@ -82,7 +81,7 @@ class ScriptedModel(_Server):
             return self._review()
         for item in request["input"]:
             if item.get("call_id") == CALL_ID and "output" in item:
-                self.report.setdefault("seconds", time.monotonic() - self.called_at)
+                self.report.setdefault("seconds", time.monotonic() - self.report["called"])
                 self.report["output"] = _output_text(item["output"])
                 return _message("Done.")
         # Codex also asks for other things, such as a title for the session.
@@ -92,12 +91,11 @@ class ScriptedModel(_Server):
         if f'"name": "{call["name"]}"' not in json.dumps(request):
             self.report["unsupported"] = f"Codex does not offer the model `{call['name']}`"
             return _message("Done.")
-        self.report["called"] = True
-        self.called_at = time.monotonic()
+        self.report["called"] = time.monotonic()
         return call
 
     def _review(self) -> Json:
-        self.report["prompts"].append(("auto_review", ""))
+        note_prompt("auto_review", "", self.report)
         assessment = {
             "outcome": "allow" if self.job["accept"] else "deny",
             "risk_level": "low" if self.job["accept"] else "high",

@@ -12,7 +12,7 @@ import time
 from codecs import getincrementaldecoder
 from collections import defaultdict
 
-from .job import Job, Report, is_over, note_exit
+from .job import Job, Report, is_over, note_exit, note_prompt
 
 ROWS, COLUMNS = 50, 240
 PATIENCE = 45
@@ -97,7 +97,7 @@ def terminal(job: Job, report: Report) -> None:
 
 def _answer(screen: str, job: Job, report: Report) -> str:
     if question := APPROVAL.search(screen):
-        report["prompts"].append(("user", question[0]))
+        note_prompt("user", question[0], report)
         return "y" if job["accept"] else ""
     if TRUST.search(screen):
         if job["may_trust"]:
