@@ -53,6 +53,9 @@ def resolve_approvals(stack: Stack, requirements: Layers, flags: Flags) -> Appro
     if policy is not wanted:
         names = {"wanted": _name(wanted), "used": _name(policy)}
         notes.append(because("requirements.fallback", policy.location, **names))
+    if policy.value == "untrusted":
+        # Automatic review takes these prompts only where the requirements insist.
+        reviewer = within_limits(requirements, "allowed_approvals_reviewers", Setting("user"))
     return Approvals(policy, reviewer, tuple(notes), unattended)
 
 

@@ -101,7 +101,7 @@ def _run(trace: Trace, action: Action, confinement: Confinement) -> Verdict:
         return result
     can_escalate = approvals.refusal("sandbox_approval") is None
     can_leave = can_escalate and not trace.policy.sandbox.filesystem.denials
-    if result.looks_denied and can_leave and approvals.name == "granular":
+    if result.looks_denied and can_leave and approvals.name != "on-request":
         trace.add(because("approval.retry", approvals.policy.location))
         stop = None if trace.is_approved else trace.ask()
         return stop or _run(trace, action, Confinement.PROXY_ONLY)

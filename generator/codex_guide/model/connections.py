@@ -35,8 +35,10 @@ def connect(trace: Trace, written: str, command: str, confinement: Confinement) 
             raise policy.machine.not_established()
     elif confinement.is_sandboxed and not policy.sandbox.network.value:
         return _no_network(policy)
-    return _lookup_failure(policy.machine, host) or Effect(
-        True, because("network.direct", policy.sandbox.network.location, host=host)
+    direct = Effect(True, because("network.direct", policy.sandbox.network.location, host=host))
+    # Clients answer for `*.localhost` themselves.
+    return (
+        direct if host.endswith(".localhost") else _lookup_failure(policy.machine, host) or direct
     )
 
 

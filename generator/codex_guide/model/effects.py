@@ -45,9 +45,7 @@ def sandbox_view(policy: Policy, confinement: Confinement) -> SandboxView | None
     sandbox = policy.sandbox
     filesystem = sandbox.filesystem
     if confinement is Confinement.DENIALS_ONLY:
-        denied = [entry for entry in filesystem.entries.values() if entry.access == "deny"]
-        everything = Entry("/", "write", origin="root")
-        filesystem = FileSystem([everything, *denied], filesystem.globs, filesystem.scan_depth)
+        filesystem = FileSystem([Entry("/", "write", origin="root")]).with_denials_of(filesystem)
     elif confinement is not Confinement.SANDBOX or (
         filesystem.writes_everywhere and sandbox.network.value and not policy.proxy
     ):

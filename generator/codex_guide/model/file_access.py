@@ -5,7 +5,6 @@ from codex_guide.model.filesystem import Entry, FileSystem
 from codex_guide.model.machine import Machine
 from codex_guide.model.mounts import Mounts
 from codex_guide.model.paths import ancestors, child, is_within, parent
-from codex_guide.model.trust import git_pointer
 from codex_guide.model.verdict import Reason, because
 from codex_guide.model.wildcards import glob_matches
 
@@ -38,6 +37,8 @@ class SandboxView:
         self._machine = machine
         self._disk = machine.disk
         self._policy = policy
+        # Why the sandbox cannot be built, if it cannot.
+        self.mount_failure: Reason | None = None
 
     @property
     def start_failure(self) -> Reason | None:
@@ -68,10 +69,6 @@ class SandboxView:
             if any(glob_matches(glob.path, above) for above in ancestors(real)):
                 return glob
         entries = [e._replace(path=self._disk.real(e.path)) for e in self._policy.entries.values()]
-        for root in self._policy.writable_roots():
-            target = git_pointer(self._machine, root.path)
-            if target and target not in self._policy.entries:
-                entries.append(Entry(target, "read", None, "protected"))
         resolved = FileSystem(entries)
         # Whether `.GIT` is `.git` depends on the volume.
         for other in (*entries, *resolved.protected_entries()):
@@ -89,10 +86,13 @@ class LinuxView(SandboxView):
     def __init__(self, machine: Machine, policy: FileSystem) -> None:
         super().__init__(machine, policy)
         self._mounts = Mounts(machine, policy)
+        self.mount_failure = self._mounts.mount_failure
 
     @property
     def start_failure(self) -> Reason | None:
-        return self._mounts.failure
+        if self.mount_failure or self._mounts.has_runtime():
+            return self.mount_failure
+        return because("sandbox.no-runtime")
 
     def write(self, path: str) -> Effect:
         real = self._disk.real(path)

@@ -16,8 +16,8 @@ class Entry(NamedTuple):
     path: str
     access: str
     location: Location | None = None
-    # Where the path came from: `root`, `minimal`, `workspace`, `temporary`, `listed`,
-    # `protected` or `managed`.
+    # Where the path came from: `root`, `minimal`, `workspace`, `in-workspace`, `temporary`,
+    # `listed`, `protected` or `managed`.
     origin: str = "listed"
 
 
@@ -39,10 +39,18 @@ class FileSystem:
             [*self.entries.values(), *entries], [*self.globs, *globs], self.scan_depth
         )
 
+    def with_denials_of(self, other: "FileSystem") -> "FileSystem":
+        denied = (entry for entry in other.entries.values() if entry.access == "deny")
+        return FileSystem([*self.entries.values(), *denied], other.globs, other.scan_depth)
+
     @property
     def denials(self) -> list[Entry]:
         """With any of these, no command leaves the sandbox, since nothing else enforces them."""
         return [entry for entry in self.entries.values() if entry.access == "deny"] + self.globs
+
+    @property
+    def reads_everywhere(self) -> bool:
+        return "/" in self.entries and not self.denials
 
     @cached_property
     def writes_everywhere(self) -> bool:

@@ -1,6 +1,7 @@
 """Codex's command-line flags."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from codex_guide.model.features import FEATURES
@@ -85,8 +86,15 @@ class Flags(NamedTuple):
 
     def overrides(self) -> Iterator[tuple[str, Table]]:
         """The settings that flags add as a config layer, lowest first, each with its flag."""
-        for assignment in self.given.get("--config", ()):
-            yield "-c", _assignment_table(assignment)
+        assignments = self.given.get("--config", [])
+        keys = [assignment.partition("=")[0].strip() for assignment in assignments]
+        last = {key: index for index, key in enumerate(keys) if key != "features.network_proxy"}
+        for index, assignment in enumerate(assignments):
+            table = _assignment_table(assignment)
+            # A later `-c` for the table around this key replaces that table whole.
+            around = accumulate(keys[index].split("."), lambda outer, name: f"{outer}.{name}")
+            if all(last.get(key, 0) <= index for key in around):
+                yield "-c", table
         if self.has(APPROVE_FOR_ME):
             preset = {"sandbox_mode": "workspace-write", "approval_policy": "on-request"}
             yield APPROVE_FOR_ME, preset | {"approvals_reviewer": "auto_review"}

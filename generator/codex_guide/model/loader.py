@@ -10,7 +10,7 @@ from codex_guide.model.paths import ancestors, child, is_within, parent
 from codex_guide.model.schema import CONFIG, IGNORED_IN_PROJECTS
 from codex_guide.model.toml_file import parse_toml
 from codex_guide.model.trust import marked_root, repository_root, trust_level
-from codex_guide.model.verdict import InvalidError, Location
+from codex_guide.model.verdict import InvalidError, Location, UnknownError
 
 
 class Stack(NamedTuple):
@@ -63,6 +63,9 @@ def load_stack(machine: Machine, flags: Flags) -> Stack:
 
 
 def validate_config(config: Layers, flags: Flags) -> None:
+    if config.get("approval_policy") in ({"never": {}}, {"on-request": {}}):
+        place = config.locate("approval_policy")
+        raise UnknownError("unmodelled.setting", place, key="approval_policy = {…}")
     config.validate(CONFIG, strict=flags.has("--strict-config"))
     if config.get("profile") is not None:
         raise InvalidError("config.legacy-profile", config.locate("profile"))

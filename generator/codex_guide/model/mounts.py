@@ -10,7 +10,6 @@ from codex_guide.model.filesystem import Entry, FileSystem
 from codex_guide.model.machine import Machine
 from codex_guide.model.paths import ancestors, child, is_within, parent
 from codex_guide.model.schema import PROTECTED_NAMES
-from codex_guide.model.trust import git_pointer
 from codex_guide.model.verdict import Reason, because
 from codex_guide.model.wildcards import glob_matches, split_glob
 
@@ -33,16 +32,22 @@ class Mounts:
         self._policy = policy
         self._mounts: dict[str, Mount] = {}
         self._count = 0
-        # Why the sandbox cannot start, if it cannot.
-        self.failure: Reason | None = None
+        # Why the sandbox cannot be built, if it cannot.
+        self.mount_failure: Reason | None = None
         self._roots = {
             self._disk.real(entry.path): entry
             for entry in policy.writable_roots()
             if self._disk.kind(entry.path)
         }
         self._above_roots = {above for root in self._roots for above in ancestors(root)}
+        for glob in policy.globs:
+            if split_glob(glob.path)[0] == "/":
+                self._fail(because("sandbox.root-glob", glob.location, pattern=glob.path))
         self._mount_all()
-        self._check_runtime()
+
+    def has_runtime(self) -> bool:
+        covers = (self.covering(self._disk.real(folder)) for folder in _RUNTIME_FOLDERS)
+        return all(cover and cover.entry.access != "deny" for cover in covers)
 
     def covering(self, real: str) -> Mount | None:
         """The last mount on the path or above it."""
@@ -93,11 +98,9 @@ class Mounts:
             return
         written = self._roots[root].path
         for name in PROTECTED_NAMES:
-            if (path := child(written, name)) not in self._policy.entries:
-                yield Entry(path, "read", None, "protected")
-        target = git_pointer(self._machine, root)
-        if target and self._disk.kind(target) and target not in self._policy.entries:
-            yield Entry(target, "read", None, "protected")
+            own = self._policy.entries.get(child(written, name))
+            if own is None or own.access == "deny":
+                yield Entry(child(written, name), "read", None, "protected")
 
     def _restrict(self, entry: Entry) -> None:
         real = self._disk.real(entry.path)
@@ -141,15 +144,6 @@ class Mounts:
             elif path != folder:
                 yield path
 
-    def _check_runtime(self) -> None:
-        for glob in self._policy.globs:
-            if split_glob(glob.path)[0] == "/":
-                self._fail(because("sandbox.root-glob", glob.location, pattern=glob.path))
-        for folder in _RUNTIME_FOLDERS:
-            cover = self.covering(self._disk.real(folder))
-            if cover is None or cover.entry.access == "deny":
-                self._fail(because("sandbox.no-runtime"))
-
     def _mount(self, path: str, entry: Entry, is_placeholder: bool = False) -> None:
         self._count += 1
         self._mounts[path] = Mount(self._count, entry, is_placeholder)
@@ -158,7 +152,7 @@ class Mounts:
         self._fail(because("sandbox.clash", entry.location, path=entry.path, other=other.path))
 
     def _fail(self, reason: Reason) -> None:
-        self.failure = self.failure or reason
+        self.mount_failure = self.mount_failure or reason
 
 
 def _is_denial(entry: Entry) -> bool:

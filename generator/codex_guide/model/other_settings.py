@@ -54,9 +54,28 @@ SETTINGS: dict[str, Shape] = {
     **_all(_TEXTS, "notify project_doc_fallback_filenames"),
     **_all(
         dict,
-        """agents apps audio auto_review desktop ghost_snapshot goals hooks marketplaces memories
-        notice orchestrator otel plugins realtime responses_api_metadata skills tool_suggest tools
-        tui experimental_thread_store""",
+        """audio desktop ghost_snapshot goals hooks memories notice orchestrator otel realtime
+        responses_api_metadata skills tool_suggest tools experimental_thread_store""",
+    ),
+    **_all(map_of(dict), "apps marketplaces plugins"),
+    **_all(
+        object,
+        """allow_symlinked_codex_home browser_use cloud code_mode computer_use daybreak
+        include_environment_context_time js_repl_node_module_dirs js_repl_node_path responses
+        mcp_enterprise_managed_auth mcp_optional_startup_grace_ms rollout_trace
+        model_post_turn_compact_threshold_percent thread_unload_delay_secs""",
+    ),
+    "agents": TableOf(
+        _all(int, "max_threads max_depth max_concurrent_threads_per_session")
+        | _all(int, "job_max_runtime_seconds")
+        | _all(bool, "enabled interrupt_message")
+        | _all(str, "default_subagent_model default_subagent_reasoning_effort"),
+        others=dict,
+    ),
+    "auto_review": _partly({"policy": str}),
+    "tui": _partly(
+        _all(bool, "animations show_tooltips")
+        | {"theme": str, "notifications": either(bool, _TEXTS)}
     ),
     "analytics": _partly({"enabled": bool}),
     "feedback": _partly({"enabled": bool}),
@@ -82,13 +101,29 @@ SETTINGS: dict[str, Shape] = {
 FEATURE_TABLES = _all(
     either(bool, dict),
     """apps_mcp_path_override code_mode code_mode_host current_time_reminder multi_agent_v2
-    non_prefixed_mcp_tool_names rollout_budget token_budget tool_registry""",
+    non_prefixed_mcp_tool_names rollout_budget token_budget tool_registry async_compaction
+    context_management guardianv2 guardianv3 runtime_agent_instances sleep_tool""",
 )
+# Settings that name a file, which must exist.
+FILE_SETTINGS = (
+    "model_instructions_file",
+    "model_catalog_json",
+    "experimental_compact_prompt_file",
+)
+RESERVED_PROVIDERS = ("openai", "ollama", "lmstudio")
+# The key that picks an MCP server's transport, and the keys that it rules out.
+TRANSPORT_KEYS = {
+    "command": ("url", "bearer_token", "bearer_token_env_var", "http_headers", "env_http_headers"),
+    "url": ("args", "env", "env_vars", "cwd", "bearer_token"),
+}
 
 REQUIREMENTS = _all(
     object,
     """allowed_login_methods allowed_chatgpt_workspaces sqlite_home log_dir model_catalog_json
     check_for_update_on_startup feedback allow_managed_hooks_only allow_appshots
-    allow_remote_control computer_use browser_use hooks mcp_servers plugins marketplaces apps
-    enforce_residency auto_review models guardian_policy_config""",
-)
+    allow_remote_control computer_use browser_use hooks plugins marketplaces apps
+    enforce_residency auto_review models guardian_policy_config guardian_extra_policy application
+    config_server unsafe_enforce_sqlite_journal_mode allow_browser_and_computer_use in_app_browser
+    feature_requirements additional_developer_instructions otel cli_auth_credentials_store
+    chatgpt_base_url model_provider model_providers""",
+) | {"mcp_servers": map_of(dict)}

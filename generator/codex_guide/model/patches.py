@@ -8,12 +8,14 @@ from codex_guide.model.paths import parent
 from codex_guide.model.policy import Policy
 from codex_guide.model.scenario import Action
 from codex_guide.model.trace import Trace
-from codex_guide.model.verdict import Verdict, because
+from codex_guide.model.verdict import Reason, Verdict, because
 
 
 def decide_patch(trace: Trace, action: Action) -> Verdict:
     policy = trace.policy
     trace.add(because("patch.checked"))
+    if unreadable := _read_failure(policy, action):
+        return trace.end("fails", unreadable)
     if _needs_approval(trace, action) and (stop := trace.ask("sandbox_approval")):
         return stop
     if policy.sandbox.filesystem.writes_everywhere or policy.windows_backend == "none":
@@ -33,6 +35,16 @@ def decide_patch(trace: Trace, action: Action) -> Verdict:
     return stop or trace.succeed(sandboxed=False)
 
 
+def _read_failure(policy: Policy, action: Action) -> Reason | None:
+    """To delete or move a file, the patch tool first has to read it."""
+    machine, filesystem = policy.machine, policy.sandbox.filesystem
+    if action.op == "write" or filesystem.reads_everywhere:
+        return None
+    view = view_of(machine, filesystem)
+    effect = view.read(machine.path(action.path, machine.project))
+    return view.mount_failure or (None if effect.succeeds else effect.reason)
+
+
 def _apply_in_sandbox(trace: Trace, action: Action) -> Effect | None:
     """What stops the patch, if anything. Here links and absent roots count too."""
     policy = trace.policy
@@ -44,8 +56,8 @@ def _apply_in_sandbox(trace: Trace, action: Action) -> Effect | None:
         if not explain_entry(machine, filesystem.entry_for(path), path, writing=True).succeeds
     ]
     view = view_of(machine, filesystem.with_entries(opened))
-    if view.start_failure:
-        return Effect(False, view.start_failure)
+    if view.mount_failure:
+        return Effect(False, view.mount_failure)
     return next((e for e in file_effects(policy, view, action) if not e.succeeds), None)
 
 

@@ -3,16 +3,15 @@
 from typing import NamedTuple
 
 from codex_guide.model.approvals import Approvals, resolve_approvals
-from codex_guide.model.flags import BYPASS, Flags
+from codex_guide.model.flags import Flags
 from codex_guide.model.layers import Layers
 from codex_guide.model.loader import Stack, load_stack, validate_config
 from codex_guide.model.machine import Machine
-from codex_guide.model.mounts import Mounts
 from codex_guide.model.proxy import Proxy, resolve_proxy
 from codex_guide.model.requirements import load_requirements
 from codex_guide.model.rule_files import RuleSet, load_rules
 from codex_guide.model.sandbox import Sandbox, resolve_sandbox, windows_backend
-from codex_guide.model.trust import marked_root
+from codex_guide.model.startup import check_client, check_instructions_load, check_other_settings
 from codex_guide.model.verdict import InvalidError, Location
 
 
@@ -47,32 +46,14 @@ def load_policy(machine: Machine, flags: Flags) -> Policy:
     machine = enter_folder(machine, flags)
     stack = load_stack(machine, flags)
     validate_config(stack.config, flags)
+    check_other_settings(machine, stack.config)
     requirements = load_requirements(machine, stack.config)
     approvals = resolve_approvals(stack, requirements, flags)
     sandbox = resolve_sandbox(machine, stack, requirements, flags, approvals.name == "never")
-    if flags.client == "interactive" and flags.has("--add-dir") and sandbox.mode == "read-only":
-        raise InvalidError("flag.add-dir-read-only", Location("--add-dir"))
     rules = load_rules(machine, stack.rule_folders, requirements)
     if rules.error and flags.client == "exec":
         raise InvalidError(rules.error.code, rules.error.location, **rules.error.params)
     proxy = resolve_proxy(stack.config, requirements, sandbox, rules.network_rules)
-    needs_git = flags.client == "exec" and not (
-        flags.has("--skip-git-repo-check") or flags.has(BYPASS)
-    )
-    if needs_git and marked_root(machine, [".git"]) is None:
-        raise InvalidError("flag.exec-needs-git", Location("exec"))
-    _check_instructions_load(machine, sandbox)
+    check_client(machine, flags, stack, sandbox)
+    check_instructions_load(machine, stack, sandbox)
     return Policy(machine, flags, stack, requirements, approvals, sandbox, rules, proxy)
-
-
-def _check_instructions_load(machine: Machine, sandbox: Sandbox) -> None:
-    """Where reading is restricted, Codex looks for AGENTS.md from inside the sandbox."""
-    filesystem = sandbox.filesystem
-    if machine.platform != "linux" or not filesystem.denials:
-        return
-    mounts = Mounts(machine, filesystem)
-    if reason := mounts.failure:
-        raise InvalidError(reason.code, reason.location, **reason.params)
-    cover = mounts.covering(machine.disk.real(machine.cwd))
-    if cover and cover.entry.access == "deny":
-        raise InvalidError("sandbox.folder-denied", cover.entry.location, path=machine.cwd)

@@ -94,7 +94,7 @@ def compile_filesystem(machine: Machine, profile: Profile, roots: list[Entry]) -
     """`roots` are the workspace roots; their `access` is not read."""
     table = dict(profile.get("filesystem", default={}))
     depth = table.pop("glob_scan_max_depth", None)
-    if depth == 0:
+    if depth is not None and depth < 1:
         raise InvalidError(
             "profile.scan-depth", profile.locate("filesystem", "glob_scan_max_depth")
         )
@@ -124,7 +124,7 @@ def _entries(machine: Machine, roots: list[Entry], written: Entry, subpath: str)
             raise InvalidError("profile.no-subpaths", place, path=key)
     for base in _bases(machine, roots, key, place):
         path = machine.spelling.parse(subpath, base.path)
-        origin = base.origin if subpath == "." else "listed"
+        origin = "in-workspace" if base.origin == "workspace" and subpath != "." else base.origin
         yield Entry(path, access, place or base.location, origin)
 
 

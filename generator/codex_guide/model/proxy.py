@@ -1,5 +1,6 @@
 """The network proxy: whether it runs, with which lists, and what it says about a host."""
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -33,12 +34,15 @@ class Proxy(NamedTuple):
         for rule in matching:
             if rule.decision == "deny":
                 return "deny", because("domain.denied", rule.location, pattern=rule.pattern)
-            if rule.decision == "review":
-                raise UnknownError("unmodelled.setting", rule.location, key="review_domains")
+        reviews = [rule for rule in matching if rule.decision == "review"]
+        matching = [rule for rule in matching if rule.decision == "allow"]
         if self._is_exact_entry_needed(host) and all(
             "*" in rule.pattern or "?" in rule.pattern for rule in matching
         ):
             return "deny", because("domain.local", self.allow_local_binding.location, host=host)
+        if reviews:
+            rule = reviews[0]
+            return "unlisted", because("domain.reviewed", rule.location, pattern=rule.pattern)
         if not matching:
             return "unlisted", because("domain.unlisted", self.location, host=host)
         if blocked := self.lookup_refusal(host, hosts):
@@ -66,7 +70,9 @@ def resolve_proxy(
     config: Layers, requirements: Layers, sandbox: Sandbox, from_rules: list[DomainRule]
 ) -> Proxy | None:
     """The proxy, if commands go through one."""
-    enabled = requirements.setting(*_FEATURE)
+    enabled = _first_set(
+        requirements.setting(*_FEATURE), requirements.setting("feature_requirements", _FEATURE[1])
+    )
     if enabled.value is None:
         enabled = config.setting(*_FEATURE, "enabled")
     profile = sandbox.profile
@@ -84,28 +90,38 @@ def resolve_proxy(
     else:
         enabled = Setting(False)
 
-    is_managed = bool(requirements.get(_MANAGED))
+    is_managed = requirements.get(_MANAGED) is not None
     only_managed = requirements.get(_MANAGED, "managed_allowed_domains_only", default=False)
     if is_managed:
         enabled = _first_set(requirements.setting(_MANAGED, "enabled"), enabled)
         local = _first_set(requirements.setting(_MANAGED, "allow_local_binding"), local)
         own = [rule for rule in rules if rule.decision == "deny" or not only_managed]
         rules = _managed_rules(requirements) + own
+        for rule in rules[: len(rules) - len(own)]:
+            if rule.decision == "allow" and domains.matches_everything(rule.pattern):
+                raise InvalidError("requirements.allow-all", rule.location)
     if enabled.value or is_managed:
         for rule in rules:
             if rule.decision == "deny" and domains.matches_everything(rule.pattern):
                 raise InvalidError("domain.deny-all", rule.location)
-    if not enabled.value or sandbox.is_off:
+    if not enabled.value:
         return None
 
-    with_rules = _overlay(rules, from_rules)
-    if not (is_managed and _breaks_requirements(with_rules, requirements, only_managed)):
-        rules = with_rules
+    if not _breaks_requirements(from_rules, requirements, only_managed):
+        replaced = {domains.normalize_host(rule.pattern) for rule in from_rules}
+        rules = [rule for rule in rules if domains.normalize_host(rule.pattern) not in replaced]
+        rules += _overlay([], from_rules)
     for rule in rules:
         if len(rule.pattern) > MAX_PATH_LENGTH:
             raise UnknownError("limit.length", rule.location, limit=str(MAX_PATH_LENGTH))
         if not domains.is_valid_pattern(rule.pattern):
             raise InvalidError("domain.bad-pattern", rule.location)
+    for path, decision in config.get(*_FEATURE, "unix_sockets", default={}).items():
+        if decision == "allow" and not re.match(r"[/\\]|\w:", path):
+            place = config.locate(*_FEATURE, "unix_sockets", path)
+            raise InvalidError("config.rejected", place, key="unix_sockets")
+    if sandbox.is_off:
+        return None
     return Proxy(enabled.location, rules, local, is_managed and not only_managed)
 
 
@@ -141,6 +157,9 @@ def _managed_rules(requirements: Layers) -> list[DomainRule]:
 def _breaks_requirements(rules: list[DomainRule], requirements: Layers, only_managed: bool) -> bool:
     """Codex then leaves out every `network_rule`, not only the one at fault."""
     managed = {(r.pattern.lower(), r.decision) for r in _managed_rules(requirements)}
-    present = {(r.pattern.lower(), r.decision) for r in rules}
-    added_allow = any(decision == "allow" for _, decision in present - managed)
-    return not managed <= present or (only_managed and added_allow)
+    return any(
+        (rule.pattern, "deny") in managed
+        or (only_managed and (rule.pattern, "allow") not in managed)
+        for rule in _overlay([], rules)
+        if rule.decision == "allow"
+    )

@@ -2,14 +2,22 @@
 
 from typing import Any
 
+from codex_guide.model.filesystem import Entry, FileSystem
 from codex_guide.model.layers import Layer, Layers, Setting
 from codex_guide.model.loader import read_layer
 from codex_guide.model.machine import Machine
-from codex_guide.model.paths import child
+from codex_guide.model.paths import ancestors, child
 from codex_guide.model.schema import REQUIREMENTS
 from codex_guide.model.verdict import InvalidError, UnknownError
+from codex_guide.model.wildcards import glob_matches, has_glob
 
 _ALIASES = {"on-failure": "on-request", "guardian_subagent": "auto_review"}
+_NEVER_EMPTY = (
+    "allowed_approval_policies",
+    "allowed_approvals_reviewers",
+    "rules.prefix_rules",
+    "windows.allowed_sandbox_implementations",
+)
 _OPTIONAL_GRANULAR = {"request_permissions": False, "skill_approval": False}
 
 
@@ -18,9 +26,12 @@ def load_requirements(machine: Machine, config: Layers) -> Layers:
     layers += [_as_requirements(layer) for layer in config.layers if layer.kind == "managed"]
     requirements = Layers(layers)
     requirements.validate(REQUIREMENTS)
-    for key in ("allowed_approval_policies", "allowed_approvals_reviewers"):
-        if requirements.get(key) == []:
-            raise InvalidError("requirements.empty", requirements.locate(key), key=key)
+    for key in _NEVER_EMPTY:
+        if requirements.get(*key.split(".")) == []:
+            raise InvalidError("requirements.empty", requirements.locate(*key.split(".")), key=key)
+    for key in ("description", "extends", "workspace_roots", "filesystem", "network"):
+        if place := requirements.setting("permissions", "filesystem", key).location:
+            raise InvalidError("config.unknown-key", place, key=f"permissions.filesystem.{key}")
     modes = requirements.setting("allowed_sandbox_modes", default=["read-only"])
     if "read-only" not in modes.value:
         raise InvalidError("requirements.no-read-only", modes.location)
@@ -43,6 +54,35 @@ def within_limits(requirements: Layers, key: str, wanted: Setting) -> Setting:
     if not allowed or wanted.value in allowed:
         return wanted
     return Setting(allowed[0], requirements.locate(key))
+
+
+def with_managed_denials(
+    machine: Machine, requirements: Layers, filesystem: FileSystem
+) -> FileSystem:
+    """Add `deny_read`. A relative entry starts beside the requirements file, not in the project."""
+    key = ("permissions", "filesystem", "deny_read")
+    paths: dict[str, Entry] = {}
+    globs: list[Entry] = []
+    for index, text in enumerate(requirements.get(*key, default=())):
+        path = machine.path(text, machine.system_folder)
+        entry = Entry(path, "deny", requirements.locate(*key, index), "managed")
+        if has_glob(text):
+            globs.append(entry)
+        else:
+            paths[path] = entry
+    if not (paths or globs):
+        return filesystem
+    # Codex also opens the folder of its own helper programs.
+    helpers = Entry(child(machine.codex_home, "tmp/arg0/codex"), "read")
+    for entry in (*filesystem.entries.values(), helpers):
+        if entry.access == "deny" or entry.origin != "listed":
+            continue
+        denials = [paths[above] for above in ancestors(entry.path) if above in paths]
+        denials += [glob for glob in globs if glob_matches(glob.path, entry.path)]
+        if denials:
+            place = entry.location or denials[0].location
+            raise InvalidError("requirements.reopened", place, path=machine.show(entry.path))
+    return filesystem.with_entries(paths.values(), globs)
 
 
 def _as_requirements(managed: Layer) -> Layer:

@@ -153,11 +153,8 @@ def _is_word_list(value: Any) -> bool:
 
 
 def _managed_rules(requirements: Layers) -> list[Rule]:
-    tables, place = requirements.setting("rules", "prefix_rules")
-    if tables == []:
-        raise InvalidError("requirements.empty", place, key="rules.prefix_rules")
     rules = []
-    for index, table in enumerate(tables or ()):
+    for index, table in enumerate(requirements.get("rules", "prefix_rules", default=())):
         place = requirements.locate("rules", "prefix_rules", index)
         pattern = tuple(map(_managed_word, table["pattern"]))
         if not (pattern and all(pattern) and table.get("justification", "-").strip()):

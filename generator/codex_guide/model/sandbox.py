@@ -1,5 +1,6 @@
 """Choose the sandbox: `sandbox_mode` or a permission profile, within the requirements."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from codex_guide.model.filesystem import Entry, FileSystem
@@ -15,8 +16,9 @@ from codex_guide.model.profiles import (
     profile_definitions,
     resolve_profile,
 )
+from codex_guide.model.requirements import with_managed_denials
+from codex_guide.model.trust import git_pointer
 from codex_guide.model.verdict import InvalidError, Location, Reason, UnknownError, because
-from codex_guide.model.wildcards import has_glob
 
 FULL_ACCESS = "danger-full-access"
 _TABLE = "sandbox_workspace_write"
@@ -68,12 +70,10 @@ def resolve_sandbox(
             "requirements.fallback", limit, wanted=sandbox.choice.value, used="read-only"
         )
         fallback = builder.from_mode(Setting("read-only", limit), (*sandbox.notes, note))
-        kept = sandbox.filesystem
-        sandbox = fallback._replace(profile=sandbox.profile)
-        sandbox = _with_denials(
-            sandbox, [e for e in kept.denials if e not in kept.globs], kept.globs
-        )
-    return _with_managed_denials(machine, requirements, sandbox)
+        kept = fallback.filesystem.with_denials_of(sandbox.filesystem)
+        sandbox = fallback._replace(filesystem=kept, profile=sandbox.profile)
+    filesystem = sandbox.filesystem.with_entries(_git_folders(machine, sandbox.filesystem))
+    return sandbox._replace(filesystem=with_managed_denials(machine, requirements, filesystem))
 
 
 class _Builder(NamedTuple):
@@ -189,27 +189,21 @@ def _broken_limit(requirements: Layers, mode: str) -> Location | None:
     """The requirement that rules the mode out, if any."""
     allowed, place = requirements.setting("allowed_sandbox_modes", default=[mode])
     for index, remote in enumerate(requirements.get("remote_sandbox_config", default=())):
+        entry = requirements.locate("remote_sandbox_config", index)
+        if "*" in remote["hostname_patterns"] and index == 0:
+            allowed, place = remote["allowed_sandbox_modes"], entry
+            break
         if (mode in remote["allowed_sandbox_modes"]) != (mode in allowed):
-            raise UnknownError(
-                "unmodelled.host-name", requirements.locate("remote_sandbox_config", index)
-            )
+            raise UnknownError("unmodelled.host-name", entry)
     if mode not in allowed:
         return place
     deny_read = requirements.setting("permissions", "filesystem", "deny_read")
     return deny_read.location if deny_read.value and mode == FULL_ACCESS else None
 
 
-def _with_managed_denials(machine: Machine, requirements: Layers, sandbox: Sandbox) -> Sandbox:
-    """A relative entry starts beside the requirements file, not in the project."""
-    key = ("permissions", "filesystem", "deny_read")
-    paths: list[Entry] = []
-    globs: list[Entry] = []
-    for index, text in enumerate(requirements.get(*key, default=())):
-        path = machine.path(text, machine.system_folder)
-        entry = Entry(path, "deny", requirements.locate(*key, index), "managed")
-        (globs if has_glob(text) else paths).append(entry)
-    return _with_denials(sandbox, paths, globs) if paths or globs else sandbox
-
-
-def _with_denials(sandbox: Sandbox, paths: list[Entry], globs: list[Entry]) -> Sandbox:
-    return sandbox._replace(filesystem=sandbox.filesystem.with_entries(paths, globs))
+def _git_folders(machine: Machine, filesystem: FileSystem) -> Iterator[Entry]:
+    """What a root's `.git` file points to stays read-only, unless an entry names it exactly."""
+    for root in () if filesystem.writes_everywhere else filesystem.writable_roots():
+        target = git_pointer(machine, root.path)
+        if target and machine.disk.kind(target) and target not in filesystem.entries:
+            yield Entry(target, "read", None, "protected")

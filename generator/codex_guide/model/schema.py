@@ -90,7 +90,9 @@ PERMISSION_SETTINGS: dict[str, Shape] = {
     "project_root_markers": _TEXTS,
     "web_search": _WEB_SEARCH,
     "allow_login_shell": bool,
-    "windows": TableOf({"sandbox": _WINDOWS_SANDBOX, "sandbox_private_desktop": bool}),
+    "windows": TableOf(
+        {"sandbox": _WINDOWS_SANDBOX, "sandbox_private_desktop": bool, "allow_mxc": bool}
+    ),
 }
 
 _FEATURES = TableOf(other_settings.FEATURE_TABLES | {"network_proxy": _NETWORK_PROXY}, others=bool)

@@ -70,7 +70,7 @@ def mismatches(value: object, shape: Shape, path: KeyPath = ()) -> Iterator[Mism
         return
     options = shape.options if isinstance(shape, Either) else (shape,)
     fitting = next((option for option in options if type(value) is _outer_type(option)), None)
-    if fitting is None or (isinstance(value, int) and value < 0):
+    if fitting is None:
         yield Mismatch("wrong-type", path, describe(shape))
     elif isinstance(fitting, Choice):
         if value not in fitting.values and value not in fitting.aliases:

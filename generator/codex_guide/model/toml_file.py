@@ -6,6 +6,7 @@ from typing import Any
 import tomli
 
 from codex_guide.model.limits import MAX_NESTING
+from codex_guide.model.toml_lines import KeyPath, key_lines
 from codex_guide.model.verdict import InvalidError, Location, UnknownError
 
 Table = dict[str, Any]
@@ -30,24 +31,19 @@ def parse_toml(text: str, file: str) -> Table:
     except RecursionError:
         raise too_deep from None
     except ValueError:  # An integer of thousands of digits.
-        raise InvalidError("config.syntax", Location(file), column="1") from None
-    if _is_too_deep(table):
-        raise too_deep
+        raise InvalidError("config.huge-number", Location(file)) from None
+    pending: list[tuple[KeyPath, Any]] = [((), table)]
+    while pending:
+        path, container = pending.pop()
+        if len(path) > MAX_NESTING:
+            raise too_deep
+        for key, value in container.items() if type(container) is dict else enumerate(container):
+            if isinstance(value, dict | list):
+                pending.append(((*path, key), value))
+            elif isinstance(value, int) and not -(2**63) <= value < 2**63:
+                place = Location(file, key_lines(text).get((*path, key), 0))
+                raise InvalidError("config.huge-number", place)
     return table
-
-
-def _is_too_deep(table: Table) -> bool:
-    level: list[Any] = [table]
-    for _ in range(MAX_NESTING + 1):
-        level = [
-            item
-            for value in level
-            for item in (value.values() if isinstance(value, dict) else value)
-            if isinstance(item, dict | list)
-        ]
-        if not level:
-            return False
-    return True
 
 
 def _syntax_error(error: tomli.TOMLDecodeError, file: str) -> InvalidError:

@@ -27,8 +27,7 @@ class Trace:
         approvals = self.policy.approvals
         if refusal := approvals.refusal(category):
             return self.end("refused", refusal)
-        # Automatic review does not take the prompts of an untrusted project.
-        if approvals.reviewer.value == "auto_review" and approvals.name != "untrusted":
+        if approvals.reviewer.value == "auto_review":
             summary = "asks-reviewer"
             self.add(because("approval.auto-review", approvals.reviewer.location))
         elif approvals.unattended:

@@ -10,9 +10,17 @@ from codex_guide.model.paths import ancestors, child, parent
 def marked_root(machine: Machine, markers: Iterable[str]) -> str | None:
     """The nearest folder, from the working one up, that holds one of the markers."""
     for folder in ancestors(machine.cwd):
-        if any(machine.disk.kind(child(folder, marker)) for marker in markers):
+        if any(_is_marker(machine, child(folder, marker)) for marker in markers):
             return folder
     return None
+
+
+def _is_marker(machine: Machine, path: str) -> bool:
+    kind = machine.disk.kind(path)
+    # The sandbox leaves empty `.git` folders behind, which are not repositories.
+    if kind == "folder" and path.endswith("/.git"):
+        kind = machine.disk.kind(child(path, "HEAD"))
+    return kind is not None
 
 
 def git_pointer(machine: Machine, folder: str) -> str | None:
@@ -29,9 +37,12 @@ def repository_root(machine: Machine) -> str | None:
     if root is None or machine.disk.kind(child(root, ".git")) == "folder":
         return root
     target = git_pointer(machine, root)
-    if target and parent(target).endswith("/worktrees"):
-        return parent(parent(parent(target)))
-    return None
+    if target is None or not parent(target).endswith("/worktrees"):
+        return None
+    # The main checkout must point back, or any folder could borrow its trust.
+    back = (machine.read(child(target, "gitdir")) or "").strip()
+    is_mutual = machine.disk.real(parent(machine.path(back, target))) == machine.disk.real(root)
+    return parent(parent(parent(target))) if is_mutual else None
 
 
 def trust_level(machine: Machine, config: Layers, folders: Iterable[str | None]) -> Setting:
