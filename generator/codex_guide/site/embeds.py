@@ -80,5 +80,5 @@ def _copy_note(t: Phrases, source: Source) -> Phrase:
 
 def _source_markdown(t: Phrases, source: Source) -> str:
     title = Phrase([Span(source.title, False)]).markdown
-    note = f" ({_copy_note(t, source).markdown})" if source.copy else ""
+    note = f" {_copy_note(t, source).markdown}" if source.copy else ""
     return f"[{title}]({source.url}) {t('site.read', date=t.date(source.read)).markdown}{note}"

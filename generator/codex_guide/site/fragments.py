@@ -1,5 +1,6 @@
 """A generated part of a page, in the three forms that the site publishes."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,7 +32,7 @@ class Place(NamedTuple):
 
     def link(self, name: str) -> str:
         """The address of another page in this language."""
-        return self.root + url_of(f"{self.t.language}/{name}")
+        return _link(self.path, self.t.language, name)
 
     def markdown_link(self, text: str, name: str) -> str:
         up = "../" * self.path.count("/")
@@ -40,6 +41,11 @@ class Place(NamedTuple):
 
     def render(self, template: str, **values: object) -> str:
         return _TEMPLATES.get_template(template).render(values, place=self, t=self.t)
+
+
+@lru_cache(maxsize=4096)
+def _link(page: str, language: str, name: str) -> str:
+    return root_from(page) + url_of(f"{language}/{name}")
 
 
 class Fragment(NamedTuple):

@@ -86,7 +86,10 @@ def _assemble(
         if isinstance(block, Embed):
             blocks += fragments[block].blocks
             indent = lines[block.line - 1].partition(":::")[0]
-            written = f"\n{fragments[block].markdown}\n".split("\n")
+            written = fragments[block].markdown.split("\n")
+            # Unlike the embed, what replaces it needs an empty line on each side.
+            written[:0] = [""] * bool(lines[block.line - 2].strip())
+            written += [""] * bool("".join(lines[block.line : block.line + 1]).strip())
             lines[block.line - 1] = "\n".join((indent + line).rstrip() for line in written)
         else:
             blocks.append(block)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import date
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from html import escape
 
 from babel.dates import format_date
@@ -28,6 +28,10 @@ class Phrase:
         self.spans = tuple(spans)
 
     def __html__(self) -> Markup:
+        return self._html
+
+    @cached_property
+    def _html(self) -> Markup:
         return Markup(
             "".join(
                 f"<code>{escape(span.text)}</code>" if span.is_code else escape(span.text)
