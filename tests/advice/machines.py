@@ -70,7 +70,7 @@ SAMPLES = [
     ("not-checked", 0, scenario("#" * 1_000_001)),
     ("misplaced-key", 1, scenario("network_access = true")),
     ("misplaced-key", 3, scenario('[mcp_servers.a]\ncommand = "a"\n' + NEVER)),
-    ("misplaced-key", 2, scenario("[mcp_servers.a.env]\n" + WRITE)),
+    ("misplaced-key", 4, scenario('[mcp_servers.a]\ncommand = "a"\n[mcp_servers.a.env]\n' + WRITE)),
     ("misplaced-key", 2, scenario("[tools]\nnetwork_access = true")),
     ("misplaced-key", 3, scenario('[[skills.config]]\npath = "a"\n' + NEVER)),
     ("misplaced-key", 2, scenario("[agent]\n" + NEVER)),

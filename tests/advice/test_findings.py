@@ -70,7 +70,7 @@ def test_the_recipes_are_clean():
         "[features]\nweb_search = true\nrequest_permissions = true\nsome_new_feature = true",
         '[tools]\nweb_search = true\n[tui]\ntheme = "dark"',
         '[mcp_servers.web_search]\ncommand = "a"\n[mcp_servers.web_search.env]\nsandbox_mode = "1"',
-        '[mcp_servers.a.tools.b]\napproval_mode = "approve"',
+        '[mcp_servers.a]\ncommand = "a"\n[mcp_servers.a.tools.b]\napproval_mode = "approve"',
         '[apps._default]\napprovals_reviewer = "user"',
         "[notice]\nhide_full_access_warning = true",
         "[projects.'C:\\Users\\me']\ntrust_level = 'trusted'",
@@ -108,7 +108,7 @@ def test_mistakes_after_the_first_are_found_too():
     config = (
         'profile = "a"\napproval_policy = "untrusted"\nmodel = “m”\nnetwork_access = true\n'
         + WRITE
-        + "[mcp_servers.a]\ncommand = 1\nargs = 2\n"
+        + "[tui]\ntheme = 1\nanimations = 2\n"
         + PROXY
     )
     rules = rule("deny", "a") + rule("allow", "b c") + 'prefix_rule(\n  pattern = "d",\n)\n'

@@ -33,6 +33,7 @@ class Home:
 @pytest.fixture
 def home(tmp_path, monkeypatch, capsys):
     (tmp_path / "app/.git").mkdir(parents=True)
+    (tmp_path / "app/.git/HEAD").write_text("ref: refs/heads/main\n")
     monkeypatch.chdir(tmp_path / "app")
     for name in ("CODEX_HOME", "TMPDIR", "LANGUAGE", "LC_ALL", "LC_MESSAGES"):
         monkeypatch.delenv(name, raising=False)

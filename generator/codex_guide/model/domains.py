@@ -53,8 +53,8 @@ def pattern_matches(pattern: str, host: str) -> bool:
     scope, rest = split_pattern(pattern)
     domain = normalize_host(rest)
     if "*" in domain or "?" in domain:
-        is_apex = fnmatchcase(host.encode(), domain.encode())
-        is_below = fnmatchcase(host.encode(), f"?*.{domain}".encode())
+        name, glob = host.encode(errors="replace"), domain.encode(errors="replace")
+        is_apex, is_below = fnmatchcase(name, glob), fnmatchcase(name, b"?*." + glob)
     else:
         is_apex, is_below = host == domain, host[1:].endswith("." + domain)
     return (is_apex and scope != "*.") or (is_below and scope != "")

@@ -58,13 +58,15 @@ class WindowsSpelling(PosixSpelling):
     def parse(self, text: str, base: str = "/") -> str:
         plain = text.replace("\\\\?\\UNC\\", "\\\\").removeprefix("\\\\?\\")
         whole = ntpath.normpath(ntpath.join(self.show(base), plain))
-        names = [name for name in whole.split("\\") if name]
-        for name in names:
-            self._first_spelt.setdefault(name.lower(), name)
-        return "/" + "/".join(names).lower()
+        path = ""
+        for name in filter(None, whole.split("\\")):
+            path += "/" + name.lower()
+            self._first_spelt.setdefault(path, name)
+        return path or "/"
 
     def show(self, path: str) -> str:
-        names = [self._first_spelt.get(name, name) for name in path.split("/")[1:]]
+        steps = [above for above in ancestors(path) if above != "/"][::-1]
+        names = [self._first_spelt.get(step, step.rpartition("/")[2]) for step in steps] or [""]
         if names[0].endswith(":"):
             return names[0] + "\\" + "\\".join(names[1:])
         return "\\\\" + "\\".join(names) if names[0] else "\\"

@@ -8,6 +8,7 @@ from codex_guide.model import domains
 from codex_guide.model.layers import Layers, Setting
 from codex_guide.model.limits import MAX_PATH_LENGTH
 from codex_guide.model.sandbox import Sandbox
+from codex_guide.model.scenario import HOST_ADDRESSES
 from codex_guide.model.verdict import InvalidError, Location, Reason, UnknownError, because
 
 _FEATURE = ("features", "network_proxy")
@@ -58,12 +59,16 @@ class Proxy(NamedTuple):
         return not self.allow_local_binding.value and domains.is_local_literal(host)
 
     def lookup_refusal(self, host: str, hosts: Mapping[str, str]) -> Reason | None:
-        """An allowed or approved name must resolve, and to a public address."""
-        if self.allow_local_binding.value or host == "localhost" or domains.address(host):
-            return None
-        if hosts.get(host) == "public":
-            return None
-        return because("domain.resolves-local", self.allow_local_binding.location, host=host)
+        """An allowed or approved name must resolve, to an address that is public and not denied."""
+        kind = "loopback" if host == "localhost" else hosts.get(host)
+        is_name = host != "localhost" and not domains.address(host)
+        if is_name and kind != "public" and not self.allow_local_binding.value:
+            return because("domain.resolves-local", self.allow_local_binding.location, host=host)
+        for rule in self.rules if kind else ():
+            address = HOST_ADDRESSES[str(kind)]
+            if rule.decision == "deny" and domains.pattern_matches(rule.pattern, address):
+                return because("domain.address-denied", rule.location, host=host, address=address)
+        return None
 
 
 def resolve_proxy(

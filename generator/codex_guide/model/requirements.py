@@ -78,7 +78,8 @@ def with_managed_denials(
         if entry.access == "deny" or entry.origin != "listed":
             continue
         denials = [paths[above] for above in ancestors(entry.path) if above in paths]
-        denials += [glob for glob in globs if glob_matches(glob.path, entry.path)]
+        if entry is not helpers:
+            denials += [glob for glob in globs if glob_matches(glob.path, entry.path)]
         if denials:
             place = entry.location or denials[0].location
             raise InvalidError("requirements.reopened", place, path=machine.show(entry.path))

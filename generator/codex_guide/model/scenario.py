@@ -12,7 +12,9 @@ WINDOWS_PROJECT = r"C:\Users\dev\app"
 PLATFORMS = ("linux", "macos", "windows")
 CLIENTS = ("interactive", "exec")
 ANSWERS = ("decline", "accept")
-HOST_KINDS = ("public", "private", "loopback")
+# What a name of each kind resolves to.
+HOST_ADDRESSES = {"public": "192.88.99.10", "private": "10.9.8.7", "loopback": "127.0.0.1"}
+HOST_KINDS = tuple(HOST_ADDRESSES)
 REQUIRED_FIELDS = {
     "read": ("path",),
     "write": ("path",),

@@ -1,0 +1,119 @@
+"""Input past a limit, or built to hurt, gets an answer that names the cause."""
+
+import random
+
+import pytest
+
+from codex_guide.model.verdict import SUMMARIES
+from model.scenario_parts import PROFILE, PROXY, WORKSPACE, run, verdict, write
+
+
+@pytest.mark.parametrize(
+    ("config", "code"),
+    [
+        ("#" * 1_000_001, "limit.file-size"),
+        ("a = " + "[" * 101 + "]" * 101, "limit.nesting"),
+        ("a = " + "[" * 100_000, "limit.nesting"),
+        ("a" + ".a" * 200_000 + " = 1", "limit.nesting"),
+        ("a = " + "9" * 5000, "config.huge-number"),
+        (PROFILE + '"/srv/' + "{a,b}" * 40 + '*" = "deny"', "unmodelled.glob"),
+    ],
+    ids=range(6),
+)
+def test_a_config_past_a_limit_is_refused(config, code):
+    assert verdict({"op": "read", "path": "/srv/a"}, config).reasons[-1].code == code
+
+
+@pytest.mark.parametrize(
+    ("rules", "code"),
+    [
+        ("for i in range(1000000000):\n    pass", "limit.starlark-steps"),
+        ("x = 'a' * 1000000000000", "limit.starlark-steps"),
+        ("x = 'a'\nfor i in range(99):\n    x += x", "limit.starlark-steps"),
+        ("x = [1]\nfor i in range(99):\n    x = [x, x]\ny = x == x", "limit.starlark-steps"),
+        ("x = 2\nfor i in range(99):\n    x = x * x", "limit.starlark-steps"),
+        ("x = 'a' * 9999\ny = x.replace('a', x).replace('a', x)", "limit.starlark-steps"),
+        ("x = '%999999999s' % 'a'", "unmodelled.starlark"),
+        ("x = '{0.__class__}'.format('a')", "unmodelled.starlark"),
+        ("x = ().__class__", "unmodelled.starlark"),
+        ("def f():\n    f()\nf()", "limit.nesting"),
+        ("x = " + "[" * 101 + "]" * 101, "limit.nesting"),
+        ("x = " + "1 + " * 50_000 + "1", "limit.nesting"),
+        ("x = " + "-" * 50_000 + "1", "limit.nesting"),
+    ],
+    ids=range(13),
+)
+def test_runaway_rules_are_stopped(rules, code):
+    answer = verdict(run("ls"), rules=rules)
+    assert (answer.outcome, answer.reasons[-1].code) == ("unknown", code)
+
+
+@pytest.mark.parametrize("call", ["open('a', 'w')", "__import__('os')", "eval('1')"])
+def test_rules_cannot_reach_python(call):
+    codes = [reason.code for reason in verdict(run("ls"), rules=call).reasons]
+    assert "rules.undefined-name" in codes
+
+
+@pytest.mark.parametrize("script", ["$(" * 5000, "( " * 5000, "{ " * 5000, '"${a' * 5000])
+def test_a_deep_script_is_refused(script):
+    assert verdict(run(script)).reasons[-1].code == "limit.nesting"
+
+
+def test_a_link_loop_is_named():
+    assert verdict(write("a/x"), links={"a": "b", "b": "a"}).reasons[-1].code == "limit.link-loop"
+
+
+def test_wildcards_that_would_backtrack_for_ever_do_not():
+    name = "a" * 200
+    config = PROXY + f'"{"*a" * 60}*b" = "allow"'
+    assert verdict({"op": "connect", "host": name}, config).reasons[-1].code == "domain.unlisted"
+    config = PROFILE + f'"/srv/{"**/" * 60}{"*a" * 60}b" = "deny"'
+    assert verdict({"op": "read", "path": "/srv/" + "a/" * 99 + name}, config).outcome == "allow"
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        'key = "sk-SECRET" x',
+        "key = sk-SECRET",
+        'sandbox_mode = "sk-SECRET"',
+        'model = ["sk-SECRET"]',
+    ],
+)
+def test_an_error_never_quotes_a_value(config):
+    answer = verdict(write("a"), config)
+    assert answer.outcome == "invalid"
+    assert "SECRET" not in repr(answer)
+
+
+SAMPLES = {
+    "config": PROFILE
+    + '"~/a" = "deny"\n":workspace_roots" = { "**/*.env" = "deny", b = "read" }\n',
+    "proxy": PROXY + '"**.a.test" = "allow"\n"[::1]:80" = "deny"\n',
+    "rules": 'def f(a, *b):\n    prefix_rule([a, list(b)], match=[f"{a} x"])\n'
+    'for v in ["ls", "rm"][:2]:\n    f(v, "x", "%s" % v)\nnetwork_rule("a.test", "http", "deny")\n',
+    "script": 'for f in $(ls "a b"); do rm -f `x` ${f} <<E; done | (cat)\nE\ncase a in b) ;; esac',
+}
+
+
+@pytest.mark.parametrize("kind", SAMPLES)
+def test_any_mutation_of_valid_input_gets_a_verdict(kind):
+    rng = random.Random(kind)
+    summaries = set()
+    for _ in range(600):
+        text = list(SAMPLES[kind])
+        for _ in range(rng.randint(1, 3)):
+            at = rng.randrange(len(text))
+            text[at : at + rng.randint(0, 3)] = rng.choice(
+                [*"[]{}()\"'\\*.:=$\n\0 1é", "\ud800", ""]
+            )
+        mutated = "".join(text)
+        answer = {
+            "config": lambda text: verdict(write("b/c.env"), text),
+            "proxy": lambda text: verdict({"op": "connect", "host": "a.test"}, text),
+            "rules": lambda text: verdict(run("ls x"), WORKSPACE, text),
+            "script": lambda text: verdict(run(text)),
+        }[kind](mutated)
+        summaries.add(answer.summary)
+    assert len(summaries) > 1
+    assert summaries <= set(SUMMARIES)

@@ -1,0 +1,94 @@
+"""The project's own rules, as tests."""
+
+import ast
+import re
+from pathlib import Path
+from string import Formatter
+
+import pytest
+
+import codex_guide
+from codex_guide.catalogs import load_wording
+from codex_guide.model.topics import page_for
+from codex_guide.model.verdict import SUMMARIES
+from codex_guide.wording import LANGUAGES
+
+PACKAGE = Path(codex_guide.__file__).parent
+DOCS = Path(__file__).parents[2] / "docs"
+REASON_MAKERS = ("because", "InvalidError", "UnknownError", "StarlarkError", "UnsupportedError")
+PURE_LIBRARIES = {
+    *("ast", "collections", "difflib", "enum", "fnmatch", "functools", "ipaddress", "itertools"),
+    *("ntpath", "operator", "posixpath", "re", "shlex", "string", "tomli", "types", "typing"),
+    *("warnings", "json", "contextlib"),
+}
+WORDS = {"wording", "action_words", "changes"}
+# What each part may import of the others.
+LAYERS = {
+    "model": set(),
+    "advice": {"model", *WORDS},
+    "claims": {"model", "advice"},
+    "lab": {"model"},
+    "differential": {"model", "lab"},
+    "playground": {"model", "advice", "claims", "catalogs", *WORDS},
+    "site": {"model", "advice", "claims", "playground", "catalogs", *WORDS},
+}
+
+
+def trees(part):
+    return [(path, ast.parse(path.read_bytes())) for path in (PACKAGE / part).rglob("*.py")]
+
+
+def imports(part):
+    for path, tree in trees(part):
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Import):
+                yield from ((path, alias.name) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                yield from ((path, f"{node.module}.{alias.name}") for alias in node.names)
+
+
+def reasons_made():
+    """Each code in the model, and the parameters given where it is made."""
+    for _, tree in trees("model"):
+        for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call)):
+            if getattr(call.func, "id", "") in REASON_MAKERS and hasattr(call.args[0], "value"):
+                code = call.args[0].value
+                if isinstance(code, str):
+                    yield code, {keyword.arg for keyword in call.keywords}
+
+
+@pytest.mark.parametrize("part", LAYERS)
+def test_imports_run_one_way(part):
+    used = {name.split(".")[1] for _, name in imports(part) if name.startswith("codex_guide.")}
+    assert used - {part} <= LAYERS[part]
+
+
+@pytest.mark.parametrize("part", ["model", "advice"])
+def test_what_runs_in_the_browser_is_pure(part):
+    assert {name.split(".")[0] for _, name in imports(part)} <= {"codex_guide", *PURE_LIBRARIES}
+    for path, tree in trees(part):
+        names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+        assert not names & {"open", "exec", "eval", "compile", "print", "__import__"}, path
+
+
+def test_the_lab_knows_nothing_of_the_models_logic():
+    used = {name for _, name in imports("lab") if name.startswith("codex_guide.model")}
+    assert all(re.match(r"codex_guide\.model\.(scenario|CODEX_RELEASE)", name) for name in used)
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_each_reason_is_worded_with_the_parameters_that_it_has(language):
+    messages = load_wording(language).messages
+    made = list(reasons_made())
+    for code, given in made:
+        fields = {
+            field for _, field, _, _ in Formatter().parse(messages[f"reason.{code}"]) if field
+        }
+        assert None in given or fields <= given, code
+    worded = {key[7:] for key in messages if key.startswith("reason.")}
+    assert {code for code in worded if not code.startswith("disk.")} == {code for code, _ in made}
+    assert all(f"verdict.{summary}" in messages for summary in SUMMARIES)
+
+
+def test_each_reason_has_a_page():
+    assert all((DOCS / "en" / page_for(code)).is_file() for code, _ in reasons_made())

@@ -1,0 +1,56 @@
+"""macOS and Windows, which the lab cannot observe."""
+
+import pytest
+
+from model.scenario_parts import PROFILE, WORKSPACE, run, verdict, write
+
+ELEVATED = WORKSPACE + '[windows]\nsandbox = "elevated"\n'
+
+
+def on_windows(action, config=ELEVATED, **keys):
+    return verdict(action, config, platform="windows", **keys)
+
+
+@pytest.mark.parametrize(
+    ("path", "outcome"),
+    [
+        (r"D:\work\app\a.py", "allow"),
+        ("d:/WORK/App/a.py", "allow"),
+        (r"\\?\D:\work\app\a.py", "allow"),
+        (r"D:\work\app\..\other\a.py", "deny"),
+        (r"D:\work\app-old\a.py", "deny"),
+        (r"C:\work\app\a.py", "deny"),
+        (r"D:\work\app\.GIT\config", "deny"),
+        (r"\\server\share\a.py", "deny"),
+        (r"D:\work\app\.agents\a", "unknown"),
+    ],
+)
+def test_windows_spelling_makes_no_difference(path, outcome):
+    files = {"D:\\work\\app\\.git\\": ""}
+    assert on_windows(write(path), cwd=r"D:\work\app", files=files).outcome == outcome
+
+
+def test_a_windows_path_is_shown_as_it_was_written():
+    reason = on_windows(write(r"D:\Work\App\a.py"), cwd=r"D:\Work\App").reasons[-1]
+    assert reason.params == {"path": r"D:\Work\App\a.py", "root": r"D:\Work\App"}
+
+
+def test_windows_without_a_sandbox_asks():
+    assert on_windows(write("a"), WORKSPACE).outcome == "ask"
+
+
+def test_powershell_is_read_only_where_it_is_plain():
+    never = 'sandbox_mode = "danger-full-access"\napproval_policy = "never"'
+    assert on_windows(run("Remove-Item -Recurse -Force build"), never).outcome == "deny"
+    assert on_windows(run("git status"), never).outcome == "allow"
+    assert on_windows(run("ls | % { del $_ }"), never).outcome == "unknown"
+
+
+def test_a_glob_covers_new_files_on_macos_but_not_on_linux():
+    config = PROFILE + '"~/app/**/*.env" = "deny"'
+    assert verdict(write("a/new.env"), config, platform="macos").outcome == "deny"
+    assert verdict(write("a/new.env"), config).outcome == "allow"
+
+
+def test_letter_case_on_macos_is_not_guessed():
+    assert verdict(write(".GIT/config"), platform="macos").outcome == "unknown"
