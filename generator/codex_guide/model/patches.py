@@ -27,6 +27,9 @@ def decide_patch(trace: Trace, action: Action) -> Verdict:
     trace.add(failure.reason)
     machine = policy.machine
     folder = parent(machine.path(action.to or action.path, machine.project))
+    # Only a failure to write reads like a denial to Codex, so only that is retried.
+    if not failure.looks_denied:
+        return trace.end("fails")
     if not machine.disk.kind(folder):
         return trace.end("fails", because("patch.no-folder", path=machine.show(folder)))
     if policy.sandbox.filesystem.denials or policy.approvals.refusal("sandbox_approval"):
@@ -57,8 +60,11 @@ def _apply_in_sandbox(trace: Trace, action: Action) -> Effect | None:
     ]
     view = view_of(machine, filesystem.with_entries(opened))
     if view.mount_failure:
-        return Effect(False, view.mount_failure)
-    return next((e for e in file_effects(policy, view, action) if not e.succeeds), None)
+        return Effect(False, view.mount_failure, looks_denied=True)
+    effects = list(file_effects(policy, view, action))
+    if action.op != "delete" and not effects[-1].succeeds:
+        return effects[-1]._replace(looks_denied=True)
+    return None if effects[0].succeeds else effects[0]._replace(looks_denied=False)
 
 
 def _paths(policy: Policy, action: Action) -> list[str]:

@@ -34,7 +34,8 @@ def check_other_settings(machine: Machine, config: Layers) -> None:
 
 def check_client(machine: Machine, flags: Flags, stack: Stack, sandbox: Sandbox) -> None:
     if flags.client == "interactive":
-        if flags.has("--add-dir") and sandbox.mode == "read-only":
+        here = sandbox.filesystem.entry_for(machine.cwd)
+        if flags.has("--add-dir") and (here is None or here.access != "write"):
             raise InvalidError("flag.add-dir-read-only", Location("--add-dir"))
         return
     if flags.has("--trust") and stack.trust.value == "untrusted":
