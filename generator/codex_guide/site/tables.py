@@ -93,7 +93,7 @@ def table_fragment(place: Place, table: Table, checked: list[Checked]) -> Fragme
     grid = markdown_table(
         [phrase.markdown for phrase in header], (_markdown_row(t, table, line) for line in lines)
     )
-    words = " ".join(str(phrase) for phrase in [*columns, *(line.heading for line in lines)])
+    words = " · ".join(dict.fromkeys(map(str, [*(line.heading for line in lines), *columns])))
     return from_html(html, words, f"{grid}\n\n{levels_markdown(t, known)}")
 
 

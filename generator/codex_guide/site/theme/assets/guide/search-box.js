@@ -2,7 +2,7 @@
 
 import { SearchIndex } from "./search.js";
 
-const EXCERPT_LENGTH = 130;
+const EXCERPT_LENGTH = document.documentElement.lang === "en" ? 130 : 70;
 const attached = new WeakSet();
 
 export function attachSearch(box) {
