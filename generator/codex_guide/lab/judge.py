@@ -18,7 +18,9 @@ REFUSED = re.compile(r"Rejected\(|rejected|reject command")
 # other reason may be the lab's fault.
 IMPOSSIBLE_SANDBOX = re.compile(
     r"bwrap: execvp .*: (No such file or directory|Permission denied)"
-    r"|bwrap: Can't (mkdir|create file).*: (Read-only file system|Is a directory)"
+    r"|bwrap: Can't (mkdir|create file).*: (Read-only file system|(Is|Not) a directory)"
+    # Two placeholders on one path.
+    r"|bwrap: Can't bind mount /bindfile.*: No such file or directory"
     r"|error building bubblewrap command|filesystem-restricted execution requires bubblewrap"
 )
 SANDBOX_TROUBLE = re.compile(r"bwrap: |bubblewrap|panicked at")

@@ -10,6 +10,7 @@ from codex_guide.model.trace import Trace
 from codex_guide.model.verdict import Reason, Verdict, because
 
 _SHOWN_SEGMENT_LENGTH = 200
+_ONE_PLAIN_SEGMENT = Segments("", [Segment([], None, is_dangerous=False)], None)
 
 
 def decide_command(trace: Trace, action: Action) -> Verdict:
@@ -18,7 +19,9 @@ def decide_command(trace: Trace, action: Action) -> Verdict:
         trace.add(because("approval.escalation"))
         if refusal := policy.approvals.refusal("sandbox_approval"):
             return trace.end("refused", refusal)
-    found = find_segments(policy, action)
+    # Without rules, how the script of a file or network action splits makes no difference.
+    needs_reading = action.op == "run" or policy.rules.prefix_rules
+    found = find_segments(policy, action) if needs_reading else _ONE_PLAIN_SEGMENT
     _explain_rules(trace, found, action)
     rules = [segment.rule for segment in found.segments if segment.rule]
     decisions = {rule.decision for rule in rules}

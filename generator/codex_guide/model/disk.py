@@ -1,6 +1,7 @@
 """What the model asks of a disk, and a disk made of a scenario's files."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Literal, Protocol
 
 from codex_guide.model.limits import MAX_LINK_HOPS
@@ -32,21 +33,21 @@ class MemoryDisk:
     ) -> None:
         self._links = links
         self._texts = {self.real(path): text for path, text in texts.items()}
-        self._folders: dict[str, set[str]] = {"/": set()}
-        for folder in map(self.real, folders):
-            self._folders.setdefault(folder, set())
-        for path in (*self._texts, *self._folders, *links):
-            self._enter(path)
+        self._folders = {"/"}
+        for folder in (*map(self.real, folders), *map(parent, (*self._texts, *links))):
+            while folder and folder not in self._folders:
+                self._folders.add(folder)
+                folder = folder.rpartition("/")[0]
 
-    def _enter(self, path: str) -> None:
-        for entry in ancestors(path):
-            siblings = self._folders.setdefault(parent(entry), set())
-            if entry == "/" or entry in siblings:
-                return
-            siblings.add(entry)
+    @cached_property
+    def _listings(self) -> dict[str, list[str]]:
+        listings: dict[str, list[str]] = {folder: [] for folder in self._folders}
+        for path in {*self._folders, *self._texts, *self._links} - {"/"}:
+            listings.get(parent(path), []).append(path.rpartition("/")[2])
+        return listings
 
     def kind(self, path: str) -> Kind | None:
-        path = self.real(path)
+        path = self.real(path) if self._links else path
         return "folder" if path in self._folders else "file" if path in self._texts else None
 
     def is_link(self, path: str) -> bool:
@@ -69,4 +70,4 @@ class MemoryDisk:
         return self._texts[self.real(path)]
 
     def names(self, folder: str) -> list[str]:
-        return [entry.rpartition("/")[2] for entry in self._folders.get(self.real(folder), ())]
+        return self._listings[self.real(folder)] if self.kind(folder) == "folder" else []

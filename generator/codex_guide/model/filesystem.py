@@ -35,15 +35,16 @@ class FileSystem:
         self.scan_depth = scan_depth
 
     def with_entries(self, entries: Iterable[Entry], globs: Iterable[Entry] = ()) -> "FileSystem":
-        return FileSystem(
-            [*self.entries.values(), *entries], [*self.globs, *globs], self.scan_depth
-        )
+        entries, globs = list(entries), list(globs)
+        if not (entries or globs):
+            return self
+        return FileSystem([*self.entries.values(), *entries], self.globs + globs, self.scan_depth)
 
     def with_denials_of(self, other: "FileSystem") -> "FileSystem":
         denied = (entry for entry in other.entries.values() if entry.access == "deny")
         return FileSystem([*self.entries.values(), *denied], other.globs, other.scan_depth)
 
-    @property
+    @cached_property
     def denials(self) -> list[Entry]:
         """With any of these, no command leaves the sandbox, since nothing else enforces them."""
         return [entry for entry in self.entries.values() if entry.access == "deny"] + self.globs

@@ -43,14 +43,16 @@ class Layers:
         self.layers = layers
         self.table: Table = {}
         for layer in layers:
-            self.table = merge(self.table, layer.table)
+            self.table = merge(self.table, layer.table) if self.table else layer.table
 
     def get(self, *path: str | int, default: Any = None) -> Any:
-        value = dig(self.table, path)
+        value = dig(self.table, path) if path[0] in self.table else None
         return default if value is None else value
 
     def setters(self, *path: str | int) -> list[Layer]:
         """The layers that set a key, the winner first."""
+        if path[0] not in self.table:
+            return []
         return [layer for layer in reversed(self.layers) if dig(layer.table, path) is not None]
 
     def locate(self, *path: str | int) -> Location | None:
@@ -61,7 +63,7 @@ class Layers:
         return None
 
     def setting(self, *path: str | int, default: Any = None) -> Setting:
-        value = dig(self.table, path)
+        value = self.get(*path)
         return Setting(default) if value is None else Setting(value, self.locate(*path))
 
     def validate(self, shape: Shape, strict: bool = False) -> None:

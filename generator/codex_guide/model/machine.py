@@ -71,12 +71,13 @@ def scenario_machine(scenario: Scenario, home: str = "", project: str = "") -> M
     def place(text: str, base: str = project) -> str:
         return _parse(spelling, home, text, base)
 
-    cwd = place(scenario.cwd)
+    cwd = place(scenario.cwd) if scenario.cwd else project
     folders = [project, cwd, child(home, ".codex"), "/tmp", "/srv", "/etc", "/usr"]
     texts = {}
     if scenario.git:
-        texts = {child(project, f".git/{name}"): "" for name in ("HEAD", "config")}
-        folders += [child(project, f".git/{name}") for name in ("hooks", "objects", "refs")]
+        git = child(project, ".git")
+        texts = {f"{git}/HEAD": "", f"{git}/config": ""}
+        folders += [f"{git}/hooks", f"{git}/objects", f"{git}/refs"]
     action = scenario.action
     if action.op in ("read", "delete", "rename"):
         texts[place(action.path)] = "text\n"

@@ -4,6 +4,7 @@ They mostly give "the most specific entry wins". Where they do not, the mounts a
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from codex_guide.model.filesystem import Entry, FileSystem
@@ -39,13 +40,18 @@ class Mounts:
             for entry in policy.writable_roots()
             if self._disk.kind(entry.path)
         }
-        self._above_roots = {above for root in self._roots for above in ancestors(root)}
         for glob in policy.globs:
             if split_glob(glob.path)[0] == "/":
                 self._fail(because("sandbox.root-glob", glob.location, pattern=glob.path))
         self._mount_all()
 
+    @cached_property
+    def _above_roots(self) -> set[str]:
+        return {above for root in self._roots for above in ancestors(root)}
+
     def has_runtime(self) -> bool:
+        if self._policy.reads_everywhere:
+            return True
         covers = (self.covering(self._disk.real(folder)) for folder in _RUNTIME_FOLDERS)
         return all(cover and cover.entry.access != "deny" for cover in covers)
 
@@ -72,7 +78,7 @@ class Mounts:
         inside: dict[str, list[Entry]] = {root: [] for root in self._roots}
         outside = []
         for entry in limits:
-            homes = self._roots_around(entry.path)
+            homes = self._roots_around(entry.path) if self._roots else ()
             for root in homes:
                 inside[root].append(entry)
             if entry.access == "read":
@@ -84,7 +90,14 @@ class Mounts:
                 self._restrict(entry)
         for root in sorted(self._roots, key=lambda path: path.rstrip("/").count("/")):
             self._mount(root, self._roots[root]._replace(path=root))
-            for entry in sorted([*self._protected(root), *inside[root]], key=_is_denial):
+            is_simple = root == self._roots[root].path and self._disk.kind(root) == "folder"
+            for entry in self._protected(root):
+                # Directly under a fresh mount, only a link can get in the way.
+                if is_simple and not self._disk.is_link(entry.path):
+                    self._mount(entry.path, entry)
+                else:
+                    self._restrict(entry)
+            for entry in sorted(inside[root], key=_is_denial):
                 self._restrict(entry)
         for entry in outside:
             if entry.path not in self._above_roots:
@@ -98,9 +111,9 @@ class Mounts:
             return
         written = self._roots[root].path
         for name in PROTECTED_NAMES:
-            own = self._policy.entries.get(child(written, name))
+            own = self._policy.entries.get(path := child(written, name))
             if own is None or own.access == "deny":
-                yield Entry(child(written, name), "read", None, "protected")
+                yield Entry(path, "read", None, "protected")
 
     def _restrict(self, entry: Entry) -> None:
         real = self._disk.real(entry.path)
@@ -130,6 +143,8 @@ class Mounts:
         if self._disk.kind(parent(missing)) == "file":
             self._fail(because("sandbox.below-file", entry.location, path=parent(missing)))
         elif cover and cover.entry.access != "write" and not is_folder:
+            if entry.origin == "protected":
+                self._fail(because("sandbox.absent-root", entry.location, path=parent(real)))
             self._clash(entry, cover.entry)
         self._mount(missing, entry, is_placeholder=not is_folder)
 

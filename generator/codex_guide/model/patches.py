@@ -25,14 +25,8 @@ def decide_patch(trace: Trace, action: Action) -> Verdict:
     if failure is None:
         return trace.succeed(sandboxed=True)
     trace.add(failure.reason)
-    machine = policy.machine
-    folder = parent(machine.path(action.to or action.path, machine.project))
-    # Only a failure to write reads like a denial to Codex, so only that is retried.
-    if not failure.looks_denied:
-        return trace.end("fails")
-    if not machine.disk.kind(folder):
-        return trace.end("fails", because("patch.no-folder", path=machine.show(folder)))
-    if policy.sandbox.filesystem.denials or policy.approvals.refusal("sandbox_approval"):
+    can_retry = failure.looks_denied and not policy.approvals.refusal("sandbox_approval")
+    if not can_retry or policy.sandbox.filesystem.denials:
         return trace.end("fails")
     stop = None if trace.is_approved else trace.ask()
     return stop or trace.succeed(sandboxed=False)
@@ -62,7 +56,12 @@ def _apply_in_sandbox(trace: Trace, action: Action) -> Effect | None:
     if view.mount_failure:
         return Effect(False, view.mount_failure, looks_denied=True)
     effects = list(file_effects(policy, view, action))
+    # Only a failure to write the file reads like a denial to Codex, so only that is retried.
     if action.op != "delete" and not effects[-1].succeeds:
+        folder = parent(_paths(policy, action)[-1])
+        if not machine.disk.kind(folder):
+            trace.add(effects[-1].reason)
+            return Effect(False, because("patch.no-folder", path=machine.show(folder)))
         return effects[-1]._replace(looks_denied=True)
     return None if effects[0].succeeds else effects[0]._replace(looks_denied=False)
 

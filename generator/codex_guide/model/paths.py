@@ -19,10 +19,10 @@ def child(folder: str, name: str) -> str:
 
 def ancestors(path: str) -> Iterator[str]:
     """The path itself, then each folder above it."""
-    while path != "/":
+    while len(path) > 1:
         yield path
-        path = parent(path)
-    yield path
+        path = path.rpartition("/")[0]
+    yield "/"
 
 
 class PosixSpelling:

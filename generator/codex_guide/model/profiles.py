@@ -112,7 +112,7 @@ def compile_filesystem(machine: Machine, profile: Profile, roots: list[Entry]) -
 
 def _entries(machine: Machine, roots: list[Entry], written: Entry, subpath: str) -> Iterator[Entry]:
     key, access, place, _ = written
-    if access != "deny":
+    if access != "deny" and has_glob(key + subpath):
         key, subpath = key.removesuffix("/**"), subpath.removesuffix("/**")
         if has_glob(key.removeprefix("\\\\?\\")) or has_glob(subpath):
             raise InvalidError("profile.glob-needs-deny", place)
@@ -123,7 +123,7 @@ def _entries(machine: Machine, roots: list[Entry], written: Entry, subpath: str)
         if key in SPECIAL_PATHS and key not in WORKSPACE_ROOTS:
             raise InvalidError("profile.no-subpaths", place, path=key)
     for base in _bases(machine, roots, key, place):
-        path = machine.spelling.parse(subpath, base.path)
+        path = base.path if subpath == "." else machine.spelling.parse(subpath, base.path)
         origin = "in-workspace" if base.origin == "workspace" and subpath != "." else base.origin
         yield Entry(path, access, place or base.location, origin)
 

@@ -75,6 +75,8 @@ def resolve_proxy(
     config: Layers, requirements: Layers, sandbox: Sandbox, from_rules: list[DomainRule]
 ) -> Proxy | None:
     """The proxy, if commands go through one."""
+    if not requirements.table and not config.get(*_FEATURE):
+        return None
     enabled = _first_set(
         requirements.setting(*_FEATURE), requirements.setting("feature_requirements", _FEATURE[1])
     )

@@ -25,6 +25,8 @@ def load_requirements(machine: Machine, config: Layers) -> Layers:
     layers = read_layer(machine, "requirements", child(machine.system_folder, "requirements.toml"))
     layers += [_as_requirements(layer) for layer in config.layers if layer.kind == "managed"]
     requirements = Layers(layers)
+    if not layers:
+        return requirements
     requirements.validate(REQUIREMENTS)
     for key in _NEVER_EMPTY:
         if requirements.get(*key.split(".")) == []:

@@ -8,6 +8,7 @@ from codex_guide.model.flags import BYPASS, Flags
 from codex_guide.model.layers import Layers, Setting
 from codex_guide.model.loader import Stack
 from codex_guide.model.machine import Machine
+from codex_guide.model.paths import child
 from codex_guide.model.profiles import (
     BUILT_IN_ENTRIES,
     BUILT_INS,
@@ -17,6 +18,7 @@ from codex_guide.model.profiles import (
     resolve_profile,
 )
 from codex_guide.model.requirements import with_managed_denials
+from codex_guide.model.schema import PROTECTED_NAMES
 from codex_guide.model.trust import git_pointer
 from codex_guide.model.verdict import InvalidError, Location, Reason, UnknownError, because
 
@@ -143,6 +145,8 @@ class _Builder(NamedTuple):
                     place = layer.locate(_TABLE, "writable_roots", index)
                     roots.append(Entry(self.machine.path(text, layer.folder), "write", place))
         filesystem = compile_filesystem(self.machine, Profile({"filesystem": table}), roots)
+        if mode.value == "workspace-write":
+            filesystem = filesystem.with_entries(_guards_of_absent_roots(self.machine, roots))
         return Sandbox(mode, False, filesystem, network, Profile({}), notes)
 
     def from_profile(
@@ -199,6 +203,14 @@ def _broken_limit(requirements: Layers, mode: str) -> Location | None:
         return place
     deny_read = requirements.setting("permissions", "filesystem", "deny_read")
     return deny_read.location if deny_read.value and mode == FULL_ACCESS else None
+
+
+def _guards_of_absent_roots(machine: Machine, roots: list[Entry]) -> Iterator[Entry]:
+    """`workspace-write` guards the protected names even under a root that does not exist."""
+    for root in roots:
+        if machine.platform == "linux" and not machine.disk.kind(root.path):
+            for name in PROTECTED_NAMES:
+                yield Entry(child(root.path, name), "read", root.location, "protected")
 
 
 def _git_folders(machine: Machine, filesystem: FileSystem) -> Iterator[Entry]:

@@ -66,11 +66,12 @@ def describe(shape: Shape) -> str:
 
 
 def mismatches(value: object, shape: Shape, path: KeyPath = ()) -> Iterator[Mismatch]:
-    if shape is object:
+    if shape is object or shape is type(value):
         return
-    options = shape.options if isinstance(shape, Either) else (shape,)
-    fitting = next((option for option in options if type(value) is _outer_type(option)), None)
-    if fitting is None:
+    for fitting in shape.options if isinstance(shape, Either) else (shape,):
+        if type(value) is _outer_type(fitting):
+            break
+    if type(value) is not _outer_type(fitting):
         yield Mismatch("wrong-type", path, describe(shape))
     elif isinstance(fitting, Choice):
         if value not in fitting.values and value not in fitting.aliases:

@@ -16,6 +16,7 @@ _EXPANDS = re.compile(r"^=|[{}*?\[\]\\~^#]")
 _KEYWORD = re.compile(r"(?:[a-z]+|[{}!]|\[\[)(?=[\s;&|<>()]|$)")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*(?:\[[^\]\n]*\])?\+?=", re.ASCII)
 _REDIRECT = re.compile(r"\d*(?:<<<|<<-?|&>>?|>>|>&|<&|>\||[<>](?!\())")
+_WORD_START = re.compile(r"[<>]\(|(?!\\\n)[^ \t\r\n;&|<>()]")
 _JOINER = re.compile(r"&&|\|\||\|&?")
 _CLOSERS = ("then", "elif", "else", "fi", "do", "done", "esac", "}")
 # The grammar gives these a node of their own, so they never count as commands.
@@ -94,7 +95,8 @@ class _Reader:
         self.at = end + len(token)
 
     def _skip_blanks(self) -> None:
-        self._take(_BLANKS)
+        if self._sees(" ", "\t", "\r", "\\"):
+            self._take(_BLANKS)
         if self._sees("#"):
             self.obstruct("comment", self.at, self.at + 1)
             end = self.text.find("\n", self.at)
@@ -306,11 +308,8 @@ class _Reader:
         self.at = end.end()
 
     def _at_word(self) -> bool:
-        if self._in_backticks and self._sees("`"):
-            return False
-        return self._sees("<(", ">(") or (
-            self.text[self.at : self.at + 1] not in " \t\r\n;&|<>()" and not self._sees("\\\n")
-        )
+        found = _WORD_START.match(self.text, self.at)
+        return found is not None and not (self._in_backticks and found[0] == "`")
 
     def _word(self) -> str | None:
         """The word's value, or None if the shell would still expand it."""

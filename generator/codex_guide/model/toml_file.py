@@ -19,10 +19,7 @@ _LONG_DOTTED_KEY = rf"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){{{
 def parse_toml(text: str, file: str) -> Table:
     too_deep = UnknownError("limit.nesting", Location(file), limit=str(MAX_NESTING))
     # The parser takes quadratic time over one long dotted key.
-    if any(
-        line.count(".") >= MAX_NESTING and re.search(_LONG_DOTTED_KEY, line)
-        for line in text.split("\n")
-    ):
+    if text.count(".") >= MAX_NESTING and re.search(_LONG_DOTTED_KEY, text):
         raise too_deep
     try:
         table = tomli.loads(text.removeprefix("\ufeff"))
