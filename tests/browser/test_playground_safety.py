@@ -37,9 +37,9 @@ def test_a_token_is_in_no_link_request_or_storage(new_page, site_url):
     before = page.evaluate(STORED)
     requests = []
     page.context.on("request", lambda request: requests.append(request.url))
-    page.fill("#pg-text", f"{FULL_ACCESS}# {TOKEN}\n[mcp_servers.a]\nenv.KEY = '{TOKEN}'")
+    page.fill("#pg-text", f"{FULL_ACCESS}# {TOKEN}\n[mcp_servers.a]\nurl = '{TOKEN}'")
     page.click("#pg-more summary")
-    page.fill("[name=command]", f"codex -c model_providers.a.experimental_bearer_token={TOKEN}")
+    page.fill("[name=command]", f"codex -c mcp_servers.a.http_headers.Key={TOKEN}")
     page.click("[data-add$='.rules']")
     page.fill("#pg-text", f'prefix_rule(["login", "{TOKEN}"], justification = "{TOKEN}")')
     page.fill("[name=target]", f"login {TOKEN}")
@@ -55,13 +55,14 @@ def test_a_token_is_in_no_link_request_or_storage(new_page, site_url):
     assert (requests, page.evaluate(STORED)) == ([], before)
 
     friend = open_playground(new_page(), link, "")
+    friend.get_by_role("button", name="Your config").click()
     assert friend.input_value("#pg-text") == FULL_ACCESS
     assert everyday(friend, "~/.bashrc") == everyday(page, "~/.bashrc") == ["allowed"]
 
 
 def test_markup_in_a_link_and_in_a_config_stays_text(page, site_url):
     files = {CONFIG: WITH_MARKUP, f"{MARKUP}.toml": MARKUP, "__proto__": MARKUP}
-    setup = Setup(MARKUP, files, f"codex --add-dir '{MARKUP}'", links={MARKUP: "a"})
+    setup = Setup(MARKUP, files, f"codex --add-dir '{MARKUP}'", links={f"{MARKUP}.link": "a"})
     question = Question("write", f"/{MARKUP}/a")
     fragment = links.encode(Sheet((setup, setup), question, (question,), (setup,)))
     open_playground(page, site_url, f"en/playground/#{fragment}")

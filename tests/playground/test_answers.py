@@ -91,6 +91,20 @@ def test_a_file_that_is_asked_about_exists_but_is_not_read_as_a_config():
     assert summaries(reply, "explanation") == ["allowed"]
 
 
+@pytest.mark.parametrize(
+    ("config", "command"),
+    [
+        ('sandbox_workspace_write.writable_roots = ["~/.cache/uv"]', ""),
+        ("", "codex --add-dir ~/.cache/uv"),
+        ('model_instructions_file = "mine.md"', "codex --cd ~/.cache/uv"),
+    ],
+)
+def test_what_a_setup_names_is_assumed_to_be_on_the_disk(config, command):
+    reply = view(AUTO + config, {"op": "write", "target": "~/.cache/uv/a"}, command=command)
+    assert summaries(reply, "explanation") == ["allowed"]
+    assert not attributes(reply["slots"]["findings"], "data-code")
+
+
 def test_setups_with_and_without_git_can_be_compared():
     config = 'sandbox_mode = "danger-full-access"'
     both = {"setups": [sheet(config, git=git)["setups"][0] for git in (True, False)]}

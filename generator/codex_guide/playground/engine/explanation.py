@@ -10,8 +10,9 @@ from codex_guide.model.topics import page_for
 from codex_guide.model.verdict import Verdict
 from codex_guide.playground.engine.nodes import Element, el, from_spans
 from codex_guide.playground.engine.pen import Pen
-from codex_guide.playground.engine.scenarios import ready_for, survey_setup
+from codex_guide.playground.engine.scenarios import survey_exactly
 from codex_guide.playground.engine.sheet import Question, Setup
+from codex_guide.playground.engine.unseen_disk import ready_for
 
 SETUP_LETTERS = "AB"
 MAX_STEPS = 60
@@ -22,9 +23,9 @@ _CONTEXT = 80
 def explain(setup: Setup, survey: Survey, question: Question, action: Action) -> Explanation:
     """`survey` is that of the setup, which the caller needs for other answers too."""
     if not question.exact:
-        survey = ready_for([action], setup, survey)
+        survey = ready_for([action], survey)
         return explain_action(survey, action, question.accepts, question.resolves or "public")
-    survey = survey_setup(setup, action, question.resolves)
+    survey = survey_exactly(setup, action, question.resolves)
     explanation = explain_action(survey, action)
     if survey.policy is None:
         return explanation

@@ -1,16 +1,14 @@
 """Between the form's setups and questions, and the model's scenarios."""
 
 import re
-from collections.abc import Iterable
 
-from codex_guide.advice.actions import from_working_folder
 from codex_guide.advice.survey import Survey, survey_machine
 from codex_guide.model.machine import Machine, scenario_machine, spelling_for
-from codex_guide.model.paths import child, parent
 from codex_guide.model.scenario import REQUIRED_FIELDS, Action, Scenario
 from codex_guide.model.verdict import UnknownError
 from codex_guide.playground.engine.command_line import CommandLine, parse_command_line
 from codex_guide.playground.engine.sheet import InputError, Question, Setup
+from codex_guide.playground.engine.unseen_disk import survey_unseen
 
 USER_CONFIG = "~/.codex/config.toml"
 _IDLE = Action("run", command="true")
@@ -73,35 +71,17 @@ def action_of(question: Question) -> Action | None:
     )
 
 
-def survey_setup(setup: Setup, action: Action = _IDLE, resolves: str = "") -> Survey:
-    """Start Codex on the setup's machine. With an action, it is the machine of that scenario."""
+def survey_setup(setup: Setup) -> Survey:
+    line = parse_command_line(setup.command, setup.platform)
+    return survey_unseen(_machine(setup, _IDLE)._replace(env=line.env), line.args, line.client)
+
+
+def survey_exactly(setup: Setup, action: Action, resolves: str) -> Survey:
+    """On the machine of a scenario, where nothing exists or resolves unless it says so."""
     line = parse_command_line(setup.command, setup.platform)
     hosts = dict.fromkeys(_hosts_of(action), resolves) if resolves else {}
     machine = _machine(setup, action)._replace(env=line.env, hosts=hosts)
     return survey_machine(machine, line.args, line.client)
-
-
-def ready_for(actions: Iterable[Action], setup: Setup, survey: Survey) -> Survey:
-    """Let paths start where Codex does, and give the disk the files that the actions take.
-
-    They are added after the policy has loaded, so that asking about a config does not change it.
-    """
-    survey = from_working_folder(survey)
-    if survey.policy is None:
-        return survey
-    machine = survey.policy.machine
-    paths = []
-    for action in actions:
-        if action.op in ("read", "delete", "rename"):
-            paths.append(machine.path(action.path, machine.cwd))
-        if action.op == "rename":
-            # Any file will do to make the folder that it moves into.
-            paths.append(child(parent(machine.path(action.to, machine.cwd)), "_"))
-    missing = {machine.show(path): "" for path in paths if not machine.disk.kind(path)}
-    if missing:
-        disk = _machine(setup._replace(files={**missing, **setup.files}), _IDLE).disk
-        return survey._replace(policy=survey.policy._replace(machine=machine._replace(disk=disk)))
-    return survey
 
 
 def _machine(setup: Setup, action: Action) -> Machine:

@@ -66,7 +66,7 @@ def _masked(question: Question, rewriter: Rewriter) -> Question:
 
 def _summaries(sheet: Sheet, question: Question) -> list[str]:
     surveys = [survey_setup(setup) for setup in sheet.setups]
-    verdicts = [verdict for row in everyday_rows(sheet, surveys) for verdict in row.verdicts]
+    verdicts = [verdict for row in everyday_rows(surveys) for verdict in row.verdicts]
     verdicts += [explanation.verdict for explanation in explain_all(sheet, surveys, question)]
     return [verdict.summary for verdict in verdicts]
 

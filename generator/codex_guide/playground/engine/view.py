@@ -15,11 +15,11 @@ from codex_guide.playground.engine.scenarios import (
     action_of,
     file_places,
     question_of,
-    ready_for,
     survey_setup,
 )
 from codex_guide.playground.engine.sheet import Question, Setup, Sheet
 from codex_guide.playground.engine.trust import trust_of
+from codex_guide.playground.engine.unseen_disk import ready_for
 from codex_guide.wording import Wording
 
 PLATFORM_NAMES = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
@@ -61,7 +61,7 @@ def view_of(sheet: Sheet, active: int, wording: Wording) -> View:
         "explanation": explanation,
         "findings": findings_view(t, findings),
         "rows": table_view(t, guide_rows, "guide-rows") if guide_rows else [],
-        "table": table_view(t, everyday_rows(sheet, surveys), "everyday") if has_answers else [],
+        "table": table_view(t, everyday_rows(surveys), "everyday") if has_answers else [],
         "policy": policy_view(t, [one.policy for one in surveys], active),
         "limits": _limits_view(t, setup, survey),
     }
@@ -70,11 +70,8 @@ def view_of(sheet: Sheet, active: int, wording: Wording) -> View:
     return View(slots, t.marks, trust_of(survey), placeholders, announcement)
 
 
-def everyday_rows(sheet: Sheet, surveys: list[Survey]) -> list[Row]:
-    columns = [
-        dict(everyday_verdicts(ready_for(EVERYDAY_ACTIONS, setup, survey)))
-        for setup, survey in zip(sheet.setups, surveys, strict=True)
-    ]
+def everyday_rows(surveys: list[Survey]) -> list[Row]:
+    columns = [dict(everyday_verdicts(ready_for(EVERYDAY_ACTIONS, one))) for one in surveys]
     return [
         Row(question_of(action), action, [column[action] for column in columns])
         for action in EVERYDAY_ACTIONS
@@ -120,5 +117,5 @@ def _limits_view(t: Pen, setup: Setup, survey: Survey) -> list[Node]:
         cwd=machine.show(survey.policy.machine.cwd if survey.policy else machine.cwd),
     )
     links = [t("symbolic-link", link=link, target=target) for link, target in setup.links.items()]
-    lines = [assumed, *links, *map(t.message, blind_spots(survey))]
+    lines = [assumed, t("assumed-paths"), *links, *map(t.message, blind_spots(survey))]
     return [el("h2", t("limits")), el("ul.pg-limits", [el("li", line) for line in lines])]
