@@ -50,7 +50,7 @@ def pages_of(results):
     return [result.partition("#")[0].rstrip("/") for result in results]
 
 
-@pytest.mark.parametrize(("column", "language"), enumerate(HOMES, 1))
+@pytest.mark.parametrize(("column", "language"), list(enumerate(HOMES, 1)))
 def test_each_ranked_question_finds_its_page_in_the_top_three(searcher, column, language):
     search = searcher(language)
     tops = {(row[column], row[0]): pages_of(search(row[column]))[:3] for row in QUESTIONS}

@@ -1,6 +1,7 @@
 """What a page shows."""
 
 import json
+import random
 import re
 from datetime import date
 
@@ -103,3 +104,52 @@ def test_a_tree_groups_paths_and_loses_none():
         ("└other/b", 2),
         ("/tmp/x", 1),
     ]
+
+
+PIECES = [
+    *(
+        "**",
+        "*",
+        "`",
+        "```",
+        "[",
+        "](",
+        ")",
+        "![",
+        "<",
+        ">",
+        "\\",
+        "|",
+        "-",
+        "&",
+        ": ",
+        " ",
+        "    ",
+    ),
+    *(
+        "\n",
+        "\n\n",
+        "---\n",
+        "# ",
+        "{#a}",
+        "!!! note",
+        "::: ",
+        "table x",
+        "中。",
+        "a.md",
+        "//[",
+        "%",
+    ),
+    *("description", "sources", "? ", "&a ", "*a"),
+]
+
+
+def test_no_page_crashes_the_parser_or_gets_a_line_that_it_lacks():
+    rng = random.Random(0)
+    for _ in range(1500):
+        front, body = ("".join(rng.choices(PIECES, k=rng.randint(0, 14))) for _ in range(2))
+        source = rng.choice([f"---\n{front}\n---\n{body}", front + body])
+        document = parse_document("en/a.md", source)
+        lines = [problem.location.line for problem in document.problems]
+        lines += [item.line for item in (*document.links, *document.embeds, *document.sections)]
+        assert all(1 <= line <= source.count("\n") + 1 for line in lines), source

@@ -36,6 +36,11 @@ _CHECKS = (
     check_labels,
     check_wording,
 )
+# Published as one file. Where two rules tie, the later file wins.
+_STYLES = [
+    Path(__file__).parent / "styles" / f"{name}.css"
+    for name in ("colours", "header", "menu", "text", "embeds", "verdicts", "tables")
+]
 _LINKABLE = {"claims.json", "llms.txt", "sitemap.xml"}
 
 
@@ -52,6 +57,7 @@ class Site(NamedTuple):
         """What is published beside the HTML pages. Without `site_url`, addresses are relative."""
         guide = self.guide
         files = {
+            "assets/guide/guide.css": "\n".join(path.read_text("utf-8") for path in _STYLES),
             "claims.json": claims_json(guide),
             "llms.txt": llms_text(guide, self.navigation, site_url),
             "sitemap.xml": sitemap(guide, site_url or "/"),

@@ -24,8 +24,14 @@ export class SearchIndex {
   }
 
   normalise(text) {
-    const plain = text.normalize("NFKC").toLowerCase().replace(/[`'"’]/g, "");
-    return plain.replace(/\p{Script=Han}/gu, (c) => this.fold[c] ?? c).replace(/\s+/g, " ").trim();
+    const plain = text
+      .normalize("NFKC")
+      .toLowerCase()
+      .replace(/[`'"’]/g, "");
+    return plain
+      .replace(/\p{Script=Han}/gu, (c) => this.fold[c] ?? c)
+      .replace(/\s+/g, " ")
+      .trim();
   }
 
   conceptsIn(text) {
@@ -56,7 +62,8 @@ export class SearchIndex {
       for (const [term, n] of own) counts.set(term, (counts.get(term) ?? 0) + (n * share) / 2);
       return { id, heading, text, name, body, counts: own };
     });
-    for (const term of counts.keys()) this.pageCounts.set(term, (this.pageCounts.get(term) ?? 0) + 1);
+    for (const term of counts.keys())
+      this.pageCounts.set(term, (this.pageCounts.get(term) ?? 0) + 1);
     return { ...page, names, counts, sections };
   }
 
@@ -98,7 +105,12 @@ export class SearchIndex {
     const words = terms.flatMap((term) => (term[0] === "#" ? this.synonyms[term.slice(1)] : term));
     const all = [...words, ...(written.match(HAN_RUN) ?? []).flatMap(pairs)];
     const long = all.filter((word) => word.length > 1);
-    return new RegExp(`(${byLength(long.length ? long : all).map(escape).join("|")})`, "i");
+    return new RegExp(
+      `(${byLength(long.length ? long : all)
+        .map(escape)
+        .join("|")})`,
+      "i",
+    );
   }
 }
 
