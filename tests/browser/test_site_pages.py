@@ -134,3 +134,14 @@ def test_a_missing_page_leads_home_in_every_language(page, site_url, faults):
     # The address itself, and Chromium's note about it; the page's styles and scripts all load.
     assert len(faults) == 2 and f"404: {missing}" in faults
     faults.clear()
+
+
+def test_the_checks_above_can_fail(new_page, site_url, axe_violations, faults):
+    page = new_page(viewport=PHONE)
+    page.goto(site_url + "en/reference/verification/")
+    page.add_style_tag(content="h1 { color: #eee !important; width: 900px }")
+    assert page.evaluate(SIDEWAYS)
+    assert "color-contrast" in axe_violations(page)[0]
+    page.route("https://example.org/*", lambda route: route.fulfill(body=""))
+    page.add_script_tag(url="https://example.org/a.js")
+    assert faults.pop() == "off-site request: https://example.org/a.js"

@@ -39,10 +39,8 @@ class Section(NamedTuple):
     id: str
     level: int
     line: int
-
-    @property
-    def url(self) -> str:
-        return f"#{self.id}"
+    # One that repeats another page's title must not compete with that page in search.
+    is_searched: bool = True
 
 
 class Embed(NamedTuple):

@@ -35,7 +35,7 @@ def _entry(page: Page) -> dict[str, Any]:
     for block in page.blocks:
         if not isinstance(block, Section):
             sections[-1][2] = " ".join([sections[-1][2], *block.text.split()]).lstrip()
-        elif block.level > 1:
+        elif block.level > 1 and block.is_searched:
             sections.append([block.id, block.text, ""])
     return {
         "url": url_of(document.path),

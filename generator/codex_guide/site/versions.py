@@ -1,11 +1,11 @@
 """What changed between Codex releases, as the evidence shows it."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from codex_guide.claims.gate import Checked
 from codex_guide.claims.records import Table
-from codex_guide.site.documents import Prose
+from codex_guide.site.documents import Prose, Section
 from codex_guide.site.fragments import Fragment, Place, from_markdown
 from codex_guide.site.guide import Guide
 from codex_guide.site.phrases import Phrase, markdown_table
@@ -67,10 +67,10 @@ def _page_part(
         for change in changes
     )
     grid = markdown_table([str(t("site.table.case")), str(t("site.by-release"))], rows)
-    # These headings repeat other pages' titles, and must not compete with them in search.
-    html = heading.blocks[0].html + place.render("versions.html", changes=changes)
-    words = " ".join(str(change.row) for change in changes)
-    return Fragment([Prose(html, words)], f"{heading.markdown}\n\n{grid}")
+    section = cast(Section, heading.blocks[0])._replace(is_searched=False)
+    html = place.render("versions.html", changes=changes)
+    words = " · ".join(dict.fromkeys(str(change.row) for change in changes))
+    return Fragment([section, Prose(html, words)], f"{heading.markdown}\n\n{grid}")
 
 
 def _changes(place: Place, page: str, table: Table, cells: list[Checked]) -> Iterator[Change]:

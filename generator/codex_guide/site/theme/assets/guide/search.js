@@ -52,6 +52,7 @@ export class SearchIndex {
     const counts = new Map();
     const names = [page.title, ...page.keywords].map((name) => this.normalise(name));
     this.count(counts, names[0], WEIGHTS.title);
+    const titleCounts = new Map(counts);
     this.count(counts, names.slice(1).join(" | "), WEIGHTS.keywords);
     this.count(counts, this.normalise(page.description), WEIGHTS.description);
     // A long page, such as the list of errors, mentions everything and is about none of it.
@@ -64,7 +65,7 @@ export class SearchIndex {
     });
     for (const term of counts.keys())
       this.pageCounts.set(term, (this.pageCounts.get(term) ?? 0) + 1);
-    return { ...page, names, counts, sections };
+    return { ...page, names, titleCounts, counts, sections };
   }
 
   queryTerms(query) {
@@ -120,7 +121,8 @@ function rankPage(page, query, fit) {
     .sort(byScore);
   const named = Math.max(...page.names.map((name) => overlap(name, query)));
   // A page that is named for the query is best entered from its top.
-  const { id, heading, text } = named > 0.6 && best.score < 1.5 ? page.sections[0] : best.section;
+  const isNamed = (named > 0.6 && best.score < 1.5) || fit(page.titleCounts) > best.score * 0.8;
+  const { id, heading, text } = isNamed ? page.sections[0] : best.section;
   return {
     score: fit(page.counts) + best.score / 2 + named / 2,
     url: page.url + (id && `#${id}`),
