@@ -4,10 +4,12 @@ import shlex
 
 from codex_guide.model.confinement import Confinement
 from codex_guide.model.effects import run_effects
+from codex_guide.model.likely_writes import likely_writes
+from codex_guide.model.policy import Policy
 from codex_guide.model.scenario import Action
 from codex_guide.model.segments import Segment, Segments, find_segments
 from codex_guide.model.trace import Trace
-from codex_guide.model.verdict import Reason, Verdict, because
+from codex_guide.model.verdict import Reason, UnknownError, Verdict, because
 
 _SHOWN_SEGMENT_LENGTH = 200
 _ONE_PLAIN_SEGMENT = Segments("", [Segment([], None, is_dangerous=False)], None)
@@ -98,13 +100,22 @@ def _first_confinement(trace: Trace, action: Action, is_allow_listed: bool) -> C
 
 
 def _run(trace: Trace, action: Action, confinement: Confinement) -> Verdict:
-    approvals = trace.policy.approvals
+    policy, approvals = trace.policy, trace.policy.approvals
+    can_escalate = approvals.refusal("sandbox_approval") is None
+    retries = (
+        can_escalate
+        and approvals.name != "on-request"
+        and confinement is Confinement.SANDBOX
+        and not policy.sandbox.filesystem.denials
+    )
     result = run_effects(trace, action, confinement)
     if isinstance(result, Verdict):
+        if retries and result.sandboxed and not (action.writes or action.connects):
+            _refuse_to_guess_a_retry(policy, action.command)
+            note = because("approval.retry", approvals.policy.location)
+            return result._replace(reasons=(*result.reasons[:-1], note, result.reasons[-1]))
         return result
-    can_escalate = approvals.refusal("sandbox_approval") is None
-    can_leave = can_escalate and not trace.policy.sandbox.filesystem.denials
-    if result.looks_denied and can_leave and approvals.name != "on-request":
+    if retries and result.looks_denied:
         trace.add(because("approval.retry", approvals.policy.location))
         stop = None if trace.is_approved else trace.ask()
         return stop or _run(trace, action, Confinement.PROXY_ONLY)
@@ -114,3 +125,13 @@ def _run(trace: Trace, action: Action, confinement: Confinement) -> Verdict:
         or result.reason.code in ("path.denied", "network.no-such-host")
     )
     return trace.end("fails" if is_final else "fails-may-ask")
+
+
+def _refuse_to_guess_a_retry(policy: Policy, script: str) -> None:
+    """Whether a prompt follows depends on what the command does, which it has not declared."""
+    machine = policy.machine
+    for written in likely_writes(script):
+        path = machine.disk.real(machine.path(written, machine.cwd))
+        entry = policy.sandbox.filesystem.entry_for(path)
+        if entry is None or entry.access != "write":
+            raise UnknownError("unmodelled.retry", path=machine.show(path))
