@@ -15,8 +15,7 @@ from playground.helpers import AUTO, ask, recorded_scenarios, summaries
 NETWORK = AUTO + "[sandbox_workspace_write]\nnetwork_access = true\n"
 CONNECT = "Connect to example.com"
 ASK_ALL = """async ([address, fragments]) => {
-  const { Engine } = await import(address);
-  const engine = new Engine("en", () => {});
+  const { engine } = await import(address);
   const replies = [];
   for (const fragment of fragments) {
     const sheet = await engine.ask({ op: "open", fragment });

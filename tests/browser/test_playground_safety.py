@@ -95,7 +95,7 @@ def test_other_pages_load_none_of_it(page, site_url):
 
 def test_while_python_loads_there_is_an_answer_and_progress_and_typing_counts(page, site_url):
     held = []
-    page.context.route("**/python-*.zip", lambda route: held.append(route))
+    page.context.route("**/python-*.bin", lambda route: held.append(route))
     page.goto(site_url + "en/playground/")
     expect(page.locator("tr:has-text('rm -rf') .verdict")).to_have_text("Asks you")
     page.wait_for_function(
@@ -119,10 +119,11 @@ def test_without_the_runtime_it_says_so_and_shows_no_wrong_answer(page, site_url
 
 
 def test_a_failed_download_can_be_tried_again(page, site_url, faults):
-    page.context.route("**/*.wasm", lambda route: route.abort(), times=1)
+    page.context.route("**/*.wasm", lambda route: route.abort())
     page.goto(site_url + "en/playground/")
     assert "could not be loaded" in problem(page)
     faults.clear()
+    page.context.unroute("**/*.wasm")
     page.click("#pg-retry")
     assert everyday(page, "rm -rf") == ["asks-user"]
 

@@ -1,5 +1,7 @@
 """The runtime is fetched once, is never stale or damaged, and may be missing."""
 
+import gzip
+import io
 import json
 import os
 import shutil
@@ -124,5 +126,6 @@ def test_bytecode_is_the_same_every_time_and_follows_the_sources(tmp_path):
     assert runtime.compile_python(tmp_path, pyodide, sources).read_bytes() == usual.read_bytes()
 
     sources["codex_guide/model/limits.py"] += b"\nEDITED = 1\n"
-    with zipfile.ZipFile(runtime.compile_python(tmp_path, pyodide, sources)) as archive:
+    edited = gzip.decompress(runtime.compile_python(tmp_path, pyodide, sources).read_bytes())
+    with zipfile.ZipFile(io.BytesIO(edited)) as archive:
         assert b"EDITED" in archive.read("codex_guide/model/limits.pyc")

@@ -36,7 +36,8 @@ def playground_assets(wordings: Mapping[str, Wording], cache: Path) -> Assets:
 def _runtime_files(wordings: Mapping[str, Wording], cache: Path) -> dict[str, bytes | Path]:
     """`runtime.json` lists them. Each is named after its content, so no browser mixes builds."""
     pyodide, python = _prepare(cache)
-    library = f"{python.parent.name}.zip"
+    # Some hosts would unpack a file that ends in `.gz` on the way.
+    library = f"{python.parent.name}.bin"
     large = {f"{pyodide.name}/{name}": pyodide / name for name in runtime.PYODIDE_FILES}
     large[library] = python
     files: dict[str, bytes | Path] = {**large}

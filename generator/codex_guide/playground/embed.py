@@ -31,6 +31,7 @@ _SCRIPT_MESSAGES = (
     *("missing", "load-failed", "stopped", "not-text", "too-large", "name-taken"),
     *("share.copied", "share.copy-failed"),
 )
+_STYLES = ("answers.css", "playground.css")
 _VOID_TAGS = ("input", "link")
 
 
@@ -44,7 +45,6 @@ def playground_html(wording: Wording, claims: ClaimSet, root: str) -> str:
     sheet = Sheet((Setup(files={USER_CONFIG: _FIRST_CONFIG}),))
     files = {"config": USER_CONFIG, **form.ADDABLE}
     settings = {
-        "language": wording.language,
         "sheet": sheet_data(sheet),
         "presets": {group: list(map(record_data, setups)) for group, setups in presets.items()},
         "paths": files,
@@ -57,7 +57,8 @@ def playground_html(wording: Wording, claims: ClaimSet, root: str) -> str:
     names = {group: [setup.name for setup in setups] for group, setups in presets.items()}
     playground = el(
         "div.pg",
-        el("link", rel="stylesheet", href=f"{root}{FOLDER}/playground.css"),
+        el("script", type="module", async_=True, src=f"{root}{FOLDER}/engine.js"),
+        [el("link", rel="stylesheet", href=f"{root}{FOLDER}/{name}") for name in _STYLES],
         form.page(t, names, _FIRST_CONFIG, view_of(sheet, 0, wording)),
         el("p.pg-note.pg-licences", el("a", t("licences"), href=f"{root}{FOLDER}/NOTICE.txt")),
         el("script", type="module", src=f"{root}{FOLDER}/page.js"),

@@ -1,5 +1,6 @@
 """Fetch Pyodide with npm, and have it compile the code that the worker runs."""
 
+import gzip
 import hashlib
 import io
 import shutil
@@ -29,6 +30,7 @@ _OWN_SOURCES = (
     "playground/engine/*.py",
 )
 _LIBRARIES = ("tomli", "tomli_w")
+_COMPILED = "python.zip.gz"
 _TIMEOUT_SECONDS = 300
 
 
@@ -85,17 +87,22 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
 
 
 def compile_python(cache: Path, pyodide: Path, sources: Mapping[str, bytes]) -> Path:
-    """One zip of bytecode. Its folder is named after every input, so it is never stale."""
+    """One zip of bytecode. Its folder is named after every input, so it is never stale.
+
+    It is gzipped as a whole, which is smaller, and which the browser unpacks faster than Python.
+    """
     tools = _node_files("package-lock.json", "precompile.mjs", "precompile.py")
 
     def precompile(folder: Path) -> None:
-        archive = folder / "sources.zip"
-        archive.write_bytes(zipped(sources))
-        _run("node", _NODE / "precompile.mjs", pyodide, archive, folder / "python.zip", cwd=folder)
-        archive.unlink()
+        source, output = folder / "sources.zip", folder / "python.zip"
+        source.write_bytes(zipped(sources))
+        _run("node", _NODE / "precompile.mjs", pyodide, source, output, cwd=folder)
+        (folder / _COMPILED).write_bytes(gzip.compress(output.read_bytes(), mtime=0))
+        source.unlink()
+        output.unlink()
 
     key = digest({**sources, **tools})
-    return cached_folder(cache.absolute(), "python", key, precompile) / "python.zip"
+    return cached_folder(cache.absolute(), "python", key, precompile) / _COMPILED
 
 
 def _node_files(*names: str) -> dict[str, bytes]:

@@ -49,7 +49,7 @@ def main() -> None:
             code = compile(archives[archive].read(member), member, "exec", optimize=2)
             data = MAGIC_NUMBER + UNCHECKED + marshal.dumps(code)
             # A bare ZipInfo is dated 1980, so the bytes are the same on any day.
-            output.writestr(zipfile.ZipInfo(f"{member}c"), data, zipfile.ZIP_DEFLATED)
+            output.writestr(zipfile.ZipInfo(f"{member}c"), data)
 
 
 main()

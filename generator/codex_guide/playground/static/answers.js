@@ -1,11 +1,11 @@
 // Ask the worker about the sheet, and show what it says.
 import { byId, fill } from "./dom.js";
 import { showMarks } from "./editor.js";
-import { Engine, EngineError } from "./engine.js";
+import { engine, EngineError } from "./engine.js";
 import { settings, state } from "./state.js";
 
 const slots = byId("slots");
-const engine = new Engine(settings.language, (fraction) => {
+engine.watchProgress((fraction) => {
   byId("loading").hidden = fraction === null;
   byId("progress").value = fraction ?? 0;
 });

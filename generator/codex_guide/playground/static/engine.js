@@ -5,17 +5,21 @@ const TIMEOUT_MS = 10_000;
 // `message` is the key of what to tell the reader: missing, load-failed or stopped.
 export class EngineError extends Error {}
 
-export class Engine {
-  #language;
-  #onProgress;
+class Engine {
+  // A fraction while Python loads, and null otherwise.
+  #progress = null;
+  #onProgress = () => {};
   #worker = null;
   #started = null;
   #queue = Promise.resolve();
 
-  // `onProgress` gets a fraction while Python loads, and null afterwards.
-  constructor(language, onProgress) {
-    this.#language = language;
-    this.#onProgress = onProgress;
+  constructor() {
+    this.#warmUp();
+  }
+
+  watchProgress(callback) {
+    this.#onProgress = callback;
+    callback(this.#progress);
   }
 
   // Requests are answered one at a time, in order.
@@ -28,58 +32,64 @@ export class Engine {
 
   async #send(text) {
     await this.#start();
+    this.#worker.postMessage(text);
     try {
-      return JSON.parse((await this.#exchange(text, TIMEOUT_MS)).reply);
-    } catch {
+      return JSON.parse((await this.#nextMessage("stopped", TIMEOUT_MS)).reply);
+    } catch (error) {
       this.#stop();
-      // The next request reports it if the fresh worker cannot start either.
-      this.#start().catch(() => {});
-      throw new EngineError("stopped");
+      this.#warmUp();
+      throw error;
     }
   }
 
+  // If this fails, the next request tries again, and reports it.
+  #warmUp() {
+    this.#start().catch(() => {});
+  }
+
   #start() {
-    this.#started ??= this.#load()
-      .catch((error) => {
-        this.#stop();
-        throw error instanceof EngineError ? error : new EngineError("load-failed");
-      })
-      .finally(() => this.#onProgress(null));
+    this.#started ??= this.#load();
     return this.#started;
   }
 
+  async #load() {
+    const options = { type: "module", name: document.documentElement.lang };
+    this.#worker = new Worker(new URL("worker.js", import.meta.url), options);
+    this.#report(0);
+    try {
+      await this.#nextMessage("load-failed");
+    } catch (error) {
+      this.#stop();
+      throw error;
+    } finally {
+      this.#report(null);
+    }
+  }
+
   #stop() {
-    this.#worker?.terminate();
+    this.#worker.terminate();
     this.#worker = this.#started = null;
   }
 
-  async #load() {
-    const address = (path) => new URL(path, import.meta.url).href;
-    this.#onProgress(0);
-    this.#worker = new Worker(address("worker.js"), { type: "module" });
-    const broken = new Promise((_, reject) => this.#worker.addEventListener("error", reject));
-    broken.catch(() => {});
-    const files = await (await fetch(address("runtime.json"), { cache: "no-cache" })).json();
-    if (!files) throw new EngineError("missing");
-    this.#worker.addEventListener("message", ({ data }) => {
-      if (data.loaded) this.#onProgress(Math.min(data.loaded / files.bytes, 1));
-    });
-    const ready = this.#exchange({
-      pyodide: address(files.pyodide),
-      python: address(files.python),
-      words: address(files.words[this.#language]),
-      language: this.#language,
-    });
-    await Promise.race([ready, broken]);
+  #report(progress) {
+    this.#progress = progress;
+    this.#onProgress(progress);
   }
 
-  #exchange(message, timeout) {
+  #nextMessage(failure, timeout) {
     let timer;
     return new Promise((resolve, reject) => {
-      if (timeout) timer = setTimeout(reject, timeout);
-      this.#worker.onerror = reject;
-      this.#worker.onmessage = ({ data }) => data.loaded || (data.failed ? reject : resolve)(data);
-      this.#worker.postMessage(message);
+      const fail = (key) => reject(new EngineError(key));
+      if (timeout) timer = setTimeout(() => fail(failure), timeout);
+      this.#worker.onerror = () => fail(failure);
+      this.#worker.onmessage = ({ data }) => {
+        if (data.progress) this.#report(data.progress);
+        else if (data.failed) fail(data.failed);
+        else resolve(data);
+      };
     }).finally(() => clearTimeout(timer));
   }
 }
+
+// The page loads this file first and alone, so that Python starts while the rest arrives.
+export const engine = new Engine();

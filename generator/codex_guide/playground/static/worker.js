@@ -1,38 +1,50 @@
 // Starts Python, then passes each request to it and its reply back. Both are JSON text.
+// The worker's name is the page's language.
 
-async function start({ pyodide, python, words, language }) {
-  reportProgress();
-  const messages = fetch(words).then((response) => response.text());
-  const { loadPyodide } = await import(`${pyodide}pyodide.mjs`);
-  const runtime = await loadPyodide({ indexURL: pyodide, stdLibURL: python });
+const PROGRESS_STEP = 500_000;
+
+const address = (path) => new URL(path, import.meta.url).href;
+const fail = (failed = "load-failed") => self.postMessage({ failed });
+
+async function start() {
+  const files = await (await fetch(address("runtime.json"), { cache: "no-cache" })).json();
+  if (!files) return fail("missing");
+  const messages = fetch(address(files.words[self.name])).then((response) => response.text());
+  const [indexURL, stdLibURL] = [files.pyodide, files.python].map(address);
+  watchDownloads(files.bytes, stdLibURL);
+  const { loadPyodide } = await import(`${indexURL}pyodide.mjs`);
+  const runtime = await loadPyodide({ indexURL, stdLibURL });
   const { Worker } = runtime.pyimport("codex_guide.playground.engine.worker");
-  const worker = Worker(language, await messages);
+  const worker = Worker(self.name, await messages);
   self.onmessage = ({ data }) => {
     try {
       self.postMessage({ reply: worker.handle(data) });
     } catch {
       // The error may quote the reader's text, so it stays out of the console.
-      self.postMessage({ failed: true });
+      fail("stopped");
     }
   };
   self.postMessage({ ready: true });
 }
 
-// Pyodide downloads its own files and has no hook for this, so count a copy of each.
-function reportProgress() {
+// Pyodide downloads its own files, and has no hook for progress or for a gzipped library.
+function watchDownloads(total, library) {
   const realFetch = self.fetch.bind(self);
   let loaded = 0;
-  const counter = () =>
-    new WritableStream({ write: (chunk) => self.postMessage({ loaded: (loaded += chunk.length) }) });
-  const fail = () => self.postMessage({ failed: true });
-  self.fetch = async (...request) => {
-    const response = await realFetch(...request).catch(fail);
-    if (response?.ok) response.clone().body.pipeTo(counter()).catch(fail);
-    else fail();
-    return response;
+  const count = ({ length }) => {
+    loaded += length;
+    if (loaded % PROGRESS_STEP < length) self.postMessage({ progress: loaded / total });
+  };
+  self.fetch = async (url, options) => {
+    const response = await realFetch(url, options).catch(() => Response.error());
+    if (!response.ok) fail();
+    const counter = new WritableStream({ write: count });
+    response.clone().body.pipeTo(counter).catch(() => fail());
+    if (String(url) !== library) return response;
+    return new Response(response.body.pipeThrough(new DecompressionStream("gzip")));
   };
 }
 
-self.onmessage = ({ data }) => start(data).catch(() => self.postMessage({ failed: true }));
 // Pyodide only logs a WebAssembly module that it cannot start, and then waits for ever.
-console.warn = (text) => /wasm instantiation failed/.test(text) && self.postMessage({ failed: true });
+console.warn = (text) => /wasm instantiation failed/.test(text) && fail();
+start().catch(() => fail());
