@@ -16,6 +16,7 @@ from typing import Any
 
 from codex_guide.lab.inside.job import LAB, PACKAGE, Job, Report
 from codex_guide.lab.results import LabError
+from codex_guide.model.scenario import HOST_NAME
 
 TIME_LIMIT = 90
 NOBODY = 65534
@@ -47,7 +48,7 @@ class Jail:
     def __init__(self, kit: Path, package: Path) -> None:
         self.command = [
             *("/usr/bin/bwrap", "--unshare-all", "--unshare-user", "--uid", "0", "--gid", "0"),
-            *("--die-with-parent", "--new-session", "--as-pid-1", "--hostname", "lab"),
+            *("--die-with-parent", "--new-session", "--as-pid-1", "--hostname", HOST_NAME),
             # The first two set up the test hosts. The third lets Codex's sandbox map user 0.
             *("--cap-drop", "ALL", "--cap-add", "CAP_NET_ADMIN"),
             *("--cap-add", "CAP_NET_BIND_SERVICE", "--cap-add", "CAP_SETFCAP"),

@@ -92,7 +92,8 @@ def _first_confinement(trace: Trace, action: Action, is_allow_listed: bool) -> C
         return Confinement.SANDBOX
     if denials := policy.sandbox.filesystem.denials:
         trace.add(because("command.kept-in-sandbox", denials[0].location))
-        is_widened = action.escalate and trace.is_approved
+        # With the whole disk denied, there is nothing to widen.
+        is_widened = action.escalate and trace.is_approved and all(d.path != "/" for d in denials)
         return Confinement.DENIALS_ONLY if is_widened else Confinement.SANDBOX
     if is_allow_listed:
         trace.add(because("rule.leaves-sandbox"))

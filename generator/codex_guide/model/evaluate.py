@@ -5,7 +5,7 @@ from codex_guide.model.flags import parse_flags
 from codex_guide.model.machine import scenario_machine
 from codex_guide.model.patches import decide_patch
 from codex_guide.model.policy import Policy, load_policy
-from codex_guide.model.scenario import Action, Scenario
+from codex_guide.model.scenario import HOST_NAME, Action, Scenario
 from codex_guide.model.trace import Trace
 from codex_guide.model.verdict import NoPolicyError, Verdict
 
@@ -13,7 +13,7 @@ from codex_guide.model.verdict import NoPolicyError, Verdict
 def evaluate(scenario: Scenario) -> Verdict:
     try:
         flags = parse_flags(scenario.args, scenario.client)
-        policy = load_policy(scenario_machine(scenario), flags)
+        policy = load_policy(scenario_machine(scenario)._replace(host_name=HOST_NAME), flags)
     except NoPolicyError as error:
         return error.verdict
     return decide(policy, scenario.action, accepts=scenario.answer == "accept")

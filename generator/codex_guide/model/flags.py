@@ -84,6 +84,12 @@ class Flags(NamedTuple):
     def value(self, name: str) -> str | None:
         return self.given[name][-1] if name in self.given else None
 
+    def without_sandbox_choice(self) -> "Flags | None":
+        """None if no flag chooses the sandbox or the approval policy."""
+        choosers = ("--sandbox", "--ask-for-approval", BYPASS)
+        given = {name: values for name, values in self.given.items() if name not in choosers}
+        return None if given == self.given else self._replace(given=given)
+
     def overrides(self) -> Iterator[tuple[str, Table]]:
         """The settings that flags add as a config layer, lowest first, each with its flag."""
         assignments = self.given.get("--config", [])

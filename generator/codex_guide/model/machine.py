@@ -22,6 +22,8 @@ class Machine(NamedTuple):
     env: Mapping[str, str]
     # Name → `public`, `private` or `loopback`. Other names do not resolve.
     hosts: Mapping[str, str]
+    # None where it is not known.
+    host_name: str | None = None
 
     def path(self, text: str, base: str) -> str:
         """A path as written, in the model's form. `~` is expanded; variables are not."""

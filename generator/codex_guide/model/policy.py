@@ -54,6 +54,10 @@ def load_policy(machine: Machine, flags: Flags) -> Policy:
     if rules.error and flags.client == "exec":
         raise InvalidError(rules.error.code, rules.error.location, **rules.error.params)
     proxy = resolve_proxy(stack.config, requirements, sandbox, rules.network_rules)
+    if flags.client == "interactive" and (plain := flags.without_sandbox_choice()):
+        # The terminal interface also reads the config once without these flags.
+        never_asks = resolve_approvals(stack, requirements, plain).name == "never"
+        resolve_sandbox(machine, stack, requirements, plain, never_asks)
     check_client(machine, flags, stack, sandbox)
     check_instructions_load(machine, stack, sandbox)
     return Policy(machine, flags, stack, requirements, approvals, sandbox, rules, proxy)

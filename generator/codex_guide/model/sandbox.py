@@ -1,8 +1,10 @@
 """Choose the sandbox: `sandbox_mode` or a permission profile, within the requirements."""
 
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from codex_guide.model.domains import normalize_host
 from codex_guide.model.filesystem import Entry, FileSystem
 from codex_guide.model.flags import BYPASS, Flags
 from codex_guide.model.layers import Layers, Setting
@@ -64,7 +66,7 @@ def resolve_sandbox(
 ) -> Sandbox:
     builder = _Builder(machine, stack, requirements, flags)
     sandbox = builder.wanted()
-    limit = _broken_limit(requirements, sandbox.mode)
+    limit = _broken_limit(requirements, sandbox.mode, machine.host_name)
     if limit:
         if sandbox.mode == FULL_ACCESS and never_asks:
             raise InvalidError("requirements.full-access-never", limit)
@@ -189,15 +191,18 @@ def _permitted_profile(requirements: Layers, definitions: Layers, wanted: Settin
     return wanted if allowed.get(wanted.value) else default
 
 
-def _broken_limit(requirements: Layers, mode: str) -> Location | None:
+def _broken_limit(requirements: Layers, mode: str, host_name: str | None) -> Location | None:
     """The requirement that rules the mode out, if any."""
     allowed, place = requirements.setting("allowed_sandbox_modes", default=[mode])
     for index, remote in enumerate(requirements.get("remote_sandbox_config", default=())):
         entry = requirements.locate("remote_sandbox_config", index)
-        if "*" in remote["hostname_patterns"] and index == 0:
+        patterns = (
+            normalize_host(text).replace("[", "[[]") for text in remote["hostname_patterns"]
+        )
+        if any(fnmatchcase(host_name or "", pattern) for pattern in patterns):
             allowed, place = remote["allowed_sandbox_modes"], entry
             break
-        if (mode in remote["allowed_sandbox_modes"]) != (mode in allowed):
+        if host_name is None and (mode in remote["allowed_sandbox_modes"]) != (mode in allowed):
             raise UnknownError("unmodelled.host-name", entry)
     if mode not in allowed:
         return place

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 HOME = "/home/dev"
 PROJECT = "/home/dev/app"
+HOST_NAME = "lab"
 WINDOWS_HOME = r"C:\Users\dev"
 WINDOWS_PROJECT = r"C:\Users\dev\app"
 
