@@ -21,6 +21,8 @@ def test_every_page_fits_a_phone_and_is_accessible_in_both_themes(
         page.goto(site_url + url)
         if page.evaluate(SIDEWAYS):
             found.append(f"{url} scrolls sideways")
+        # Closed cards are most of a page, and axe would only skip them. The next test opens one.
+        page.evaluate("document.querySelectorAll('.guide-why').forEach((card) => card.remove())")
         found += axe_violations(page)
         page.add_style_tag(content="* { transition: none !important }")
         page.evaluate("document.body.dataset.mdColorScheme = 'slate'")
@@ -139,9 +141,10 @@ def test_a_missing_page_leads_home_in_every_language(page, site_url, faults):
 def test_the_checks_above_can_fail(new_page, site_url, axe_violations, faults):
     page = new_page(viewport=PHONE)
     page.goto(site_url + "en/reference/verification/")
-    page.add_style_tag(content="h1 { color: #eee !important; width: 900px }")
-    assert page.evaluate(SIDEWAYS)
+    page.add_style_tag(content="h1 { color: #eee !important }")
     assert "color-contrast" in axe_violations(page)[0]
+    page.add_style_tag(content="h1 { width: 900px }")
+    assert page.evaluate(SIDEWAYS)
     page.route("https://example.org/*", lambda route: route.fulfill(body=""))
     page.add_script_tag(url="https://example.org/a.js")
     assert faults.pop() == "off-site request: https://example.org/a.js"

@@ -73,8 +73,7 @@ class Site(NamedTuple):
         return files
 
     def playground(self, cache: Path) -> Assets:
-        embeds = (embed for page in self.guide.documents.values() for embed in page.embeds)
-        if all(embed[:2] != ("generated", "playground") for embed in embeds):
+        if not any(document.has_playground for document in self.guide.documents.values()):
             return Assets({}, "")
         return playground_assets({name: t.wording for name, t in self.guide.phrases.items()}, cache)
 

@@ -107,6 +107,10 @@ class Document:
         return [block for block in self.blocks if isinstance(block, Embed)]
 
     @property
+    def has_playground(self) -> bool:
+        return any(embed[:2] == ("generated", "playground") for embed in self.embeds)
+
+    @property
     def title(self) -> str:
         return next((s.text for s in self.sections if s.level == 1), self.name)
 
