@@ -16,7 +16,7 @@ from threading import Lock
 
 from codex_guide.lab.inside.job import PACKAGE, Report
 from codex_guide.lab.jail import Jail, JailError, open_jail
-from codex_guide.lab.judge import judge
+from codex_guide.lab.judge import SANDBOX_TROUBLE, judge
 from codex_guide.lab.plan import obstacle, plan
 from codex_guide.lab.results import HarnessFailure, LabError, Observation, Result, Unsupported
 from codex_guide.lab.timing import may_have_missed_retry, timely_report
@@ -64,7 +64,7 @@ class Lab:
                 if flags := _without_required_servers(report):
                     report = self._report(scenario._replace(args=(*scenario.args, *flags)))
                 result = judge(scenario, report)
-                if not isinstance(result, HarnessFailure):
+                if not _may_be_a_race(result):
                     break
         except JailError as error:
             return HarnessFailure(str(error))
@@ -78,6 +78,13 @@ class Lab:
             return report
         with self._quiet:
             return timely_report(scenario, run)
+
+
+def _may_be_a_race(result: Result) -> bool:
+    """A sandbox that the settings make impossible fails in every attempt; a race does not."""
+    if isinstance(result, Observation):
+        return SANDBOX_TROUBLE.search(result.message) is not None
+    return isinstance(result, HarnessFailure)
 
 
 def _without_required_servers(report: Report) -> list[str]:
