@@ -19,7 +19,7 @@ REASON_MAKERS = ("because", "InvalidError", "UnknownError", "StarlarkError", "Un
 PURE_LIBRARIES = {
     *("ast", "collections", "difflib", "enum", "fnmatch", "functools", "ipaddress", "itertools"),
     *("ntpath", "operator", "posixpath", "re", "shlex", "string", "tomli", "types", "typing"),
-    *("warnings", "json", "contextlib"),
+    *("abc", "contextlib", "json", "warnings"),
 }
 WORDS = {"wording", "action_words", "changes"}
 # What each part may import of the others.

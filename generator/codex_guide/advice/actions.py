@@ -15,7 +15,8 @@ from codex_guide.model.policy import Policy
 from codex_guide.model.rules import Rule
 from codex_guide.model.scenario import Action
 from codex_guide.model.segments import find_segments
-from codex_guide.model.shell import Obstacle, read_script
+from codex_guide.model.shell import read_script
+from codex_guide.model.shell_words import Obstacle
 from codex_guide.model.trust import git_pointer, marked_root
 from codex_guide.model.verdict import NoPolicyError, Verdict
 

@@ -11,7 +11,8 @@ from codex_guide.model.paths import parent
 from codex_guide.model.policy import Policy
 from codex_guide.model.rules import Rule, matching_rules, strictest
 from codex_guide.model.scenario import Action
-from codex_guide.model.shell import Obstacle, read_script
+from codex_guide.model.shell import read_script
+from codex_guide.model.shell_words import Obstacle
 from codex_guide.model.verdict import UnknownError
 
 SHELL = ("/bin/bash", "-c")
