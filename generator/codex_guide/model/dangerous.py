@@ -59,7 +59,6 @@ def _script_is_dangerous(text: str, wrappers: int) -> bool:
     if script.is_complete:
         return any(is_dangerous(words, wrappers + 1) for words in script.commands)
     # Codex finds nothing in a script that does not parse, but its parser knows more than ours.
-    is_cut_short = text.rstrip().endswith((" &&", " ||", " |")) and "#" not in text
-    if not is_cut_short and re.search(r"\brm\b", re.sub("['\"]", "", text)):
+    if re.search(r"\brm\b", re.sub("['\"]", "", text)):
         raise UnknownError("unmodelled.script")
     return False

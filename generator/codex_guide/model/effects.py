@@ -30,7 +30,7 @@ def _results(
     if view is None:
         yield Effect(True, because("command.unsandboxed"))
     elif view.start_failure:
-        yield Effect(False, view.start_failure, looks_denied=True)
+        yield Effect(False, view.start_failure, view.failure_looks_denied)
     else:
         if action.op == "run":
             yield Effect(True, because("command.sandboxed"))

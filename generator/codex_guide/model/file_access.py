@@ -39,6 +39,7 @@ class SandboxView:
         self._policy = policy
         # Why the sandbox cannot be built, if it cannot.
         self.mount_failure: Reason | None = None
+        self.failure_looks_denied = True
 
     @property
     def start_failure(self) -> Reason | None:
@@ -87,6 +88,7 @@ class LinuxView(SandboxView):
         super().__init__(machine, policy)
         self._mounts = Mounts(machine, policy)
         self.mount_failure = self._mounts.mount_failure
+        self.failure_looks_denied = self._mounts.failure_looks_denied
 
     @property
     def start_failure(self) -> Reason | None:

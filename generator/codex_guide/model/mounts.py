@@ -35,6 +35,8 @@ class Mounts:
         self._count = 0
         # Why the sandbox cannot be built, if it cannot.
         self.mount_failure: Reason | None = None
+        # Most such failures print words that Codex takes for a denial.
+        self.failure_looks_denied = True
         self._roots = {
             self._disk.real(entry.path): entry
             for entry in policy.writable_roots()
@@ -143,6 +145,7 @@ class Mounts:
         if self._disk.kind(parent(missing)) == "file":
             self._fail(because("sandbox.below-file", entry.location, path=parent(missing)))
         elif cover and cover.entry.access != "write" and not is_folder:
+            self.failure_looks_denied &= bool(self.mount_failure) or not cover.is_placeholder
             if entry.origin == "protected":
                 self._fail(because("sandbox.absent-root", entry.location, path=parent(real)))
             self._clash(entry, cover.entry)

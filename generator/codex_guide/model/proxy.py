@@ -82,7 +82,9 @@ def resolve_proxy(
     )
     if enabled.value is None:
         enabled = config.setting(*_FEATURE, "enabled")
-    profile = sandbox.profile
+    # Codex sets the proxy up before it falls back to read-only, and then keeps it.
+    wanted = sandbox.replaces or sandbox
+    profile = wanted.profile
     rules = [
         DomainRule(pattern, decision, profile.locate("network", "domains", pattern))
         for pattern, decision in profile.get("network", "domains", default={}).items()
@@ -91,7 +93,7 @@ def resolve_proxy(
         profile.get("network", "allow_local_binding", default=False),
         profile.locate("network", "allow_local_binding"),
     )
-    if enabled.value and sandbox.network.value:
+    if enabled.value and wanted.network.value:
         rules = _overlay(rules, _domain_table(config, *_FEATURE, "domains"))
         local = _first_set(config.setting(*_FEATURE, "allow_local_binding"), local)
     else:

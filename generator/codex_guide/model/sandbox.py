@@ -37,6 +37,8 @@ class Sandbox(NamedTuple):
     profile: Profile
     # How the choice was made.
     notes: tuple[Reason, ...]
+    # The sandbox that the requirements replaced with this one.
+    replaces: "Sandbox | None" = None
 
     @property
     def is_off(self) -> bool:
@@ -75,7 +77,7 @@ def resolve_sandbox(
         )
         fallback = builder.from_mode(Setting("read-only", limit), (*sandbox.notes, note))
         kept = fallback.filesystem.with_denials_of(sandbox.filesystem)
-        sandbox = fallback._replace(filesystem=kept, profile=sandbox.profile)
+        sandbox = fallback._replace(filesystem=kept, replaces=sandbox)
     filesystem = sandbox.filesystem.with_entries(_git_folders(machine, sandbox.filesystem))
     return sandbox._replace(filesystem=with_managed_denials(machine, requirements, filesystem))
 

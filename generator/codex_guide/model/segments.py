@@ -62,7 +62,9 @@ def find_segments(policy: Policy, action: Action) -> Segments:
         commands, obstacle = _powershell_commands(policy, action), None
         check = is_dangerous_in_powershell
     else:
-        commands, obstacle, _ = read_script(text)
+        commands, obstacle, _, is_doubtful = read_script(text)
+        if is_doubtful and policy.rules.prefix_rules:
+            raise UnknownError("unmodelled.script")
         check = is_dangerous
         if obstacle or not commands:
             commands = [[*SHELL, text]]

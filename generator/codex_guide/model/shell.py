@@ -12,6 +12,9 @@ _KEYWORD = re.compile(r"(?:[a-z]+|[{}!]|\[\[)(?=[\s;&|<>()]|$)")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*(?:\[[^\]\n]*\])?\+?=", re.ASCII)
 _REDIRECT = re.compile(r"\d*(?:<<<|<<-?|&>>?|>>|>&|<&|>\||[<>](?!\())")
 _JOINER = re.compile(r"&&|\|\||\|&?")
+# Spellings that the grammar reads otherwise than the shell does.
+_ODD_NAME = re.compile(r"[\w.,:/+-]*[@%=#]|[-+]$|\[.|[{}\]]")
+_ODD_ARGUMENT = re.compile(r"=[=~]|\\\s|-?\w*\d[<>#]")
 _CLOSERS = ("then", "elif", "else", "fi", "do", "done", "esac", "}")
 # The grammar gives these a node of their own, so they never count as commands.
 _DECLARATIONS = ("export", "declare", "typeset", "readonly", "local", "unset", "unsetenv")
@@ -23,6 +26,8 @@ class Script(NamedTuple):
     obstacle: Obstacle | None
     # False if the reader gave up, so that `commands` may lack some.
     is_complete: bool
+    # True if it gave up before any obstacle, so that Codex might split the script after all.
+    is_doubtful: bool = False
 
 
 def read_script(text: str) -> Script:
@@ -32,8 +37,13 @@ def read_script(text: str) -> Script:
         if reader.at < len(text) or reader.heredocs:
             raise GiveUpError
     except GiveUpError:
+        # After a final operator the parse fails for Codex too, and it then finds no command.
+        is_cut_short = text.rstrip().endswith((" &&", " ||", " |")) and "#" not in text
+        is_doubtful = reader.obstacle is None and not is_cut_short
         reader.obstruct("structure", min(reader.at, len(text) - 1), reader.at + 1)
-        return Script(reader.commands, reader.obstacle, False)
+        return Script(
+            [] if is_cut_short else reader.commands, reader.obstacle, is_cut_short, is_doubtful
+        )
     return Script(reader.commands, reader.obstacle, True)
 
 
@@ -50,7 +60,8 @@ class _Reader(WordReader):
 
     def _skip_blanks(self) -> None:
         if self._sees(" ", "\t", "\r", "\\"):
-            self._take(BLANKS)
+            if "\\" in self._take(BLANKS) and not (self._at_word() or self._sees("&&", "|")):
+                raise GiveUpError
         if self._sees("#"):
             self.obstruct("comment", self.at, self.at + 1)
             end = self.text.find("\n", self.at)
@@ -197,6 +208,8 @@ class _Reader(WordReader):
         start = self.at
         name = self._word()
         spelt = self.text[start : self.at]
+        if _ODD_NAME.match(spelt) or (spelt == "[" and " ]" not in self.text):
+            raise GiveUpError
         if spelt in _DECLARATIONS:
             self.obstruct("assignment", start, self.at)
         elif name != spelt or re.fullmatch(r"-?(0x)?\d+", spelt):
@@ -216,6 +229,8 @@ class _Reader(WordReader):
                 pass
             elif not self._at_word():
                 return
+            elif spelt != "[" and _ODD_ARGUMENT.match(self.text, self.at):
+                raise GiveUpError
             elif (word := self._word()) is not None:
                 words.append(word)
             self._skip_blanks()
