@@ -57,7 +57,6 @@ def playground_html(wording: Wording, claims: ClaimSet, root: str) -> str:
     names = {group: [setup.name for setup in setups] for group, setups in presets.items()}
     playground = el(
         "div.pg",
-        el("script", type="module", async_=True, src=f"{root}{FOLDER}/engine.js"),
         [el("link", rel="stylesheet", href=f"{root}{FOLDER}/{name}") for name in _STYLES],
         form.page(t, names, _FIRST_CONFIG, view_of(sheet, 0, wording)),
         el("p.pg-note.pg-licences", el("a", t("licences"), href=f"{root}{FOLDER}/NOTICE.txt")),

@@ -91,5 +91,5 @@ class Engine {
   }
 }
 
-// The page loads this file first and alone, so that Python starts while the rest arrives.
+// The theme loads this file from the page's head, so that Python starts while the rest arrives.
 export const engine = new Engine();
