@@ -9,9 +9,9 @@ from codex_guide.advice.actions import everyday_verdicts
 from codex_guide.advice.check import find_all
 from codex_guide.advice.dead_keys import dead_keys
 from codex_guide.advice.effective import effective_policy
-from codex_guide.advice.rule_index import RuleIndex
 from codex_guide.advice.survey import survey_scenario
 from codex_guide.catalogs import load_wording
+from codex_guide.model.rule_index import RuleIndex
 from codex_guide.model.rules import DECISIONS, Rule, strictest
 
 TOKEN = "sk-planted0123"

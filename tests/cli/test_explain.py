@@ -166,3 +166,27 @@ def test_a_run_writes_nothing_opens_no_socket_and_imports_nothing_heavy(home):
     env = os.environ | {"PYTHONIOENCODING": "ascii"}
     result = subprocess.run([sys.executable, "-Bc", script], env=env, capture_output=True)
     assert (result.returncode, result.stderr) == (0, b"")
+
+
+def test_commands_are_taken_to_run_in_the_login_shell(home, monkeypatch):
+    monkeypatch.setenv("SHELL", "/bin/zsh")
+    home.write(CONFIG, WRITE)
+    rules = CONFIG.replace("config.toml", "rules/a.rules")
+    home.write(rules, 'prefix_rule(pattern=["/bin/zsh", "-lc", "ls > log"])')
+    assert home.json("explain", "--run", "ls > log")["verdict"]["summary"] == "runs-unsandboxed"
+    home.write(CONFIG, "allow_login_shell = false\n" + WRITE)
+    assert home.json("explain", "--run", "ls > log")["verdict"]["summary"] == "runs-sandboxed"
+
+
+@pytest.mark.parametrize("option", ["--connect", "--run ls --connects"])
+@pytest.mark.parametrize("address", ["https://u:SECRET@a.com/x?t=SECRET", "a.com/x?t=SECRET"])
+def test_only_the_host_of_an_address_is_repeated(home, option, address):
+    output = home.run("explain", *option.split(), address)[1]
+    assert "a.com" in output
+    assert "SECRET" not in output
+
+
+def test_a_given_file_may_name_files_that_check_cannot_see(home):
+    home.write(CONFIG, 'model_instructions_file = "notes.md"')
+    assert home.codes(str(home.folder / CONFIG)) == []
+    assert home.codes() == ["cannot-start"]

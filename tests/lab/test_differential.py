@@ -5,7 +5,7 @@ from codex_guide.differential.__main__ import main, smallest
 from codex_guide.differential.comparison import Case
 from codex_guide.differential.generate import features, generate
 from codex_guide.differential.shrink import shrink
-from codex_guide.lab.plan import obstacle
+from codex_guide.lab.plan import why_unsupported
 from codex_guide.lab.results import Observation
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.scenario import Action, Scenario
@@ -32,7 +32,7 @@ def test_scenarios_are_varied_mostly_valid_and_runnable():
     outcomes = Counter(evaluate(scenario).outcome for scenario in scenarios)
     assert min(outcomes[name] for name in ("allow", "ask", "deny")) > 40
     assert 10 < outcomes["invalid"] < 75
-    assert not any(map(obstacle, scenarios))
+    assert not any(map(why_unsupported, scenarios))
     assert {name for scenario in scenarios for name in features(scenario)} >= {
         *("project-layer", "profile-file", "deny-globs", "starlark", "managed-network", "exec"),
         *("permission-flags", "automatic-review", "accepted-prompts", "links", "op-listen"),

@@ -6,7 +6,7 @@ from codex_guide.lab import timing
 from codex_guide.lab.inside.terminal import Screen
 from codex_guide.lab.jail import JailError
 from codex_guide.lab.judge import judge
-from codex_guide.lab.plan import obstacle, plan
+from codex_guide.lab.plan import plan, why_unsupported
 from codex_guide.lab.results import HarnessFailure, Observation, Unsupported
 from codex_guide.model.scenario import Action, Scenario
 
@@ -53,12 +53,12 @@ def test_a_proxy_block_reads_the_same_however_soon_it_came():
 
 @pytest.mark.parametrize("host", ["198.51.100.1", "3325256705", "[2001:db8::1]", "a.test:81", "["])
 def test_the_lab_aims_only_at_what_the_jail_owns(host):
-    assert obstacle(Scenario(Action("connect", host=host)))
-    assert obstacle(Scenario(Action("run", command="true", connects=(host,))))
+    assert why_unsupported(Scenario(Action("connect", host=host)))
+    assert why_unsupported(Scenario(Action("run", command="true", connects=(host,))))
 
 
 def test_other_systems_are_left_to_the_model():
-    assert "macos" in obstacle(WRITE._replace(platform="macos"))
+    assert "macos" in why_unsupported(WRITE._replace(platform="macos"))
 
 
 @pytest.mark.parametrize(

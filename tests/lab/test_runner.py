@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from codex_guide.cli.real import answer_lines
+from codex_guide.cli.evaluate_in_lab import answer_lines
 from codex_guide.differential.comparison import read_cases
 from codex_guide.lab import jail
 from codex_guide.lab.inside import clients

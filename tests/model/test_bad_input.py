@@ -117,3 +117,21 @@ def test_any_mutation_of_valid_input_gets_a_verdict(kind):
         summaries.add(answer.summary)
     assert len(summaries) > 1
     assert summaries <= set(SUMMARIES)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"~/.codex/config.toml": '[mcp_servers.a.http_headers]\n"Bearer sk-SECRET123" = true'},
+        {"~/.codex/rules/a.rules": "prefix_rule(pattern=[ghp_SECRET123])"},
+    ],
+)
+def test_a_token_pasted_as_a_name_is_not_repeated(files):
+    answer = verdict(run("ls"), files=files)
+    assert any("…" in str(reason.params) for reason in answer.reasons)
+    assert "SECRET" not in repr(answer)
+
+
+def test_a_deep_key_in_a_flag_is_refused():
+    args = ["-c", "a." * 1500 + "a=1"] * 2
+    assert verdict(run("ls"), args=args).reasons[-1].code == "limit.nesting"

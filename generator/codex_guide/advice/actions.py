@@ -4,11 +4,12 @@ import re
 import shlex
 from typing import NamedTuple
 
-from codex_guide.advice.assumed_file import DiskWithFile
+from codex_guide.advice.assumptions import assuming
 from codex_guide.advice.records import Message, message
 from codex_guide.advice.survey import Survey
 from codex_guide.model import CODEX_RELEASE, domains
 from codex_guide.model.evaluate import decide
+from codex_guide.model.likely_writes import git_subcommand
 from codex_guide.model.machine import Machine
 from codex_guide.model.paths import child
 from codex_guide.model.policy import Policy
@@ -18,7 +19,7 @@ from codex_guide.model.segments import find_segments
 from codex_guide.model.shell import read_script
 from codex_guide.model.shell_words import Obstacle
 from codex_guide.model.trust import git_pointer, marked_root
-from codex_guide.model.verdict import NoPolicyError, Verdict
+from codex_guide.model.verdict import NoVerdictError, Verdict
 
 _COMMIT = Action("run", command="git commit -m fix")
 # Paths start at the working folder.
@@ -83,7 +84,7 @@ def explain_action(
         return Explanation(action, survey.stop)
     try:
         return _explain(survey.policy, action, accepts, resolves)
-    except NoPolicyError as error:
+    except NoVerdictError as error:
         return Explanation(action, error.verdict)
 
 
@@ -112,14 +113,14 @@ def _explain(policy: Policy, action: Action, accepts: bool, resolves: str) -> Ex
             assumptions += [message("assume.connects", host=host) for host in action.connects]
         if not (action.writes or action.connects):
             assumptions.append(message("assume.starts"))
-    hosts = {domains.normalize_host(name): kind for name, kind in policy.machine.hosts.items()}
+    hosts = policy.machine.known_hosts()
     for host in map(domains.normalize_host, filter(None, (action.host, *action.connects))):
         if host != "localhost" and not domains.address(host):
             assumptions.append(message(f"assume.{hosts.setdefault(host, resolves)}", host=host))
     machine = policy.machine._replace(hosts=hosts)
     path = machine.path(action.path, machine.project)
     if action.op in ("read", "delete", "rename") and not machine.disk.kind(path):
-        machine = machine._replace(disk=DiskWithFile(machine.disk, path))
+        machine = assuming(machine, [path])
         assumptions.append(message("assume.exists", path=machine.show(path)))
     verdict = decide(policy._replace(machine=machine), action, accepts)
     return shown._replace(action=action, verdict=verdict, assumptions=tuple(assumptions))
@@ -131,7 +132,7 @@ def _with_evident_needs(machine: Machine, action: Action) -> Action:
     writes: tuple[str, ...] = ()
     root = marked_root(machine, (".git",))
     stays_here = all(words[0] not in ("cd", "pushd") for words in commands)
-    if root and stays_here and any(w[:2] in (["git", "add"], ["git", "commit"]) for w in commands):
+    if root and stays_here and any(git_subcommand(w) in ("add", "commit") for w in commands):
         folder = git_pointer(machine, root) or child(root, ".git")
         writes = (machine.show(child(folder, "index.lock")),)
     urls = (word for words in commands if words[0] in ("curl", "wget") for word in words)

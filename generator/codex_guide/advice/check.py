@@ -13,7 +13,7 @@ from codex_guide.advice.rule_checks import check_rules, check_rules_in_policy
 from codex_guide.advice.survey import Survey, survey_scenario
 from codex_guide.advice.value_checks import check_values
 from codex_guide.model.scenario import Scenario
-from codex_guide.model.verdict import NoPolicyError
+from codex_guide.model.verdict import NoVerdictError
 
 
 def find_all(survey: Survey) -> list[Finding]:
@@ -21,7 +21,7 @@ def find_all(survey: Survey) -> list[Finding]:
     try:
         for finding in _findings(read_everything(survey)):
             findings.append(finding)
-    except NoPolicyError as error:
+    except NoVerdictError as error:
         findings.append(finding_for(survey.machine, error.verdict))
     return in_order(findings)
 

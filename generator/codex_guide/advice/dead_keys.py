@@ -6,10 +6,8 @@ from typing import NamedTuple
 from codex_guide.advice.records import Finding, Message, found
 from codex_guide.model.layers import dotted
 from codex_guide.model.policy import Policy
+from codex_guide.model.schema import PROXY, WORKSPACE_TABLE
 from codex_guide.model.verdict import Location
-
-PROXY = ("features", "network_proxy")
-WORKSPACE_TABLE = "sandbox_workspace_write"
 
 
 class DeadKey(NamedTuple):
@@ -54,7 +52,7 @@ def _is_chosen_for_this_run(policy: Policy, place: Location | None) -> bool:
 def _workspace_table(policy: Policy) -> Iterator[DeadKey]:
     sandbox = policy.sandbox
     table, place = policy.stack.config.setting(WORKSPACE_TABLE)
-    if not table or (sandbox.choice.value == "workspace-write" and not sandbox.is_profile):
+    if not table or sandbox.uses_workspace_table:
         return
     misleads = table.get("network_access", sandbox.network.value) != sandbox.network.value or (
         table.get("writable_roots") and not sandbox.is_off

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from codex_guide.advice.dead_keys import PROXY, WORKSPACE_TABLE
+from codex_guide.model.disclosure import shown_pattern
 from codex_guide.model.domains import normalize_host
 from codex_guide.model.layers import Setting, dig, dotted
 from codex_guide.model.paths import parent
 from codex_guide.model.policy import Policy
 from codex_guide.model.proxy import Proxy
-from codex_guide.model.schema import CONFIG
+from codex_guide.model.schema import CONFIG, PROXY, WORKSPACE_TABLE
 from codex_guide.model.shapes import mismatches
 from codex_guide.model.verdict import Location
 
@@ -100,19 +100,15 @@ def _paths(policy: Policy) -> Iterator[Fact]:
     if protected:
         yield Fact("protected", Value(" ".join(p.rpartition("/")[2] for p in protected), None))
     key = (WORKSPACE_TABLE, "writable_roots")
-    if _uses_workspace_table(policy) and len(policy.stack.config.setters(*key)) > 1:
+    if policy.sandbox.uses_workspace_table and len(policy.stack.config.setters(*key)) > 1:
         yield _fact("extra-roots", policy.stack.config.setting(*key), _written(policy, *key))
-
-
-def _uses_workspace_table(policy: Policy) -> bool:
-    return policy.sandbox.choice.value == "workspace-write" and not policy.sandbox.is_profile
 
 
 def _network(policy: Policy) -> Iterator[Fact]:
     sandbox, proxy, config = policy.sandbox, policy.proxy, policy.stack.config
     keys: list[tuple[str, ...]]
     keys = [("permissions", name, "network", "enabled") for name in sandbox.profile.names]
-    if _uses_workspace_table(policy):
+    if policy.sandbox.uses_workspace_table:
         keys = [(WORKSPACE_TABLE, "network_access")]
     yield _fact("network", sandbox.network, *(_written(policy, *key) for key in keys))
     switch = config.setting(*PROXY, "enabled")
@@ -138,11 +134,13 @@ def _domains(policy: Policy, proxy: Proxy) -> Iterator[Fact]:
             for pattern, decision in table.items() if isinstance(table, dict) else ():
                 host = normalize_host(pattern)
                 if decision in ("allow", "deny") and (host, decision) not in in_force:
-                    value = Value(f"{host} = {decision}", layer.locate(*path, pattern))
+                    value = Value(
+                        f"{shown_pattern(host)} = {decision}", layer.locate(*path, pattern)
+                    )
                     replaced.setdefault(host, []).append(value)
     for pattern, decision, place in proxy.rules:
         overrode = tuple(replaced.get(normalize_host(pattern), ()))
-        yield Fact("domain", Value(f"{pattern} = {decision}", place), overrode)
+        yield Fact("domain", Value(f"{shown_pattern(pattern)} = {decision}", place), overrode)
 
 
 def _rules(policy: Policy) -> Iterator[Fact]:

@@ -4,17 +4,20 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from codex_guide.advice.assumptions import survey_with_named_files
 from codex_guide.advice.check import find_all
 from codex_guide.advice.folder_checks import misplaced_requirements
 from codex_guide.advice.records import Finding
-from codex_guide.advice.survey import survey_machine
 from codex_guide.model.machine import Machine, scenario_machine
 from codex_guide.model.paths import child, parent
 from codex_guide.model.scenario import Action, Scenario
 from codex_guide.model.verdict import Location
 
 FILE_KINDS = ("config", "profile", "project", "system", "managed", "requirements", "rules")
-_REQUIREMENT_KEY = r"(?m)^[ \t\ufeff]*(allowed_\w+\s*=|\[+(experimental_network|rules)\b)"
+_REQUIREMENT_KEY = (
+    r"(?m)^[ \t\ufeff]*(allowed_(sandbox|approval|web_search|permission)\w+\s*="
+    r"|\[+(experimental_network|rules)\b)"
+)
 # Causes that the user's own config may remove.
 _NEEDS_USER_CONFIG = (
     "reason.profile.undefined",
@@ -103,7 +106,7 @@ def _check_together(files: list[GivenFile], platform: str) -> Iterator[Finding]:
         args += ["--profile", "given-file"]
     is_part = "config" not in kinds and bool(kinds & {"project", "profile"})
     names = {place: file.name for place, file in placed.items()}
-    for finding in find_all(survey_machine(machine, args)):
+    for finding in find_all(survey_with_named_files(machine, args)):
         if is_part and finding.cause.key in _NEEDS_USER_CONFIG:
             finding = finding._replace(code="needs-other-layer")
         yield _renamed(finding, names)
@@ -119,7 +122,7 @@ def _real_place(machine: Machine, file: GivenFile, number: int) -> str:
         "profile": child(home, "given-file.config.toml"),
         "project": child(machine.project, ".codex/config.toml"),
         "system": child(system, "config.toml"),
-        "managed": child(home if machine.platform == "windows" else system, "managed_config.toml"),
+        "managed": machine.managed_config,
         "requirements": child(system, "requirements.toml"),
         "rules": child(home, f"rules/{number:06}.rules"),
     }[file.kind]

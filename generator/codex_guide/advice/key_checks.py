@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from codex_guide.advice.records import Finding, found
+from codex_guide.model.disclosure import shown_name
 from codex_guide.model.features import FEATURES
 from codex_guide.model.layers import Layer, dotted
 from codex_guide.model.schema import (
@@ -19,7 +20,7 @@ from codex_guide.model.toml_file import Table
 from codex_guide.model.toml_lines import KeyPath
 
 # Wherever one of these turns up, it was meant as the permission setting.
-_SLIDERS = (
+_OFTEN_MISPLACED = (
     *("sandbox_mode", "approval_policy", "approvals_reviewer", "default_permissions"),
     *("network_access", "writable_roots", "trust_level", "web_search", "allow_login_shell"),
     *("allowed_sandbox_modes", "allowed_approval_policies", "allowed_approvals_reviewers"),
@@ -95,7 +96,7 @@ def _judge(layer: Layer, table: TableOf, path: KeyPath, value: Any) -> Finding |
         return None if key in FEATURES else _stray(layer, table, path)
     if table.others is None:
         return _stray(layer, table, path)
-    home = _homes(layer.kind == "requirements").get(key) if key in _SLIDERS else None
+    home = _homes(layer.kind == "requirements").get(key) if key in _OFTEN_MISPLACED else None
     if home is None or isinstance(value, dict):
         return None
     may_be_another_key = path[-2] in _FREE_NAMES or key == "web_search"
@@ -108,8 +109,7 @@ def _stray(layer: Layer, table: TableOf, path: KeyPath) -> Finding | None:
     key = str(path[-1])
     is_requirements = layer.kind == "requirements"
     place = layer.locate(*path)
-    # A key that is not plain words could be a pasted token.
-    shown = key if re.fullmatch(r"[A-Za-z_.-]{1,40}", key) else "…"
+    shown = shown_name(key)
     for real, names in _lookalikes(is_requirements, path).items():
         if key in names.split():
             return found("invented-key", place, "instead", key=shown, real=real)

@@ -10,7 +10,7 @@ from typing import TypeVar
 from codex_guide.model.disk import Kind
 from codex_guide.model.limits import MAX_FILE_BYTES
 from codex_guide.model.machine import Machine
-from codex_guide.model.verdict import NoPolicyError, Reason
+from codex_guide.model.verdict import NoVerdictError, Reason
 
 Loaded = TypeVar("Loaded")
 
@@ -30,7 +30,7 @@ class Mender:
 
     def __init__(self, machine: Machine) -> None:
         self.machine = machine._replace(disk=self)
-        self.errors: list[NoPolicyError] = []
+        self.errors: list[NoVerdictError] = []
         # False once something that shapes the policy has been left out.
         self.is_faithful = True
         self._disk = machine.disk
@@ -44,7 +44,7 @@ class Mender:
         while True:
             try:
                 return load()
-            except NoPolicyError as error:
+            except NoVerdictError as error:
                 if self.is_faithful or not _may_follow_from_mending(error.reason):
                     self.errors.append(error)
                 if not self._mend(error.reason):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from codex_guide.advice.mending import Mender
 from codex_guide.advice.records import Finding
-from codex_guide.advice.rejections import finding_for, shape_errors
+from codex_guide.advice.rejections import finding_for
 from codex_guide.advice.survey import Survey
 from codex_guide.model.flags import Flags
 from codex_guide.model.layers import Layer, Layers
@@ -16,7 +16,7 @@ from codex_guide.model.policy import Policy, enter_folder, load_policy
 from codex_guide.model.rule_files import parse_rules, rule_file_paths
 from codex_guide.model.rules import Rule
 from codex_guide.model.schema import CONFIG, REQUIREMENTS
-from codex_guide.model.verdict import InvalidError, NoPolicyError
+from codex_guide.model.verdict import InvalidError, NoVerdictError
 
 _SHAPE_CODES = ("wrong-type", "wrong-value", "missing-key", "unknown-key")
 
@@ -44,11 +44,12 @@ def read_everything(survey: Survey) -> Reading:
     requirements = mender.attempt(partial(read_layer, machine, "requirements", path)) or []
     rules = _read_rules(mender, stack.rule_folders if stack else [])
     errors = [
-        *shape_errors(config, CONFIG, strict=flags.has("--strict-config")),
-        *shape_errors(Layers(requirements), REQUIREMENTS),
+        *config.errors(CONFIG, strict=flags.has("--strict-config")),
+        *Layers(requirements).errors(REQUIREMENTS),
         *mender.errors,
     ]
 
+    # Load again with the faulty lines left out. Shape errors are all listed already.
     mender.errors.clear()
     policy = survey.policy
     if policy is None or policy.rules.error:
@@ -57,6 +58,7 @@ def read_everything(survey: Survey) -> Reading:
     rejections = [finding_for(survey.machine, error.verdict) for error in errors]
     if survey.stop:
         rejections.append(finding_for(survey.machine, survey.stop))
+    # Flags that do not parse leave `given` empty, and a policy without them is not the one meant.
     if survey.stop and not flags.given and survey.stop.reasons[0].code.startswith("flag."):
         policy = None
 
@@ -81,7 +83,7 @@ def _rules_in(machine: Machine, path: str) -> list[Rule]:
     return loaded.prefix_rules
 
 
-def _read_skipped(machine: Machine, folders: list[str]) -> tuple[list[Layer], list[NoPolicyError]]:
+def _read_skipped(machine: Machine, folders: list[str]) -> tuple[list[Layer], list[NoVerdictError]]:
     """The files that would load if the project were trusted."""
     mender = Mender(machine)
     layers: list[Layer] = []
@@ -93,12 +95,12 @@ def _read_skipped(machine: Machine, folders: list[str]) -> tuple[list[Layer], li
 
 
 def _masked(
-    machine: Machine, errors: list[NoPolicyError], layers: list[Layer], known: list[Finding]
+    machine: Machine, errors: list[NoVerdictError], layers: list[Layer], known: list[Finding]
 ) -> list[Finding]:
     """Mistakes that do no harm today, since their value is overridden or their file is skipped."""
     for layer in layers:
         alone = Layers([layer])
-        errors += [e for e in shape_errors(alone, CONFIG) if e.reason.code != "config.missing-key"]
+        errors += [e for e in alone.errors(CONFIG) if e.reason.code != "config.missing-key"]
         if alone.get("approval_policy") == "untrusted":
             errors.append(InvalidError("config.retired-untrusted", alone.locate("approval_policy")))
     places = {finding.location for finding in known}

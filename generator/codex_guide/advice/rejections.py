@@ -1,13 +1,11 @@
 """Turn what Codex rejects into findings."""
 
 import re
-from collections.abc import Iterator
 
 from codex_guide.advice.records import Finding, Message, found, message, reason_message
-from codex_guide.model.layers import Layers, dotted
 from codex_guide.model.machine import Machine
-from codex_guide.model.shapes import Shape, mismatches
-from codex_guide.model.verdict import InvalidError, Location, NoPolicyError, Reason, Verdict
+from codex_guide.model.toml_file import WIDE_PUNCTUATION
+from codex_guide.model.verdict import Location, NoVerdictError, Reason, Verdict
 
 # By the reason's code, or else by the part of it before the dot.
 _CODES = {
@@ -33,16 +31,6 @@ _CODES = {
 }
 
 
-def shape_errors(layers: Layers, shape: Shape, strict: bool = False) -> Iterator[InvalidError]:
-    """Each error that `Layers.validate` could raise, where it raises only the first."""
-    for problem, path, expected in mismatches(layers.table, shape):
-        place, key = layers.locate(*path), dotted(path)
-        if expected:
-            yield InvalidError(f"config.{problem}", place, key=key, expected=expected)
-        elif strict or problem == "unknown-key":
-            yield InvalidError("config.unknown-key", place, key=key)
-
-
 def finding_for(machine: Machine, stop: Verdict) -> Finding:
     reason = stop.reasons[-1]
     if reason.code == "flag.unexpected" and reason.params["flag"] == "--full-auto":
@@ -59,7 +47,7 @@ def _plainer_cause(machine: Machine, reason: Reason) -> Message | None:
     file, number = reason.location or Location("")
     try:
         lines = (machine.read(machine.spelling.parse(file)) or "").split("\n")
-    except NoPolicyError:
+    except NoVerdictError:
         return None
     line = "".join(lines[number - 1 : number])
     if line.lstrip("\ufeff ").startswith("```"):
@@ -71,5 +59,5 @@ def _plainer_cause(machine: Machine, reason: Reason) -> Message | None:
     if line.startswith("\ufeff"):
         return message("syntax.byte-order-mark")
     code = re.sub(r""""[^"]*"|'[^']*'|#.*""", "", line)
-    wide = re.search("[\u2018-\u201d\u3000-\u3011\uff01-\uff5e\u00a0]", code)
+    wide = re.search(WIDE_PUNCTUATION, code)
     return message("syntax.wide", character=wide[0]) if wide else None

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from itertools import chain
 
 from codex_guide.advice.records import Finding, found
-from codex_guide.advice.rule_index import RuleIndex
 from codex_guide.model.policy import Policy
+from codex_guide.model.rule_index import RuleIndex
 from codex_guide.model.rules import DECISIONS, Rule
 
 _SHELLS = ("bash", "zsh", "sh", "pwsh", "powershell", "cmd")

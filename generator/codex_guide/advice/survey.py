@@ -7,7 +7,7 @@ from codex_guide.model.flags import Flags, parse_flags
 from codex_guide.model.machine import Machine, scenario_machine
 from codex_guide.model.policy import Policy, load_policy
 from codex_guide.model.scenario import Scenario
-from codex_guide.model.verdict import NoPolicyError, Verdict
+from codex_guide.model.verdict import NoVerdictError, Verdict
 
 
 class Survey(NamedTuple):
@@ -26,7 +26,7 @@ def survey_machine(
     try:
         flags = parse_flags(args, client)
         return Survey(machine, flags, load_policy(machine, flags), None)
-    except NoPolicyError as error:
+    except NoVerdictError as error:
         return Survey(machine, flags, None, error.verdict)
 
 

@@ -8,14 +8,18 @@ from codex_guide.advice.records import Finding, found
 from codex_guide.model.layers import Layer, dig
 from codex_guide.model.paths import PosixSpelling, WindowsSpelling
 from codex_guide.model.profiles import SPECIAL_PATHS
-from codex_guide.model.schema import IGNORED_IN_PROJECTS, PERMISSION_REQUIREMENTS, REQUIREMENTS
+from codex_guide.model.schema import (
+    ALIASES,
+    IGNORED_IN_PROJECTS,
+    PERMISSION_REQUIREMENTS,
+    REQUIREMENTS,
+)
 from codex_guide.model.toml_lines import KeyPath, key_lines
 
 _ROOTS = ("sandbox_workspace_write", "writable_roots")
 _DENY_READ = ("permissions", "filesystem", "deny_read")
 _RENAMED = {
-    "on-failure": "on-request",
-    "guardian_subagent": "auto_review",
+    **ALIASES,
     ":project_roots": ":workspace_roots",
     "none": "deny",
 }
@@ -30,7 +34,7 @@ def check_values(layer: Layer) -> Iterator[Finding]:
         return
     yield from _trust_entries(layer)
     for key in ("approval_policy", "approvals_reviewer"):
-        if layer.table.get(key) in ("on-failure", "guardian_subagent"):
+        if layer.table.get(key) in tuple(ALIASES):
             yield _renamed(layer, (key,), layer.table[key])
     for name in _table(layer, "profiles"):
         yield found("retired-profile-table", layer.locate("profiles", name))

@@ -13,10 +13,10 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
+from codex_guide.claims.records import EXPECTATIONS
 from codex_guide.model.scenario import Scenario, scenario_data
 
 FORMAT = 1
-OUTCOMES = ("allow", "ask", "deny", "invalid")
 
 
 class EvidenceError(ValueError):
@@ -74,8 +74,8 @@ def read_evidence(folder: Path, release: str, platform: str = "linux") -> dict[s
             fields = dict(json.loads(line))
             digest = fields.pop("digest")
             records[digest] = Record(date=date.fromisoformat(fields.pop("date")), **fields)
-            if records[digest].outcome not in OUTCOMES:
-                raise ValueError(f"`outcome` must be one of {', '.join(OUTCOMES)}")
+            if records[digest].outcome not in EXPECTATIONS:
+                raise ValueError(f"`outcome` must be one of {', '.join(EXPECTATIONS)}")
     except (KeyError, TypeError, ValueError) as error:
         raise EvidenceError(f"{path}:{number}: not evidence: {error}") from error
     return records

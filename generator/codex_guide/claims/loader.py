@@ -1,10 +1,11 @@
 """Load every file of `docs/claims/`."""
 
 import re
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
-from codex_guide.claims.entries import Entry, collecting, read_toml
+from codex_guide.claims.entries import Entry, ProblemError, collecting, read_toml
 from codex_guide.claims.records import EXPECTATIONS, ClaimSet, Flow, Problem, Source, Step
 from codex_guide.claims.setups import load_setups
 from codex_guide.claims.tables import TableLoader
@@ -12,16 +13,19 @@ from codex_guide.claims.tables import TableLoader
 SECTIONS = ("setups", "tables", "sources", "flows")
 # Names end up in page anchors and in embeds.
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]*")
+_HEADER = re.compile(rf"(?m)^\[+({'|'.join(SECTIONS)})\.([\w-]+)")
 
 
 def load_claims(folder: Path) -> ClaimSet:
     """Never raises for a writer's mistake: those are returned, each with its file and line."""
     problems: list[Problem] = []
-    entries = _named_entries(folder, problems)
-    setups = load_setups(entries["setups"], problems)
-    declared = {(section, name) for section in SECTIONS for name in entries[section]}
+    declared: set[tuple[str, str]] = set()
+    entries = _named_entries(folder, declared, problems)
+    declared |= {(section, name) for section in SECTIONS for name in entries[section]}
+    setup_names = sorted(name for section, name in declared if section == "setups")
+    setups = load_setups(entries["setups"], setup_names, problems)
     found = ClaimSet(setups, {}, {}, {}, problems, declared)
-    table_loader = TableLoader(setups, entries["setups"], problems)
+    table_loader = TableLoader(setups, setup_names, problems)
     for name, entry in entries["tables"].items():
         with collecting(problems):
             if table := table_loader.load(name, entry):
@@ -35,13 +39,21 @@ def load_claims(folder: Path) -> ClaimSet:
     return found
 
 
-def _named_entries(folder: Path, problems: list[Problem]) -> dict[str, dict[str, Entry]]:
+def _named_entries(
+    folder: Path, unread: set[tuple[str, str]], problems: list[Problem]
+) -> dict[str, dict[str, Entry]]:
+    """`unread` gets the names in the headers of files that are not TOML."""
     entries: dict[str, dict[str, Entry]] = {section: {} for section in SECTIONS}
     project = folder.absolute().parent.parent
     # Editors keep their lock and swap files under names that start with a dot.
     for path in sorted(folder.absolute().rglob("[!.]*.toml")):
         with collecting(problems):
-            document = read_toml(path, path.relative_to(project).as_posix())
+            try:
+                document = read_toml(path, path.relative_to(project).as_posix())
+            except ProblemError:
+                with suppress(OSError):
+                    unread.update(_HEADER.findall(path.read_text("utf-8-sig", "replace")))
+                raise
             with collecting(problems):
                 document.only(*SECTIONS)
             for section in SECTIONS:

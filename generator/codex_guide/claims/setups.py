@@ -46,13 +46,15 @@ def merge(base: Mapping[str, Any], top: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def load_setups(entries: dict[str, Entry], problems: list[Problem]) -> dict[str, Setup]:
+def load_setups(
+    entries: dict[str, Entry], declared: list[str], problems: list[Problem]
+) -> dict[str, Setup]:
     parents: dict[str, list[str]] = {}
     for name, entry in entries.items():
         with collecting(problems):
             parent = entry.at("extends").otherwise("")
-            if parent and parent not in entries:
-                raise entry.at("extends").error(no_setup(parent, entries))
+            if parent and parent not in declared:
+                raise entry.at("extends").error(no_setup(parent, declared))
             parents[name] = [parent] if parent else []
     setups: dict[str, Setup] = {}
     for name in _parents_first(parents, entries, problems):
@@ -64,8 +66,8 @@ def load_setups(entries: dict[str, Entry], problems: list[Problem]) -> dict[str,
     return setups
 
 
-def no_setup(name: str, entries: Mapping[str, Entry]) -> str:
-    return f"there is no setup `{name}`{suggestion(name, entries)}"
+def no_setup(name: str, declared: list[str]) -> str:
+    return f"there is no setup `{name}`{suggestion(name, declared)}"
 
 
 def _parents_first(

@@ -27,10 +27,10 @@ class _BrokenSetupError(Exception):
 
 class TableLoader:
     def __init__(
-        self, setups: dict[str, Setup], setup_entries: dict[str, Entry], problems: list[Problem]
+        self, setups: dict[str, Setup], setup_names: list[str], problems: list[Problem]
     ) -> None:
         self._setups = setups
-        self._setup_entries = setup_entries
+        self._setup_names = setup_names
         self._problems = problems
 
     def load(self, name: str, entry: Entry) -> Table | None:
@@ -84,8 +84,8 @@ class TableLoader:
 
     def _setup(self, entry: Entry) -> Setup:
         name = entry.need(str)
-        if name not in self._setup_entries:
-            raise entry.error(no_setup(name, self._setup_entries))
+        if name not in self._setup_names:
+            raise entry.error(no_setup(name, self._setup_names))
         if name not in self._setups:
             raise _BrokenSetupError
         return self._setups[name]

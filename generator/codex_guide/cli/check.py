@@ -15,7 +15,7 @@ from codex_guide.cli.terminal import Terminal, add_output_arguments
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.machine import Machine
 from codex_guide.model.scenario import PLATFORMS
-from codex_guide.model.verdict import Location, NoPolicyError
+from codex_guide.model.verdict import Location, NoVerdictError
 
 _CODEX_FLAGS = (("-p", "--profile", "NAME"), ("-C", "--cd", "DIR"), ("-c", "--config", "KEY=VALUE"))
 
@@ -69,7 +69,7 @@ def _in_files(machine: Machine, args: argparse.Namespace) -> Iterator[Finding]:
             path = machine.path(name, machine.cwd)
             text = machine.disk.read(path)
             files.append(GivenFile(name, path, args.kind or file_kind(machine, path, text), text))
-        except NoPolicyError as error:
+        except NoVerdictError as error:
             finding = finding_for(machine, error.verdict)
             yield finding._replace(location=(finding.location or Location(""))._replace(file=name))
     yield from check_files(files, args.platform or PLATFORM)

@@ -56,7 +56,7 @@ def _from_model(lines: Iterable[Scenario | Answer]) -> Iterator[Answer]:
 
 def _from_codex(lines: list[Scenario | Answer]) -> Iterator[Answer]:
     # Only this route needs the `lab` extra.
-    from codex_guide.cli.real import answer_lines
+    from codex_guide.cli.evaluate_in_lab import answer_lines
 
     answers = answer_lines([line for line in lines if isinstance(line, Scenario)])
     for line in lines:

@@ -1,6 +1,7 @@
 """`codex-guide explain`: what Codex may do in this folder, and why. It changes nothing."""
 
 import argparse
+import re
 
 from codex_guide.advice.actions import (
     blind_spots,
@@ -81,7 +82,7 @@ def _action(args: argparse.Namespace, terminal: Terminal) -> Action | None:
     if args.rename:
         actions.append(Action("rename", *args.rename))
     if args.command:
-        needs = tuple(args.writes), tuple(args.connects)
+        needs = tuple(args.writes), tuple(map(_host, args.connects))
         actions.append(Action("run", command=args.command, writes=needs[0], connects=needs[1]))
     if args.connect:
         actions.append(Action("connect", host=_host(args.connect)))
@@ -103,11 +104,4 @@ def _action(args: argparse.Namespace, terminal: Terminal) -> Action | None:
 
 def _host(text: str) -> str:
     """People paste whole addresses. Rules see only the host, and the rest can hold a token."""
-    if "://" not in text:
-        return text
-    from urllib.parse import urlsplit
-
-    try:
-        return urlsplit(text).netloc.rpartition("@")[2] or "?"
-    except ValueError:
-        return "?"
+    return re.split("[/?#]", text.split("://", 1)[-1])[0].rpartition("@")[2] or "?"

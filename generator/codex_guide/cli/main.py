@@ -29,6 +29,9 @@ def main(argv: list[str] | None = None) -> int:
             module = import_module(f"codex_guide.cli.{module_name}")
             module.add_arguments(subparser)
             subparser.set_defaults(run=module.run)
+    if not words:
+        parser.print_help(sys.stderr)
+        return 2
     args, rest = parser.parse_known_args(words)
     if "codex_args" in args:
         args.codex_args = rest

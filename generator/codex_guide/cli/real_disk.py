@@ -78,4 +78,8 @@ def real_machine() -> Machine:
     spelling = spelling_for(PLATFORM)
     home, cwd = spelling.parse(str(Path.home())), spelling.parse(str(Path.cwd()))
     env = {name: os.environ[name] for name in _VARIABLES if name in os.environ}
-    return Machine(RealDisk(spelling), spelling, PLATFORM, home, cwd, cwd, env, {})
+    # Codex falls back to bash where the user's shell is not one that it knows.
+    shell = os.environ.get("SHELL", "")
+    shell = shell if shell.endswith(("/bash", "/zsh", "/sh")) else "/bin/bash"
+    disk = RealDisk(spelling)
+    return Machine(disk, spelling, PLATFORM, home, cwd, cwd, env, {}, login_shell=shell)

@@ -18,8 +18,8 @@ from codex_guide.claims.loader import load_claims
 from codex_guide.claims.records import Claim
 from codex_guide.cli import CommandError
 from codex_guide.cli.verify_report import Tally, stale_sources
-from codex_guide.lab.plan import obstacle
-from codex_guide.lab.releases import release_binary
+from codex_guide.lab.plan import why_unsupported
+from codex_guide.lab.releases import NOT_INSTALLED, release_binary
 from codex_guide.lab.results import LabError, Observation, Result
 from codex_guide.lab.runner import Lab, open_lab
 from codex_guide.model import CODEX_RELEASE
@@ -49,7 +49,8 @@ def run(args: argparse.Namespace) -> int:
     claims = _chosen(found.claims, args.names)
     if not claims:
         raise CommandError(
-            f"no claims in {args.docs / 'claims'}. Run this in a clone of the guide."
+            f"no claims in {args.docs / 'claims'}. "
+            "Run this in a clone of the guide, after `pip install '.[lab]'`."
         )
     passed = not (args.check and found.problems)
     try:
@@ -60,6 +61,10 @@ def run(args: argparse.Namespace) -> int:
             _prune(args.docs)
     except (LabError, EvidenceError) as error:
         raise CommandError(str(error)) from None
+    except KeyboardInterrupt:
+        if not args.check:
+            print("Interrupted. The results so far are saved.", file=sys.stderr)
+        raise
     if not (args.release or args.codex):
         print(stale_sources(found.sources.values(), datetime.now(UTC).date()), end="")
     return 0 if passed else 1
@@ -84,7 +89,7 @@ def _verify(claims: list[Claim], args: argparse.Namespace) -> Iterator[Tally]:
     for release in sorted({claim.release or CODEX_RELEASE for claim in claims}):
         own = [claim for claim in claims if (claim.release or CODEX_RELEASE) == release]
         recorded = read_evidence(args.docs / "evidence", release)
-        if all(obstacle(claim.scenario) for claim in _due(own, recorded, args)):
+        if all(why_unsupported(claim.scenario) for claim in _due(own, recorded, args)):
             yield _tally(own, release, recorded, {}, args)
             continue
         with open_lab(release_binary(release), args.jobs) as lab:
@@ -132,7 +137,7 @@ def _with_progress(results: Iterable[Result], total: int, title: str) -> Iterabl
         from rich.console import Console
         from rich.progress import track
     except ImportError:
-        raise LabError("the lab is not installed. Run `pip install '.[lab]'`.") from None
+        raise LabError(NOT_INSTALLED) from None
     console = Console(stderr=True)
     return track(results, title, total, console=console, disable=not console.is_terminal)
 

@@ -7,7 +7,7 @@ from datetime import date
 from codex_guide.claims.evidence import Record, release_order
 from codex_guide.claims.gate import behaviour, contradiction
 from codex_guide.claims.records import Claim, Source
-from codex_guide.lab.plan import obstacle
+from codex_guide.lab.plan import why_unsupported
 from codex_guide.lab.results import HarnessFailure, Observation, Result, Unsupported
 from codex_guide.model import CODEX_RELEASE
 
@@ -44,7 +44,7 @@ class Tally:
             self.elsewhere += 1
         else:
             self.not_run.append(
-                (*name, result.reason if result else obstacle(claim.scenario) or "")
+                (*name, result.reason if result else why_unsupported(claim.scenario) or "")
             )
 
     def _fail(self, *row: str) -> None:

@@ -1,6 +1,7 @@
 """The throw-away jail: new user, mount, PID and network namespaces, made by bubblewrap.
 
-It sees the host's /usr, read-only, and nothing else of the host. Its network has no link out.
+Of the host it sees only programs, read-only: /usr, /etc/alternatives and Codex itself. Its network
+has no link out.
 """
 
 import json

@@ -61,7 +61,7 @@ LISTENER = (
 )
 
 
-def obstacle(scenario: Scenario) -> str | None:
+def why_unsupported(scenario: Scenario) -> str | None:
     """Why the lab cannot run the scenario, as far as that shows before running it."""
     if scenario.platform != "linux":
         return f"the lab runs Linux, not {scenario.platform}"

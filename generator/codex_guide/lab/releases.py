@@ -12,6 +12,10 @@ from tempfile import TemporaryDirectory
 from codex_guide.lab.results import LabError
 from codex_guide.model import CODEX_RELEASE
 
+NOT_INSTALLED = (
+    "the lab is not installed. In a clone of the guide, run `pip install -e '.[lab]'`, "
+    "or start the command with `uv run --extra lab`."
+)
 NPM_PACKAGE = "@openai/codex"
 RELEASE = re.compile(r"\d+\.\d+\.\d+(-[a-z]+[.\d]*)?")
 
@@ -20,9 +24,7 @@ def pinned_binary() -> Path:
     try:
         return Path(import_module("codex_cli_bin").bundled_codex_path())
     except ImportError:
-        raise LabError(
-            "the lab is not installed. In a clone of the guide, run `pip install '.[lab]'`."
-        ) from None
+        raise LabError(NOT_INSTALLED) from None
 
 
 def release_binary(release: str) -> Path:

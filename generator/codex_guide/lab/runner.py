@@ -17,7 +17,7 @@ from threading import Lock
 from codex_guide.lab.inside.job import PACKAGE, Report
 from codex_guide.lab.jail import Jail, JailError, open_jail
 from codex_guide.lab.judge import SANDBOX_TROUBLE, judge
-from codex_guide.lab.plan import obstacle, plan
+from codex_guide.lab.plan import plan, why_unsupported
 from codex_guide.lab.results import HarnessFailure, LabError, Observation, Result, Unsupported
 from codex_guide.lab.timing import may_have_missed_retry, timely_report
 from codex_guide.model.scenario import Action, Scenario
@@ -56,7 +56,7 @@ class Lab:
         return self._pool.map(self.run, scenarios)
 
     def run(self, scenario: Scenario) -> Result:
-        if reason := obstacle(scenario):
+        if reason := why_unsupported(scenario):
             return Unsupported(reason)
         try:
             for _ in range(ATTEMPTS):

@@ -88,14 +88,14 @@ def _opts_out_of_proxy(command: str, host: str) -> bool:
 
 def _through_proxy(trace: Trace, proxy: Proxy, host: str) -> Verdict | Effect:
     machine = trace.policy.machine
-    decision, reason = proxy.judge(host, _hosts(machine))
+    decision, reason = proxy.judge(host, machine.known_hosts())
     if decision == "unlisted" and proxy.asks_about_unlisted:
         trace.add(reason)
         if trace.policy.approvals.name == "never":
             return trace.end("blocked-by-proxy", because("approval.never"))
         if stop := trace.ask():
             return stop
-        if blocked := proxy.lookup_refusal(host, _hosts(machine)):
+        if blocked := proxy.lookup_refusal(host, machine.known_hosts()):
             return trace.end("blocked-by-proxy", blocked)
         reason = because("approval.accepted")
     elif decision != "allow":
@@ -110,11 +110,7 @@ def _no_network(policy: Policy) -> Effect:
     return Effect(False, because("network.off", policy.sandbox.network.location))
 
 
-def _hosts(machine: Machine) -> dict[str, str]:
-    return {domains.normalize_host(name): kind for name, kind in machine.hosts.items()}
-
-
 def _lookup_failure(machine: Machine, host: str) -> Effect | None:
-    if host == "localhost" or domains.address(host) or host in _hosts(machine):
+    if host == "localhost" or domains.address(host) or host in machine.known_hosts():
         return None
     return Effect(False, because("network.no-such-host", host=host))

@@ -22,7 +22,7 @@ class Disk(Protocol):
         """Resolve the links in a path, which need not exist."""
 
     def read(self, path: str) -> str:
-        """The text of a file, with its byte-order mark and line ends. May raise NoPolicyError."""
+        """The text of a file, with its byte-order mark and line ends. May raise NoVerdictError."""
 
     def names(self, folder: str) -> list[str]: ...
 

@@ -1,5 +1,6 @@
 """Run an action's reads, writes and connections under a given confinement."""
 
+import re
 from collections.abc import Iterator
 
 from codex_guide.model.confinement import Confinement, Effect
@@ -9,7 +10,7 @@ from codex_guide.model.filesystem import Entry, FileSystem
 from codex_guide.model.policy import Policy
 from codex_guide.model.scenario import Action
 from codex_guide.model.trace import Trace
-from codex_guide.model.verdict import Verdict, because
+from codex_guide.model.verdict import UnknownError, Verdict, because
 
 
 def run_effects(trace: Trace, action: Action, confinement: Confinement) -> Verdict | Effect:
@@ -59,6 +60,10 @@ def file_effects(policy: Policy, view: SandboxView, action: Action) -> Iterator[
     if policy.windows_backend and policy.sandbox.filesystem.denials and action.op != "run":
         raise machine.not_established()
     path = machine.path(action.path, machine.project)
+    for named in filter(None, (action.path, action.to, *action.writes)):
+        # The sandbox has devices and processes of its own.
+        if re.match(r"/(dev|proc)/(?!null$)", machine.path(named, machine.project)):
+            raise UnknownError("unmodelled.setting", key="/dev, /proc")
     if action.op == "read":
         yield view.read(path)
     elif action.op == "write":

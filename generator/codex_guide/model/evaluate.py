@@ -7,14 +7,14 @@ from codex_guide.model.patches import decide_patch
 from codex_guide.model.policy import Policy, load_policy
 from codex_guide.model.scenario import HOST_NAME, Action, Scenario
 from codex_guide.model.trace import Trace
-from codex_guide.model.verdict import NoPolicyError, Verdict
+from codex_guide.model.verdict import NoVerdictError, Verdict
 
 
 def evaluate(scenario: Scenario) -> Verdict:
     try:
         flags = parse_flags(scenario.args, scenario.client)
         policy = load_policy(scenario_machine(scenario)._replace(host_name=HOST_NAME), flags)
-    except NoPolicyError as error:
+    except NoVerdictError as error:
         return error.verdict
     return decide(policy, scenario.action, accepts=scenario.answer == "accept")
 
@@ -24,5 +24,5 @@ def decide(policy: Policy, action: Action, accepts: bool = False) -> Verdict:
     trace = Trace(policy, accepts)
     try:
         return (decide_patch if action.via == "patch" else decide_command)(trace, action)
-    except NoPolicyError as error:
+    except NoVerdictError as error:
         return error.verdict

@@ -33,10 +33,10 @@ def explain_entry(machine: Machine, entry: Entry | None, path: str, writing: boo
 class SandboxView:
     """The file system as a sandboxed command finds it, on macOS and Windows."""
 
-    def __init__(self, machine: Machine, policy: FileSystem) -> None:
+    def __init__(self, machine: Machine, filesystem: FileSystem) -> None:
         self._machine = machine
         self._disk = machine.disk
-        self._policy = policy
+        self._filesystem = filesystem
         # Why the sandbox cannot be built, if it cannot.
         self.mount_failure: Reason | None = None
         self.failure_looks_denied = True
@@ -44,7 +44,9 @@ class SandboxView:
     @property
     def start_failure(self) -> Reason | None:
         """Why no command at all can start in this sandbox."""
-        if not any(entry.origin in ("root", "minimal") for entry in self._policy.entries.values()):
+        if not any(
+            entry.origin in ("root", "minimal") for entry in self._filesystem.entries.values()
+        ):
             raise self._machine.not_established()
         return None
 
@@ -54,6 +56,8 @@ class SandboxView:
 
     def write(self, path: str) -> Effect:
         real = self._disk.real(path)
+        if real == "/dev/null":
+            return Effect(True, because("path.null-device"))
         entry = self._entry(real, exists=self._disk.kind(real) == "file")
         return explain_entry(self._machine, entry, real, writing=True)
 
@@ -66,10 +70,12 @@ class SandboxView:
         return child(self._disk.real(parent(path)), path.rpartition("/")[2])
 
     def _entry(self, real: str, exists: bool) -> Entry | None:
-        for glob in self._policy.globs:
+        for glob in self._filesystem.globs:
             if any(glob_matches(glob.path, above) for above in ancestors(real)):
                 return glob
-        entries = [e._replace(path=self._disk.real(e.path)) for e in self._policy.entries.values()]
+        entries = [
+            e._replace(path=self._disk.real(e.path)) for e in self._filesystem.entries.values()
+        ]
         resolved = FileSystem(entries)
         # Whether `.GIT` is `.git` depends on the volume.
         for other in (*entries, *resolved.protected_entries()):
@@ -84,9 +90,9 @@ class SandboxView:
 
 
 class LinuxView(SandboxView):
-    def __init__(self, machine: Machine, policy: FileSystem) -> None:
-        super().__init__(machine, policy)
-        self._mounts = Mounts(machine, policy)
+    def __init__(self, machine: Machine, filesystem: FileSystem) -> None:
+        super().__init__(machine, filesystem)
+        self._mounts = Mounts(machine, filesystem)
         self.mount_failure = self._mounts.mount_failure
         self.failure_looks_denied = self._mounts.failure_looks_denied
 
@@ -103,7 +109,7 @@ class LinuxView(SandboxView):
             reason = because("path.placeholder", mount.entry.location, path=mount.entry.path)
             return Effect(False, reason, looks_denied=self._disk.kind(parent(real)) is not None)
         effect = super().write(path)
-        wanted = self._policy.entry_for(path)
+        wanted = self._filesystem.entry_for(path)
         if wanted and wanted.access == "write" and not effect.succeeds:
             reason = because("path.root-missing", wanted.location, root=wanted.path)
             return effect if self._disk.kind(wanted.path) else effect._replace(reason=reason)
@@ -126,5 +132,5 @@ class LinuxView(SandboxView):
         return mount.entry if mount else None
 
 
-def view_of(machine: Machine, policy: FileSystem) -> SandboxView:
-    return (LinuxView if machine.platform == "linux" else SandboxView)(machine, policy)
+def view_of(machine: Machine, filesystem: FileSystem) -> SandboxView:
+    return (LinuxView if machine.platform == "linux" else SandboxView)(machine, filesystem)

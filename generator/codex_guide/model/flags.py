@@ -5,6 +5,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from codex_guide.model.features import FEATURES
+from codex_guide.model.limits import MAX_NESTING
 from codex_guide.model.schema import SANDBOX_MODES
 from codex_guide.model.toml_file import Table, parse_toml
 from codex_guide.model.verdict import InvalidError, Location, UnknownError
@@ -57,9 +58,10 @@ _OPTIONS = {
     ),
     **dict.fromkeys(("--ephemeral", "--json"), _Option(only_for="exec")),
     **dict.fromkeys(
-        ("--output-last-message", "--output-schema", "--color", "--thread-source"),
+        ("--output-last-message", "--output-schema", "--thread-source"),
         _Option(True, only_for="exec"),
     ),
+    "--color": _Option(True, choices=("always", "never", "auto"), only_for="exec"),
     **dict.fromkeys(
         ("--worktree", "--remote", "--remote-auth-token-env", "--cyber-access-program"),
         _Option(modelled=False),
@@ -93,10 +95,10 @@ class Flags(NamedTuple):
     def overrides(self) -> Iterator[tuple[str, Table]]:
         """The settings that flags add as a config layer, lowest first, each with its flag."""
         assignments = self.given.get("--config", [])
+        tables = list(map(_assignment_table, assignments))
         keys = [assignment.partition("=")[0].strip() for assignment in assignments]
         last = {key: index for index, key in enumerate(keys) if key != "features.network_proxy"}
-        for index, assignment in enumerate(assignments):
-            table = _assignment_table(assignment)
+        for index, table in enumerate(tables):
             # A later `-c` for the table around this key replaces that table whole.
             around = accumulate(keys[index].split("."), lambda outer, name: f"{outer}.{name}")
             if all(last.get(key, 0) <= index for key in around):
@@ -129,8 +131,8 @@ def parse_flags(args: Sequence[str], client: str = "interactive") -> Flags:
             raise UnknownError("unmodelled.setting", place, key=spelt)
         if name in given and not option.repeats:
             raise InvalidError("flag.repeated", place, flag=spelt)
-        value = next(words, "-") if option.takes_value and attached is None else attached
-        if (value is not None) != option.takes_value or (attached is None and value == "-"):
+        value = next(words, "--") if option.takes_value and attached is None else attached
+        if (value is not None) != option.takes_value or (attached is None and _is_flag(value)):
             raise InvalidError("flag.malformed", place, flag=spelt)
         if option.choices and value not in option.choices:
             raise InvalidError("flag.wrong-value", place, expected=" | ".join(option.choices))
@@ -139,6 +141,10 @@ def parse_flags(args: Sequence[str], client: str = "interactive") -> Flags:
         if first in given and second in given:
             raise InvalidError("flag.conflict", Location(second), flag=second, other=first)
     return Flags(client, given)
+
+
+def _is_flag(word: str | None) -> bool:
+    return word is not None and word.startswith("-") and word != "-"
 
 
 def _split(word: str) -> tuple[str, str | None]:
@@ -154,6 +160,8 @@ def _assignment_table(assignment: str) -> Table:
     key, equals, text = assignment.partition("=")
     if not equals or not key.strip():
         raise InvalidError("flag.malformed", Location("-c"), flag="-c")
+    if key.count(".") >= MAX_NESTING:
+        raise UnknownError("limit.nesting", Location("-c"), limit=str(MAX_NESTING))
     try:
         value = parse_toml(f"value = {text.strip()}", "-c")["value"]
     except InvalidError:

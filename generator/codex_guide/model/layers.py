@@ -1,15 +1,15 @@
 """Config layers, and how they merge. Each merged value can be traced to its file and line."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from codex_guide.model.disclosure import shown_name, shown_pattern
 from codex_guide.model.domains import normalize_host
+from codex_guide.model.schema import MANAGED_NETWORK, PROXY
 from codex_guide.model.shapes import Shape, mismatches
 from codex_guide.model.toml_file import Table
 from codex_guide.model.toml_lines import KeyPath, key_lines
 from codex_guide.model.verdict import InvalidError, Location
-
-_PROXY = ("features", "network_proxy")
 
 
 class Layer(NamedTuple):
@@ -66,19 +66,24 @@ class Layers:
         value = self.get(*path)
         return Setting(default) if value is None else Setting(value, self.locate(*path))
 
-    def validate(self, shape: Shape, strict: bool = False) -> None:
+    def errors(self, shape: Shape, strict: bool = False) -> Iterator[InvalidError]:
         """Codex checks the merged table, so a bad value that is overridden does no harm."""
         for problem, path, expected in mismatches(self.table, shape):
             if problem == "ignored-key" and not strict:
                 continue
             place, key = self.locate(*path), dotted(path)
             if problem == "wrong-type":
-                raise InvalidError("config.wrong-type", place, key=key, expected=expected)
-            if problem == "wrong-value":
-                raise InvalidError("config.wrong-value", place, key=key, expected=expected)
-            if problem == "missing-key":
-                raise InvalidError("config.missing-key", place, key=key, expected=expected)
-            raise InvalidError("config.unknown-key", place, key=key)
+                yield InvalidError("config.wrong-type", place, key=key, expected=expected)
+            elif problem == "wrong-value":
+                yield InvalidError("config.wrong-value", place, key=key, expected=expected)
+            elif problem == "missing-key":
+                yield InvalidError("config.missing-key", place, key=key, expected=expected)
+            else:
+                yield InvalidError("config.unknown-key", place, key=key)
+
+    def validate(self, shape: Shape, strict: bool = False) -> None:
+        for error in self.errors(shape, strict):
+            raise error
 
 
 def dig(value: Any, path: KeyPath) -> Any:
@@ -89,18 +94,22 @@ def dig(value: Any, path: KeyPath) -> Any:
             value = value[key]
         else:
             # `network_proxy = true` is short for its `enabled` key.
-            return value if (path[:index], path[index:]) == (_PROXY, ("enabled",)) else None
+            return value if (path[:index], path[index:]) == (PROXY, ("enabled",)) else None
     return value
 
 
 def dotted(path: KeyPath) -> str:
-    names = (key for key in path if isinstance(key, str))
+    """A key's full name. Only the paths and hosts of permission tables may be shown whole."""
+    is_open = path[:2] == PROXY or path[:1] in (("permissions",), ("projects",), (MANAGED_NETWORK,))
+    names = (
+        (shown_pattern if is_open else shown_name)(key) for key in path if isinstance(key, str)
+    )
     return ".".join(n if n.replace("_", "").replace("-", "").isalnum() else f'"{n}"' for n in names)
 
 
 def merge(lower: Any, higher: Any, path: KeyPath = ()) -> Any:
     """Tables merge by key. Everything else, arrays included, is replaced."""
-    if path == _PROXY:
+    if path == PROXY:
         lower, higher = ({"enabled": v} if isinstance(v, bool) else v for v in (lower, higher))
     if not (isinstance(lower, dict) and isinstance(higher, dict)):
         return higher

@@ -26,5 +26,14 @@ def likely_writes(script: str) -> Iterator[str]:
             yield from operands
         elif name == "cp":
             yield from operands[-1:]
-        elif name == "git" and any(word in _GIT_WRITERS for word in operands[:2]):
+        elif git_subcommand([name, *args]) in _GIT_WRITERS:
             yield ".git/index.lock"
+
+
+def git_subcommand(words: list[str]) -> str | None:
+    """What a Git command does to the working folder's repository, if that is plain to see."""
+    program, *args = words
+    while args[:1] == ["-c"] or args[:2] == ["-C", "."]:
+        args = args[2:]
+    is_only_looking = {"--help", "-h", "--dry-run"}.intersection(args)
+    return args[0] if program == "git" and args and not is_only_looking else None

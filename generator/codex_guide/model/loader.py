@@ -37,12 +37,13 @@ def read_layer(machine: Machine, kind: str, path: str) -> list[Layer]:
 def load_stack(machine: Machine, flags: Flags) -> Stack:
     """Read and merge the layers. `validate_config` says whether Codex accepts the result."""
     system, home = machine.system_folder, machine.codex_home
+    if machine.env.get("CODEX_HOME") and machine.disk.kind(home) != "folder":
+        raise InvalidError("flag.no-folder", Location("CODEX_HOME"), path=machine.show(home))
     below = read_layer(machine, "system", child(system, "config.toml"))
     if not flags.has("--ignore-user-config"):
         below += _user_layers(machine, flags.value("--profile"))
     above = [Layer("flags", flag, machine.cwd, table) for flag, table in flags.overrides()]
-    managed_folder = home if machine.platform == "windows" else system
-    above += read_layer(machine, "managed", child(managed_folder, "managed_config.toml"))
+    above += read_layer(machine, "managed", machine.managed_config)
 
     # A project has no say in whether its own files load.
     outside = Layers(below + above)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from codex_guide.model import scenario as defaults
 from codex_guide.model.disk import Disk, MemoryDisk
+from codex_guide.model.domains import normalize_host
 from codex_guide.model.limits import MAX_FILE_BYTES, MAX_PATH_LENGTH
 from codex_guide.model.paths import PosixSpelling, WindowsSpelling, child, parent
 from codex_guide.model.scenario import Scenario
@@ -24,6 +25,11 @@ class Machine(NamedTuple):
     hosts: Mapping[str, str]
     # None where it is not known.
     host_name: str | None = None
+    # Real sessions run commands in the user's login shell. Scenarios use `/bin/bash -c`.
+    login_shell: str | None = None
+
+    def known_hosts(self) -> dict[str, str]:
+        return {normalize_host(name): kind for name, kind in self.hosts.items()}
 
     def path(self, text: str, base: str) -> str:
         """A path as written, in the model's form. `~` is expanded; variables are not."""
@@ -57,6 +63,11 @@ class Machine(NamedTuple):
         if self.platform == "windows":
             return self.spelling.parse(r"C:\ProgramData\OpenAI\Codex")
         return "/etc/codex"
+
+    @property
+    def managed_config(self) -> str:
+        folder = self.codex_home if self.platform == "windows" else self.system_folder
+        return child(folder, "managed_config.toml")
 
 
 def spelling_for(platform: str) -> PosixSpelling:

@@ -14,7 +14,7 @@ from codex_guide.model.schema import PROTECTED_NAMES
 from codex_guide.model.verdict import Reason, because
 from codex_guide.model.wildcards import glob_matches, split_glob
 
-_RUNTIME_FOLDERS = ("/usr/bin", "/bin", "/lib")
+_SHELL_FOLDERS = ("/usr/bin", "/bin", "/lib")
 # How much of a denied folder is searched for a second denial inside it.
 _MAX_SEARCHED = 2000
 
@@ -27,10 +27,10 @@ class Mount(NamedTuple):
 
 
 class Mounts:
-    def __init__(self, machine: Machine, policy: FileSystem) -> None:
+    def __init__(self, machine: Machine, filesystem: FileSystem) -> None:
         self._machine = machine
         self._disk = machine.disk
-        self._policy = policy
+        self._filesystem = filesystem
         self._mounts: dict[str, Mount] = {}
         self._count = 0
         # Why the sandbox cannot be built, if it cannot.
@@ -39,10 +39,10 @@ class Mounts:
         self.failure_looks_denied = True
         self._roots = {
             self._disk.real(entry.path): entry
-            for entry in policy.writable_roots()
+            for entry in filesystem.writable_roots()
             if self._disk.kind(entry.path)
         }
-        for glob in policy.globs:
+        for glob in filesystem.globs:
             if split_glob(glob.path)[0] == "/":
                 self._fail(because("sandbox.root-glob", glob.location, pattern=glob.path))
         self._mount_all()
@@ -52,9 +52,9 @@ class Mounts:
         return {above for root in self._roots for above in ancestors(root)}
 
     def has_runtime(self) -> bool:
-        if self._policy.reads_everywhere:
+        if self._filesystem.reads_everywhere:
             return True
-        covers = (self.covering(self._disk.real(folder)) for folder in _RUNTIME_FOLDERS)
+        covers = (self.covering(self._disk.real(folder)) for folder in _SHELL_FOLDERS)
         return all(cover and cover.entry.access != "deny" for cover in covers)
 
     def covering(self, real: str) -> Mount | None:
@@ -64,8 +64,8 @@ class Mounts:
 
     def glob_for(self, real: str) -> Entry | None:
         """A pattern is expanded once, to the files that exist when the command starts."""
-        depth = self._policy.scan_depth
-        for glob in self._policy.globs:
+        depth = self._filesystem.scan_depth
+        for glob in self._filesystem.globs:
             folder, rest = split_glob(glob.path)
             folder = self._disk.real(folder)
             relative = real[len(folder) :].lstrip("/")
@@ -75,7 +75,7 @@ class Mounts:
         return None
 
     def _mount_all(self) -> None:
-        limits = [entry for entry in self._policy.entries.values() if entry.access != "write"]
+        limits = [entry for entry in self._filesystem.entries.values() if entry.access != "write"]
         limits.sort(key=lambda entry: entry.path.rstrip("/").count("/"))
         inside: dict[str, list[Entry]] = {root: [] for root in self._roots}
         outside = []
@@ -109,11 +109,11 @@ class Mounts:
         return {real for real in map(self._disk.real, ancestors(path)) if real in self._roots}
 
     def _protected(self, root: str) -> Iterator[Entry]:
-        if self._policy.writes_everywhere:
+        if self._filesystem.writes_everywhere:
             return
         written = self._roots[root].path
         for name in PROTECTED_NAMES:
-            own = self._policy.entries.get(path := child(written, name))
+            own = self._filesystem.entries.get(path := child(written, name))
             if own is None or own.access == "deny":
                 yield Entry(path, "read", None, "protected")
 
@@ -131,7 +131,7 @@ class Mounts:
         if cover and cover.entry.access == "deny" and real not in self._above_roots:
             self._clash(entry, cover.entry)
         self._mount(real, entry)
-        if entry.access == "deny" and self._policy.globs:
+        if entry.access == "deny" and self._filesystem.globs:
             for path in self._files_below(real):
                 if (glob := self.glob_for(path)) and path not in self._above_roots:
                     self._clash(glob, entry)

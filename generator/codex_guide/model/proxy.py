@@ -5,14 +5,13 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from codex_guide.model import domains
+from codex_guide.model.disclosure import shown_pattern
 from codex_guide.model.layers import Layers, Setting
 from codex_guide.model.limits import MAX_PATH_LENGTH
 from codex_guide.model.sandbox import Sandbox
 from codex_guide.model.scenario import HOST_ADDRESSES
+from codex_guide.model.schema import MANAGED_NETWORK, PROXY
 from codex_guide.model.verdict import InvalidError, Location, Reason, UnknownError, because
-
-_FEATURE = ("features", "network_proxy")
-_MANAGED = "experimental_network"
 
 
 class DomainRule(NamedTuple):
@@ -34,7 +33,9 @@ class Proxy(NamedTuple):
         matching = [rule for rule in self.rules if domains.pattern_matches(rule.pattern, host)]
         for rule in matching:
             if rule.decision == "deny":
-                return "deny", because("domain.denied", rule.location, pattern=rule.pattern)
+                return "deny", because(
+                    "domain.denied", rule.location, pattern=shown_pattern(rule.pattern)
+                )
         reviews = [rule for rule in matching if rule.decision == "review"]
         matching = [rule for rule in matching if rule.decision == "allow"]
         if self._is_exact_entry_needed(host) and all(
@@ -43,13 +44,17 @@ class Proxy(NamedTuple):
             return "deny", because("domain.local", self.allow_local_binding.location, host=host)
         if reviews:
             rule = reviews[0]
-            return "unlisted", because("domain.reviewed", rule.location, pattern=rule.pattern)
+            return "unlisted", because(
+                "domain.reviewed", rule.location, pattern=shown_pattern(rule.pattern)
+            )
         if not matching:
             return "unlisted", because("domain.unlisted", self.location, host=host)
         if blocked := self.lookup_refusal(host, hosts):
             return "deny", blocked
         rule = matching[0]
-        return "allow", because("domain.allowed", rule.location, pattern=rule.pattern)
+        return "allow", because(
+            "domain.allowed", rule.location, pattern=shown_pattern(rule.pattern)
+        )
 
     def is_bypassed_for(self, host: str) -> bool:
         """With `allow_local_binding`, Codex lists local addresses in `NO_PROXY`."""
@@ -75,13 +80,13 @@ def resolve_proxy(
     config: Layers, requirements: Layers, sandbox: Sandbox, from_rules: list[DomainRule]
 ) -> Proxy | None:
     """The proxy, if commands go through one."""
-    if not requirements.table and not config.get(*_FEATURE):
+    if not requirements.table and not config.get(*PROXY):
         return None
     enabled = _first_set(
-        requirements.setting(*_FEATURE), requirements.setting("feature_requirements", _FEATURE[1])
+        requirements.setting(*PROXY), requirements.setting("feature_requirements", PROXY[1])
     )
     if enabled.value is None:
-        enabled = config.setting(*_FEATURE, "enabled")
+        enabled = config.setting(*PROXY, "enabled")
     # Codex sets the proxy up before it falls back to read-only, and then keeps it.
     wanted = sandbox.replaces or sandbox
     profile = wanted.profile
@@ -94,16 +99,16 @@ def resolve_proxy(
         profile.locate("network", "allow_local_binding"),
     )
     if enabled.value and wanted.network.value:
-        rules = _overlay(rules, _domain_table(config, *_FEATURE, "domains"))
-        local = _first_set(config.setting(*_FEATURE, "allow_local_binding"), local)
+        rules = _overlay(rules, _domain_table(config, *PROXY, "domains"))
+        local = _first_set(config.setting(*PROXY, "allow_local_binding"), local)
     else:
         enabled = Setting(False)
 
-    is_managed = requirements.get(_MANAGED) is not None
-    only_managed = requirements.get(_MANAGED, "managed_allowed_domains_only", default=False)
+    is_managed = requirements.get(MANAGED_NETWORK) is not None
+    only_managed = requirements.get(MANAGED_NETWORK, "managed_allowed_domains_only", default=False)
     if is_managed:
-        enabled = _first_set(requirements.setting(_MANAGED, "enabled"), enabled)
-        local = _first_set(requirements.setting(_MANAGED, "allow_local_binding"), local)
+        enabled = _first_set(requirements.setting(MANAGED_NETWORK, "enabled"), enabled)
+        local = _first_set(requirements.setting(MANAGED_NETWORK, "allow_local_binding"), local)
         own = [rule for rule in rules if rule.decision == "deny" or not only_managed]
         rules = _managed_rules(requirements) + own
         for rule in rules[: len(rules) - len(own)]:
@@ -125,9 +130,9 @@ def resolve_proxy(
             raise UnknownError("limit.length", rule.location, limit=str(MAX_PATH_LENGTH))
         if not domains.is_valid_pattern(rule.pattern):
             raise InvalidError("domain.bad-pattern", rule.location)
-    for path, decision in config.get(*_FEATURE, "unix_sockets", default={}).items():
+    for path, decision in config.get(*PROXY, "unix_sockets", default={}).items():
         if decision == "allow" and not re.match(r"[/\\]|\w:", path):
-            place = config.locate(*_FEATURE, "unix_sockets", path)
+            place = config.locate(*PROXY, "unix_sockets", path)
             raise InvalidError("config.rejected", place, key="unix_sockets")
     if sandbox.is_off:
         return None
@@ -151,13 +156,13 @@ def _overlay(lower: list[DomainRule], higher: list[DomainRule]) -> list[DomainRu
 
 
 def _managed_rules(requirements: Layers) -> list[DomainRule]:
-    rules = _domain_table(requirements, _MANAGED, "domains")
+    rules = _domain_table(requirements, MANAGED_NETWORK, "domains")
     lists = {"allowed_domains": "allow", "denied_domains": "deny", "review_domains": "review"}
     for key, decision in lists.items():
-        patterns, place = requirements.setting(_MANAGED, key)
+        patterns, place = requirements.setting(MANAGED_NETWORK, key)
         if patterns is None:
             continue
-        if decision != "review" and requirements.get(_MANAGED, "domains") is not None:
+        if decision != "review" and requirements.get(MANAGED_NETWORK, "domains") is not None:
             raise InvalidError("requirements.two-domain-lists", place, key=key)
         rules += [DomainRule(pattern, decision, place) for pattern in patterns]
     return rules

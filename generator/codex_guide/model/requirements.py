@@ -7,11 +7,10 @@ from codex_guide.model.layers import Layer, Layers, Setting
 from codex_guide.model.loader import read_layer
 from codex_guide.model.machine import Machine
 from codex_guide.model.paths import ancestors, child
-from codex_guide.model.schema import REQUIREMENTS
+from codex_guide.model.schema import ALIASES, REQUIREMENTS
 from codex_guide.model.verdict import InvalidError, UnknownError
 from codex_guide.model.wildcards import glob_matches, has_glob
 
-_ALIASES = {"on-failure": "on-request", "guardian_subagent": "auto_review"}
 _NEVER_EMPTY = (
     "allowed_approval_policies",
     "allowed_approvals_reviewers",
@@ -47,7 +46,7 @@ def canonical(value: Any) -> Any:
     """An approval policy or a reviewer, without its aliases and with its defaults."""
     if isinstance(value, dict):
         return {"granular": _OPTIONAL_GRANULAR | value["granular"]}
-    return _ALIASES.get(value, value)
+    return ALIASES.get(value, value)
 
 
 def within_limits(requirements: Layers, key: str, wanted: Setting) -> Setting:

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 from codex_guide.model.domains import normalize_host
 from codex_guide.model.layers import Layers
+from codex_guide.model.limits import MAX_PATH_LENGTH
 from codex_guide.model.machine import Machine, spelling_for
 from codex_guide.model.paths import child
 from codex_guide.model.proxy import DomainRule
-from codex_guide.model.rules import DECISIONS, Rule, matching_rules
+from codex_guide.model.rule_index import RuleIndex
+from codex_guide.model.rules import DECISIONS, Rule
 from codex_guide.model.starlark_syntax import StarlarkError, UnsupportedError
 from codex_guide.model.verdict import InvalidError, Location, Reason, UnknownError
 
@@ -54,13 +56,22 @@ def load_rules(machine: Machine, folders: list[str], requirements: Layers) -> Ru
     return rules
 
 
-@lru_cache(maxsize=16)
 def parse_rules(text: str, file: str, platform: str = "linux") -> RuleSet:
+    result = _read_once(text, file, platform)
+    if isinstance(result, UnsupportedError):
+        raise UnknownError(result.code, Location(file, result.line), **result.params)
+    return result
+
+
+@lru_cache(maxsize=16)
+def _read_once(text: str, file: str, platform: str) -> RuleSet | UnsupportedError:
+    """A refusal is returned, so that it is remembered too: it can be the slowest answer."""
     reader = _Reader(text, file, platform)
     try:
         return reader.read()
     except UnsupportedError as error:
-        raise UnknownError(error.code, Location(file, error.line), **error.params) from None
+        # A new one, without the traceback that holds the whole syntax tree.
+        return UnsupportedError(error.code, error.line, **error.params)
     except StarlarkError as error:
         return RuleSet([], [], {}, Reason(error.code, error.params, Location(file, error.line)))
 
@@ -82,7 +93,10 @@ class _Reader:
         functions = (self.prefix_rule, self.network_rule, self.host_executable)
         self._interpreter.run({function.__name__: function for function in functions})
         for rule, words, should_match in self._examples:
-            if bool(matching_rules([rule], words, self._rules.executables, "/")) != should_match:
+            if (
+                bool(RuleIndex([rule]).matching(words, self._rules.executables, "/"))
+                != should_match
+            ):
                 raise StarlarkError("rules.example", rule.location.line if rule.location else 0)
         return self._rules
 
@@ -135,6 +149,8 @@ class _Reader:
 
 
 def _split_example(text: str) -> list[str]:
+    if len(text) > MAX_PATH_LENGTH:
+        raise UnsupportedError("limit.length", limit=str(MAX_PATH_LENGTH))
     # Python's shlex would also take a `#` inside a word for a comment.
     return shlex.split(re.sub(r"""('[^']*'|"(?:[^"\\]|\\.)*+")|(?<!\S)#.*""", r"\1", text))
 

@@ -20,12 +20,11 @@ from codex_guide.model.profiles import (
     resolve_profile,
 )
 from codex_guide.model.requirements import with_managed_denials
-from codex_guide.model.schema import PROTECTED_NAMES
+from codex_guide.model.schema import PROTECTED_NAMES, WORKSPACE_TABLE
 from codex_guide.model.trust import git_pointer
 from codex_guide.model.verdict import InvalidError, Location, Reason, UnknownError, because
 
 FULL_ACCESS = "danger-full-access"
-_TABLE = "sandbox_workspace_write"
 
 
 class Sandbox(NamedTuple):
@@ -43,6 +42,10 @@ class Sandbox(NamedTuple):
     @property
     def is_off(self) -> bool:
         return bool(self.choice.value == (":" if self.is_profile else "") + FULL_ACCESS)
+
+    @property
+    def uses_workspace_table(self) -> bool:
+        return not self.is_profile and self.choice.value == "workspace-write"
 
     @property
     def mode(self) -> str:
@@ -138,15 +141,15 @@ class _Builder(NamedTuple):
         table = {":root": "write" if mode.value == FULL_ACCESS else "read"}
         roots = self._runtime_roots()
         if mode.value == "workspace-write":
-            network = config.setting(_TABLE, "network_access", default=False)
+            network = config.setting(WORKSPACE_TABLE, "network_access", default=False)
             table = dict(BUILT_IN_ENTRIES[":workspace"])
-            if config.get(_TABLE, "exclude_slash_tmp"):
+            if config.get(WORKSPACE_TABLE, "exclude_slash_tmp"):
                 del table[":slash_tmp"]
-            if config.get(_TABLE, "exclude_tmpdir_env_var"):
+            if config.get(WORKSPACE_TABLE, "exclude_tmpdir_env_var"):
                 del table[":tmpdir"]
-            for layer in config.setters(_TABLE, "writable_roots")[:1]:
-                for index, text in enumerate(config.get(_TABLE, "writable_roots")):
-                    place = layer.locate(_TABLE, "writable_roots", index)
+            for layer in config.setters(WORKSPACE_TABLE, "writable_roots")[:1]:
+                for index, text in enumerate(config.get(WORKSPACE_TABLE, "writable_roots")):
+                    place = layer.locate(WORKSPACE_TABLE, "writable_roots", index)
                     roots.append(Entry(self.machine.path(text, layer.folder), "write", place))
         filesystem = compile_filesystem(self.machine, Profile({"filesystem": table}), roots)
         if mode.value == "workspace-write":

@@ -81,9 +81,10 @@ def parse_action(data: object) -> Action:
     fields = _fields(data, "action", Action)
     _choose("op", fields.get("op"), tuple(REQUIRED_FIELDS))
     action = Action(**fields)
-    for name in REQUIRED_FIELDS[action.op]:
-        if not fields.get(name):
-            raise ScenarioError(f"`{action.op}` needs `{name}`")
+    for name in ("path", "to", "host", "command"):
+        is_needed = name in REQUIRED_FIELDS[action.op]
+        if bool(fields.get(name)) != is_needed:
+            raise ScenarioError(f"`{action.op}` {'needs' if is_needed else 'takes no'} `{name}`")
     _choose("via", action.via, ("shell", "patch"))
     if action.via == "patch" and action.op not in ("write", "delete", "rename"):
         raise ScenarioError("a patch can only write, delete or rename")

@@ -4,6 +4,11 @@ from codex_guide.model import other_settings
 from codex_guide.model.shapes import Choice, ListOf, Shape, TableOf, either, map_of, one_of
 
 SANDBOX_MODES = ("read-only", "workspace-write", "danger-full-access")
+PROXY = ("features", "network_proxy")
+WORKSPACE_TABLE = "sandbox_workspace_write"
+MANAGED_NETWORK = "experimental_network"
+# Older spellings of an approval policy and a reviewer.
+ALIASES = {"on-failure": "on-request", "guardian_subagent": "auto_review"}
 # Directly under each writable root, these stay read-only.
 PROTECTED_NAMES = (".git", ".agents", ".codex", ".aws")
 # A project's config cannot set these.

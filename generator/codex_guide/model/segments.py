@@ -9,13 +9,12 @@ from codex_guide.model.limits import MAX_COMMAND_LENGTH
 from codex_guide.model.machine import Machine
 from codex_guide.model.paths import parent
 from codex_guide.model.policy import Policy
-from codex_guide.model.rules import Rule, matching_rules, strictest
+from codex_guide.model.rule_index import RuleIndex
+from codex_guide.model.rules import Rule
 from codex_guide.model.scenario import Action
 from codex_guide.model.shell import read_script
 from codex_guide.model.shell_words import Obstacle
 from codex_guide.model.verdict import UnknownError
-
-SHELL = ("/bin/bash", "-c")
 
 
 class Segment(NamedTuple):
@@ -34,6 +33,8 @@ class Segments(NamedTuple):
 
 
 def script_for(machine: Machine, action: Action) -> str:
+    """The lab writes these commands separately, so that it shares no logic with the model."""
+
     def quoted(path: str) -> str:
         return shlex.quote(machine.show(path))
 
@@ -67,17 +68,22 @@ def find_segments(policy: Policy, action: Action) -> Segments:
             raise UnknownError("unmodelled.script")
         check = is_dangerous
         if obstacle or not commands:
-            commands = [[*SHELL, text]]
-    by_program: dict[str, list[Rule]] = {}
-    for rule in policy.rules.prefix_rules:
-        for program in set(rule.pattern[0]):
-            by_program.setdefault(program.rpartition("/")[2], []).append(rule)
+            commands = [[*_shell(policy), text]]
+    index = RuleIndex(policy.rules.prefix_rules)
     segments = []
     for words in commands:
-        candidates = by_program.get(words[0].rpartition("/")[2], [])
-        matches = matching_rules(candidates, words, policy.rules.executables, policy.machine.cwd)
-        segments.append(Segment(words, strictest(matches), not matches and check(words)))
+        rule = index.matching(words, policy.rules.executables, policy.machine.cwd)
+        segments.append(Segment(words, rule, rule is None and check(words)))
     return Segments(text, segments, obstacle)
+
+
+def _shell(policy: Policy) -> tuple[str, str]:
+    login_shell = policy.machine.login_shell
+    allows_login = all(
+        layers.get("allow_login_shell", default=True)
+        for layers in (policy.stack.config, policy.requirements)
+    )
+    return login_shell or "/bin/bash", "-lc" if login_shell and allows_login else "-c"
 
 
 def _powershell_commands(policy: Policy, action: Action) -> list[list[str]]:

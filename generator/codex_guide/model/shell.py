@@ -9,7 +9,7 @@ from typing import NamedTuple
 from codex_guide.model.shell_words import BLANKS, GiveUpError, Obstacle, WordReader
 
 _KEYWORD = re.compile(r"(?:[a-z]+|[{}!]|\[\[)(?=[\s;&|<>()]|$)")
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*(?:\[[^\]\n]*\])?\+?=", re.ASCII)
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*(?:\[[^\]\[\n;]*+\])?\+?=", re.ASCII)
 _REDIRECT = re.compile(r"\d*(?:<<<|<<-?|&>>?|>>|>&|<&|>\||[<>](?!\())")
 _JOINER = re.compile(r"&&|\|\||\|&?")
 # Spellings that the grammar reads otherwise than the shell does.
@@ -59,9 +59,9 @@ class _Reader(WordReader):
         return found[0] if found else ""
 
     def _skip_blanks(self) -> None:
-        if self._sees(" ", "\t", "\r", "\\"):
-            if "\\" in self._take(BLANKS) and not (self._at_word() or self._sees("&&", "|")):
-                raise GiveUpError
+        blanks = self._take(BLANKS) if self._sees(" ", "\t", "\r", "\\") else ""
+        if "\\" in blanks and not (self._at_word() or self._sees("&&", "|")):
+            raise GiveUpError
         if self._sees("#"):
             self.obstruct("comment", self.at, self.at + 1)
             end = self.text.find("\n", self.at)

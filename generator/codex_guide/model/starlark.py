@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from codex_guide.model import starlark_values as values
+from codex_guide.model.disclosure import shown_name
 from codex_guide.model.limits import MAX_NESTING
 from codex_guide.model.starlark_syntax import StarlarkError, UnsupportedError, parse_starlark
 
@@ -24,7 +25,7 @@ class _Exit(NamedTuple):
 class Interpreter:
     def __init__(self, text: str) -> None:
         self._text = text
-        self._budget = values.Budget(len(text))
+        self._budget = values.Budget(len(text) // 2)
         # The line of the call being made, for the host's functions to record.
         self.line = 0
 
@@ -135,7 +136,7 @@ class Interpreter:
             case ast.UnaryOp(ast.Not(), operand):
                 return not self._value(operand, scope)
             case ast.UnaryOp(ast.USub(), operand):
-                return -self._value(operand, scope)
+                return values.operate(self._budget, ast.Sub, 0, self._value(operand, scope))
             case ast.IfExp(test, body, orelse):
                 return self._value(body if self._value(test, scope) else orelse, scope)
             case ast.Subscript(owner, ast.Slice(start, stop, step)):
@@ -234,4 +235,4 @@ def _check_names(module: ast.Module, scope: Scope) -> None:
 def _undefined(node: ast.Name) -> None:
     if node.id in values.UNSUPPORTED_NAMES:
         raise UnsupportedError("unmodelled.starlark", node.lineno)
-    raise StarlarkError("rules.undefined-name", node.lineno, name=node.id)
+    raise StarlarkError("rules.undefined-name", node.lineno, name=shown_name(node.id))

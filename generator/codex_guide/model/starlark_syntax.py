@@ -56,6 +56,9 @@ def _scan_tokens(text: str) -> bool:
     depth, after_string, has_code = 0, False, False
     for token in re.finditer(_TOKEN, text):
         kind = token.lastgroup
+        if kind == "other":
+            after_string, has_code = False, has_code or token[0] not in _PLAIN_TOKENS
+            continue
         # A tab is an error, except on a line without code and outside brackets.
         if kind == "blank" and depth and "\t" in token[0]:
             kind = "foreign"
@@ -71,7 +74,6 @@ def _scan_tokens(text: str) -> bool:
             raise UnsupportedError("unmodelled.starlark", text.count("\n", 0, token.start()) + 1)
         after_string = kind == "string"
         has_code |= bool(token["prefix"]) or token[0] == "{"
-        has_code |= kind == "other" and token[0] not in _PLAIN_TOKENS
     return has_code
 
 

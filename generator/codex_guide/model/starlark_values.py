@@ -81,7 +81,7 @@ def as_text(value: Any) -> str:
 def operate(budget: Budget, kind: type, left: Any, right: Any) -> Any:
     budget.weigh(left)
     budget.weigh(right)
-    if kind not in _OPERATORS or isinstance(left, bool) != isinstance(right, bool):
+    if kind not in _OPERATORS or _has_bool_arithmetic(kind, left, right):
         raise UnsupportedError("unmodelled.starlark")
     if kind is ast.Mult:
         for sequence, times in ((left, right), (right, left)):
@@ -90,6 +90,12 @@ def operate(budget: Budget, kind: type, left: Any, right: Any) -> Any:
     if kind is ast.Mod and isinstance(left, str):
         _check_template(budget, left, "%[sd%]", "%", right if isinstance(right, tuple) else [right])
     return _OPERATORS[kind](left, right)
+
+
+def _has_bool_arithmetic(kind: type, left: Any, right: Any) -> bool:
+    """Python takes a bool for a number, and Starlark does not."""
+    bools = isinstance(left, bool) + isinstance(right, bool)
+    return bools == 1 or (bools == 2 and kind not in (ast.Eq, ast.NotEq))
 
 
 def method(budget: Budget, owner: Any, name: str) -> Callable[..., Any]:
@@ -130,8 +136,10 @@ def _type_name(value: Any) -> str:
     return {str: "string"}.get(type(value), "function" if callable(value) else type(value).__name__)
 
 
-def _extreme(pick: Callable[[Any], Any]) -> Callable[..., Any]:
-    return lambda *values: pick(iterable(values[0]) if len(values) == 1 else values)
+def _extreme(pick: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *values, key=None: pick(
+        iterable(*values) if len(values) == 1 else values, key=key
+    )
 
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {

@@ -12,7 +12,7 @@ from codex_guide.model.verdict import InvalidError, Location, UnknownError
 Table = dict[str, Any]
 
 # Curly quotes, the ideographic space and full stop, and full-width ASCII.
-_WIDE_PUNCTUATION = "[\u2018\u2019\u201c\u201d\u3000-\u3011\uff01-\uff5e\u00a0]"
+WIDE_PUNCTUATION = "[\u2018\u2019\u201c\u201d\u3000-\u3011\uff01-\uff5e\u00a0]"
 _LONG_DOTTED_KEY = rf"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){{{MAX_NESTING}}}"""
 
 
@@ -46,7 +46,7 @@ def parse_toml(text: str, file: str) -> Table:
 def _syntax_error(error: tomli.TOMLDecodeError, file: str) -> InvalidError:
     """Name the cause. The parser's own words can quote the file, which may hold a token."""
     place = Location(file, error.lineno)
-    if wide := re.match(_WIDE_PUNCTUATION, error.doc[error.pos : error.pos + 1]):
+    if wide := re.match(WIDE_PUNCTUATION, error.doc[error.pos : error.pos + 1]):
         return InvalidError("config.wide-punctuation", place, character=wide[0])
     if error.msg.startswith(("Unescaped '\\'", "Invalid hex value", "Escaped character")):
         return InvalidError("config.bad-escape", place)

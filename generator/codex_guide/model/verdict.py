@@ -76,8 +76,8 @@ class Verdict(NamedTuple):
         }
 
 
-class NoPolicyError(Exception):
-    """There is no policy to decide by. The two subclasses say why."""
+class NoVerdictError(Exception):
+    """The usual steps cannot give a verdict. The two subclasses say why."""
 
     summary: str
 
@@ -90,13 +90,13 @@ class NoPolicyError(Exception):
         return Verdict(self.summary, (self.reason,))
 
 
-class InvalidError(NoPolicyError):
+class InvalidError(NoVerdictError):
     """Codex will not start with these settings."""
 
     summary = "invalid"
 
 
-class UnknownError(NoPolicyError):
+class UnknownError(NoVerdictError):
     """The input is outside what the model covers."""
 
     summary = "unknown"

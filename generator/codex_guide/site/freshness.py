@@ -5,6 +5,7 @@
 
 import hashlib
 import json
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,7 +13,6 @@ from codex_guide.claims.entries import read_text
 from codex_guide.wording import LANGUAGES
 
 RECORD = "translations.json"
-ACCEPT = "`codex-guide translations --accept`"
 
 # Page name → the digest in each of LANGUAGES.
 Digests = dict[str, list[str]]
@@ -55,10 +55,15 @@ def notices(current: Digests, recorded: Digests) -> Iterator[str]:
         elif changed:
             yield (
                 f"Stale translation: {_files(changed, name)} changed, but {_files(behind, name)} "
-                f"did not follow. When they agree again, run {ACCEPT}."
+                f"did not follow. When they agree again, run {_accept([name])}."
             )
     if unrecorded:
-        yield f"New or changed in every language: {', '.join(unrecorded)}. Run {ACCEPT}."
+        yield f"New or changed in every language. To record that, run {_accept(unrecorded)}."
+
+
+def _accept(names: list[str]) -> str:
+    """Without names, the command would also accept pages that are still stale."""
+    return f"`codex-guide translations --accept {shlex.join(names)}`"
 
 
 def _files(languages: list[str], name: str) -> str:

@@ -1,5 +1,6 @@
 """Read a project's catalogs, keeping where each message stands."""
 
+import re
 from io import StringIO
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,9 @@ from codex_guide.claims.entries import ProblemError, collecting, read_text
 from codex_guide.claims.records import Problem
 from codex_guide.model.verdict import Location
 from codex_guide.site.memo import Memo
+
+# Babel drops a string's first and last character, without looking whether they are quotes.
+_LINE = re.compile(r'\s*(#.*|(msg[a-z_]+(\[\d+\])?\s+)?"([^"\\]|\\.)*")?\s*')
 
 
 class Message(NamedTuple):
@@ -35,6 +39,12 @@ def read_messages(
 
 
 def _parse(text: str, file: str) -> list[Message]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if not _LINE.fullmatch(line):
+            raise ProblemError(
+                Location(file, number),
+                'not a catalog: write msgid "KEY" or msgstr "TEXT", with \\" for a quote inside',
+            )
     try:
         catalog = read_po(StringIO(text), abort_invalid=True)
     except PoFileError as error:

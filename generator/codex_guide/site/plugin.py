@@ -145,7 +145,8 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         if not (config.strict and self._warnings.get_counts()):
             self._staging.write({**self._site.files(config.site_url or ""), **playground.files})
             self._staging.publish()
-            log.info(f"Moved the finished site to {self._staging.site}")
+            if not self._is_serving:
+                log.info(f"Moved the finished site to {self._staging.site}")
         config.site_dir = str(self._staging.site)
         self.on_shutdown()
 

@@ -10,8 +10,8 @@ from codex_guide.site.addresses import url_of
 from codex_guide.site.documents import Section
 from codex_guide.site.exports import to_json
 from codex_guide.site.glossary import Glossary
+from codex_guide.site.han_scripts import HAN, character_in
 from codex_guide.site.pages import Page
-from codex_guide.site.scripts import HAN, character_in
 
 
 def search_index(language: str, pages: list[Page], glossary: Glossary, fold: dict[str, str]) -> str:

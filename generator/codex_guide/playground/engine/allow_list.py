@@ -15,7 +15,7 @@ from codex_guide.model.shapes import Choice, Either, ListOf, Shape, TableOf
 from codex_guide.model.toml_file import Table, parse_toml
 from codex_guide.model.toml_lines import KeyPath
 from codex_guide.model.trust import repository_root
-from codex_guide.model.verdict import NoPolicyError
+from codex_guide.model.verdict import NoVerdictError
 from codex_guide.playground.engine.command_line import CommandLine, parse_command_line
 from codex_guide.playground.engine.masking import MASK, mask
 from codex_guide.playground.engine.sheet import Setup
@@ -70,7 +70,7 @@ class Rewriter:
                 return _toml(self._table(parse_toml(text, name), PERMISSION_REQUIREMENTS))
             if base.endswith("config.toml"):
                 return _toml(self._settings(parse_toml(text, name)))
-        except NoPolicyError:
+        except NoVerdictError:
             self.unreadable.append(name)
         if base == ".git" and text.startswith("gitdir:"):
             return self.text(text.splitlines()[0])
@@ -157,7 +157,7 @@ class Rewriter:
         self.left_out += [name for name in line.env if name not in env]
         try:
             args = self._arguments(line)
-        except NoPolicyError:
+        except NoVerdictError:
             self.unreadable.append("codex …")
             args = []
         return str(CommandLine(env, line.client, tuple(args)))

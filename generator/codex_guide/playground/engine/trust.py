@@ -8,7 +8,7 @@ from codex_guide.model.layers import dig, merge
 from codex_guide.model.toml_file import Table, parse_toml
 from codex_guide.model.toml_lines import key_lines
 from codex_guide.model.trust import repository_root
-from codex_guide.model.verdict import NoPolicyError
+from codex_guide.model.verdict import NoVerdictError
 from codex_guide.playground.engine.scenarios import USER_CONFIG, survey_setup
 from codex_guide.playground.engine.sheet import InputError, Setup
 
@@ -29,7 +29,7 @@ def with_trust(setup: Setup, level: str) -> str:
         edited = _edit(text, folder, level)
         # Inline tables, and entries in other files, are for the reader to edit.
         is_alike = _apart_from_trust(text, folder) == _apart_from_trust(edited, folder)
-    except NoPolicyError:
+    except NoVerdictError:
         raise InputError("trust") from None
     after = survey_setup(setup._replace(files={**setup.files, USER_CONFIG: edited}))
     if not is_alike or trust_of(after) != level:

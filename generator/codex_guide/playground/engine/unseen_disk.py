@@ -7,27 +7,22 @@ its config names. On a scenario's empty disk, most real configs would get wrong 
 from collections.abc import Iterable, Sequence
 
 from codex_guide.advice.actions import from_working_folder
-from codex_guide.advice.survey import Survey, survey_machine
-from codex_guide.model.disk import Disk, Kind, MemoryDisk
-from codex_guide.model.loader import load_stack
+from codex_guide.advice.assumptions import assuming, survey_with_named_files
+from codex_guide.advice.survey import Survey
 from codex_guide.model.machine import Machine
-from codex_guide.model.other_settings import FILE_SETTINGS
 from codex_guide.model.paths import parent
-from codex_guide.model.policy import enter_folder
 from codex_guide.model.scenario import Action
 
 
 def survey_unseen(machine: Machine, args: Sequence[str], client: str) -> Survey:
-    survey = survey_machine(machine, args, client)
-    if _stopped_by(survey, "flag.no-folder"):
+    machine = machine._replace(
+        login_shell="/bin/zsh" if machine.platform == "macos" else "/bin/bash"
+    )
+    survey = survey_with_named_files(machine, args, client)
+    if survey.stop and survey.stop.reasons[-1].code == "flag.no-folder":
         folder = machine.path(survey.flags.value("--cd") or "", machine.cwd)
-        machine = _assuming(machine, folders=[folder])
-        survey = survey_machine(machine, args, client)
-    if _stopped_by(survey, "config.missing-file"):
-        config = load_stack(enter_folder(machine, survey.flags), survey.flags).config
-        named = [(config.get(key), layer) for key in FILE_SETTINGS for layer in config.setters(key)]
-        files = [machine.path(text, layer.folder) for text, layer in named]
-        survey = survey_machine(_assuming(machine, files), args, client)
+        machine = assuming(machine, folders=[folder, machine.codex_home])
+        survey = survey_with_named_files(machine, args, client)
     if survey.policy is None:
         return survey
     entries = survey.policy.sandbox.filesystem.entries.values()
@@ -49,40 +44,8 @@ def ready_for(actions: Iterable[Action], survey: Survey) -> Survey:
     return _with_paths(survey, files, folders)
 
 
-def _stopped_by(survey: Survey, code: str) -> bool:
-    return survey.stop is not None and survey.stop.reasons[-1].code == code
-
-
 def _with_paths(survey: Survey, files: Iterable[str] = (), folders: Iterable[str] = ()) -> Survey:
     """After the policy has loaded, so that asking about a config file does not create one."""
     assert survey.policy
-    machine = _assuming(survey.policy.machine, files, folders)
+    machine = assuming(survey.policy.machine, files, folders)
     return survey._replace(policy=survey.policy._replace(machine=machine))
-
-
-def _assuming(machine: Machine, files: Iterable[str] = (), folders: Iterable[str] = ()) -> Machine:
-    real = machine.disk.real
-    assumed = MemoryDisk(dict.fromkeys(map(real, files), ""), map(real, folders), {})
-    return machine._replace(disk=_Overlay(machine.disk, assumed))
-
-
-class _Overlay:
-    """What is known to be on the disk, and beneath that, what is assumed."""
-
-    def __init__(self, known: Disk, assumed: Disk) -> None:
-        self._known, self._assumed = known, assumed
-
-    def kind(self, path: str) -> Kind | None:
-        return self._known.kind(path) or self._assumed.kind(self.real(path))
-
-    def is_link(self, path: str) -> bool:
-        return self._known.is_link(path)
-
-    def real(self, path: str) -> str:
-        return self._known.real(path)
-
-    def read(self, path: str) -> str:
-        return self._known.read(path) if self._known.kind(path) else ""
-
-    def names(self, folder: str) -> list[str]:
-        return sorted({*self._known.names(folder), *self._assumed.names(self.real(folder))})

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from codex_guide.model.verdict import NoPolicyError
+from codex_guide.model.verdict import NoVerdictError
 from codex_guide.playground.engine import links
 from codex_guide.playground.engine.pen import plain
 from codex_guide.playground.engine.sharing import share
@@ -23,7 +23,7 @@ class Worker:
             return json.dumps(self._reply(json.loads(request)))
         except InputError as error:
             message = plain(self._wording, f"playground.error.{error.code}", **error.params)
-        except NoPolicyError as error:
+        except NoVerdictError as error:
             # A name or a path past the model's limits, outside any one verdict.
             message = plain(self._wording, f"reason.{error.reason.code}", **error.reason.params)
         return json.dumps({"error": message})

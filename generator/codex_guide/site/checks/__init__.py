@@ -1,1 +1,1 @@
-"""What the build checks besides the claims. Each check yields problems, and none raises."""
+"""What the build checks. Each check yields problems, and none raises."""

@@ -8,8 +8,8 @@ from codex_guide.claims.records import Problem
 from codex_guide.model.verdict import Location
 from codex_guide.site.glossary import Glossary
 from codex_guide.site.guide import Guide
+from codex_guide.site.han_scripts import HAN, SCRIPTS, character_in
 from codex_guide.site.messages import Message
-from codex_guide.site.scripts import HAN, SCRIPTS, character_in
 from codex_guide.wording import LANGUAGES
 
 # Inline code quotes what it quotes, in any script.
@@ -17,7 +17,11 @@ _INLINE_CODE = re.compile(r"`[^`\n]*`")
 
 
 def check_catalogs(guide: Guide) -> list[Problem]:
-    return guide.memo.call("", _catalog_problems, guide.messages)
+    """A catalog that could not be read is one fault, not one for each of its messages."""
+    read = {each.location.file for found in guide.messages.values() for each in found.values()}
+    unread = {problem.location.file for problem in guide.problems} - read
+    problems = guide.memo.call("", _catalog_problems, guide.messages)
+    return [problem for problem in problems if problem.location.file not in unread]
 
 
 def _catalog_problems(catalogs: dict[str, dict[str, Message]]) -> list[Problem]:

@@ -1,7 +1,8 @@
 """Find the rules that cover a pattern, without comparing every rule with every other."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
+from codex_guide.model.paths import PosixSpelling
 from codex_guide.model.rules import Rule, strictest
 
 
@@ -34,6 +35,19 @@ class RuleIndex:
             nodes = [branch for node in nodes for branch in node._branches_over(options)]
             rules += [node._strictest for node in nodes if node._strictest]
         return strictest(rules)
+
+    def matching(
+        self, words: Sequence[str], executables: Mapping[str, Sequence[str]], cwd: str
+    ) -> Rule | None:
+        """The strictest rule for the program as written; failing that, for its base name."""
+        pattern = [[word] for word in words]
+        exact = self.covering(pattern)
+        if exact or "/" not in words[0]:
+            return exact
+        program = PosixSpelling().parse(words[0], cwd)
+        name = program.rpartition("/")[2]
+        is_covered = program in executables.get(name, [program])
+        return self.covering([[name], *pattern[1:]]) if is_covered else None
 
     def _branches_over(self, options: Sequence[str]) -> list["RuleIndex"]:
         fewest = min((self._branches_with.get(word, []) for word in options), key=len)

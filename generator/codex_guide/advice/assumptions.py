@@ -1,0 +1,54 @@
+"""Ask about files that are not there as if they were.
+
+The sandbox hides only what exists, so a denied file that is absent would seem readable.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from codex_guide.advice.survey import Survey, survey_machine
+from codex_guide.model.disk import Disk, Kind, MemoryDisk
+from codex_guide.model.loader import load_stack
+from codex_guide.model.machine import Machine
+from codex_guide.model.other_settings import FILE_SETTINGS
+from codex_guide.model.policy import enter_folder
+
+
+def assuming(machine: Machine, files: Iterable[str] = (), folders: Iterable[str] = ()) -> Machine:
+    real = machine.disk.real
+    assumed = MemoryDisk(dict.fromkeys(map(real, files), ""), map(real, folders), {})
+    return machine._replace(disk=_Overlay(machine.disk, assumed))
+
+
+def survey_with_named_files(
+    machine: Machine, args: Sequence[str], client: str = "interactive"
+) -> Survey:
+    """For a disk that cannot be seen: take the files that the config names to exist."""
+    survey = survey_machine(machine, args, client)
+    if survey.stop is None or survey.stop.reasons[-1].code != "config.missing-file":
+        return survey
+    config = load_stack(enter_folder(machine, survey.flags), survey.flags).config
+    named = [(config.get(key), layer) for key in FILE_SETTINGS for layer in config.setters(key)[:1]]
+    files = [machine.path(text, layer.folder) for text, layer in named]
+    return survey_machine(assuming(machine, files), args, client)
+
+
+class _Overlay:
+    """What is known to be on the disk, and beneath that, what is assumed."""
+
+    def __init__(self, known: Disk, assumed: Disk) -> None:
+        self._known, self._assumed = known, assumed
+
+    def kind(self, path: str) -> Kind | None:
+        return self._known.kind(path) or self._assumed.kind(self.real(path))
+
+    def is_link(self, path: str) -> bool:
+        return self._known.is_link(path)
+
+    def real(self, path: str) -> str:
+        return self._known.real(path)
+
+    def read(self, path: str) -> str:
+        return self._known.read(path) if self._known.kind(path) else ""
+
+    def names(self, folder: str) -> list[str]:
+        return sorted({*self._known.names(folder), *self._assumed.names(self.real(folder))})
