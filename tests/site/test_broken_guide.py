@@ -118,6 +118,8 @@ BREAKS = {
     "message with another parameter": (LABELS, "权限", "{x}", ["labels.po:1:", "other parameters"]),
     "message with a stray brace": (LABELS, "权限", "{", ["labels.po:1:", "stray brace"]),
     "broken catalog": (LABELS, "msgstr", "what", ["labels.po:2: not a catalog"]),
+    "message with no closing quote": (LABELS, '权限"', "权限", ["labels.po:2: not a catalog"]),
+    "message with no quotes": (LABELS, '"权限"', "权限权限", ["labels.po:2: not a catalog"]),
     "label in no language": (CLAIMS, '"small"', '"big"', ["small.toml:1: message `label.big`"]),
     "own word in no language": (
         "locales/*/*/site.po",
@@ -208,6 +210,14 @@ def test_every_fault_is_listed_at_once(guide):
     report = guide.failure()
     assert "The guide has 4 problems" in report
     assert all(BREAKS[name][3][0] in report for name in names)
+
+
+@pytest.mark.parametrize("file", [CLAIMS, "locales/zh_TW/LC_MESSAGES/site.po"])
+def test_a_file_that_does_not_parse_is_one_fault(guide, file):
+    guide.write("docs/claims/more.toml", '[setups.child]\nextends = "auto"\n')
+    guide.write(file, guide.read(file) + "\nbroken = [\n")
+    report = guide.failure()
+    assert f"The guide has 1 problem:\n{file}:" in report, report
 
 
 def test_what_looks_like_a_fault_and_is_not(guide):
