@@ -111,10 +111,22 @@ def test_writers_hear_of_a_translation_that_did_not_follow(guide, capsys):
     guide.edit("docs/zh-CN/index.md", "默认", "常用")
     notice = "docs/zh-CN/index.md and docs/en/index.md changed, but docs/zh-TW/index.md did not"
     assert notice in guide.build(strict=True)
-    assert main(command) == 1 and notice in capsys.readouterr().out
+    assert main(command) == 1
+    listed = capsys.readouterr().out
+    assert notice in listed and "`codex-guide translations --accept index.md`" in listed
     assert main([*command, "--accept", "index.md"]) == main(command) == 0
     guide.write("docs/translations.json", "<<<<<<< damaged")
-    assert "New or changed in every language: index.md" in guide.build(strict=True)
+    assert "--accept index.md more/versions.md`" in guide.build(strict=True)
+
+
+def test_only_a_build_says_where_the_site_went(guide, caplog):
+    assert "Moved the finished site" in guide.build()
+    caplog.clear()
+    config = guide.config()
+    config.plugins.on_startup(command="serve", dirty=False)
+    with caplog.at_level("INFO", "mkdocs"):
+        build(config)
+    assert "Documentation built" in caplog.text and "Moved" not in caplog.text
 
 
 def test_serve_reloads_shows_failures_and_lives_on(guide, tmp_path):
