@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
     if not claims:
         raise CommandError(
             f"no claims in {args.docs / 'claims'}. "
-            "Run this in a clone of the guide, after `pip install '.[lab]'`."
+            "Run this in a clone of the guide, after `pip install -e '.[lab]'`."
         )
     passed = not (args.check and found.problems)
     try:
