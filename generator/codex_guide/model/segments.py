@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from functools import lru_cache
 from typing import NamedTuple
 
 from codex_guide.model.dangerous import is_dangerous, is_dangerous_in_powershell
@@ -69,12 +70,18 @@ def find_segments(policy: Policy, action: Action) -> Segments:
         check = is_dangerous
         if obstacle or not commands:
             commands = [[*_shell(policy), text]]
-    index = RuleIndex(policy.rules.prefix_rules)
+    index = _index(tuple(policy.rules.prefix_rules))
     segments = []
     for words in commands:
         rule = index.matching(words, policy.rules.executables, policy.machine.cwd)
         segments.append(Segment(words, rule, rule is None and check(words)))
     return Segments(text, segments, obstacle)
+
+
+@lru_cache(maxsize=1)
+def _index(rules: tuple[Rule, ...]) -> RuleIndex:
+    """`explain` and the playground ask about many actions under one policy."""
+    return RuleIndex(rules)
 
 
 def _shell(policy: Policy) -> tuple[str, str]:
