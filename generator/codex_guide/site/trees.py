@@ -3,6 +3,7 @@
 import ntpath
 import posixpath
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from codex_guide.model import scenario as machine
@@ -41,6 +42,11 @@ def _parts(scenario: Scenario) -> list[str]:
     return ["".join(parts[:2]), *parts[2:]] if parts[0] == "/" else parts
 
 
+def _shared_start(paths: list[list[str]]) -> list[str]:
+    levels = zip(*paths, strict=False)
+    return [names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels)]
+
+
 def _branches(entries: list[_Entry], indent: str | None) -> Iterator[Branch]:
     groups: dict[str | int, list[_Entry]] = {}
     for parts, row in entries:
@@ -52,7 +58,7 @@ def _branches(entries: list[_Entry], indent: str | None) -> Iterator[Branch]:
         if len(group) == 1:
             yield Branch(stem, "".join(parts), row)
             continue
-        shared = posixpath.commonprefix([parts[:-1] for parts, _ in group])
+        shared = _shared_start([parts[:-1] for parts, _ in group])
         yield Branch(stem, "".join(shared), None)
         below = "" if indent is None else indent + (" " if is_last else "│")
         yield from _branches([(parts[len(shared) :], row) for parts, row in group], below)
