@@ -67,8 +67,9 @@ def multiply(project: Path, factor: int) -> None:
     for page in list(docs.rglob("*.md")):
         # These parts list the whole guide, so the original's grow by themselves.
         text = re.sub(r"(?m)^::: generated .*", "", page.read_text("utf-8"))
+        text = text.replace("](#", f"]({page.name}#")
         for suffix in suffixes:
-            renamed = re.sub(r"(?m)(^ *::: table |\(#table-)[\w.-]+", rf"\g<0>{suffix}", text)
+            renamed = re.sub(r"(?m)^ *::: table \S+", rf"\g<0>{suffix}", text)
             write(page.with_stem(page.stem + suffix), renamed)
     entries = "".join(rf"\1{suffix}.md\n" for suffix in ["", *suffixes])
     config = project / "mkdocs.yml"
