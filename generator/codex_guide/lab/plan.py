@@ -147,6 +147,9 @@ def _trust_changes_nothing(scenario: Scenario) -> bool:
             names.append(f"{value}.config.toml")
     texts = {absolute(path): text for path, text in scenario.files.items()}
     configs = [texts.get(f"{HOME}/.codex/{name}", "") for name in names]
+    # Saving trust into an inline `projects` table can leave a file that does not parse.
+    if any(re.search(r"(?m)^\W?projects\s*=", config) for config in configs):
+        return False
     in_file = "CODEX_HOME" not in scenario.env and any(map(SANDBOX_KEY.match, configs))
     return in_file or any(word.partition("=")[0] in SANDBOX_FLAGS for word in scenario.args)
 
