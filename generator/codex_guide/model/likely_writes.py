@@ -8,26 +8,31 @@ from codex_guide.model.shell import read_script
 _FILE_WRITERS = ("touch", "mkdir", "rm", "rmdir", "unlink", "mv", "tee", "ln", "chmod")
 _GIT_WRITERS = (
     *("add", "commit", "reset", "checkout", "switch", "restore", "stash", "merge", "rebase"),
-    *("pull", "fetch", "rm", "mv", "init"),
+    *("pull", "fetch", "rm", "mv", "init", "clean"),
 )
-_WRAPPERS = ("env", "time", "command", "nohup", "xargs")
+_MAX_WRAPPER_WORDS = 12
+_PRINTERS = ("echo", "printf")
+_SCRIPT_RUNNERS = ("bash", "sh", "zsh", "dash", "eval", "trap")
 
 
-def likely_writes(script: str) -> Iterator[str]:
+def likely_writes(script: str, depth: int = 0) -> Iterator[str]:
     """Each path as it is written, relative to the working folder."""
     yield from re.findall(r">[ \t]*+(?!/dev/)([\w~./-]+)", script)
     for words in read_script(script).commands:
-        program, *args = words
-        while args and (program in _WRAPPERS or "=" in program):
-            program, *args = args
-        operands = [arg for arg in args if not arg.startswith("-")]
-        name = program.rpartition("/")[2]
-        if name in _FILE_WRITERS:
-            yield from operands
-        elif name == "cp":
-            yield from operands[-1:]
-        elif git_subcommand([name, *args]) in _GIT_WRITERS:
-            yield ".git/index.lock"
+        # The writer may stand behind a wrapper such as `env`, `timeout` or `xargs`.
+        for index, word in enumerate([] if words[0] in _PRINTERS else words[:_MAX_WRAPPER_WORDS]):
+            name, args = word.rpartition("/")[2], words[index + 1 :]
+            operands = [arg for arg in args if not arg.startswith("-")]
+            if name in _FILE_WRITERS:
+                yield from operands or ["."]
+            elif name == "cp" or (name == "sed" and "-i" in args):
+                yield from operands[-1:]
+            elif name == "find" and "-delete" in args:
+                yield from operands[:1]
+            elif git_subcommand([name, *args]) in _GIT_WRITERS:
+                yield ".git/index.lock"
+            elif name in _SCRIPT_RUNNERS and depth < 3:
+                yield from likely_writes(" ".join(operands), depth + 1)
 
 
 def git_subcommand(words: list[str]) -> str | None:

@@ -178,7 +178,7 @@ class _Builder(NamedTuple):
     def _runtime_roots(self) -> list[Entry]:
         cwd = self.machine.cwd
         return [Entry(cwd, "write", origin="workspace")] + [
-            Entry(self.machine.path(text, cwd), "write", Location("--add-dir"))
+            Entry(self.machine.path(text, cwd), "write", Location("--add-dir"), "workspace")
             for text in self.flags.given.get("--add-dir", ())
         ]
 
