@@ -20,6 +20,10 @@ def connect(trace: Trace, written: str, command: str, confinement: Confinement) 
     host = _url_host(written)
     proxy = policy.proxy
     if proxy and confinement is not Confinement.NONE:
+        replaced = policy.sandbox.replaces
+        if replaced and replaced.network.value and policy.flags.client == "interactive":
+            # After a fall-back, app-server keeps the user's proxy settings; the terminal does not.
+            raise UnknownError("unmodelled.setting", proxy.location, key="network_proxy")
         if _opts_out_of_proxy(command, host):
             if confinement.is_sandboxed:
                 return Effect(False, because("network.proxy-ignored", proxy.location))

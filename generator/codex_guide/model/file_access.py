@@ -94,7 +94,7 @@ class LinuxView(SandboxView):
         super().__init__(machine, filesystem)
         self._mounts = Mounts(machine, filesystem)
         self.mount_failure = self._mounts.mount_failure
-        self.failure_looks_denied = self._mounts.failure_looks_denied
+        self.failure_looks_denied = bool(self.mount_failure) and self._mounts.failure_looks_denied
 
     @property
     def start_failure(self) -> Reason | None:

@@ -28,8 +28,11 @@ def decide_patch(trace: Trace, action: Action) -> Verdict:
     can_retry = failure.looks_denied and not policy.approvals.refusal("sandbox_approval")
     if not can_retry or policy.sandbox.filesystem.denials:
         return trace.end("fails")
-    stop = None if trace.is_approved else trace.ask()
-    return stop or trace.succeed(sandboxed=False)
+    if not trace.is_approved and (stop := trace.ask()):
+        return stop
+    if any(policy.machine.disk.real(path) != path for path in _paths(policy, action)):
+        return trace.end("fails", because("patch.no-links"))
+    return trace.succeed(sandboxed=False)
 
 
 def _read_failure(policy: Policy, action: Action) -> Reason | None:
@@ -54,7 +57,7 @@ def _apply_in_sandbox(trace: Trace, action: Action) -> Effect | None:
     ]
     view = view_of(machine, filesystem.with_entries(opened))
     if view.mount_failure:
-        return Effect(False, view.mount_failure, looks_denied=True)
+        return Effect(False, view.mount_failure, looks_denied=action.op != "delete")
     effects = list(file_effects(policy, view, action))
     # Only a failure to write the file reads like a denial to Codex, so only that is retried.
     if action.op != "delete" and not effects[-1].succeeds:

@@ -12,7 +12,7 @@ from codex_guide.model.requirements import load_requirements
 from codex_guide.model.rule_files import RuleSet, load_rules
 from codex_guide.model.sandbox import Sandbox, resolve_sandbox, windows_backend
 from codex_guide.model.startup import check_client, check_instructions_load, check_other_settings
-from codex_guide.model.verdict import InvalidError, Location
+from codex_guide.model.verdict import InvalidError, Location, UnknownError
 
 
 class Policy(NamedTuple):
@@ -54,10 +54,23 @@ def load_policy(machine: Machine, flags: Flags) -> Policy:
     if rules.error and flags.client == "exec":
         raise InvalidError(rules.error.code, rules.error.location, **rules.error.params)
     proxy = resolve_proxy(stack.config, requirements, sandbox, rules.network_rules)
-    if flags.client == "interactive" and (plain := flags.without_sandbox_choice()):
-        # The terminal interface also reads the config once without these flags.
-        never_asks = resolve_approvals(stack, requirements, plain).name == "never"
-        resolve_sandbox(machine, stack, requirements, plain, never_asks)
+    if plain := flags.without_sandbox_choice():
+        _load_without_flags(machine, stack, requirements, plain)
     check_client(machine, flags, stack, sandbox)
     check_instructions_load(machine, stack, sandbox)
     return Policy(machine, flags, stack, requirements, approvals, sandbox, rules, proxy)
+
+
+def _load_without_flags(machine: Machine, stack: Stack, requirements: Layers, plain: Flags) -> None:
+    """Codex also reads the config once without the flags that choose the sandbox."""
+    never_asks = resolve_approvals(stack, requirements, plain).name == "never"
+    try:
+        resolve_sandbox(machine, stack, requirements, plain, never_asks)
+    except InvalidError as error:
+        if plain.client == "interactive":
+            raise
+        # `codex exec` shrugs the failure off, but not always on a managed machine.
+        if requirements.layers:
+            raise UnknownError(
+                "unmodelled.setting", error.reason.location, key="--sandbox"
+            ) from None
