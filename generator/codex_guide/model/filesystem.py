@@ -23,7 +23,11 @@ class Entry(NamedTuple):
 
 class FileSystem:
     def __init__(
-        self, entries: Iterable[Entry], globs: Iterable[Entry] = (), scan_depth: int | None = None
+        self,
+        entries: Iterable[Entry],
+        globs: Iterable[Entry] = (),
+        scan_depth: int | None = None,
+        idle_denials: Iterable[Entry] = (),
     ) -> None:
         self.entries: dict[str, Entry] = {}
         for entry in entries:
@@ -33,21 +37,31 @@ class FileSystem:
         # Deny patterns, in `path`.
         self.globs = list(globs)
         self.scan_depth = scan_depth
+        # Denials of special names that stand for no path. They still count as denials.
+        self.idle_denials = list(idle_denials)
 
     def with_entries(self, entries: Iterable[Entry], globs: Iterable[Entry] = ()) -> "FileSystem":
         entries, globs = list(entries), list(globs)
         if not (entries or globs):
             return self
-        return FileSystem([*self.entries.values(), *entries], self.globs + globs, self.scan_depth)
+        return FileSystem(
+            [*self.entries.values(), *entries],
+            self.globs + globs,
+            self.scan_depth,
+            self.idle_denials,
+        )
 
     def with_denials_of(self, other: "FileSystem") -> "FileSystem":
         denied = (entry for entry in other.entries.values() if entry.access == "deny")
-        return FileSystem([*self.entries.values(), *denied], other.globs, other.scan_depth)
+        return FileSystem(
+            [*self.entries.values(), *denied], other.globs, other.scan_depth, other.idle_denials
+        )
 
     @cached_property
     def denials(self) -> list[Entry]:
         """With any of these, no command leaves the sandbox, since nothing else enforces them."""
-        return [entry for entry in self.entries.values() if entry.access == "deny"] + self.globs
+        paths = [entry for entry in self.entries.values() if entry.access == "deny"]
+        return paths + self.globs + self.idle_denials
 
     @property
     def reads_everywhere(self) -> bool:

@@ -3,11 +3,14 @@
 import re
 from typing import NamedTuple
 
+from codex_guide.model.features import FEATURES
 from codex_guide.model.flags import Flags
-from codex_guide.model.layers import Layer, Layers, Setting
+from codex_guide.model.layers import Layer, Layers, Setting, dotted
 from codex_guide.model.machine import Machine
+from codex_guide.model.other_settings import FEATURE_TABLES
 from codex_guide.model.paths import ancestors, child, is_within, parent
 from codex_guide.model.schema import CONFIG, IGNORED_IN_PROJECTS
+from codex_guide.model.shapes import unchecked_keys
 from codex_guide.model.toml_file import parse_toml
 from codex_guide.model.trust import marked_root, repository_root, trust_level
 from codex_guide.model.verdict import InvalidError, Location, UnknownError
@@ -72,6 +75,20 @@ def validate_config(config: Layers, flags: Flags) -> None:
         raise InvalidError("config.legacy-profile", config.locate("profile"))
     if config.get("approval_policy") == "untrusted":
         raise InvalidError("config.retired-untrusted", config.locate("approval_policy"))
+
+
+def check_strictly(config: Layers) -> None:
+    """What `--strict-config` adds: each file must pass by itself, and features must exist."""
+    for layer in config.layers:
+        for error in Layers([layer]).errors(CONFIG, strict=True):
+            if error.reason.code == "config.unknown-key":
+                raise error
+    for name in config.get("features", default=()):
+        if name not in FEATURES and name not in FEATURE_TABLES:
+            key = dotted(("features", name))
+            raise InvalidError("config.unknown-key", config.locate("features", name), key=key)
+    for path in unchecked_keys(config.table, CONFIG):
+        raise UnknownError("unmodelled.setting", config.locate(*path), key="--strict-config")
 
 
 def _user_layers(machine: Machine, profile: str | None) -> list[Layer]:

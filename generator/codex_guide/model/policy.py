@@ -5,7 +5,7 @@ from typing import NamedTuple
 from codex_guide.model.approvals import Approvals, resolve_approvals
 from codex_guide.model.flags import Flags
 from codex_guide.model.layers import Layers
-from codex_guide.model.loader import Stack, load_stack, validate_config
+from codex_guide.model.loader import Stack, check_strictly, load_stack, validate_config
 from codex_guide.model.machine import Machine
 from codex_guide.model.proxy import Proxy, resolve_proxy
 from codex_guide.model.requirements import load_requirements
@@ -58,6 +58,8 @@ def load_policy(machine: Machine, flags: Flags) -> Policy:
         _load_without_flags(machine, stack, requirements, plain)
     check_client(machine, flags, stack, sandbox)
     check_instructions_load(machine, stack, sandbox)
+    if flags.has("--strict-config"):
+        check_strictly(stack.config)
     return Policy(machine, flags, stack, requirements, approvals, sandbox, rules, proxy)
 
 

@@ -100,14 +100,18 @@ def compile_filesystem(machine: Machine, profile: Profile, roots: list[Entry]) -
         )
     entries: list[Entry] = []
     globs: list[Entry] = []
+    idle_denials: list[Entry] = []
     for key, value in table.items():
         for subpath, word in value.items() if isinstance(value, dict) else [(".", value)]:
             place = profile.locate("filesystem", key, *([subpath] if word is not value else []))
             access = "deny" if word == "none" else word
             is_glob = access == "deny" and has_glob(key if word is value else subpath)
-            found = _entries(machine, roots, Entry(key, access, place), subpath)
+            written = Entry(key, access, place)
+            found = list(_entries(machine, roots, written, subpath))
             (globs if is_glob else entries).extend(found)
-    return FileSystem(entries, globs, depth)
+            if access == "deny" and not found:
+                idle_denials.append(written)
+    return FileSystem(entries, globs, depth, idle_denials)
 
 
 def _entries(machine: Machine, roots: list[Entry], written: Entry, subpath: str) -> Iterator[Entry]:

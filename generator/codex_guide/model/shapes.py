@@ -97,6 +97,19 @@ def _table_mismatches(
             yield Mismatch("missing-key", path, key)
 
 
+def unchecked_keys(value: object, shape: Shape, path: KeyPath = ()) -> Iterator[KeyPath]:
+    """The keys of which the shape cannot say whether Codex knows them."""
+    if not isinstance(value, dict):
+        return
+    options = shape.options if isinstance(shape, Either) else (shape,)
+    table = next((option for option in options if isinstance(option, TableOf)), map_of(object))
+    for key, item in value.items():
+        if key not in table.fields and table.others is object:
+            yield (*path, key)
+        elif inner := table.fields.get(key, table.others):
+            yield from unchecked_keys(item, inner, (*path, key))
+
+
 def _outer_type(shape: Shape) -> type:
     return shape if isinstance(shape, type) else _OUTER_TYPES[type(shape)]
 
