@@ -42,7 +42,10 @@ class StaticHost(SimpleHTTPRequestHandler):
 @pytest.fixture(scope="session")
 def site_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("host") / SUB_PATH.strip("/")
-    addresses = {"SITE_URL": f"https://example.org{SUB_PATH}", "REPO_URL": "https://example.org/git"}
+    addresses = {
+        "SITE_URL": f"https://example.org{SUB_PATH}",
+        "REPO_URL": "https://example.org/git",
+    }
     command = [sys.executable, "-m", "mkdocs", "build", "--site-dir", folder]
     build = subprocess.run(
         command, cwd=PROJECT, env=os.environ | addresses, capture_output=True, encoding="utf-8"

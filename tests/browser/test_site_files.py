@@ -51,9 +51,13 @@ def test_llms_txt_leads_to_markdown_with_the_tables_written_out(site_folder, pag
 
 
 def test_the_sitemap_lists_every_page_with_its_languages(site_folder, page_urls):
-    entries = {url[0].text: url[1:] for url in ElementTree.parse(site_folder / "sitemap.xml").getroot()}
+    entries = {
+        url[0].text: url[1:] for url in ElementTree.parse(site_folder / "sitemap.xml").getroot()
+    }
     assert set(entries) == {PUBLISHED_AT + url for url in page_urls}
-    assert {link.get("hreflang"): link.get("href") for link in entries[PUBLISHED_AT + "rules/"]} == {
+    assert {
+        link.get("hreflang"): link.get("href") for link in entries[PUBLISHED_AT + "rules/"]
+    } == {
         "zh-TW": PUBLISHED_AT + "rules/",
         "zh-CN": PUBLISHED_AT + "zh-CN/rules/",
         "en": PUBLISHED_AT + "en/rules/",

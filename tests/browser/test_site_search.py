@@ -6,22 +6,87 @@ from playwright.sync_api import expect
 HOMES = {"zh-TW": "", "zh-CN": "zh-CN/", "en": "en/"}
 # The page that answers, then the question in the order of HOMES.
 QUESTIONS = [
-    ("rules", "為什麼我的規則沒有生效", "为什么我写的规则不生效", "Why doesn't my rule do what I wrote?"),
-    ("network-switches", "網路開了還是連不上", "开了网络还是连不上", "Network is on, so why is there none?"),
-    ("platforms", "Windows 沙盒為什麼失敗", "Windows 沙箱启动失败", "Why does the Windows sandbox fail?"),
-    ("approvals", "完整存取權限為什麼還是被擋", "完全访问权限下为什么还被拒绝", "Why am I blocked under full access or never?"),
-    ("upgrading", "--full-auto 要改用什麼", "--full-auto 用什么替代", "What replaces --full-auto or exec -a?"),
-    ("auto-review", "自動審查為什麼一直拒絕", "自动审批为什么总是拒绝", "Why does automatic review refuse?"),
-    ("upgrading", "untrusted 無法啟動怎麼辦", "untrusted 启动不了怎么办", "untrusted stops startup; now what?"),
+    (
+        "rules",
+        "為什麼我的規則沒有生效",
+        "为什么我写的规则不生效",
+        "Why doesn't my rule do what I wrote?",
+    ),
+    (
+        "network-switches",
+        "網路開了還是連不上",
+        "开了网络还是连不上",
+        "Network is on, so why is there none?",
+    ),
+    (
+        "platforms",
+        "Windows 沙盒為什麼失敗",
+        "Windows 沙箱启动失败",
+        "Why does the Windows sandbox fail?",
+    ),
+    (
+        "approvals",
+        "完整存取權限為什麼還是被擋",
+        "完全访问权限下为什么还被拒绝",
+        "Why am I blocked under full access or never?",
+    ),
+    (
+        "upgrading",
+        "--full-auto 要改用什麼",
+        "--full-auto 用什么替代",
+        "What replaces --full-auto or exec -a?",
+    ),
+    (
+        "auto-review",
+        "自動審查為什麼一直拒絕",
+        "自动审批为什么总是拒绝",
+        "Why does automatic review refuse?",
+    ),
+    (
+        "upgrading",
+        "untrusted 無法啟動怎麼辦",
+        "untrusted 启动不了怎么办",
+        "untrusted stops startup; now what?",
+    ),
     ("platforms", "bwrap 錯誤是什麼", "bwrap 报错是什么意思", "What is this bwrap error?"),
-    ("upgrading", "為什麼 profiles 不能用了", "profiles 为什么失效了", "Why did my profiles stop working?"),
-    ("recipes/dev-server", "怎麼允許 localhost 或 Docker", "如何允许访问 localhost 和 Docker", "How do I allow localhost, sockets or Docker?"),
-    ("unattended", "MCP 呼叫為什麼被取消", "MCP 调用为什么被取消", "Why are MCP calls cancelled or prompted?"),
+    (
+        "upgrading",
+        "為什麼 profiles 不能用了",
+        "profiles 为什么失效了",
+        "Why did my profiles stop working?",
+    ),
+    (
+        "recipes/dev-server",
+        "怎麼允許 localhost 或 Docker",
+        "如何允许访问 localhost 和 Docker",
+        "How do I allow localhost, sockets or Docker?",
+    ),
+    (
+        "unattended",
+        "MCP 呼叫為什麼被取消",
+        "MCP 调用为什么被取消",
+        "Why are MCP calls cancelled or prompted?",
+    ),
     ("recipes/commit", "為什麼不能 commit", "为什么无法提交代码", "Why can't it commit?"),
-    ("deleting", "刪除檔案前會先問我嗎", "删除文件前会询问吗", "When does it ask before an edit or delete?"),
-    ("recipes/hide-secrets", "怎麼不讓它讀取金鑰", "如何禁止读取密钥", "How do I stop it reading secrets?"),
-    ("recipes/install-packages", "套件快取為什麼寫入失敗", "包管理器缓存为什么报错", "Why do package caches fail?"),
-]  # fmt: skip
+    (
+        "deleting",
+        "刪除檔案前會先問我嗎",
+        "删除文件前会询问吗",
+        "When does it ask before an edit or delete?",
+    ),
+    (
+        "recipes/hide-secrets",
+        "怎麼不讓它讀取金鑰",
+        "如何禁止读取密钥",
+        "How do I stop it reading secrets?",
+    ),
+    (
+        "recipes/install-packages",
+        "套件快取為什麼寫入失敗",
+        "包管理器缓存为什么报错",
+        "Why do package caches fail?",
+    ),
+]
 
 
 @pytest.fixture
@@ -66,7 +131,9 @@ def test_a_pasted_error_finds_its_entry(searcher, page, site_url, language):
     assert len(headings) >= 30
     search = searcher(language)
     pasted = {f"errors/#{anchor}": f"2027-01-05 ERROR {text}" for anchor, text in headings}
-    assert {want: top for want, text in pasted.items() if want not in (top := search(text)[:3])} == {}
+    assert {
+        want: top for want, text in pasted.items() if want not in (top := search(text)[:3])
+    } == {}
 
 
 @pytest.mark.parametrize("language", ["zh-TW", "zh-CN"])

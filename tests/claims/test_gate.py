@@ -26,7 +26,9 @@ def faults(claim=CLAIM, verdict=ALLOWED, record=None, release=CODEX_RELEASE):
 
 def test_a_claim_passes_exactly_when_all_who_answered_agree():
     for expect, summary, seen in product(EXPECTATIONS, SUMMARIES, (None, *EXPECTATIONS)):
-        found = faults(CLAIM._replace(expect=expect), Verdict(summary, ()), seen and Record(seen, DAY))
+        found = faults(
+            CLAIM._replace(expect=expect), Verdict(summary, ()), seen and Record(seen, DAY)
+        )
         assert (found == []) == (expect == SUMMARIES[summary] and seen in (None, expect))
 
 

@@ -126,7 +126,20 @@ def test_a_long_chain_of_setups_needs_no_recursion(load):
     assert load(chain + "[setups.s3000]\ngit = false").setups["s0"].data == {"git": False}
 
 
-VALUES = ['""', '"x"', '"base"', "1", "true", "[]", "[1]", "[[]]", "[{}]", "{}", "{ a = 1 }", "07:00:00"]
+VALUES = [
+    '""',
+    '"x"',
+    '"base"',
+    "1",
+    "true",
+    "[]",
+    "[1]",
+    "[[]]",
+    "[{}]",
+    "{}",
+    "{ a = 1 }",
+    "07:00:00",
+]
 PIECES = re.compile(r'"[^"\n]*"|\[[^][\n]*\]|\{[^{}\n]*\}|\w+|.*\n')
 
 
