@@ -112,15 +112,17 @@ def test_setups_with_and_without_git_can_be_compared():
 
 
 def test_the_deciding_line_is_marked_and_its_page_is_linked():
-    reply = view(NETWORK, {"op": "connect", "target": "pypi.org"})
+    reply = view(NETWORK, {"op": "connect", "target": "example.org"})
     assert summaries(reply, "explanation") == ["allowed"]
     assert [mark for mark in reply["marks"] if mark[2] == "decides"] == [[CONFIG, 4, "decides"]]
     assert attributes(reply["slots"]["explanation"], "href") == ["../network-switches/"]
 
 
-@pytest.mark.parametrize("typed", ["pypi.org", " pypi.org ", "https://pypi.org/simple/?q=1"])
+@pytest.mark.parametrize(
+    "typed", ["example.org", " example.org ", "https://example.org/simple/?q=1"]
+)
 def test_a_host_may_be_typed_as_an_address(typed):
-    config = NETWORK + '[features.network_proxy]\nenabled = true\ndomains."pypi.org" = "allow"\n'
+    config = NETWORK + '[features.network_proxy]\nenabled = true\ndomains."example.org" = "allow"\n'
     assert summaries(view(config, {"op": "connect", "target": typed}), "explanation") == ["allowed"]
 
 

@@ -31,7 +31,7 @@ _EXAMPLES = {
     "write": ".git/config",
     "delete": "src/old.py",
     "rename": "src/old.py",
-    "connect": "pypi.org",
+    "connect": "example.org",
 }
 
 
@@ -200,7 +200,7 @@ def _question(t: Pen) -> Element:
                 _only_for("write delete rename", _check(t, "patch")),
                 _check(t, "accepts"),
                 _only_for("run", _field(t, "writes", _lines("writes", "~/.cache/uv"))),
-                _only_for("run", _field(t, "connects", _lines("connects", "pypi.org"))),
+                _only_for("run", _field(t, "connects", _lines("connects", "example.org"))),
                 _only_for("run connect", _field(t, "resolves", _select("resolves", kinds))),
             ),
             id="pg-circumstances",
