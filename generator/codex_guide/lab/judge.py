@@ -23,7 +23,7 @@ IMPOSSIBLE_SANDBOX = re.compile(
     r"|bwrap: Can't bind mount /bindfile.*: No such file or directory"
     r"|error building bubblewrap command|filesystem-restricted execution requires bubblewrap"
 )
-SANDBOX_TROUBLE = re.compile(r"bwrap: |bubblewrap|panicked at")
+SANDBOX_TROUBLE = re.compile(r"bwrap: |bubblewrap|panicked at|Broken pipe \(os error")
 
 # What differs from run to run, or comes from the lab.
 NOISE = [

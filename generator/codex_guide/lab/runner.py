@@ -23,7 +23,7 @@ from codex_guide.lab.timing import may_have_missed_retry, timely_report
 from codex_guide.model.scenario import Action, Scenario
 
 # Codex starts several sandboxes at once. Now and then, one removes a mount point of another's.
-ATTEMPTS = 3
+ATTEMPTS = 4
 
 
 def _control(mode: str, action: Action) -> Scenario:
@@ -58,6 +58,7 @@ class Lab:
     def run(self, scenario: Scenario) -> Result:
         if reason := why_unsupported(scenario):
             return Unsupported(reason)
+        results = []
         try:
             for _ in range(ATTEMPTS):
                 report = self._report(scenario)
@@ -65,10 +66,12 @@ class Lab:
                     report = self._report(scenario._replace(args=(*scenario.args, *flags)))
                 result = judge(scenario, report)
                 if not _may_be_a_race(result):
-                    break
+                    return result
+                results.append(result)
         except JailError as error:
             return HarnessFailure(str(error))
-        return result
+        # The sandbox broke every time. An attempt in which Codex said why is the one to keep.
+        return next((each for each in results if isinstance(each, Observation)), result)
 
     def _report(self, scenario: Scenario) -> Report:
         with self._quiet:
