@@ -9,6 +9,8 @@ import pytest
 
 import codex_guide
 from codex_guide.catalogs import load_wording
+from codex_guide.lab.inside.job import ADDRESSES
+from codex_guide.model.scenario import HOST_ADDRESSES
 from codex_guide.model.topics import page_for
 from codex_guide.model.verdict import SUMMARIES
 from codex_guide.wording import LANGUAGES
@@ -69,6 +71,10 @@ def test_what_runs_in_the_browser_is_pure(part):
     for path, tree in trees(part):
         names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
         assert not names & {"open", "exec", "eval", "compile", "print", "__import__"}, path
+
+
+def test_the_lab_serves_the_addresses_that_scenarios_name():
+    assert ADDRESSES == HOST_ADDRESSES
 
 
 def test_the_lab_knows_nothing_of_the_models_logic():

@@ -75,11 +75,6 @@ class PlaygroundFigures(NamedTuple):
     gzipped_bytes: int
     # For an edit of a 77-line config that changes the verdicts.
     edit_seconds: float
-    slowest_edit_seconds: float
-
-    @property
-    def start_ratio(self) -> float:
-        return self.first_verdict_seconds / self.stock_seconds
 
 
 def measure_playground(
@@ -99,7 +94,7 @@ def measure_playground(
             if page.is_visible("#pg-problem"):
                 raise RuntimeError(page.inner_text("#pg-problem-text"))
     first, baseline = (median(column) for column in zip(*times, strict=True))
-    return PlaygroundFigures(first, baseline, _gzipped_size(site), median(delays), max(delays))
+    return PlaygroundFigures(first, baseline, _gzipped_size(site), median(delays))
 
 
 def _gzipped_size(site: Path) -> int:

@@ -6,6 +6,7 @@ from codex_guide.model.confinement import Confinement
 from codex_guide.model.effects import run_effects
 from codex_guide.model.likely_writes import likely_writes
 from codex_guide.model.policy import Policy
+from codex_guide.model.rules import DECISIONS
 from codex_guide.model.scenario import Action
 from codex_guide.model.segments import Segment, Segments, find_segments
 from codex_guide.model.trace import Trace
@@ -53,14 +54,17 @@ def _explain_rules(trace: Trace, found: Segments, action: Action) -> None:
     if found.obstacle and action.op == "run":
         text = found.script[found.obstacle.start : found.obstacle.end]
         trace.add(because("rule.not-split", text=text))
-    weakest_first = {None: 0, "allow": 1, "prompt": 2, "forbidden": 3}
-    for segment in sorted(found.segments, key=lambda s: weakest_first[s.rule and s.rule.decision]):
+    for segment in sorted(found.segments, key=_strictness):
         command = _shown(segment)
         if rule := segment.rule:
             words = {"command": command, "pattern": str(rule), "decision": rule.decision}
             trace.add(because("rule.matched", rule.location, **words))
         elif action.op == "run" and not found.obstacle:
             trace.add(because("rule.none", command=command))
+
+
+def _strictness(segment: Segment) -> int:
+    return DECISIONS.index(segment.rule.decision) if segment.rule else -1
 
 
 def _shown(segment: Segment) -> str:

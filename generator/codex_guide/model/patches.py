@@ -53,7 +53,7 @@ def _apply_in_sandbox(trace: Trace, action: Action) -> Effect | None:
     opened = [
         Entry(parent(path), "write")
         for path in _paths(policy, action)
-        if not explain_entry(machine, filesystem.entry_for(path), path, writing=True).succeeds
+        if not _as_written(policy, path).succeeds
     ]
     view = view_of(machine, filesystem.with_entries(opened))
     if view.mount_failure:
@@ -74,15 +74,20 @@ def _paths(policy: Policy, action: Action) -> list[str]:
     return [machine.path(text, machine.project) for text in (action.path, action.to) if text]
 
 
+def _as_written(policy: Policy, path: str) -> Effect:
+    """What the policy says of writing a path, with no link followed."""
+    entry = policy.sandbox.filesystem.entry_for(path)
+    return explain_entry(policy.machine, entry, path, writing=True)
+
+
 def _needs_approval(trace: Trace, action: Action) -> bool:
     """Codex first compares the paths, as they are written, with the policy."""
     policy = trace.policy
-    machine, filesystem = policy.machine, policy.sandbox.filesystem
     if policy.approvals.name == "untrusted":
         trace.add(because("approval.untrusted", policy.approvals.policy.location))
         return True
     for path in _paths(policy, action):
-        effect = explain_entry(machine, filesystem.entry_for(path), path, writing=True)
+        effect = _as_written(policy, path)
         trace.add(effect.reason)
         if not effect.succeeds:
             return True

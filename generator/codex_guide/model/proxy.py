@@ -110,8 +110,9 @@ def resolve_proxy(
         enabled = _first_set(requirements.setting(MANAGED_NETWORK, "enabled"), enabled)
         local = _first_set(requirements.setting(MANAGED_NETWORK, "allow_local_binding"), local)
         own = [rule for rule in rules if rule.decision == "deny" or not only_managed]
-        rules = _managed_rules(requirements) + own
-        for rule in rules[: len(rules) - len(own)]:
+        managed = _managed_rules(requirements)
+        rules = managed + own
+        for rule in managed:
             if rule.decision == "allow" and domains.matches_everything(rule.pattern):
                 raise InvalidError("requirements.allow-all", rule.location)
     if enabled.value or is_managed:

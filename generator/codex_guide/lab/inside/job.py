@@ -10,7 +10,7 @@ LAB = "/opt/lab"
 PACKAGE = "/usr/local/lib/codex"
 
 # The jail puts these on its own loopback device. Codex classes the first as public; its range is
-# retired, so no real host has it.
+# retired, so no real host has it. Code in the jail cannot import the model's `HOST_ADDRESSES`.
 ADDRESSES = {"public": "192.88.99.10", "private": "10.9.8.7", "loopback": "127.0.0.1"}
 MODEL_PORT = 18080
 LISTEN_PORT = 8000
