@@ -113,14 +113,12 @@ class _Reader:
         _require(isinstance(pattern, list) and pattern, "pattern")
         words = [[word] if isinstance(word, str) else word for word in pattern]
         _require(all(map(_is_word_list, words)), "pattern")
-        rule = Rule(tuple(map(tuple, words)), decision, self._place())
+        matching, others = _example_words(match, "match"), _example_words(not_match, "not_match")
+        texts = (each if isinstance(each, str) else shlex.join(each) for each in match)
+        rule = Rule(tuple(map(tuple, words)), decision, self._place(), tuple(texts))
         self._rules.prefix_rules.append(rule)
-        for name, examples in (("match", match), ("not_match", not_match)):
-            _require(isinstance(examples, list) or examples == (), name)
-            for example in examples:
-                split = _split_example(example) if isinstance(example, str) else example
-                _require(_is_word_list(split), name)
-                self._examples.append((rule, split, name == "match"))
+        self._examples += [(rule, example, True) for example in matching]
+        self._examples += [(rule, example, False) for example in others]
 
     def network_rule(
         self, host: Any, protocol: Any, decision: Any, justification: Any = _ABSENT
@@ -146,6 +144,13 @@ class _Reader:
 
     def _place(self) -> Location:
         return Location(self._file, self._interpreter.line)
+
+
+def _example_words(examples: Any, argument: str) -> list[list[str]]:
+    _require(isinstance(examples, list) or examples == (), argument)
+    split = [_split_example(each) if isinstance(each, str) else each for each in examples]
+    _require(all(map(_is_word_list, split)), argument)
+    return split
 
 
 def _split_example(text: str) -> list[str]:

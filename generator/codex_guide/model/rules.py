@@ -14,6 +14,8 @@ class Rule(NamedTuple):
     pattern: tuple[tuple[str, ...], ...]
     decision: str
     location: Location | None
+    # Its `match` examples, as shell text.
+    examples: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return " ".join("|".join(options) for options in self.pattern)
