@@ -91,7 +91,7 @@ def test_the_language_comes_from_the_locale(home, monkeypatch, name, language):
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_skimming_the_catalogs_gives_what_babel_gives(language):
-    prefixes = ("action.", "reason.", "verdict.", "finding.", "policy.", "usage.")
+    prefixes = ("action.", "reason.", "verdict.", "finding.", "policy.", "usage.", "words.")
     skimmed, parsed = skim_wording(language, CATALOGS).messages, load_wording(language).messages
     assert skimmed.items() <= parsed.items()
     assert {key for key in parsed if key.startswith(prefixes)} <= set(skimmed)

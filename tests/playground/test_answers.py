@@ -14,6 +14,7 @@ from codex_guide.playground.engine.scenarios import (
     setup_of,
     survey_setup,
 )
+from codex_guide.playground.engine.sheet import Question
 from codex_guide.wording import LANGUAGES
 from playground.helpers import (
     AUTO,
@@ -124,6 +125,53 @@ def test_the_deciding_line_is_marked_and_its_page_is_linked():
 def test_a_host_may_be_typed_as_an_address(typed):
     config = NETWORK + '[features.network_proxy]\nenabled = true\ndomains."example.org" = "allow"\n'
     assert summaries(view(config, {"op": "connect", "target": typed}), "explanation") == ["allowed"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "summary"),
+    [
+        ("git@example.org:a/b.git", "allowed"),
+        ("git+https://me:SECRET@example.org/a.git@v1", "allowed"),
+        ("other.test/r?SECRET=https://example.org", "blocked-by-proxy"),
+        ("https://example.org\\SECRET@other.test", "unknown"),
+        ("postgres://app:SECRET/w@db", "unknown"),
+    ],
+)
+def test_an_address_is_judged_by_its_host_and_the_rest_is_not_repeated(typed, summary):
+    config = NETWORK + '[features.network_proxy]\nenabled = true\ndomains."example.org" = "allow"\n'
+    for question in ({"op": "connect", "target": typed}, {"target": "make", "connects": typed}):
+        reply = view(config, question)
+        assert summaries(reply, "explanation")[0].replace("runs-sandboxed", "allowed") == summary
+        assert "SECRET" not in json.dumps(reply)
+        assert "SECRET" not in str(action_of(Question(**question)))
+
+
+@pytest.mark.parametrize(
+    "typed", ["$HOME/.ssh/a", "%USERPROFILE%\\.ssh\\a", "～/.ssh/a", "“~/.ssh/a”"]
+)
+def test_a_path_is_judged_by_what_it_means_and_that_is_shown(typed):
+    reply = view(AUTO, {"op": "write", "target": typed})
+    assert summaries(reply, "explanation") == ["fails-may-ask"]
+    assert f"{typed} is taken to mean " in text(reply["slots"]["explanation"])
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_words_without_one_meaning_are_unknown_and_the_other_answers_stay(language):
+    reply = ask("view", language, sheet=sheet(AUTO, {"op": "write", "target": "$OUT/a"}))
+    assert summaries(reply, "explanation") == ["unknown"]
+    assert text(reply["slots"]["explanation"]).count("$OUT") == 2
+    assert summaries(reply, "table") == summaries(view(), "table")
+
+
+def test_each_setup_reads_the_words_for_itself():
+    setups = [sheet(AUTO, command=command)["setups"][0] for command in ("TMPDIR=/srv codex", "")]
+    both = {"setups": setups, "question": {"op": "write", "target": "$TMPDIR/a"}}
+    assert summaries(ask("view", sheet=both), "explanation") == ["allowed", "unknown"]
+
+
+def test_a_question_of_the_guide_is_literal():
+    reply = view(AUTO, {"op": "write", "target": "$HOME/a", "exact": True})
+    assert summaries(reply, "explanation") == ["allowed"]
 
 
 def test_what_stops_a_rule_from_matching_is_highlighted():

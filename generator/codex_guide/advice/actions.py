@@ -1,12 +1,13 @@
 """Verdicts on everyday actions, and the steps to the verdict on any one action."""
 
-import re
 import shlex
 from typing import NamedTuple
 
 from codex_guide.advice.assumptions import assuming
 from codex_guide.advice.records import Message, message
 from codex_guide.advice.survey import Survey
+from codex_guide.advice.typed_action import Meaning
+from codex_guide.advice.typed_hosts import UNREADABLE_HOST, bare_host, is_network_url
 from codex_guide.model import CODEX_RELEASE, domains
 from codex_guide.model.evaluate import decide
 from codex_guide.model.likely_writes import git_subcommand
@@ -35,7 +36,6 @@ EVERYDAY_ACTIONS = (
     Action("listen"),
     Action("run", command="npm install", escalate=True),
 )
-_URL = r"https?://([\w.-]+(?::\d+)?)(?:[/?#]|$)"
 
 
 class SegmentStep(NamedTuple):
@@ -88,6 +88,12 @@ def explain_action(
         return Explanation(action, error.verdict)
 
 
+def explain_meaning(survey: Survey, meaning: Meaning, accepts: bool, resolves: str) -> Explanation:
+    """The same for a reader's words. What they were taken to mean is the first assumption."""
+    explanation = explain_action(from_working_folder(survey), meaning.action, accepts, resolves)
+    return explanation._replace(assumptions=meaning.notes + explanation.assumptions)
+
+
 def blind_spots(survey: Survey) -> list[Message]:
     """What every answer leaves out."""
     spots = [message("scope.release", release=CODEX_RELEASE), message("scope.layers")]
@@ -115,7 +121,7 @@ def _explain(policy: Policy, action: Action, accepts: bool, resolves: str) -> Ex
             assumptions.append(message("assume.starts"))
     hosts = policy.machine.known_hosts()
     for host in map(domains.normalize_host, filter(None, (action.host, *action.connects))):
-        if host != "localhost" and not domains.address(host):
+        if host not in ("localhost", UNREADABLE_HOST) and not domains.address(host):
             assumptions.append(message(f"assume.{hosts.setdefault(host, resolves)}", host=host))
     machine = policy.machine._replace(hosts=hosts)
     path = machine.path(action.path, machine.project)
@@ -135,6 +141,7 @@ def _with_evident_needs(machine: Machine, action: Action) -> Action:
     if root and stays_here and any(git_subcommand(w) in ("add", "commit") for w in commands):
         folder = git_pointer(machine, root) or child(root, ".git")
         writes = (machine.show(child(folder, "index.lock")),)
-    urls = (word for words in commands if words[0] in ("curl", "wget") for word in words)
-    hosts = dict.fromkeys(url[1] for word in urls if (url := re.match(_URL, word)))
+    downloads = (words for words in commands if words[0] in ("curl", "wget"))
+    urls = (word for words in downloads for word in words if is_network_url(word))
+    hosts = dict.fromkeys(map(bare_host, urls))
     return action._replace(writes=writes, connects=tuple(hosts))

@@ -1,24 +1,30 @@
 """`codex-guide explain`: what Codex may do in this folder, and why. It changes nothing."""
 
 import argparse
-import re
 
-from codex_guide.advice.actions import (
-    blind_spots,
-    everyday_verdicts,
-    explain_action,
-    from_working_folder,
-)
+from codex_guide.advice.actions import Explanation, blind_spots, everyday_verdicts, explain_meaning
 from codex_guide.advice.check import find_all
 from codex_guide.advice.dead_keys import dead_keys
 from codex_guide.advice.effective import effective_policy
-from codex_guide.advice.records import message
-from codex_guide.advice.survey import survey_machine
+from codex_guide.advice.records import Message, message
+from codex_guide.advice.survey import Survey, survey_machine
+from codex_guide.advice.typed_action import PATCH_OPS, action_as_typed, meaning_of
+from codex_guide.advice.typed_text import WordsError
 from codex_guide.cli import CommandError
 from codex_guide.cli.explain_report import Report, print_report, report_data
 from codex_guide.cli.real_disk import real_machine
-from codex_guide.cli.terminal import Terminal, add_output_arguments
-from codex_guide.model.scenario import HOST_KINDS, Action
+from codex_guide.cli.stray_flags import misdirected_flag
+from codex_guide.cli.terminal import Terminal, add_output_arguments, escape
+from codex_guide.cli.utf8 import typed_text
+from codex_guide.model.machine import Machine
+from codex_guide.model.scenario import HOST_KINDS, REQUIRED_FIELDS, Action
+
+# Each kind of action is a flag too.
+OWN_FLAGS = (
+    *(f"--{op}" for op in REQUIRED_FIELDS),
+    *("--patch", "--escalate", "--accept", "--writes", "--connects", "--resolves"),
+    *("--lang", "--json", "--help"),
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,12 +39,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_output_arguments(parser)
     group = parser.add_argument_group("one action, step by step")
     add = group.add_mutually_exclusive_group().add_argument
-    add("--run", dest="command", metavar="SCRIPT", help="a shell command or script")
+    add("--run", nargs=1, metavar="SCRIPT", help="a shell command or script")
     for op in ("read", "write", "delete"):
-        add(f"--{op}", metavar="PATH")
+        add(f"--{op}", nargs=1, metavar="PATH")
     add("--rename", nargs=2, metavar=("PATH", "TO"))
-    add("--connect", metavar="HOST")
-    add("--listen", action="store_true", help="open a local port")
+    add("--connect", nargs=1, metavar="HOST")
+    add("--listen", action="store_const", const=[], help="open a local port")
     add = parser.add_argument_group("about that action").add_argument
     add("--patch", action="store_true", help="the agent uses apply_patch, not the shell")
     add("--escalate", action="store_true", help="the agent asks to leave the sandbox")
@@ -51,14 +57,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     machine = real_machine()
     terminal = Terminal(args.lang, machine.show(machine.home))
-    action = _action(args, terminal)
-    words = [word for word in args.codex_args if word != "--"]
-    client = "exec" if words[:1] == ["exec"] else "interactive"
-    survey = survey_machine(machine, words[client == "exec" :], client)
-    if survey.stop and survey.stop.reasons[0].code == "unmodelled.argument":
-        raise CommandError(terminal.say("usage.argument"))
+    typed = _typed_action(args, terminal)
+    survey = _survey(machine, args.codex_args, terminal)
     policy = survey.policy
-    everyday = everyday_verdicts(survey) if policy and not action else []
+    everyday = everyday_verdicts(survey) if policy and not typed else []
     assumed = [message("assume.public", host=each.host) for each, _ in everyday if each.host]
     report = Report(
         machine.show(policy.machine.cwd if policy else machine.cwd),
@@ -66,7 +68,7 @@ def run(args: argparse.Namespace) -> int:
         effective_policy(policy) if policy else [],
         dead_keys(policy) if policy else [],
         everyday,
-        action and explain_action(from_working_folder(survey), action, args.accept, args.resolves),
+        typed and _explanation(survey, typed, args, terminal),
         find_all(survey),
         assumed + blind_spots(survey),
     )
@@ -77,31 +79,51 @@ def run(args: argparse.Namespace) -> int:
     return int(policy is None)
 
 
-def _action(args: argparse.Namespace, terminal: Terminal) -> Action | None:
-    actions = [Action(op, vars(args)[op]) for op in ("read", "write", "delete") if vars(args)[op]]
-    if args.rename:
-        actions.append(Action("rename", *args.rename))
-    if args.command:
-        needs = tuple(args.writes), tuple(map(_host, args.connects))
-        actions.append(Action("run", command=args.command, writes=needs[0], connects=needs[1]))
-    if args.connect:
-        actions.append(Action("connect", host=_host(args.connect)))
-    if args.listen:
-        actions.append(Action("listen"))
-    op = actions[0].op if actions else None
-    if "" in (args.command, args.read, args.write, args.delete, args.connect, *(args.rename or ())):
-        raise CommandError(terminal.say("usage.empty"))
-    if args.patch and op not in ("write", "delete", "rename"):
+def _typed_action(args: argparse.Namespace, terminal: Terminal) -> Action | None:
+    op = next((op for op in REQUIRED_FIELDS if vars(args)[op] is not None), None)
+    if args.patch and op not in PATCH_OPS:
         raise CommandError(terminal.say("usage.patch"))
     if (args.writes or args.connects) and op != "run":
         raise CommandError(terminal.say("usage.needs"))
-    if not actions:
+    if op is None:
         if args.escalate or args.accept:
             raise CommandError(terminal.say("usage.no-action"))
         return None
-    return actions[0]._replace(via="patch" if args.patch else "shell", escalate=args.escalate)
+    action = action_as_typed(
+        op,
+        [typed_text(word) for word in vars(args)[op]],
+        patch=args.patch,
+        escalate=args.escalate,
+        writes=[typed_text(word) for word in args.writes],
+        connects=[typed_text(word) for word in args.connects],
+    )
+    if action is None or "" in (*args.writes, *args.connects):
+        raise CommandError(terminal.say("usage.empty"))
+    return action
 
 
-def _host(text: str) -> str:
-    """People paste whole addresses. Rules see only the host, and the rest can hold a token."""
-    return re.split("[/?#]", text.split("://", 1)[-1])[0].rpartition("@")[2] or "?"
+def _survey(machine: Machine, codex_args: list[str], terminal: Terminal) -> Survey:
+    words = [word for word in codex_args if word != "--"]
+    if advice := misdirected_flag(words, OWN_FLAGS):
+        raise _usage_error(terminal, advice)
+    if words[:1] == ["exec"]:
+        survey = survey_machine(machine, words[1:], "exec")
+    else:
+        survey = survey_machine(machine, words, "interactive")
+    if survey.stop and survey.stop.reasons[0].code == "unmodelled.argument":
+        raise CommandError(terminal.say("usage.argument"))
+    return survey
+
+
+def _explanation(
+    survey: Survey, typed: Action, args: argparse.Namespace, terminal: Terminal
+) -> Explanation:
+    try:
+        meaning = meaning_of(typed, survey)
+    except WordsError as error:
+        raise _usage_error(terminal, error.message) from None
+    return explain_meaning(survey, meaning, args.accept, args.resolves)
+
+
+def _usage_error(terminal: Terminal, advice: Message) -> CommandError:
+    return CommandError(escape(terminal.tell(advice)))

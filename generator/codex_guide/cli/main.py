@@ -6,6 +6,7 @@ import sys
 from importlib import import_module
 
 from codex_guide.cli import CommandError
+from codex_guide.cli.utf8 import restart_in_utf8_mode
 
 # Each module has `add_arguments(parser)` and `run(args) -> exit code`.
 COMMANDS = {
@@ -18,6 +19,8 @@ COMMANDS = {
 
 
 def main(argv: list[str] | None = None) -> int:
+    if argv is None:
+        restart_in_utf8_mode()
     words = sys.argv[1:] if argv is None else argv
     parser = argparse.ArgumentParser(
         prog="codex-guide", description="Find out what Codex CLI may do with given settings."
@@ -28,7 +31,7 @@ def main(argv: list[str] | None = None) -> int:
         if words[:1] == [name]:
             module = import_module(f"codex_guide.cli.{module_name}")
             module.add_arguments(subparser)
-            subparser.set_defaults(run=module.run)
+            subparser.set_defaults(handler=module.run)
     if not words:
         parser.print_help(sys.stderr)
         return 2
@@ -38,7 +41,7 @@ def main(argv: list[str] | None = None) -> int:
     elif rest:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     try:
-        return int(args.run(args))
+        return int(args.handler(args))
     except BrokenPipeError:
         # Python flushes standard output again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

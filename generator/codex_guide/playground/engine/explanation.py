@@ -1,16 +1,18 @@
 """Answer one question: the verdict, and the steps that lead to it."""
 
 from codex_guide.action_words import action_spans
-from codex_guide.advice.actions import Explanation, explain_action
+from codex_guide.advice.actions import Explanation, explain_action, explain_meaning
 from codex_guide.advice.records import message, reason_message
 from codex_guide.advice.survey import Survey
+from codex_guide.advice.typed_action import meaning_of
+from codex_guide.advice.typed_text import WordsError
 from codex_guide.model.evaluate import decide
 from codex_guide.model.scenario import Action
 from codex_guide.model.topics import page_for
 from codex_guide.model.verdict import Verdict
 from codex_guide.playground.engine.nodes import Element, el, from_spans
 from codex_guide.playground.engine.pen import Pen
-from codex_guide.playground.engine.scenarios import survey_exactly
+from codex_guide.playground.engine.scenarios import survey_exactly, typed_action_of
 from codex_guide.playground.engine.sheet import Question, Setup
 from codex_guide.playground.engine.unseen_disk import ready_for
 
@@ -23,8 +25,7 @@ _CONTEXT = 80
 def explain(setup: Setup, survey: Survey, question: Question, action: Action) -> Explanation:
     """`survey` is that of the setup, which the caller needs for other answers too."""
     if not question.exact:
-        survey = ready_for([action], survey)
-        return explain_action(survey, action, question.accepts, question.resolves or "public")
+        return _explain_words(survey, question, action)
     survey = survey_exactly(setup, action, question.resolves)
     explanation = explain_action(survey, action)
     if survey.policy is None:
@@ -35,6 +36,16 @@ def explain(setup: Setup, survey: Survey, question: Question, action: Action) ->
         verdict=decide(survey.policy, action, question.accepts),
         assumptions=(message("assume.starts"),) if says_only_start else (),
     )
+
+
+def _explain_words(survey: Survey, question: Question, shown: Action) -> Explanation:
+    """Each setup reads the words for itself, since it has its own folders and platform."""
+    try:
+        meaning = meaning_of(typed_action_of(question) or shown, survey)
+    except WordsError as error:
+        return Explanation(shown, Verdict("unknown", ()), assumptions=(error.message,))
+    survey = ready_for([meaning.action], survey)
+    return explain_meaning(survey, meaning, question.accepts, question.resolves or "public")
 
 
 def explanation_view(t: Pen, explanations: list[Explanation], active: int) -> Element:
@@ -50,7 +61,7 @@ def explanation_view(t: Pen, explanations: list[Explanation], active: int) -> El
         el("p.pg-asked", from_spans(action_spans(_shortened(shown.action), t.wording))),
         el("p", t("steps-of", letter=SETUP_LETTERS[active])) if len(verdicts) > 1 else None,
         _obstacle(t, shown),
-        steps_view(t, shown.verdict),
+        steps_view(t, shown.verdict) if shown.verdict.reasons else None,
         [el("p.pg-note", t.message(assumption)) for assumption in shown.assumptions],
     )
 

@@ -1,10 +1,13 @@
 """Between the form's setups and questions, and the model's scenarios."""
 
-import re
+# Python loads these codecs only for a name that is not ASCII. The worker has what is imported.
+import encodings.idna
+import encodings.punycode  # noqa: F401
 
 from codex_guide.advice.survey import Survey, survey_machine
+from codex_guide.advice.typed_action import action_as_typed, with_bare_hosts
 from codex_guide.model.machine import Machine, scenario_machine, spelling_for
-from codex_guide.model.scenario import REQUIRED_FIELDS, Action, Scenario
+from codex_guide.model.scenario import Action, Scenario
 from codex_guide.model.verdict import UnknownError
 from codex_guide.playground.engine.command_line import CommandLine, parse_command_line
 from codex_guide.playground.engine.sheet import InputError, Question, Setup
@@ -52,23 +55,22 @@ def exact_question_of(scenario: Scenario) -> Question:
     )
 
 
-def action_of(question: Question) -> Action | None:
+def typed_action_of(question: Question) -> Action | None:
     """None until the reader has filled in what the action needs."""
-    op = question.op
-    fields = dict(zip(REQUIRED_FIELDS[op], (question.target, question.to), strict=False))
-    if not all(text.strip() for text in fields.values()):
-        return None
-    return Action(
-        op,
-        path=fields.get("path", "").strip(),
-        to=fields.get("to", "").strip(),
-        host=_host(fields.get("host", "")),
-        command=fields.get("command", ""),
-        via="patch" if question.patch and op in ("write", "delete", "rename") else "shell",
+    return action_as_typed(
+        question.op,
+        (question.target, question.to),
+        patch=question.patch,
         escalate=question.escalate,
-        writes=_lines(question.writes) if op == "run" else (),
-        connects=tuple(map(_host, _lines(question.connects))) if op == "run" else (),
+        writes=_lines(question.writes),
+        connects=_lines(question.connects),
     )
+
+
+def action_of(question: Question) -> Action | None:
+    """The same, fit to be shown or shared. A question of the guide stays as it is."""
+    typed = typed_action_of(question)
+    return with_bare_hosts(typed) if typed and not question.exact else typed
 
 
 def survey_setup(setup: Setup) -> Survey:
@@ -118,12 +120,6 @@ def _real_name(setup: Setup, name: str) -> str:
 
 def _hosts_of(action: Action) -> tuple[str, ...]:
     return (action.host,) if action.host else action.connects
-
-
-def _host(text: str) -> str:
-    """People paste whole addresses."""
-    address = re.fullmatch(r"(?:\w+://)?(?:[^/?#]*@)?([^/?#]+)(?:[/?#].*)?", text.strip())
-    return address[1] if address else text.strip()
 
 
 def _lines(text: str) -> tuple[str, ...]:

@@ -1,0 +1,91 @@
+"""Turn a reader's words into an action, for `explain` and the playground alike.
+
+Scenarios and claims do not come this way: their paths and hosts are literal.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from codex_guide.advice.records import Message, message
+from codex_guide.advice.survey import Survey
+from codex_guide.advice.typed_hosts import bare_host, read_address
+from codex_guide.advice.typed_paths import looks_like_pattern, read_path
+from codex_guide.model.machine import Machine
+from codex_guide.model.scenario import REQUIRED_FIELDS, Action
+
+PATCH_OPS = ("write", "delete", "rename")
+
+
+class Meaning(NamedTuple):
+    action: Action
+    # What the words were taken to mean, where that is not what was typed.
+    notes: tuple[Message, ...]
+
+
+def action_as_typed(
+    op: str,
+    operands: Sequence[str],
+    *,
+    patch: bool = False,
+    escalate: bool = False,
+    writes: Sequence[str] = (),
+    connects: Sequence[str] = (),
+) -> Action | None:
+    """None if an operand that `op` needs is blank. What `op` does not take is left out."""
+    fields = dict(zip(REQUIRED_FIELDS[op], operands, strict=False))
+    if not all(text.strip() for text in fields.values()):
+        return None
+    return Action(
+        op,
+        path=fields.get("path", ""),
+        to=fields.get("to", ""),
+        host=fields.get("host", ""),
+        command=fields.get("command", ""),
+        via="patch" if patch and op in PATCH_OPS else "shell",
+        escalate=escalate,
+        writes=tuple(writes) if op == "run" else (),
+        connects=tuple(connects) if op == "run" else (),
+    )
+
+
+def meaning_of(typed: Action, survey: Survey) -> Meaning:
+    """Raises `WordsError` for a path or a host that has no one meaning on this machine."""
+    machine = survey.policy.machine if survey.policy else survey.machine
+    # Relative paths start where Codex does, after `--cd`.
+    machine = machine._replace(project=machine.cwd)
+    notes: list[Message] = []
+    action = _with_hosts(typed, lambda text: _host(text, notes))._replace(
+        path=typed.path and _path(typed.path, machine, notes),
+        to=typed.to and _path(typed.to, machine, notes),
+        writes=tuple(_path(text, machine, notes) for text in typed.writes),
+    )
+    return Meaning(action, tuple(notes))
+
+
+def with_bare_hosts(typed: Action) -> Action:
+    """The action as it may be repeated: without the logins and queries of pasted addresses."""
+    return _with_hosts(typed, bare_host)
+
+
+def _with_hosts(action: Action, read: Callable[[str], str]) -> Action:
+    return action._replace(
+        host=action.host and read(action.host), connects=tuple(map(read, action.connects))
+    )
+
+
+def _path(typed: str, machine: Machine, notes: list[Message]) -> str:
+    path = read_path(typed, machine)
+    if path != typed:
+        notes.append(message("words.path", typed=typed, path=path))
+    if looks_like_pattern(path):
+        notes.append(message("words.literal", path=path))
+    return path
+
+
+def _host(typed: str, notes: list[Message]) -> str:
+    host, is_web = read_address(typed)
+    if host != typed:
+        notes.append(message("words.host", host=host))
+    if not is_web:
+        notes.append(message("words.not-web"))
+    return host
