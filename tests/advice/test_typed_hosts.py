@@ -76,6 +76,7 @@ def test_other_protocols_are_told_from_the_web():
         ("curl 'https://a.com@b.com/'", ("b.com",), "deny"),
         ("wget 'HTTP://B.com./?u=https://a.com'", ("b.com",), "deny"),
         ("curl https://a.com ftp://b.com file:///a", ("a.com", "b.com"), "deny"),
+        ("curl https://a.com#x https://b.com?u=1&v=2", ("a.com", "b.com"), "deny"),
         ("curl 'http://[::1]:80/'", ("[::1]:80",), "deny"),
         (r"curl https://a.com 'https://a.com\@b.com'", ("a.com", UNREADABLE_HOST), "unknown"),
     ],

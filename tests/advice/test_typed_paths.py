@@ -101,6 +101,7 @@ def test_an_ordinary_name_and_one_on_the_disk_stay_as_they_are(typed):
 
 REFUSED = {
     "variable": [
+        *["$家/a", "%家%/a", "%A%/a", "!USERPROFILE!/a", "${env:X}/a"],
         *[
             "$OUT/a",
             "${XDG_CONFIG_HOME}/a",
@@ -126,7 +127,7 @@ REFUSED = {
     "not-a-path": [
         *["https://a.com/b", "git@a.com:b", "file://nas/a", '"~/.ssh/a', '.env"', "“/etc/a"],
         *["cat ~/.ssh/a", "a /etc/b", "a\n/etc/b", "<home>/a", ":tmpdir/a", "(/etc/a)", "./~/a"],
-        *["、etc、a", ".e\u200bnv"],
+        *["、etc、a", "$ HOME/a", "%USERPROFILE/a", '"$HOME/a', ".e\u200bnv"],
     ],
     "usage.empty": ['""', "\u200b"],
     "reason.limit.length": ["a" * 5000],

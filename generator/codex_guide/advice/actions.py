@@ -1,5 +1,6 @@
 """Verdicts on everyday actions, and the steps to the verdict on any one action."""
 
+import re
 import shlex
 from typing import NamedTuple
 
@@ -134,7 +135,9 @@ def _explain(policy: Policy, action: Action, accepts: bool, resolves: str) -> Ex
 
 def _with_evident_needs(machine: Machine, action: Action) -> Action:
     """`git commit` starts in any sandbox. What the reader wants to know is whether it works."""
-    commands = [words for words in read_script(action.command).commands if words]
+    # The reader of scripts drops a word with a bare `?` or `#`. A slash ends a URL's host as well.
+    script = re.sub(r"://\S+", lambda url: re.sub("[?#]", "/", url[0]), action.command)
+    commands = [words for words in read_script(script).commands if words]
     writes: tuple[str, ...] = ()
     root = marked_root(machine, (".git",))
     stays_here = all(words[0] not in ("cd", "pushd") for words in commands)

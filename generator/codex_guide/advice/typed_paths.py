@@ -26,7 +26,7 @@ _NARROW |= dict.fromkeys(map(ord, "∕⁄"), ord("/"))
 _LEADING_VARIABLE = re.compile(
     r"(?i)(?:\$(?:env:)?(\w+)|\$\{(?:env:)?(\w+)\}|%(\w+)%)(?:[/\\]|\Z)", re.ASCII
 )
-_VARIABLE = re.compile(r"(?i)\$(?:env:)?\w+|\$[({]\w*[)}]?|%[a-z_][\w()]+%|`", re.ASCII)
+_VARIABLE = re.compile(r"(?i)\$(?:env:)?\w+|\$[({][\w:]*[)}]?|%[^\W\d][\w()]*%|![a-z_]+!|`")
 _WILDCARD = re.compile(r"[*?]|\{[^{}]*(?:,|\.\.)[^{}]*\}")
 # A shell takes these for a pattern, but web projects name their files so: `[id].tsx`.
 _BRACKETS = re.compile(r"\[[^\[\]]+\]")
@@ -35,8 +35,8 @@ _WINDOWS_ROOT = re.compile(r"[A-Za-z]:(?:[/\\]|\Z)|\\")
 _POSIX_ROOT = re.compile(r"/(?!/)")
 # Windows takes these for another name: a final dot or space, a stream, a short name.
 _WINDOWS_ALIAS = re.compile(r"[^./\\][. ]+(?![^/\\])|:|~\d")
-# A placeholder such as `<home>`, a token of a config such as `:tmpdir`, or a path in brackets.
-_ODD_START = re.compile(rf"[{QUOTES}<>{{:、]|[(\[@=（【《]+[/\\~]")
+# A placeholder (`<home>`), half a variable, a config's token (`:tmpdir`), or a path in brackets.
+_ODD_START = re.compile(rf"[{QUOTES}<>{{$%:、]|[(\[@=（【《]+[/\\~]")
 # An unpaired quote, a hidden character, or a second path after the first.
 _ODD_PART = re.compile(rf"[\"<>|\0-\x1f{INVISIBLE}]|['”’]\Z|\s[/\\]|(?<!\w)[~{_TILDES}][/\\]")
 
@@ -165,11 +165,11 @@ def _is_escaped(names: str) -> bool:
 
 
 def _check_names(names: str, machine: Machine) -> None:
+    if _ODD_PART.search(names):
+        raise WordsError("words.not-a-path")
     if variable := _VARIABLE.search(names):
         raise WordsError("words.variable", name=variable[0])
     if _WILDCARD.search(names):
         raise WordsError("words.wildcard")
-    if _ODD_PART.search(names):
-        raise WordsError("words.not-a-path")
     if machine.platform == "windows" and _WINDOWS_ALIAS.search(names):
         raise WordsError("words.windows-alias")
