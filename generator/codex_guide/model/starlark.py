@@ -1,7 +1,7 @@
 """A bounded interpreter for rules files. It walks the tree; nothing is handed to `exec`."""
 
 import ast
-from collections import ChainMap
+from collections import ChainMap, Counter
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -26,6 +26,8 @@ class Interpreter:
     def __init__(self, text: str) -> None:
         self._text = text
         self._budget = values.Budget(len(text) // 2)
+        # The `id` of each container that a loop is going through, which Starlark refuses to change.
+        self._locked: Counter[int] = Counter()
         # The line of the call being made, for the host's functions to record.
         self.line = 0
 
@@ -63,7 +65,7 @@ class Interpreter:
                 old, change = self._value(target, scope), self._value(value, scope)
                 if isinstance(old, list) and isinstance(operator, ast.Add):
                     self._budget.weigh(change)
-                    old.extend(values.iterable(change))
+                    self._unlocked(old).extend(values.iterable(change))
                 else:
                     new = values.operate(self._budget, type(operator), old, change)
                     self._assign(target, new, scope)
@@ -91,11 +93,14 @@ class Interpreter:
         match target:
             case ast.Name(name):
                 scope[name] = value
+            case ast.Tuple([_]):
+                # Starlark takes `(a,) = …` and not `a, = …`, and the tree does not tell them apart.
+                raise UnsupportedError("unmodelled.starlark")
             case ast.Tuple(parts) | ast.List(parts):
                 for part, item in zip(parts, values.iterable(value), strict=True):
                     self._assign(part, item, scope)
             case ast.Subscript(owner, key) if not isinstance(key, ast.Slice):
-                self._value(owner, scope)[self._weighed(key, scope)] = value
+                self._unlocked(self._value(owner, scope))[self._key(key, scope)] = value
             case _:
                 raise StarlarkError("rules.runtime")
 
@@ -114,7 +119,7 @@ class Interpreter:
                 return tuple(self._value(item, scope) for item in items)
             case ast.Dict(keys, items):
                 table = {
-                    self._weighed(key, scope): self._value(item, scope)
+                    self._key(key, scope): self._value(item, scope)
                     for key, item in zip(filter(None, keys), items, strict=True)
                 }
                 if len(table) < len(keys):
@@ -143,14 +148,17 @@ class Interpreter:
                 bounds = (part and self._value(part, scope) for part in (start, stop, step))
                 return self._weighed(owner, scope)[slice(*bounds)]
             case ast.Subscript(owner, key):
-                return self._value(owner, scope)[self._weighed(key, scope)]
+                return values.not_a_type(self._value(owner, scope))[self._key(key, scope)]
             case ast.Attribute(owner, name):
-                return values.method(self._budget, self._value(owner, scope), name)
+                container = self._value(owner, scope)
+                if name in values.CHANGING_METHODS:
+                    self._unlocked(container)
+                return values.method(self._budget, container, name)
             case ast.ListComp(item, clauses):
                 return [self._value(item, s) for s in self._scopes(clauses, scope.new_child())]
             case ast.DictComp(key, item, clauses):
                 scopes = self._scopes(clauses, scope.new_child())
-                return {self._weighed(key, s): self._value(item, s) for s in scopes}
+                return {self._key(key, s): self._value(item, s) for s in scopes}
             case ast.Lambda(parameters, body):
                 return self._function(parameters, [ast.Return(body, lineno=node.lineno)], scope)
         raise UnsupportedError("unmodelled.starlark")
@@ -160,14 +168,28 @@ class Interpreter:
         self._budget.weigh(value)
         return value
 
+    def _key(self, node: ast.expr, scope: Scope) -> Any:
+        key = self._weighed(node, scope)
+        # Python takes `True` and `1` for one key, and Starlark does not.
+        if isinstance(key, bool):
+            raise UnsupportedError("unmodelled.starlark")
+        return key
+
+    def _unlocked(self, container: Any) -> Any:
+        if self._locked[id(container)]:
+            raise StarlarkError("rules.runtime")
+        return container
+
     def _items(self, source: ast.expr, scope: Scope) -> Iterator[Any]:
-        container = self._value(source, scope)
-        size = len(container)
-        for item in values.iterable(container):
-            self._budget.charge(1)
-            yield item
-            if len(container) != size:
-                raise StarlarkError("rules.runtime")
+        container = values.iterable(self._value(source, scope))
+        self._locked[id(container)] += 1
+        # This also runs when a loop ends early, since the generator is then dropped.
+        try:
+            for item in container:
+                self._budget.charge(1)
+                yield item
+        finally:
+            self._locked[id(container)] -= 1
 
     def _scopes(self, clauses: list[ast.comprehension], scope: Scope) -> Iterator[Scope]:
         if not clauses:
@@ -195,7 +217,8 @@ class Interpreter:
         return function(*args, **named)
 
     def _function(self, spec: ast.arguments, body: list[ast.stmt], scope: Scope) -> Any:
-        if spec.posonlyargs or any(arg.annotation for arg in spec.args + spec.kwonlyargs):
+        every = (*spec.args, *spec.kwonlyargs, spec.vararg, spec.kwarg)
+        if spec.posonlyargs or any(arg and arg.annotation for arg in every):
             raise UnsupportedError("unmodelled.starlark")
         positional = [arg.arg for arg in spec.args]
         names = positional + [arg.arg for arg in spec.kwonlyargs]

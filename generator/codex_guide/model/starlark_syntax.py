@@ -25,7 +25,7 @@ _TOKEN = r'''(?xs)
           | "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' ) )
   | (?P<open> [(\[{] ) | (?P<close> [)\]}] ) | (?P<newline> \n )
   | (?P<blank> (?<![^\n]) [ \t]++ (?=[\r\n\#]|\Z) )
-  | (?P<foreign> [^\x20-\x7e\r] | ["'] | \b\d+_ )
+  | (?P<foreign> [^\x20-\x7e\r] | ["'] | \b\d+_ | (?<![\w.+-])0\d )
   | (?P<other> [A-Za-z0-9_]+ | [^ \r\\] )
 '''
 _NOT_STARLARK = (
@@ -98,14 +98,14 @@ def _is_python_only(node: ast.AST) -> bool:
             return None in keys
         case ast.FormattedValue(format_spec=spec):
             return spec is not None
-        case ast.FunctionDef(body=body) | ast.Module(body=body) if _leaves_no_loop(body):
+        case ast.FunctionDef(body=body) | ast.Module(body=body) if _has_stray_break(body):
             return True
     return isinstance(node, _NOT_STARLARK)
 
 
-def _leaves_no_loop(body: list[ast.stmt]) -> bool:
+def _has_stray_break(body: list[ast.stmt]) -> bool:
     return any(
         isinstance(node, ast.Break | ast.Continue)
-        or (isinstance(node, ast.If) and _leaves_no_loop(node.body + node.orelse))
+        or (isinstance(node, ast.If) and _has_stray_break(node.body + node.orelse))
         for node in body
     )

@@ -35,6 +35,7 @@ _METHODS: dict[type, tuple[str, ...]] = {
     list: ("append", "extend", "insert", "pop", "remove", "index", "clear"),
     dict: ("items", "keys", "values", "get", "pop", "update", "setdefault"),
 }
+CHANGING_METHODS = ("append", "extend", "insert", "pop", "remove", "clear", "update", "setdefault")
 # Starlark has these too, so using one is not an error.
 UNSUPPORTED_NAMES = frozenset(
     ("abs", "bytes", "chr", "dir", "float", "getattr", "hasattr", "hash", "ord", "repr")
@@ -72,6 +73,13 @@ def iterable(value: Any) -> Iterable[Any]:
     return value
 
 
+def not_a_type(value: Any) -> Any:
+    """`list[str]` and `str | None` are valid Starlark: they make types."""
+    if callable(value):
+        raise UnsupportedError("unmodelled.starlark")
+    return value
+
+
 def as_text(value: Any) -> str:
     if value is not None and not isinstance(value, str | int):
         raise UnsupportedError("unmodelled.starlark")
@@ -83,6 +91,8 @@ def operate(budget: Budget, kind: type, left: Any, right: Any) -> Any:
     budget.weigh(right)
     if kind not in _OPERATORS or _has_bool_arithmetic(kind, left, right):
         raise UnsupportedError("unmodelled.starlark")
+    if kind is ast.BitOr:
+        left, right = not_a_type(left), not_a_type(right)
     if kind is ast.Mult:
         for sequence, times in ((left, right), (right, left)):
             if isinstance(sequence, str | list | tuple) and isinstance(times, int):
@@ -105,6 +115,8 @@ def method(budget: Budget, owner: Any, name: str) -> Callable[..., Any]:
     def call(*args: Any, **named: Any) -> Any:
         if isinstance(owner, str) or name in ("index", "remove", "items", "keys", "values"):
             budget.weigh(owner)
+        if _differs_from_python(name, args):
+            raise UnsupportedError("unmodelled.starlark")
         if name == "format":
             _check_template(budget, owner, r"\{\w*\}", "{", [*args, *named.values()])
         elif named and name != "update":
@@ -118,6 +130,19 @@ def method(budget: Budget, owner: Any, name: str) -> Callable[..., Any]:
         return list(result) if name in ("items", "keys", "values") else result
 
     return call
+
+
+def _differs_from_python(name: str, args: tuple[Any, ...]) -> bool:
+    if name in ("split", "rsplit"):
+        return args[:1] == ("",)
+    return name in ("index", "strip", "lstrip", "rstrip") and None in args
+
+
+def _integer(value: Any = 0, /, *args: Any, **named: Any) -> int:
+    """Starlark reads prefixes such as `0x` by itself, and no spaces or underscores."""
+    if isinstance(value, str) and not re.fullmatch(r"-?(0|[1-9][0-9]*)", value):
+        raise UnsupportedError("unmodelled.starlark")
+    return int(value, *args, **named)
 
 
 def _check_template(budget: Budget, text: str, field: str, opener: str, values: Any) -> None:
@@ -149,7 +174,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "dict": dict,
     "enumerate": lambda values, start=0: list(enumerate(iterable(values), start)),
     "fail": _fail,
-    "int": int,
+    "int": _integer,
     "len": len,
     "list": lambda values=(): list(iterable(values)),
     "max": _extreme(max),
