@@ -1,5 +1,7 @@
 """Small machines for the tests, and one that shows each kind of finding."""
 
+from pathlib import Path
+
 from codex_guide.advice.check import check_scenario
 from codex_guide.advice.survey import survey_scenario
 from codex_guide.model.scenario import Action, Scenario
@@ -44,6 +46,18 @@ def findings(config="", **keys):
 def spots(config="", **keys):
     """Each finding's code and line."""
     return [(f.code, f.location.line if f.location else None) for f in findings(config, **keys)]
+
+
+def refuse_to_open(path, monkeypatch):
+    # Permissions do not stop root, which runs the tests in containers.
+    def opener(self, *args, **keys):
+        if self == path:
+            raise PermissionError(13, "Permission denied")
+        return original(self, *args, **keys)
+
+    path.touch()
+    original = Path.open
+    monkeypatch.setattr(Path, "open", opener)
 
 
 # The code, its line, and a machine with that finding and no other.
@@ -103,6 +117,9 @@ SAMPLES = [
     ("ignored-sandbox-mode", 1, scenario('sandbox_mode = "read-only"\n' + PROFILE)),
     ("ignored-profile", 2, scenario(WRITE + "[permissions.p]")),
     ("ignored-profile", 1, scenario(PROFILE + TRUSTED, project=WRITE)),
+    ("unselected-profile", 4, scenario(PROFILE + '[permissions.q]\nfilesystem."/srv" = "deny"')),
+    ("idle-profile", 4, scenario(PROFILE + "[permissions.q]")),
+    ("missed-example", 1, scenario(rules="prefix_rule(['a'], 'prompt', match = ['a *'])")),
     ("no-windows-sandbox", 1, scenario(WRITE, platform="windows")),
     ("domains-without-proxy", 2, scenario('[features.network_proxy]\ndomains.a = "allow"')),
     ("proxy-without-network", 3, scenario(WRITE + PROXY)),

@@ -50,7 +50,6 @@ def test_codes_catalogs_and_pages_agree(wording):
     assert worded == set(KINDS)
     for code, kind in KINDS.items():
         assert wording.text(f"finding.{code}.title")
-        assert wording.text(f"finding.{code}.fix")
         assert (DOCS / wording.language / kind.page).is_file()
     assert all(wording.text(f"severity.{name}.meaning") for name in SEVERITIES)
 
@@ -66,8 +65,8 @@ def test_the_recipes_are_clean():
 @pytest.mark.parametrize(
     "config",
     [
-        'model = "m"\ndisable_response_storage = true\npreferred_auth_method = "apikey"',
-        "[features]\nweb_search = true\nrequest_permissions = true\nsome_new_feature = true",
+        'model = "m"\nmodel_reasoning_effort = "high"',
+        "[features]\nweb_search = true\nrequest_permissions = true",
         '[tools]\nweb_search = true\n[tui]\ntheme = "dark"',
         '[mcp_servers.web_search]\ncommand = "a"\n[mcp_servers.web_search.env]\nsandbox_mode = "1"',
         '[mcp_servers.a]\ncommand = "a"\n[mcp_servers.a.tools.b]\napproval_mode = "approve"',
@@ -115,7 +114,7 @@ def test_mistakes_after_the_first_are_found_too():
     assert spots(config, rules=rules) == [
         *[("retired-profile", 1), ("retired-untrusted", 2), ("wide-punctuation", 3)],
         *[("wrong-value", 7), ("wrong-value", 8), ("broken-rules", 1), ("broken-rules", 3)],
-        *[("misplaced-key", 4), ("proxy-without-network", 10), ("dead-rule", 2)],
+        *[("misplaced-key", 4), ("dead-rule", 2)],
     ]
 
 
@@ -128,16 +127,23 @@ def test_a_broken_line_brings_no_findings_that_only_follow_from_it():
 @pytest.mark.parametrize(
     ("file", "text", "cause"),
     [
-        ("config", f"```toml\n{WRITE}```", "syntax.fence"),
-        ("config", (WRITE + NEVER).replace("\n", "\r"), "syntax.carriage-return"),
-        ("rules", "\ufeff" + rule("allow", "ls"), "syntax.byte-order-mark"),
-        ("rules", 'prefix_rule(pattern = ["說明"，"b"])', "syntax.wide"),
+        ("config", f"```toml\n{WRITE}```", "finding.toml-syntax.fence"),
+        ("config", (WRITE + NEVER).replace("\n", "\r"), "finding.toml-syntax.carriage-return"),
+        ("rules", "\ufeff" + rule("allow", "ls"), "finding.broken-rules.byte-order-mark"),
+        ("rules", 'prefix_rule(pattern = ["說明"，"b"])', "finding.broken-rules.wide"),
     ],
 )
 def test_damage_from_pasting_or_saving_is_named(file, text, cause):
     [finding] = findings(**{file: text})
     assert finding.cause.key == cause
     assert all(wording.text(cause, **finding.cause.params) for wording in WORDINGS)
+
+
+def test_the_administrators_choice_of_profile_hides_no_idle_domain_list():
+    requirements = PROFILE.replace("[", "allowed_permission_profiles.p = true\n[")
+    requirements += "network.enabled = true"
+    config = '[features.network_proxy]\ndomains.a = "allow"'
+    assert ("domains-without-proxy", 2) in spots(config, requirements=requirements)
 
 
 def test_a_skipped_project_is_still_read():
@@ -147,13 +153,14 @@ def test_a_skipped_project_is_still_read():
 
 
 def test_a_slid_key_under_a_closed_table_gets_its_home():
-    assert spots(ONLINE + PROXY + NEVER)[:2] == [("rejected-key", 6), ("misplaced-key", 6)]
+    [error] = [f for f in findings(ONLINE + PROXY + NEVER) if f.location.line == 6]
+    assert (error.code, error.fix.key) == ("rejected-key", "fix.misplaced-key.cause")
     assert ("rejected-key", 2) in spots('[approval_policy]\nmode = "never"')
 
 
 def test_requirements_with_invented_tables_enforce_nothing():
     found = findings(requirements='[sandbox]\nallow_full_access = false\n[policy]\nban = ["yolo"]')
-    assert {finding.code for finding in found} == {"empty-requirements", "invented-key"}
+    assert {finding.code for finding in found} == {"empty-requirements"}
     assert "allowed_sandbox_modes" in [finding.cause.params.get("real") for finding in found]
 
 
@@ -168,5 +175,5 @@ def test_translations_take_the_same_parameters():
         return set(re.findall(r"\{(\w+)\}", text))
 
     for key, text in WORDINGS[-1].messages.items():
-        if key.startswith("finding."):
+        if key.startswith(("finding.", "fix.")):
             assert all(names(wording.messages[key]) == names(text) for wording in WORDINGS), key

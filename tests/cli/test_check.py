@@ -12,6 +12,7 @@ from advice.machines import (
     TABLE,
     TRUSTED,
     WRITE,
+    refuse_to_open,
     rule,
 )
 from codex_guide.model import CODEX_RELEASE
@@ -52,9 +53,10 @@ def test_without_files_it_checks_across_files_and_honours_codex_home(home, monke
         ("fast.config.toml", 'default_permissions = "mine"', ["needs-other-layer"]),
         ("config.toml", 'default_permissions = "mine"', ["invalid-profile"]),
         ("config.toml", TABLE + 'writable_roots = ["/srv"]', []),
-        ("requirements.toml", WRITE, ["invented-key", "empty-requirements"]),
+        ("requirements.toml", WRITE, ["empty-requirements"]),
         ("policy.toml", 'allowed_approval_policies = ["never"]', []),
         (".codex/requirements.toml", 'allowed_sandbox_modes = ["read-only"]', ["ignored-file"]),
+        ("config.toml", WRITE + TABLE + 'writable_roots = ["/tmp/a/b", "/tmp/c/d"]', []),
         ("managed_config.toml", WRITE, []),
         ("a.rules", rule("deny", "a"), ["broken-rules"]),
         ("rules.txt", rule("deny", "a"), ["broken-rules"]),
@@ -94,18 +96,6 @@ def test_a_windows_config_can_be_checked_elsewhere(home):
     assert home.codes(name, "--platform", "linux") == ["invalid-profile"]
 
 
-def _refuse(path, monkeypatch):
-    # Permissions do not stop root, which runs the tests in containers.
-    def opener(self, *args, **keys):
-        if self == path:
-            raise PermissionError(13, "Permission denied")
-        return original(self, *args, **keys)
-
-    path.touch()
-    original = Path.open
-    monkeypatch.setattr(Path, "open", opener)
-
-
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
@@ -114,7 +104,7 @@ def _refuse(path, monkeypatch):
         (lambda path, _: os.mkfifo(path), "not a regular file"),
         (lambda path, _: path.symlink_to(path.name), "form a loop"),
         (lambda path, _: path.write_text("#" * 1_000_001), "over the limit"),
-        (_refuse, "Permission denied"),
+        (refuse_to_open, "Permission denied"),
     ],
 )
 def test_a_file_that_cannot_be_read_is_named(home, monkeypatch, make, cause):
@@ -126,6 +116,28 @@ def test_a_file_that_cannot_be_read_is_named(home, monkeypatch, make, cause):
         assert code == 1
         assert re.search(f"{re.escape(str(path))}.*{cause}", output, re.DOTALL)
     assert "broken-rules" in home.codes()
+
+
+def test_what_was_not_checked_is_never_called_clean(home):
+    home.write(".codex/rules/a.rules", "def forbid(name: str):\n    pass\n")
+    for words, exit_code in (([], 1), (["--ignore", "not-checked"], 0)):
+        code, output = home.run("check", *words)
+        assert code == exit_code
+        assert "Nothing found" not in output and "Errors: 0" in output
+        assert output.endswith("Some settings were not checked, so there may be more.\n")
+
+
+def test_a_profile_that_a_named_config_profile_selects_is_in_use(home):
+    config = home.write("a/config.toml", PATHS + '[permissions.q]\nextends = ":read-only"')
+    assert home.codes(config) == ["idle-profile"]
+    assert home.codes(config, home.write("a/q.config.toml", 'default_permissions = "q"')) == []
+
+
+def test_the_header_that_trusts_a_project_can_be_pasted(home):
+    home.write(f"app/{CONFIG}", WRITE)
+    header = re.search(r"`(\[projects\..*?\])`", home.run("check")[1])[1]
+    home.write(CONFIG, f'{header}\ntrust_level = "trusted"')
+    assert home.codes() == []
 
 
 def test_a_missing_file_fails_and_the_others_are_still_checked(home):

@@ -3,13 +3,16 @@
 from collections.abc import Iterable, Iterator
 
 from codex_guide.advice.codes import SEVERITIES
+from codex_guide.advice.consequences import once_each, without_guesses
 from codex_guide.advice.folder_checks import check_folders, check_trust
 from codex_guide.advice.key_checks import check_keys
-from codex_guide.advice.policy_checks import check_policy
+from codex_guide.advice.policy_checks import check_policy, check_sandbox
+from codex_guide.advice.profile_checks import check_legacy_profiles, check_selection
 from codex_guide.advice.reading import Reading, read_everything
 from codex_guide.advice.records import Finding
 from codex_guide.advice.rejections import finding_for
 from codex_guide.advice.rule_checks import check_rules, check_rules_in_policy
+from codex_guide.advice.rule_examples import check_examples
 from codex_guide.advice.survey import Survey, survey_scenario
 from codex_guide.advice.value_checks import check_values
 from codex_guide.model.scenario import Scenario
@@ -17,13 +20,19 @@ from codex_guide.model.verdict import NoVerdictError
 
 
 def find_all(survey: Survey) -> list[Finding]:
-    findings: list[Finding] = []
     try:
-        for finding in _findings(read_everything(survey)):
-            findings.append(finding)
+        checks = list(_checks(read_everything(survey)))
     except NoVerdictError as error:
-        findings.append(finding_for(survey.machine, error.verdict))
-    return in_order(findings)
+        return [finding_for(survey.machine, error.verdict)]
+    findings: list[Finding] = []
+    # A check that cannot finish says so, and the others still run.
+    for check in checks:
+        try:
+            for finding in check:
+                findings.append(finding)
+        except NoVerdictError as error:
+            findings.append(finding_for(survey.machine, error.verdict))
+    return in_order(once_each(without_guesses(in_order(findings))))
 
 
 def check_scenario(scenario: Scenario) -> list[Finding]:
@@ -37,18 +46,19 @@ def in_order(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(unique.values(), key=lambda f: (SEVERITIES.index(f.severity), f.location or ()))
 
 
-def _findings(reading: Reading) -> Iterator[Finding]:
+def _checks(reading: Reading) -> Iterator[Iterable[Finding]]:
+    """Each is a generator, which does its work only when it is read."""
     machine, stack, layers, rules, policy, rejections = reading
-    yield from rejections
+    yield rejections
     for layer in layers:
-        yield from check_keys(layer)
-        yield from check_values(layer)
-    yield from check_rules(policy.rules.prefix_rules if policy else rules)
+        yield from (check_keys(layer), check_values(layer), check_legacy_profiles(layer))
+    rules = policy.rules.prefix_rules if policy else rules
+    yield from (check_rules(rules), check_examples(machine, rules))
     if policy:
-        yield from check_rules_in_policy(policy)
-        yield from check_policy(policy)
+        yield from (check_rules_in_policy(policy), check_policy(policy), check_sandbox(policy))
+        yield check_selection(policy, layers)
     # Without the user's config, every project would look untrusted.
     if stack and (policy or any(layer.kind == "user" for layer in layers)):
-        yield from check_trust(machine, stack)
+        yield check_trust(machine, stack)
     if stack:
-        yield from check_folders(machine, stack)
+        yield check_folders(machine, stack)

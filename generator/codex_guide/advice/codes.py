@@ -1,6 +1,6 @@
 """Every kind of finding. Codes are stable: people pass them to `check --ignore`.
 
-The catalogs word each as `finding.<code>.title` and `finding.<code>.fix`, without parameters.
+The catalogs word each as `finding.<code>.title`. Its causes, each with a fix, are in `causes`.
 """
 
 from typing import NamedTuple
@@ -53,6 +53,7 @@ _WARNINGS = {
     "dead-table": "permission-profiles.md",
     "ignored-sandbox-mode": "docs-differences.md",
     "ignored-profile": "permission-profiles.md",
+    "unselected-profile": "permission-profiles.md",
     "no-windows-sandbox": "platforms.md",
     "domains-without-proxy": "network-switches.md",
     "proxy-without-network": "network-switches.md",
@@ -61,6 +62,7 @@ _WARNINGS = {
     "idle-reviewer": "auto-review.md",
     "shadowed-rule": "rules.md",
     "dead-rule": "rules.md",
+    "missed-example": "rules.md",
     "prompt-never-shown": "rules.md",
     "overruled": "administrators.md",
     "empty-requirements": "administrators.md",
@@ -70,6 +72,7 @@ _NOTES = {
     "ignored-in-project": "config-layers.md",
     "old-spelling": "upgrading.md",
     "idle-table": "workspace-write.md",
+    "idle-profile": "permission-profiles.md",
     "no-safeguards": "approvals.md",
     "writable-git-hooks": "recipes/commit.md",
     "open-network": "recipes/allow-domains.md",

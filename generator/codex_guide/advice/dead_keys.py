@@ -6,14 +6,18 @@ from typing import NamedTuple
 from codex_guide.advice.records import Finding, Message, found
 from codex_guide.model.layers import dotted
 from codex_guide.model.policy import Policy
-from codex_guide.model.schema import PROXY, WORKSPACE_TABLE
+from codex_guide.model.schema import MANAGED_NETWORK, PROXY, WORKSPACE_TABLE
 from codex_guide.model.verdict import Location
+
+SANDBOX_KEYS = ("default_permissions", "sandbox_mode", WORKSPACE_TABLE)
+_FOLLOW_THE_CHOICE = ("dead-table", "idle-table", "ignored-sandbox-mode", "proxy-without-network")
 
 
 class DeadKey(NamedTuple):
     key: str
     finding: Finding
-    # A flag or a higher layer set it aside, or it says what holds anyway. `check` is then silent.
+    # A flag or a higher layer set it aside, it says what holds anyway, or another finding has the
+    # same cause. `check` is then silent.
     is_harmless: bool
 
     @property
@@ -26,12 +30,20 @@ class DeadKey(NamedTuple):
 
 
 def dead_keys(policy: Policy) -> list[DeadKey]:
-    return [
-        *_workspace_table(policy),
-        *_other_system(policy),
-        *_network(policy),
-        *_reviewer(policy),
-    ]
+    dead = [*_workspace_table(policy), *_other_system(policy), *_network(policy)]
+    if _is_choice_replaced(policy):
+        dead = [
+            each._replace(is_harmless=True) if each.finding.code in _FOLLOW_THE_CHOICE else each
+            for each in dead
+        ]
+    return [*dead, *_reviewer(policy)]
+
+
+def _is_choice_replaced(policy: Policy) -> bool:
+    """The requirements or Windows replaced the reader's sandbox, which has a finding of its own."""
+    is_chosen = any(policy.stack.config.get(key) for key in SANDBOX_KEYS)
+    codes = (note.code for note in policy.sandbox.notes)
+    return is_chosen and any(code.startswith(("requirements.", "platform.")) for code in codes)
 
 
 def _outranks(policy: Policy, winner: Location | None, loser: Location | None) -> bool:
@@ -72,12 +84,19 @@ def _other_system(policy: Policy) -> Iterator[DeadKey]:
     config, choice = policy.stack.config, policy.sandbox.choice
     if policy.sandbox.is_profile:
         if place := config.locate("sandbox_mode"):
-            finding = found("ignored-sandbox-mode", place, name=choice.value)
+            finding = found("ignored-sandbox-mode", place, name=choice.value, other=choice.location)
             yield DeadKey("sandbox_mode", finding, _outranks(policy, choice.location, place))
         return
-    for key in [key for key in ("default_permissions", "permissions") if config.get(key)][:1]:
-        finding = found("ignored-profile", config.locate(key), sandbox=choice.value)
-        yield DeadKey(key, finding, _is_chosen_for_this_run(policy, choice.location))
+    for key, cause in (("default_permissions", "outranked"), ("permissions", "cause")):
+        if config.get(key):
+            # On Windows, a mode that became `read-only` has lost its place.
+            words = {
+                "sandbox": choice.value,
+                "other": choice.location or config.locate("sandbox_mode"),
+            }
+            finding = found("ignored-profile", config.locate(key), cause, **words)
+            yield DeadKey(key, finding, _is_chosen_for_this_run(policy, choice.location))
+            return
 
 
 def _domain_lists(policy: Policy) -> Iterator[tuple[str, Location | None]]:
@@ -91,25 +110,40 @@ def _domain_lists(policy: Policy) -> Iterator[tuple[str, Location | None]]:
         yield "network_rule", rule.location
 
 
+def _proxy_ban(policy: Policy) -> Location | None:
+    """The requirement that keeps the proxy off, whatever the config says."""
+    for key in ((MANAGED_NETWORK, "enabled"), PROXY, ("feature_requirements", PROXY[1])):
+        value, place = policy.requirements.setting(*key)
+        if value is False:
+            return place
+    return None
+
+
 def _network(policy: Policy) -> Iterator[DeadKey]:
     if policy.proxy:
         return
     sandbox = policy.sandbox
     is_wanted, switch = policy.stack.config.setting(*PROXY, "enabled")
-    switches = [(dotted(PROXY), switch)] if is_wanted else []
-    is_meant = _is_chosen_for_this_run(policy, sandbox.choice.location)
+    keys = [(dotted(PROXY), switch)] if is_wanted else list(_domain_lists(policy))
+    is_meant = False
+    words = {}
     if sandbox.is_off:
-        for key, place in switches or _domain_lists(policy):
-            yield DeadKey(key, found("proxy-without-sandbox", place), is_meant)
-    elif is_wanted and not sandbox.network.value:
+        code, cause = "proxy-without-sandbox", "cause"
+        is_meant = _is_chosen_for_this_run(policy, sandbox.choice.location)
+    elif ban := _proxy_ban(policy):
+        code, cause, words = "overruled", "proxy", {"other": ban}
+    elif is_wanted:
+        code, cause = "proxy-without-network", "profile" if sandbox.is_profile else "cause"
         # Where the table is what is dead, its own finding names the cause.
         is_explained = policy.stack.config.get(WORKSPACE_TABLE, "network_access", default=False)
         is_meant = is_explained or _outranks(policy, sandbox.network.location, switch)
-        yield DeadKey(dotted(PROXY), found("proxy-without-network", switch), is_meant)
+    elif sandbox.network.value:
+        code, cause = "domains-without-proxy", "cause"
     else:
-        cause = "cause" if sandbox.network.value else "offline"
-        for key, place in _domain_lists(policy):
-            yield DeadKey(key, found("domains-without-proxy", place, cause), False)
+        code = "domains-without-proxy"
+        cause = "offline-profile" if sandbox.is_profile else "offline"
+    for index, (key, place) in enumerate(keys):
+        yield DeadKey(key, found(code, place, cause, **words), is_meant or index > 0)
 
 
 def _reviewer(policy: Policy) -> Iterator[DeadKey]:
@@ -117,4 +151,5 @@ def _reviewer(policy: Policy) -> Iterator[DeadKey]:
     reviewer, place = approvals.reviewer
     if reviewer == "auto_review" and approvals.name == "never":
         is_meant = _outranks(policy, approvals.policy.location, place)
-        yield DeadKey("approvals_reviewer", found("idle-reviewer", place), is_meant)
+        finding = found("idle-reviewer", place, other=approvals.policy.location)
+        yield DeadKey("approvals_reviewer", finding, is_meant)

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from codex_guide.advice.assumptions import survey_with_named_files
+from codex_guide.advice.assumptions import assuming, survey_with_named_files
 from codex_guide.advice.check import find_all
-from codex_guide.advice.folder_checks import misplaced_requirements
-from codex_guide.advice.records import Finding
+from codex_guide.advice.records import Finding, found
 from codex_guide.model.machine import Machine, scenario_machine
 from codex_guide.model.paths import child, parent
 from codex_guide.model.scenario import Action, Scenario
@@ -24,6 +23,9 @@ _NEEDS_USER_CONFIG = (
     "reason.profile.not-selected",
     "reason.platform.windows-read-only",
 )
+_ABSENT_ROOT = "reason.sandbox.absent-root"
+# Each one costs a reload.
+_MAX_ASSUMED_ROOTS = 30
 
 
 class GivenFile(NamedTuple):
@@ -59,10 +61,10 @@ def file_kind(machine: Machine, path: str, text: str) -> str:
 def check_files(files: Sequence[GivenFile], platform: str) -> Iterator[Finding]:
     """Nothing but these files is read, so that everyone gets the same result."""
     for group in _groups(files):
-        shared = [file for file in group if file.kind != "profile"]
-        yield from _check_together(shared, platform)
-        for profile in (file for file in group if file.kind == "profile"):
-            yield from _check_together([*shared, profile], platform)
+        yield from _check_together(group, platform, [])
+        for number, file in enumerate(group):
+            if file.kind == "profile":
+                yield from _check_together(group, platform, ["--profile", f"given-{number}"])
 
 
 def _groups(files: Sequence[GivenFile]) -> Iterator[Sequence[GivenFile]]:
@@ -94,32 +96,43 @@ def _are_distinct(roles: list[str]) -> bool:
     return len(roles) == len(set(roles))
 
 
-def _check_together(files: list[GivenFile], platform: str) -> Iterator[Finding]:
+def _check_together(
+    files: Sequence[GivenFile], platform: str, flags: list[str]
+) -> Iterator[Finding]:
     bare = Scenario(Action("listen"), platform=platform)
     layout = scenario_machine(bare)
     placed = {layout.show(_real_place(layout, file, n)): file for n, file in enumerate(files)}
     machine = scenario_machine(bare._replace(files={p: file.text for p, file in placed.items()}))
     # The files are judged as they would act in a trusted project.
-    args = ["-c", f"projects.{machine.show(machine.project)}.trust_level=trusted"]
+    args = ["-c", f"projects.{machine.show(machine.project)}.trust_level=trusted", *flags]
     kinds = {file.kind for file in files}
-    if "profile" in kinds:
-        args += ["--profile", "given-file"]
-    is_part = "config" not in kinds and bool(kinds & {"project", "profile"})
+    is_part = "config" not in kinds and bool("project" in kinds or flags)
     names = {place: file.name for place, file in placed.items()}
-    for finding in find_all(survey_with_named_files(machine, args)):
+    for finding in _find_with_roots(machine, args):
         if is_part and finding.cause.key in _NEEDS_USER_CONFIG:
             finding = finding._replace(code="needs-other-layer")
         yield _renamed(finding, names)
     for file in files:
         if file.kind == "requirements" and parent(file.path).endswith("/.codex"):
-            yield misplaced_requirements(machine, Location(file.name))
+            yield found("ignored-file", Location(file.name), "project")
+
+
+def _find_with_roots(machine: Machine, args: list[str]) -> list[Finding]:
+    """The disk is not seen, so a writable root that must exist is taken to."""
+    for _ in range(_MAX_ASSUMED_ROOTS):
+        findings = find_all(survey_with_named_files(machine, args))
+        absent = [f.cause.params["path"] for f in findings if f.cause.key == _ABSENT_ROOT]
+        if not absent:
+            return findings
+        machine = assuming(machine, folders=absent)
+    return [f._replace(code="not-checked") if f.cause.key == _ABSENT_ROOT else f for f in findings]
 
 
 def _real_place(machine: Machine, file: GivenFile, number: int) -> str:
     home, system = machine.codex_home, machine.system_folder
     return {
         "config": child(home, "config.toml"),
-        "profile": child(home, "given-file.config.toml"),
+        "profile": child(home, f"given-{number}.config.toml"),
         "project": child(machine.project, ".codex/config.toml"),
         "system": child(system, "config.toml"),
         "managed": machine.managed_config,

@@ -1,22 +1,22 @@
-"""Keys that Codex silently ignores: misplaced, misspelt or invented. No value is ever quoted."""
+"""Keys that Codex ignores or rejects: misplaced, misspelt or invented. No value is ever quoted."""
 
-import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Set
 from typing import Any
 
+from codex_guide.advice.key_guesses import homes, lookalike, nearest, table_at
 from codex_guide.advice.records import Finding, found
 from codex_guide.model.disclosure import shown_name
 from codex_guide.model.features import FEATURES
-from codex_guide.model.layers import Layer, dotted
+from codex_guide.model.key_names import shown_key, shown_path
+from codex_guide.model.layers import Layer, dig
 from codex_guide.model.schema import (
     CONFIG,
-    PERMISSION_REQUIREMENTS,
+    IGNORED_IN_PROJECTS,
     PERMISSION_SETTINGS,
     REQUIREMENTS,
+    WORKSPACE_TABLE,
 )
-from codex_guide.model.shapes import Either, ListOf, Shape, TableOf, mismatches
-from codex_guide.model.toml_file import Table
+from codex_guide.model.shapes import TableOf, mismatches
 from codex_guide.model.toml_lines import KeyPath
 
 # Wherever one of these turns up, it was meant as the permission setting.
@@ -30,149 +30,130 @@ _OFTEN_MISPLACED = (
 _LEFT_ALONE = ("apps", "desktop", "profiles")
 # Tables of names that the reader chooses.
 _FREE_NAMES = ("env", "set", "http_headers", "env_http_headers", "query_params")
-# In these the model knows every key, so any other one is a mistake.
-_FULLY_KNOWN = ("sandbox_workspace_write", "permissions", "approval_policy", "experimental_network")
-_ABOUT_PERMISSIONS = (
-    r"(?i)sandbox|approv|permission|network|writable|trust|security|polic(y|ies)|yolo|danger"
-    r"|full.?(auto|access)|^(allow|den[yi]|block|forbid|disallow)\w*(command|path|domain|host)"
-)
-# What people and guides write → what does that job.
-_IN_CONFIG = {
-    "approval_policy": "ask_for_approval approval_mode approval approvals auto_approve full_auto",
-    "sandbox_mode": "sandbox sandbox_policy sandbox_permissions yolo",
-    "sandbox_workspace_write.network_access": "network allow_network internet_access",
-    "sandbox_workspace_write.writable_roots": "add_dir add_dirs writable_paths allowed_paths",
-    "features.network_proxy.domains": "allowed_domains denied_domains allowed_hosts",
-    "rules/*.rules": "execpolicy exec_policy rules trusted_commands allowed_commands",
-    "projects.….trust_level": "trusted trusted_projects trusted_folders",
+# The parts of a permission profile, which people write without the profile's name.
+_PROFILE_PARTS = {
+    "network": "network-table",
+    "filesystem": "path-table",
+    "workspace_roots": "path-table",
 }
-_IN_PROFILES = {
-    "network.enabled": "network_access",
-    "network.domains": "allowed_domains denied_domains",
-}
-_IN_REQUIREMENTS = {
-    "allowed_sandbox_modes": "sandbox_mode sandbox",
-    "allowed_approval_policies": "approval_policy approval approvals",
-    "allowed_approvals_reviewers": "approvals_reviewer",
-    "allowed_web_search_modes": "web_search",
-    "experimental_network": "network network_access",
-    "rules.prefix_rules": "execpolicy commands",
-}
-_OPAQUE = TableOf({}, others=object)
+# What does the job of a `[sandbox_workspace_write]` key in a permission profile.
+_IN_A_PROFILE = {"network_access": "network.enabled", "writable_roots": "workspace_roots"}
 
 
 def check_keys(layer: Layer) -> Iterator[Finding]:
-    return _visit(layer, layer.table, _root(layer), ())
+    nameless = list(_nameless_tables(layer))
+    for path in nameless:
+        name = str(path[-1])
+        yield found("misplaced-key", layer.locate(*path), _PROFILE_PARTS[name], name=name)
+    # Legacy `profiles` has its own finding.
+    unknown = [p for p in _unknown_keys(layer) if p[:2] not in nameless and p[0] != "profiles"]
+    for path in unknown:
+        yield from _stray(layer, path)
+    yield from _slid_keys(layer, layer.table, (), {*nameless, *unknown})
+
+
+def _is_requirements(layer: Layer) -> bool:
+    return layer.kind == "requirements"
 
 
 def _root(layer: Layer) -> TableOf:
-    return REQUIREMENTS if layer.kind == "requirements" else CONFIG
+    return REQUIREMENTS if _is_requirements(layer) else CONFIG
 
 
-def _visit(layer: Layer, value: Any, shape: Shape, path: KeyPath) -> Iterator[Finding]:
-    if isinstance(value, list):
-        for index, item in enumerate(value):
-            item_shape = shape.item if isinstance(shape, ListOf) else object
-            yield from _visit(layer, item, item_shape, (*path, index))
-    elif isinstance(value, dict) and not (path and path[0] in _LEFT_ALONE):
-        table = _as_table(shape)
-        for key, item in value.items():
-            here = (*path, key)
-            if key not in table.fields and (finding := _judge(layer, table, here, item)):
-                yield finding
-            else:
-                yield from _visit(layer, item, table.fields.get(key, table.others or object), here)
+def _nameless_tables(layer: Layer) -> Iterator[KeyPath]:
+    """Codex reads `[permissions.network]` as a profile named `network`."""
+    for name in _PROFILE_PARTS:
+        path = ("permissions", name)
+        table = dig(layer.table, path)
+        # The requirements have a `[permissions.filesystem]` of their own.
+        if not isinstance(table, dict) or name in table_at(_root(layer), path[:1]).fields:
+            continue
+        if table and table.keys().isdisjoint(table_at(_root(layer), path).fields):
+            yield path
 
 
-def _as_table(shape: Shape) -> TableOf:
-    options = shape.options if isinstance(shape, Either) else (shape,)
-    return next((option for option in options if isinstance(option, TableOf)), _OPAQUE)
+def _unknown_keys(layer: Layer) -> Iterator[KeyPath]:
+    for problem, path, _ in mismatches(layer.table, _root(layer)):
+        if problem in ("ignored-key", "unknown-key"):
+            yield path
+    # Any name has the shape of a feature.
+    features, known = layer.table.get("features"), table_at(CONFIG, ("features",)).fields
+    for name in features if isinstance(features, dict) else ():
+        if name not in FEATURES and name not in known:
+            yield ("features", name)
 
 
-def _judge(layer: Layer, table: TableOf, path: KeyPath, value: Any) -> Finding | None:
-    """A key that is not one of its table's own."""
+def _slid_keys(layer: Layer, value: Any, path: KeyPath, skipped: Set[KeyPath]) -> Iterator[Finding]:
+    if path in skipped:
+        return
+    if path and not isinstance(value, dict) and _has_slid(layer, path, value):
+        yield _misplaced(layer, path, homes(_is_requirements(layer))[str(path[-1])].name)
+    elif isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _slid_keys(layer, item, (*path, key), skipped)
+
+
+def _has_slid(layer: Layer, path: KeyPath, value: Any) -> bool:
+    """Whether a permission setting lies in a table that takes any key, and so is not ignored."""
     key = str(path[-1])
-    if path[:-1] == ("features",):
-        return None if key in FEATURES else _stray(layer, table, path)
-    if table.others is None:
-        return _stray(layer, table, path)
-    home = _homes(layer.kind == "requirements").get(key) if key in _OFTEN_MISPLACED else None
-    if home is None or isinstance(value, dict):
-        return None
+    home = homes(_is_requirements(layer)).get(key)
+    if key not in _OFTEN_MISPLACED or home is None or path[0] in (*_LEFT_ALONE, "features"):
+        return False
+    table = table_at(_root(layer), path[:-1])
+    if key in table.fields or table.others is None:
+        return False
     may_be_another_key = path[-2] in _FREE_NAMES or key == "web_search"
-    if may_be_another_key and any(mismatches(value, home[1])):
-        return None
-    return _misplaced(layer, path, home[0])
+    return not (may_be_another_key and any(mismatches(value, home.shape)))
 
 
-def _stray(layer: Layer, table: TableOf, path: KeyPath) -> Finding | None:
-    key = str(path[-1])
-    is_requirements = layer.kind == "requirements"
-    place = layer.locate(*path)
-    shown = shown_name(key)
-    for real, names in _lookalikes(is_requirements, path).items():
-        if key in names.split():
-            return found("invented-key", place, "instead", key=shown, real=real)
-    if home := _homes(is_requirements).get(key):
-        return _misplaced(layer, path, home[0])
-    if len(path) > 1 and path[0] != "features" and key in _root(layer).fields:
-        return _misplaced(layer, path, key)
-    if len(path) == 1 and key in _homes(not is_requirements):
-        other = "config.toml" if is_requirements else "requirements.toml"
-        return found("wrong-file", place, key=shown, other=other)
-    if near := _nearest(key, table, is_requirements):
-        return found("misspelt-key", place, key=shown, real=near)
-    # In a closed table Codex itself reports the key.
-    if not table.closed and (path[0] in _FULLY_KNOWN or re.search(_ABOUT_PERMISSIONS, key)):
-        return found("invented-key", place, key=shown)
-    return None
+def _stray(layer: Layer, path: KeyPath) -> Iterator[Finding]:
+    """The likeliest reason for a key that its table does not have."""
+    key, place = str(path[-1]), layer.locate(*path)
+    is_requirements = _is_requirements(layer)
+    table = table_at(_root(layer), path[:-1])
+    is_permission_table = len(path) == 1 or path[0] in PERMISSION_SETTINGS or is_requirements
+    real = lookalike(is_requirements, path) if is_permission_table else None
+    near = nearest(path, table)
+    # Permission settings in a table that Codex does not have, unless they belong in the near one.
+    slid = list(_slid_keys(layer, dig(layer.table, path), path, set()))
+    belongs_near = near and all(near in str(each.cause.params.get("home")) for each in slid)
+    if real == "rules/*.rules":
+        yield found("invented-key", place, "rules", key=key, real=real)
+    elif real:
+        yield found("invented-key", place, "instead", key=key, real=real)
+    elif home := homes(is_requirements).get(key):
+        yield _misplaced(layer, path, home.name)
+    elif len(path) > 1 and key in _root(layer).fields and _fits_top_level(layer, path):
+        yield _misplaced(layer, path, key)
+    elif len(path) == 1 and key in homes(not is_requirements):
+        yield found("wrong-file", place, "choice" if is_requirements else "limit", key=key)
+    elif slid and not belongs_near:
+        yield from slid
+    elif near:
+        # Little of a token can be left in a name so close to a real one.
+        yield found("misspelt-key", place, key=shown_name(key), real=near)
+    else:
+        yield found("invented-key", place, key=shown_key(key))
 
 
-def _lookalikes(is_requirements: bool, path: KeyPath) -> dict[str, str]:
-    if path[0] == "permissions":
-        return _IN_PROFILES
-    if path[0] == "features":
-        return {}
-    return _IN_REQUIREMENTS if is_requirements else _IN_CONFIG
+def _fits_top_level(layer: Layer, path: KeyPath) -> bool:
+    return not any(mismatches({path[-1]: dig(layer.table, path)}, _root(layer)))
 
 
 def _misplaced(layer: Layer, path: KeyPath, home: str) -> Finding:
-    place, key = layer.locate(*path), path[-1]
-    table = (
-        dotted(path[:-1])
-        if path[0] in PERMISSION_SETTINGS
-        else dotted(path[:1]) + ".…" * (len(path) > 2)
-    )
-    if len(path) == 1:
-        return found("misplaced-key", place, "top-level", key=key, home=home.rpartition(".")[0])
-    if home == key:
-        return found("misplaced-key", place, key=key, table=table)
-    home = home.rpartition(".")[0]
-    return found("misplaced-key", place, "other-table", key=key, table=table, home=home)
-
-
-def _nearest(key: str, table: TableOf, is_requirements: bool) -> str | None:
-    # Few files get this far, and the import is slow.
-    from difflib import get_close_matches
-
-    permissions = PERMISSION_REQUIREMENTS if is_requirements else PERMISSION_SETTINGS
-    names = permissions if table in (CONFIG, REQUIREMENTS) else table.fields
-    if "network_proxy" in names:
-        names = {"network_proxy": object}
-    return next(iter(get_close_matches(key[:100].lower(), list(names), n=1, cutoff=0.8)), None)
-
-
-@cache
-def _homes(is_requirements: bool) -> dict[str, tuple[str, Shape]]:
-    """Each distinctive permission key → its full name and its shape. The shallowest wins."""
-    homes: dict[str, tuple[str, Shape]] = {}
-    root: Table = PERMISSION_REQUIREMENTS if is_requirements else PERMISSION_SETTINGS
-    queue = [("", TableOf(root))]
-    for prefix, table in queue:
-        for key, shape in table.fields.items():
-            if "_" in key or key in ("extends", "domains"):
-                homes.setdefault(key, (prefix + key, shape))
-            queue.append((f"{prefix}{key}.", _as_table(shape)))
-        if isinstance(table.others, TableOf):
-            queue.append((f"{prefix}….", table.others))
-    return homes
+    place, key = layer.locate(*path), str(path[-1])
+    home_table = home.rpartition(".")[0]
+    # Moving it would only lead to another finding, or hand a stranger's choice to the reader.
+    if layer.kind == "project" and key in (*IGNORED_IN_PROJECTS, "trust_level"):
+        return found("ignored-in-project", place, key=key)
+    if key in _IN_A_PROFILE and "default_permissions" in layer.table:
+        real = f"permissions.NAME.{_IN_A_PROFILE[key]}"
+        return found("invented-key", place, "instead", key=key, real=real)
+    words = {"key": key, "table": shown_path(path[:-1]), "home": home_table}
+    if home_table == WORKSPACE_TABLE:
+        return found("misplaced-key", place, "workspace", **words)
+    if key == "trust_level":
+        return found("misplaced-key", place, "trust", **words)
+    if not home_table:
+        return found("misplaced-key", place, **words)
+    return found("misplaced-key", place, "other-table" if path[1:] else "top-level", **words)

@@ -19,7 +19,7 @@ MAX_MENDS = 30
 _MAX_RELOADED_CHARACTERS = MAX_FILE_BYTES // 2
 # Without a line that holds one of these, the policy is no longer the one that was meant.
 _DECIDES = (
-    r"sandbox|permissions|network|enabled|extends|trust_level|domains|allow\W"
+    r"sandbox|permissions|network|enabled|extends|trust_level|domains|(allow|deny|read|write)\W"
     r"|approval_policy(?!\W+untrusted)"
 )
 _RULE_CALL = r"\ufeff?(?:prefix_rule|network_rule|host_executable)\b"
@@ -60,7 +60,7 @@ class Mender:
         self._mends += 1
         self._reloaded += len(text)
         lines = text.split("\n")
-        span = _span_at_fault(lines, reason)
+        span = _span_at_fault(lines, reason, is_rules=path.endswith(".rules"))
         if span and self._mends <= MAX_MENDS and self._reloaded <= _MAX_RELOADED_CHARACTERS:
             changes_policy = re.search(_DECIDES, lines[span.start]) is not None
             lines[span.start : span.stop] = [""] * len(span)
@@ -92,15 +92,15 @@ class Mender:
 
 def _may_follow_from_mending(reason: Reason) -> bool:
     about_absence = ("profile.not-selected", "profile.undefined", "requirements.", "flag.")
-    return reason.code.startswith(about_absence)
+    return reason.code.startswith((*about_absence, "sandbox."))
 
 
-def _span_at_fault(lines: list[str], reason: Reason) -> range | None:
+def _span_at_fault(lines: list[str], reason: Reason, is_rules: bool) -> range | None:
     """The lines that can go without changing how the others are read."""
     index = reason.location.line - 1 if reason.location else -1
     if not 0 <= index < len(lines) or not lines[index].strip():
         return None
-    if reason.code.startswith("rules."):
+    if is_rules:
         return _rule_span(lines, index)
     line = lines[index].lstrip("\ufeff \t")
     stands_alone = (

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from codex_guide.advice.dead_keys import dead_keys
+from codex_guide.advice.dead_keys import SANDBOX_KEYS, dead_keys
 from codex_guide.advice.records import Finding, found, reason_message
+from codex_guide.advice.sandbox_failures import blame_entry
 from codex_guide.model import domains
 from codex_guide.model.confinement import Confinement
 from codex_guide.model.effects import sandbox_view
@@ -11,6 +12,7 @@ from codex_guide.model.flags import BYPASS
 from codex_guide.model.paths import child
 from codex_guide.model.policy import Policy
 from codex_guide.model.proxy import DomainRule, Proxy
+from codex_guide.model.schema import MANAGED_NETWORK
 from codex_guide.model.verdict import Location
 
 
@@ -21,9 +23,9 @@ def check_policy(policy: Policy) -> Iterator[Finding]:
     sandbox = policy.sandbox
     if policy.proxy:
         yield from _domains(policy.proxy)
+        yield from _allowlist(policy, policy.proxy)
     elif sandbox.network.value and not sandbox.is_off:
         yield found("open-network", sandbox.network.location)
-    yield from _sandbox(policy)
 
 
 def _written_at(policy: Policy, flag: str, *keys: str) -> Location | None:
@@ -33,7 +35,7 @@ def _written_at(policy: Policy, flag: str, *keys: str) -> Location | None:
 
 
 def _overruled(policy: Policy) -> Iterator[Finding]:
-    sandbox_place = _written_at(policy, "--sandbox", "default_permissions", "sandbox_mode")
+    sandbox_place = _written_at(policy, "--sandbox", *SANDBOX_KEYS)
     approval_place = _written_at(policy, "--ask-for-approval", "approval_policy")
     for notes, place in (
         (policy.sandbox.notes, sandbox_place),
@@ -56,12 +58,12 @@ def _approvals(policy: Policy) -> Iterator[Finding]:
         yield found("reviewer-provider", approvals.reviewer.location)
 
 
-def _sandbox(policy: Policy) -> Iterator[Finding]:
+def check_sandbox(policy: Policy) -> Iterator[Finding]:
     filesystem = policy.sandbox.filesystem
     view = sandbox_view(policy, Confinement.SANDBOX)
     if view and (failure := view.start_failure):
-        place = failure.location or policy.sandbox.choice.location
-        yield Finding("broken-sandbox", place, reason_message(failure))
+        finding = Finding("broken-sandbox", failure.location, reason_message(failure))
+        yield blame_entry(finding, policy.sandbox)
     for root in filesystem.writable_roots():
         if root.path.endswith("/.git"):
             entries = (filesystem.entry_for(child(root.path, name)) for name in ("hooks", "config"))
@@ -69,15 +71,25 @@ def _sandbox(policy: Policy) -> Iterator[Finding]:
                 yield found("writable-git-hooks", root.location)
 
 
+def _allowlist(policy: Policy, proxy: Proxy) -> Iterator[Finding]:
+    if proxy.asks_about_unlisted or any(rule.decision == "allow" for rule in proxy.rules):
+        return
+    is_managed, place = policy.requirements.setting(MANAGED_NETWORK, "managed_allowed_domains_only")
+    if is_managed:
+        yield found("empty-allowlist", place, "managed")
+    else:
+        yield found("empty-allowlist", proxy.location)
+
+
 def _domains(proxy: Proxy) -> Iterator[Finding]:
     allowed = [rule for rule in proxy.rules if rule.decision == "allow"]
     denied = {_plain(rule.pattern): rule for rule in proxy.rules if rule.decision == "deny"}
-    if not allowed and not proxy.asks_about_unlisted:
-        yield found("empty-allowlist", proxy.location)
     for rule in proxy.rules:
         name = domains.split_pattern(rule.pattern)[1]
-        if name.startswith(".") or not name.isascii():
-            yield found("dead-domain", rule.location, "spelling", pattern=_plain(rule.pattern))
+        if name.startswith("."):
+            yield found("dead-domain", rule.location, "dot", pattern=_plain(rule.pattern))
+        elif not name.isascii():
+            yield found("dead-domain", rule.location, "non-ascii", pattern=_plain(rule.pattern))
         elif name.count(":") == 1 or "]:" in name:
             yield found("domain-port", rule.location, pattern=_plain(rule.pattern))
     for rule in allowed:

@@ -6,15 +6,18 @@ from typing import NamedTuple
 from codex_guide.advice.mending import Mender
 from codex_guide.advice.records import Finding
 from codex_guide.advice.rejections import finding_for
+from codex_guide.advice.sandbox_failures import blame_entry
 from codex_guide.advice.survey import Survey
 from codex_guide.model.flags import Flags
 from codex_guide.model.layers import Layer, Layers
-from codex_guide.model.loader import Stack, load_stack, read_layer
+from codex_guide.model.loader import Stack, load_stack, read_layer, validate_config
 from codex_guide.model.machine import Machine
 from codex_guide.model.paths import child
 from codex_guide.model.policy import Policy, enter_folder, load_policy
+from codex_guide.model.requirements import load_requirements
 from codex_guide.model.rule_files import parse_rules, rule_file_paths
 from codex_guide.model.rules import Rule
+from codex_guide.model.sandbox import resolve_sandbox
 from codex_guide.model.schema import CONFIG, REQUIREMENTS
 from codex_guide.model.verdict import InvalidError, NoVerdictError
 
@@ -58,6 +61,7 @@ def read_everything(survey: Survey) -> Reading:
     rejections = [finding_for(survey.machine, error.verdict) for error in errors]
     if survey.stop:
         rejections.append(finding_for(survey.machine, survey.stop))
+    rejections = [_with_entry(machine, flags, finding) for finding in rejections]
     # Flags that do not parse leave `given` empty, and a policy without them is not the one meant.
     if survey.stop and not flags.given and survey.stop.reasons[0].code.startswith("flag."):
         policy = None
@@ -68,6 +72,20 @@ def read_everything(survey: Survey) -> Reading:
     return Reading(
         machine, stack, layers, rules, policy if mender.is_faithful else None, rejections
     )
+
+
+def _with_entry(machine: Machine, flags: Flags, finding: Finding) -> Finding:
+    """A sandbox that stops start-up leaves no policy to look in, so it is worked out again."""
+    if finding.code != "broken-sandbox":
+        return finding
+    try:
+        stack = load_stack(machine, flags)
+        validate_config(stack.config, flags)
+        requirements = load_requirements(machine, stack.config)
+        sandbox = resolve_sandbox(machine, stack, requirements, flags, never_asks=False)
+    except NoVerdictError:
+        return finding
+    return blame_entry(finding, sandbox)
 
 
 def _read_rules(mender: Mender, folders: list[str]) -> list[Rule]:
@@ -105,4 +123,8 @@ def _masked(
             errors.append(InvalidError("config.retired-untrusted", alone.locate("approval_policy")))
     places = {finding.location for finding in known}
     findings = (finding_for(machine, error.verdict) for error in errors)
-    return [f._replace(code="masked-mistake") for f in findings if f.location not in places]
+    return [
+        finding._replace(code="masked-mistake") if finding.severity == "error" else finding
+        for finding in findings
+        if finding.location not in places
+    ]

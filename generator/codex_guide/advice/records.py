@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from codex_guide.advice.causes import fix_key
 from codex_guide.advice.codes import KINDS
 from codex_guide.model.verdict import Location, Reason
 
@@ -40,7 +41,7 @@ class Finding(NamedTuple):
 
     @property
     def fix(self) -> Message:
-        return message(f"finding.{self.code}.fix")
+        return Message(fix_key(self.code, self.cause.key), self.cause.params)
 
     def data(self) -> dict[str, Any]:
         return {

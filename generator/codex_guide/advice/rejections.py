@@ -1,63 +1,75 @@
-"""Turn what Codex rejects into findings."""
+"""Turn what Codex rejects, and what the model cannot judge, into findings."""
 
 import re
 
-from codex_guide.advice.records import Finding, Message, found, message, reason_message
+from codex_guide.advice.causes import REASONS
+from codex_guide.advice.records import Finding, found, reason_message
+from codex_guide.model.key_names import shown_key
 from codex_guide.model.machine import Machine
 from codex_guide.model.toml_file import WIDE_PUNCTUATION
 from codex_guide.model.verdict import Location, NoVerdictError, Reason, Verdict
 
-# By the reason's code, or else by the part of it before the dot.
-_CODES = {
-    "config.syntax": "toml-syntax",
-    "config.wide-punctuation": "wide-punctuation",
-    "config.bad-escape": "bad-escape",
-    "config.duplicate-key": "duplicate-key",
-    "config.wrong-type": "wrong-value",
-    "config.wrong-value": "wrong-value",
-    "config.missing-key": "wrong-value",
-    "config.unknown-key": "rejected-key",
-    "config.retired-untrusted": "retired-untrusted",
-    "config.legacy-profile": "retired-profile",
-    "config.legacy-table": "retired-profile",
-    "disk": "unreadable-file",
-    "limit.link-loop": "unreadable-file",
-    "domain": "invalid-domain",
-    "flag": "invalid-flag",
-    "profile": "invalid-profile",
-    "requirements": "invalid-requirements",
-    "rules": "broken-rules",
-    "sandbox": "broken-sandbox",
-}
+_CODES = {reason: code for code, reasons in REASONS.items() for reason in reasons.split()}
+_CODES["config.legacy-table"] = "retired-profile"
+# The arguments of a rule, and the settings, whose mistakes are explained apart.
+_ARGUMENTS = ("decision", "pattern", "protocol", "host")
+_REJECTED = {"model_providers": "provider", "mcp_servers": "server", "unix_sockets": "socket"}
 
 
 def finding_for(machine: Machine, stop: Verdict) -> Finding:
     reason = stop.reasons[-1]
-    if reason.code == "flag.unexpected" and reason.params["flag"] == "--full-auto":
-        return found("retired-flag", reason.location)
-    otherwise = "cannot-start" if stop.outcome == "invalid" else "not-checked"
-    code = _CODES.get(reason.code) or _CODES.get(reason.code.partition(".")[0], otherwise)
+    if stop.outcome == "unknown":
+        file = reason.location.file if reason.location else ""
+        return unknown_finding(reason, is_about_settings=file.endswith((".toml", ".rules")))
     is_syntax = reason.code in ("config.syntax", "rules.syntax")
-    cause = _plainer_cause(machine, reason) if is_syntax else None
-    return Finding(code, reason.location, cause or reason_message(reason))
+    plainer = _pasting_damage(machine, reason) if is_syntax else _narrower(reason)
+    code = _CODES.get(reason.code, "cannot-start")
+    return plainer or Finding(code, reason.location, reason_message(reason))
 
 
-def _plainer_cause(machine: Machine, reason: Reason) -> Message | None:
+def unknown_finding(reason: Reason, is_about_settings: bool) -> Finding:
+    """What the model cannot judge is no mistake, unless it is that the settings cannot be read."""
+    is_unreadable = is_about_settings and _CODES.get(reason.code) == "unreadable-file"
+    code = "unreadable-file" if is_unreadable else "not-checked"
+    return Finding(code, reason.location, reason_message(reason))
+
+
+def _narrower(reason: Reason) -> Finding | None:
+    """Where one reason of the model's stands for mistakes with different fixes."""
+    code, params, place = reason
+    if code == "config.duplicate-key":
+        return found("duplicate-key", place, params["forms"], **params)
+    if code == "config.unknown-key":
+        key = ".".join(shown_key(name) for name in params["key"].split("."))
+        return found("rejected-key", place, key=key)
+    if code == "flag.unexpected" and params["flag"] == "--full-auto":
+        return found("retired-flag", place)
+    if code == "config.retired-untrusted" and place == Location("-c"):
+        return found("retired-untrusted", place, "flag")
+    if code == "rules.bad-argument" and params["name"] in _ARGUMENTS:
+        return found("broken-rules", place, params["name"], **params)
+    if code == "config.rejected" and (cause := _REJECTED.get(params["key"].partition(".")[0])):
+        return found("cannot-start", place, cause, **params)
+    return None
+
+
+def _pasting_damage(machine: Machine, reason: Reason) -> Finding | None:
     """Syntax errors that come from pasting or saving, most of them hard to see in an editor."""
-    file, number = reason.location or Location("")
+    place = reason.location or Location("")
     try:
-        lines = (machine.read(machine.spelling.parse(file)) or "").split("\n")
+        lines = (machine.read(machine.spelling.parse(place.file)) or "").split("\n")
     except NoVerdictError:
         return None
-    line = "".join(lines[number - 1 : number])
+    line = "".join(lines[place.line - 1 : place.line])
+    # These two break a rules file just as they do a config.
     if line.lstrip("\ufeff ").startswith("```"):
-        return message("syntax.fence")
+        return found("toml-syntax", place, "fence")._replace(code=_CODES[reason.code])
     if "\r" in line.rstrip("\r"):
-        return message("syntax.carriage-return")
+        return found("toml-syntax", place, "carriage-return")._replace(code=_CODES[reason.code])
     if reason.code == "config.syntax":
         return None
     if line.startswith("\ufeff"):
-        return message("syntax.byte-order-mark")
+        return found("broken-rules", place, "byte-order-mark")
     code = re.sub(r""""[^"]*"|'[^']*'|#.*""", "", line)
     wide = re.search(WIDE_PUNCTUATION, code)
-    return message("syntax.wide", character=wide[0]) if wide else None
+    return found("broken-rules", place, "wide", character=wide[0]) if wide else None

@@ -12,6 +12,7 @@ from codex_guide.advice.records import Finding, found
 from codex_guide.model.policy import Policy
 from codex_guide.model.rule_index import RuleIndex
 from codex_guide.model.rules import DECISIONS, Rule
+from codex_guide.model.verdict import Location
 
 _SHELLS = ("bash", "zsh", "sh", "pwsh", "powershell", "cmd")
 _RUN_ANYTHING = (*_SHELLS, "python", "python3", "node", "perl", "ruby", "env", "sudo", "xargs")
@@ -30,7 +31,8 @@ def check_rules(rules: list[Rule]) -> Iterator[Finding]:
         stricter = index.covering(rule.pattern)
         if stricter and _is_stricter(stricter, rule):
             words = {"decision": stricter.decision, "other": stricter.location}
-            yield found("shadowed-rule", rule.location, **words)
+            cause = "managed" if _file(stricter).endswith(".toml") else "cause"
+            yield found("shadowed-rule", rule.location, cause, **words)
         elif dead := _never_matches(rule):
             yield dead
         elif _holds_a_script(rule):
@@ -41,7 +43,7 @@ def check_rules(rules: list[Rule]) -> Iterator[Finding]:
             for kind, command in _variants(rule):
                 match = index.covering([(word,) for word in command.split()])
                 if match is None or _is_stricter(rule, match):
-                    gap = found("rule-gap", rule.location, command=command)
+                    gap = found("rule-gap", rule.location, kind, command=command)
                     gaps.setdefault((_file(rule), kind), gap)
     # These come by the dozen, so each is told once for a file.
     yield from gaps.values()
@@ -59,6 +61,8 @@ def check_rules_in_policy(policy: Policy) -> Iterator[Finding]:
         place = rules[0].location
         if decision == "prompt" and refusal:
             cause = "cause" if policy.approvals.name == "never" else "granular"
+            if refusal.location == Location("exec"):
+                cause = "exec"
             yield found(
                 "prompt-never-shown", place, cause, count=len(rules), other=refusal.location
             )
@@ -88,7 +92,8 @@ def _never_matches(rule: Rule) -> Finding | None:
         return found("dead-rule", rule.location)
     for word in chain(*rule.pattern):
         if word in _SHELL_SYNTAX:
-            return found("dead-rule", rule.location, "syntax", text=word)
+            cause = "syntax-allow" if rule.decision == "allow" else "syntax"
+            return found("dead-rule", rule.location, cause, text=word)
         # Saved allow rules hold such words because the command had them in quotes.
         if rule.decision != "allow" and (sign := re.match(r"~|\$(?=[A-Z{])|[\w./=-]*\*$", word)):
             return found("dead-rule", rule.location, "syntax", text=sign[0][-1])

@@ -36,13 +36,10 @@ def check_values(layer: Layer) -> Iterator[Finding]:
     for key in ("approval_policy", "approvals_reviewer"):
         if layer.table.get(key) in tuple(ALIASES):
             yield _renamed(layer, (key,), layer.table[key])
-    for name in _table(layer, "profiles"):
-        yield found("retired-profile-table", layer.locate("profiles", name))
     if layer.kind == "project":
         for key in IGNORED_IN_PROJECTS:
             if (key,) in key_lines(layer.text):
-                code = "retired-profile-table" if key == "profiles" else "ignored-in-project"
-                yield found(code, layer.locate(key), key=key)
+                yield found("ignored-in-project", layer.locate(key), key=key)
 
 
 def _table(layer: Layer, *path: str | int) -> dict[str, Any]:
@@ -79,7 +76,7 @@ def _listed_paths(layer: Layer) -> Iterator[Finding]:
         if finding := _unusable_path(layer, path, text):
             yield finding
         elif key == _ROOTS and "*" in text:
-            yield found("literal-path", layer.locate(*path), character="*")
+            yield found("literal-path", layer.locate(*path), "wildcard", character="*")
         # Whoever writes `../` knows where the path starts.
         elif _is_relative(text) and layer.kind != "flags" and not text.startswith(".."):
             yield found("relative-path", layer.locate(*path), path=text)
@@ -110,9 +107,11 @@ def _trust_entries(layer: Layer) -> Iterator[Finding]:
     for key in _table(layer, "projects"):
         if "trust_level" not in _table(layer, "projects", key):
             continue
-        if finding := _unusable_path(layer, ("projects", key), key):
+        finding = _unusable_path(layer, ("projects", key), key)
+        if finding and finding.code == "mangled-path":
             yield finding
-        elif _is_relative(key) or re.search(r"^~|\*|./$", key):
+        # The fix for a variable elsewhere is `~`, which does not work here either.
+        elif finding or _is_relative(key) or re.search(r"^~|\*|./$", key):
             yield found("dead-trust-entry", layer.locate("projects", key))
 
 

@@ -7,7 +7,7 @@ from codex_guide.advice.check import find_all, in_order
 from codex_guide.advice.codes import KINDS, SEVERITIES
 from codex_guide.advice.given_files import FILE_KINDS, GivenFile, check_files, file_kind
 from codex_guide.advice.records import Finding
-from codex_guide.advice.rejections import finding_for
+from codex_guide.advice.rejections import unknown_finding
 from codex_guide.advice.survey import survey_machine
 from codex_guide.cli import CommandError
 from codex_guide.cli.real_disk import PLATFORM, real_machine
@@ -42,13 +42,18 @@ def run(args: argparse.Namespace) -> int:
     flags = [f"{long}={value}" for _, long, _ in _CODEX_FLAGS for value in vars(args)[long[2:]]]
     if args.codex_args:
         raise CommandError(terminal.say("usage.check-flags"))
-    if flags if args.files else (args.kind or args.platform):
+    has_flags_with_files = args.files and flags
+    has_file_options_alone = not args.files and (args.kind or args.platform)
+    if has_flags_with_files or has_file_options_alone:
         raise CommandError(terminal.say("usage.files-or-flags"))
     if unknown := sorted(set(args.ignore) - set(KINDS)):
         raise CommandError(terminal.say("usage.unknown-code", code=ascii(unknown[0])[1:-1]))
 
-    every = _in_files(machine, args) if args.files else find_all(survey_machine(machine, flags))
-    findings = [finding for finding in in_order(every) if finding.code not in args.ignore]
+    if args.files:
+        every = in_order(_in_files(machine, args))
+    else:
+        every = find_all(survey_machine(machine, flags))
+    findings = [finding for finding in every if finding.code not in args.ignore]
     counts = {name: sum(f.severity == name for f in findings) for name in SEVERITIES}
     if args.json:
         data = [terminal.finding_data(finding) for finding in findings]
@@ -57,8 +62,12 @@ def run(args: argparse.Namespace) -> int:
         for finding in findings:
             terminal.finding(finding)
             terminal.line()
-        key = "check.summary" if findings else "check.clean"
+        # Ignoring the finding does not make the settings checked.
+        is_partial = any(finding.code == "not-checked" for finding in every)
+        key = "check.summary" if findings or is_partial else "check.clean"
         terminal.line(terminal.say(key, release=CODEX_RELEASE, **counts))
+        if is_partial:
+            terminal.line(terminal.say("check.partial"))
     return int(any(args.strict or finding.severity != "note" for finding in findings))
 
 
@@ -70,6 +79,6 @@ def _in_files(machine: Machine, args: argparse.Namespace) -> Iterator[Finding]:
             text = machine.disk.read(path)
             files.append(GivenFile(name, path, args.kind or file_kind(machine, path, text), text))
         except NoVerdictError as error:
-            finding = finding_for(machine, error.verdict)
+            finding = unknown_finding(error.reason, is_about_settings=True)
             yield finding._replace(location=(finding.location or Location(""))._replace(file=name))
     yield from check_files(files, args.platform or PLATFORM)

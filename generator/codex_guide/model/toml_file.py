@@ -5,8 +5,9 @@ from typing import Any
 
 import tomli
 
+from codex_guide.model.key_names import shown_path
 from codex_guide.model.limits import MAX_NESTING
-from codex_guide.model.toml_lines import KeyPath, key_lines
+from codex_guide.model.toml_lines import KeyPath, first_repeat, key_lines
 from codex_guide.model.verdict import InvalidError, Location, UnknownError
 
 Table = dict[str, Any]
@@ -50,6 +51,14 @@ def _syntax_error(error: tomli.TOMLDecodeError, file: str) -> InvalidError:
         return InvalidError("config.wide-punctuation", place, character=wide[0])
     if error.msg.startswith(("Unescaped '\\'", "Invalid hex value", "Escaped character")):
         return InvalidError("config.bad-escape", place)
-    if error.msg.startswith(("Cannot ", "Duplicate ")):
-        return InvalidError("config.duplicate-key", place)
+    is_repeat = error.msg.startswith(("Cannot ", "Duplicate "))
+    if is_repeat and (repeat := first_repeat(error.doc[: error.pos])):
+        return InvalidError(
+            "config.duplicate-key",
+            Location(file, repeat.line),
+            key=shown_path(repeat.path),
+            first=str(repeat.first_line),
+            second=str(repeat.line),
+            forms="mixed" if repeat.is_mixed else "alike",
+        )
     return InvalidError("config.syntax", place, column=str(error.colno))

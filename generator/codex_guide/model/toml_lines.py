@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 import tomli
 
@@ -20,6 +21,23 @@ _TOKEN = re.compile(
 )
 
 
+# How a table may be met first, and then again.
+_MAY_REPEAT = {
+    *((before, "implied") for before in ("implied", "header", "array", "dotted")),
+    *(("implied", "header"), ("implied", "dotted"), ("dotted", "dotted"), ("array", "array")),
+}
+
+
+class Repeat(NamedTuple):
+    """A key or table that is defined twice."""
+
+    path: KeyPath
+    first_line: int
+    line: int
+    # One of the two gives it a value, and the other treats it as a table.
+    is_mixed: bool
+
+
 @lru_cache(maxsize=64)
 def key_lines(text: str) -> dict[KeyPath, int]:
     """Map every table, key and array item to the line where it first appears."""
@@ -28,9 +46,31 @@ def key_lines(text: str) -> dict[KeyPath, int]:
     return scanner.lines
 
 
+def first_repeat(text: str) -> Repeat | None:
+    """`text` must be valid TOML apart from repeats. It may be cut short."""
+    scanner = _Scanner(text.removeprefix("\ufeff"))
+    scanner.document()
+    # How each path came to exist: `value`, `header`, `array`, `dotted`, or `implied` by a header.
+    made: dict[KeyPath, str] = {}
+    lines: dict[KeyPath, int] = {}
+    for kind, table, path, line in scanner.definitions:
+        for length in range(len(table) + 1, len(path) + 1):
+            part = path[:length]
+            role = kind if part == path else "dotted" if kind == "value" else "implied"
+            before = made.get(part)
+            if before and (before, role) not in _MAY_REPEAT:
+                is_mixed = (before == "value") != (role == "value")
+                return Repeat(part, lines[part], line, is_mixed)
+            if before is None or (before == "implied" and role != "implied"):
+                made[part], lines[part] = role, line
+    return None
+
+
 class _Scanner:
     def __init__(self, text: str) -> None:
         self.lines: dict[KeyPath, int] = {}
+        # Each `value`, `header` and `array` header: the table it starts from, its path and line.
+        self.definitions: list[tuple[str, KeyPath, KeyPath, int]] = []
         self._tokens = iter(_TOKEN.findall(text))
         self._array_lengths: dict[KeyPath, int] = {}
         self._line = 1
@@ -45,7 +85,7 @@ class _Scanner:
             elif self._token == "[":
                 table = self._header()
             else:
-                self._value(self._key(table))
+                self._value(self._key("value", table))
 
     def _advance(self) -> None:
         self._line += self._token.count("\n")
@@ -54,17 +94,18 @@ class _Scanner:
     def _header(self) -> KeyPath:
         self._advance()
         if self._token != "[":
-            return self._key(())
+            return self._key("header", ())
         self._advance()
-        array = self._key(())
+        array = self._key("array", ())
         index = self._array_lengths.get(array, 0)
         self._array_lengths[array] = index + 1
         self.lines[*array, index] = self._line
         self._advance()
         return (*array, index)
 
-    def _key(self, path: KeyPath) -> KeyPath:
+    def _key(self, kind: str, table: KeyPath) -> KeyPath:
         """Read a dotted key, and the `=` or `]` that ends it."""
+        path, line = table, self._line
         while True:
             path = (*path, _unquote(self._token))
             self.lines.setdefault(path, self._line)
@@ -72,8 +113,9 @@ class _Scanner:
             is_last = self._token != "."
             self._advance()
             if is_last:
+                self.definitions.append((kind, table, path, line))
                 return path
-            if path in self._array_lengths:
+            if kind != "value" and path in self._array_lengths:
                 path = (*path, self._array_lengths[path] - 1)
 
     def _value(self, path: KeyPath) -> None:
@@ -88,7 +130,7 @@ class _Scanner:
             if self._token in ("\n", ","):
                 self._advance()
             elif closer == "}":
-                self._value(self._key(path))
+                self._value(self._key("value", path))
             else:
                 self.lines[*path, index] = self._line
                 self._value((*path, index))

@@ -1,7 +1,9 @@
 """The `::: generated` parts, which come from the model and the data and so cannot drift."""
 
 from collections.abc import Callable, Iterator
+from string import Formatter
 
+from codex_guide.advice.causes import GENERAL_FIXES, causes_of, fix_key
 from codex_guide.advice.codes import KINDS
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.schema import PERMISSION_REQUIREMENTS, PERMISSION_SETTINGS
@@ -80,9 +82,30 @@ def _findings(place: Place, _guide: Guide) -> str:
                 more = place.markdown_link(str(t("site.more")), kind.page)
                 parts += [
                     f"### {t(f'finding.{code}.title').markdown} {{#{code}}}",
-                    f"`{code}` · {t(f'finding.{code}.fix').markdown} {more}",
+                    f"`{code}` · {more}",
+                    *_causes_and_fixes(place, code),
                 ]
     return "\n\n".join(parts)
+
+
+def _causes_and_fixes(place: Place, code: str) -> Iterator[str]:
+    def worded(key: str) -> str:
+        """With a capitalised name for each thing that the command fills in."""
+        text = place.t.wording.messages.get(key, "")
+        names = {name: name.upper() for _, name, _, _ in Formatter().parse(text) if name}
+        return place.t(key, **names).markdown
+
+    # These are other findings' mistakes, met in other circumstances.
+    if code in ("masked-mistake", *GENERAL_FIXES):
+        yield worded(f"finding.{code}.about")
+    if code in GENERAL_FIXES:
+        yield worded(GENERAL_FIXES[code])
+    label = worded("findings.fix")
+    items = [
+        f"- {worded(cause)}<br>**{label}** {worded(fix_key(code, cause))}"
+        for cause in causes_of(code)
+    ]
+    yield "\n\n".join(items)
 
 
 def _glossary(place: Place, guide: Guide) -> str:

@@ -1,0 +1,113 @@
+"""Say one cause once: leave out a finding that only follows from another."""
+
+from collections.abc import Iterator
+
+from codex_guide.advice.records import Finding
+from codex_guide.model.key_names import shown_key
+
+_KEY_CODES = ("misplaced-key", "misspelt-key", "invented-key", "wrong-file", "ignored-in-project")
+_REJECTION_CODES = ("rejected-key", "wrong-value", "masked-mistake")
+_UNKNOWN_KEY = "finding.invented-key.cause"
+_NAMELESS_TABLES = ("finding.misplaced-key.network-table", "finding.misplaced-key.path-table")
+# What goes wrong in a file for want of a key that it has in the wrong place, or misspelt.
+_FOR_WANT_OF = {
+    "sandbox_mode": ("idle-table", "dead-table", "proxy-without-network"),
+    "default_permissions": ("reason.profile.not-selected", "ignored-profile"),
+    "extends": ("reason.sandbox.no-runtime", "unselected-profile", "idle-profile"),
+    "sandbox_workspace_write": ("proxy-without-network",),
+    "network_access": ("proxy-without-network",),
+    "network_proxy": ("open-network", "domains-without-proxy"),
+    "domains": ("empty-allowlist",),
+}
+# These rest on what no rule says, so they need every rules file.
+_NEED_ALL_RULES = ("rule-gap", "missed-example", "empty-allowlist")
+
+
+def once_each(findings: list[Finding]) -> list[Finding]:
+    """An error that follows from another finding keeps its code, and takes that one's cause."""
+    by_topic: dict[object, Finding] = {}
+    for finding in findings:
+        for topic in _explained_by(finding):
+            by_topic.setdefault(topic, finding)
+    kept, absorbed = [], set()
+    for finding in findings:
+        root = next((by_topic[t] for t in _topics(finding) if t in by_topic), None)
+        if root is None or root is finding:
+            kept.append(finding)
+        elif finding.severity == "error" or finding.code == "empty-requirements":
+            absorbed.add(id(root))
+            kept.append(_merged(finding, root))
+    return [finding for finding in kept if id(finding) not in absorbed]
+
+
+def _merged(error: Finding, root: Finding) -> Finding:
+    if error.code == "rejected-key" and root.cause.key == _UNKNOWN_KEY:
+        return error
+    # The `profile` line is what stops Codex; the tables are what the fix must move.
+    place = error.location if error.code == "retired-profile" else root.location
+    return Finding(error.code, place, root.cause)
+
+
+def without_guesses(findings: list[Finding]) -> list[Finding]:
+    """What was not checked may be just what makes the rest right."""
+    doubtful: set[object] = set()
+    for finding in findings:
+        if finding.code == "not-checked":
+            is_in_rules = _file(finding).endswith(".rules")
+            doubtful.update(_NEED_ALL_RULES if is_in_rules else ["broken-sandbox"])
+            doubtful.update((code, finding.location) for code in (*_KEY_CODES, *_REJECTION_CODES))
+    return [f for f in findings if doubtful.isdisjoint([f.code, (f.code, f.location)])]
+
+
+def _file(finding: Finding) -> str:
+    return finding.location.file if finding.location else ""
+
+
+def _last_name(key: str) -> str:
+    """Hidden or not alike, however the finding shows it."""
+    return shown_key(key.rpartition(".")[2].strip('"'))
+
+
+def _explained_by(finding: Finding) -> Iterator[object]:
+    """The topics, as `_topics` gives them, of the findings that this one is the root of."""
+    code, place, (cause, params) = finding
+    if cause in _NAMELESS_TABLES:
+        yield from (("reason.profile.not-selected", _file(finding)), ("profile", place))
+        yield ("below", _file(finding), f"permissions.{params['name']}")
+    elif code in _KEY_CODES:
+        yield ("key", place, _last_name(params["key"]))
+        meant = _last_name(params.get("real", params["key"]))
+        yield from ((effect, _file(finding)) for effect in _FOR_WANT_OF.get(meant, ()))
+        if cause != _UNKNOWN_KEY:
+            yield ("requirements", _file(finding))
+    elif code == "empty-requirements":
+        yield ("unknown keys", _file(finding))
+    elif code in ("mangled-path", "literal-path"):
+        yield ("path", place)
+    elif code == "retired-profile-table":
+        yield ("legacy", _file(finding))
+    elif code == "untrusted-project":
+        yield ("trust", place)
+    elif code == "domains-without-proxy" or cause == "finding.overruled.proxy":
+        yield ("finding.open-network.cause", _file(finding))
+
+
+def _topics(finding: Finding) -> Iterator[object]:
+    code, place, (cause, params) = finding
+    if code != "masked-mistake":
+        yield from ((code, _file(finding)), (cause, _file(finding)))
+    if code in _REJECTION_CODES and "key" in params:
+        yield ("below", _file(finding), ".".join(params["key"].split(".")[:2]))
+        yield ("key", place, _last_name(params["key"]))
+    elif code in ("ignored-profile", "unselected-profile", "idle-profile"):
+        yield ("profile", place)
+    elif code == "empty-requirements":
+        yield ("requirements", _file(finding))
+    elif cause == _UNKNOWN_KEY:
+        yield ("unknown keys", _file(finding))
+    elif cause == "reason.profile.relative-path":
+        yield ("path", place)
+    elif code == "retired-profile":
+        yield ("legacy", _file(finding))
+    elif code == "dead-trust-entry":
+        yield ("trust", place)

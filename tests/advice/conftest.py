@@ -1,0 +1,3 @@
+from lab.conftest import lab
+
+__all__ = ["lab"]
