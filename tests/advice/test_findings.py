@@ -155,7 +155,24 @@ def test_a_skipped_project_is_still_read():
 def test_a_slid_key_under_a_closed_table_gets_its_home():
     [error] = [f for f in findings(ONLINE + PROXY + NEVER) if f.location.line == 6]
     assert (error.code, error.fix.key) == ("rejected-key", "fix.misplaced-key.cause")
-    assert ("rejected-key", 2) in spots('[approval_policy]\nmode = "never"')
+
+
+def test_a_dead_rule_is_not_also_said_to_miss_its_example():
+    assert spots(rules="prefix_rule(['a', '*'], 'prompt', match = ['a *'])") == [("dead-rule", 1)]
+
+
+@pytest.mark.parametrize("rest", ["~", "*.py", "$HOME", "> log", "$(b)", "{b,c}", "b^", "b # c"])
+def test_an_example_with_shell_syntax_is_missed(rest):
+    text = f"prefix_rule(['a'], 'forbidden', match = ['a b', 'a sk-0123 {rest}'])"
+    [finding] = findings(rules=text)
+    assert (finding.code, finding.cause.params["number"]) == ("missed-example", "2")
+    assert finding.cause.params["text"] in rest
+    assert "sk-0123" not in repr(finding)
+
+
+@pytest.mark.parametrize("example", ['a "b~1"', "a b && c", "a b | c", ["a", "~"]])
+def test_an_example_that_codex_splits_is_not(example):
+    assert findings(rules=f"prefix_rule(['a'], 'forbidden', match = [{example!r}])") == []
 
 
 def test_requirements_with_invented_tables_enforce_nothing():

@@ -38,6 +38,7 @@ REASONS = {
 _OWN = {
     "toml-syntax": "fence carriage-return",
     "duplicate-key": "alike mixed",
+    "wrong-value": "not-a-profile approval-table",
     "rejected-key": "cause",
     "retired-untrusted": "flag",
     "retired-flag": "cause",

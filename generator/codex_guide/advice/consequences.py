@@ -74,6 +74,8 @@ def _explained_by(finding: Finding) -> Iterator[object]:
     if cause in _NAMELESS_TABLES:
         yield from (("reason.profile.not-selected", _file(finding)), ("profile", place))
         yield ("below", _file(finding), f"permissions.{params['name']}")
+    elif cause == "finding.wrong-value.approval-table":
+        yield ("below", _file(finding), "approval_policy")
     elif code in _KEY_CODES:
         yield ("key", place, _last_name(params["key"]))
         meant = _last_name(params.get("real", params["key"]))
@@ -86,8 +88,8 @@ def _explained_by(finding: Finding) -> Iterator[object]:
         yield ("path", place)
     elif code == "retired-profile-table":
         yield ("legacy", _file(finding))
-    elif code == "untrusted-project":
-        yield ("trust", place)
+    elif code in ("untrusted-project", "dead-rule"):
+        yield ("dead", place)
     elif code == "domains-without-proxy" or cause == "finding.overruled.proxy":
         yield ("finding.open-network.cause", _file(finding))
 
@@ -97,7 +99,8 @@ def _topics(finding: Finding) -> Iterator[object]:
     if code != "masked-mistake":
         yield from ((code, _file(finding)), (cause, _file(finding)))
     if code in _REJECTION_CODES and "key" in params:
-        yield ("below", _file(finding), ".".join(params["key"].split(".")[:2]))
+        names = params["key"].split(".")
+        yield from (("below", _file(finding), ".".join(names[:length])) for length in (1, 2))
         yield ("key", place, _last_name(params["key"]))
     elif code in ("ignored-profile", "unselected-profile", "idle-profile"):
         yield ("profile", place)
@@ -109,5 +112,5 @@ def _topics(finding: Finding) -> Iterator[object]:
         yield ("path", place)
     elif code == "retired-profile":
         yield ("legacy", _file(finding))
-    elif code == "dead-trust-entry":
-        yield ("trust", place)
+    elif code in ("dead-trust-entry", "missed-example"):
+        yield ("dead", place)

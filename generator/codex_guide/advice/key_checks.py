@@ -27,7 +27,7 @@ _OFTEN_MISPLACED = (
     *("allowed_web_search_modes", "deny_read"),
 )
 # Tables with permission keys of their own. Legacy `profiles` has its own finding.
-_LEFT_ALONE = ("apps", "desktop", "profiles")
+_LEFT_ALONE = ("apps", "desktop", "profile", "profiles")
 # Tables of names that the reader chooses.
 _FREE_NAMES = ("env", "set", "http_headers", "env_http_headers", "query_params")
 # The parts of a permission profile, which people write without the profile's name.
@@ -45,8 +45,7 @@ def check_keys(layer: Layer) -> Iterator[Finding]:
     for path in nameless:
         name = str(path[-1])
         yield found("misplaced-key", layer.locate(*path), _PROFILE_PARTS[name], name=name)
-    # Legacy `profiles` has its own finding.
-    unknown = [p for p in _unknown_keys(layer) if p[:2] not in nameless and p[0] != "profiles"]
+    unknown = [path for path in _unknown_keys(layer) if path[:2] not in nameless]
     for path in unknown:
         yield from _stray(layer, path)
     yield from _slid_keys(layer, layer.table, (), {*nameless, *unknown})
@@ -74,7 +73,9 @@ def _nameless_tables(layer: Layer) -> Iterator[KeyPath]:
 
 def _unknown_keys(layer: Layer) -> Iterator[KeyPath]:
     for problem, path, _ in mismatches(layer.table, _root(layer)):
-        if problem in ("ignored-key", "unknown-key"):
+        # These two tables have findings of their own, for all that they hold.
+        is_told = path[0] == "profiles" or path[:-1] == ("approval_policy",)
+        if problem in ("ignored-key", "unknown-key") and not is_told:
             yield path
     # Any name has the shape of a feature.
     features, known = layer.table.get("features"), table_at(CONFIG, ("features",)).fields

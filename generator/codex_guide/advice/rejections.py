@@ -39,6 +39,12 @@ def _narrower(reason: Reason) -> Finding | None:
     code, params, place = reason
     if code == "config.duplicate-key":
         return found("duplicate-key", place, params["forms"], **params)
+    if code == "config.wrong-type" and re.fullmatch(r"permissions\.[^.]+", params["key"]):
+        return found("wrong-value", place, "not-a-profile", **params)
+    if code == "config.wrong-type" and params["key"] == "profile":
+        return found("retired-profile-table", place)._replace(code="retired-profile")
+    if code == "config.missing-key" and params["key"] == "approval_policy":
+        return found("wrong-value", place, "approval-table")
     if code == "config.unknown-key":
         key = ".".join(shown_key(name) for name in params["key"].split("."))
         return found("rejected-key", place, key=key)

@@ -2,11 +2,14 @@
 
 from advice.cases.parts import (
     ALLOW_A,
+    ASKS_TO_LEAVE,
     DISTRUSTED,
     EDITS_PROJECT,
+    NO_TOUCH,
     ON_REQUEST,
     ONLINE_TO_A,
     READ_ONLY,
+    REFUSES_TOUCH,
     SERVER,
     STARTS,
     UNTRUSTED,
@@ -112,6 +115,28 @@ CASES = [
         scenario('model_instructions_file = "a.md"', files={"a.md": "Hello"}),
         swap("a.md", "/home/dev/app/a.md"),
         STARTS,
+    ),
+    case(
+        "wrong-value not-a-profile",
+        2,
+        '[permissions]\ndeny = ["Bash(touch:*)"]',
+        [put("[permissions]"), put(NO_TOUCH, "rules")],
+        REFUSES_TOUCH,
+    ),
+    case("wrong-value approval-table", 1, "[approval_policy]", put(ON_REQUEST), ASKS_TO_LEAVE),
+    case(
+        "rejected-key finding.wrong-value.approval-table",
+        1,
+        '[approval_policy]\nmode = "on-request"',
+        put(ON_REQUEST),
+        ASKS_TO_LEAVE,
+    ),
+    case(
+        "retired-profile finding.retired-profile-table.cause",
+        1,
+        "[profile.x]\n" + WRITE,
+        [put(""), put(WRITE, "~/.codex/x.config.toml"), flags("--profile x")],
+        EDITS_PROJECT,
     ),
     case("cannot-start config.rejected", 1, 'model_reasoning_effort = ""', put(""), STARTS),
     case(
