@@ -11,6 +11,23 @@ concurrency:
   group: pages
 
 jobs:
+  # The build trusts the evidence files. This asks the real Codex again, on the same commit.
+  verify:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - uses: ./.github/actions/lab
+      - run: pip install '.[lab]'
+      - run: codex-guide verify --check
+
   build:
     runs-on: ubuntu-24.04
     timeout-minutes: 15
@@ -36,7 +53,7 @@ jobs:
           path: site
 
   deploy:
-    needs: build
+    needs: [verify, build]
     runs-on: ubuntu-24.04
     timeout-minutes: 15
     permissions:

@@ -1,23 +1,23 @@
 from contextlib import nullcontext
 from datetime import date
+from types import SimpleNamespace
 
 import pytest
 
-from codex_guide.claims.evidence import read_evidence
-from codex_guide.claims.gate import check_claim, disagreements, load_evidence
+from codex_guide.claims.evidence import load_evidence, read_evidence
+from codex_guide.claims.gate import check_claim, disagreements
 from codex_guide.claims.loader import load_claims
 from codex_guide.claims.records import Source
 from codex_guide.cli import verify
 from codex_guide.cli.main import main
 from codex_guide.cli.verify_report import Tally, stale_sources
-from codex_guide.lab.results import HarnessFailure, Observation
+from codex_guide.lab.results import HarnessFailure, LabError, Observation
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.verdict import Location
 
 CLAIMS = """
 [setups.auto]
-code = "auto"
 config = 'sandbox_mode = "workspace-write"'
 
 [tables.writing]
@@ -39,8 +39,8 @@ def docs(tmp_path, lab, monkeypatch):
     return tmp_path / "docs"
 
 
-def outcomes(docs):
-    return sorted(each.outcome for each in read_evidence(docs / "evidence", CODEX_RELEASE).values())
+def outcomes(docs, release=CODEX_RELEASE):
+    return sorted(each.outcome for each in read_evidence(docs / "evidence", release).values())
 
 
 def test_only_what_lacks_evidence_is_run_and_pruning_drops_the_rest(docs, capsys):
@@ -52,7 +52,48 @@ def test_only_what_lacks_evidence_is_run_and_pruning_drops_the_rest(docs, capsys
     assert "Scenarios run: 1." in capsys.readouterr().out
     assert outcomes(docs) == ["allow", "deny", "deny"]
     assert main(["verify", "--prune"]) == 0
+    assert f"| {CODEX_RELEASE} | 1 of 3 | dropped |" in capsys.readouterr().out
     assert outcomes(docs) == ["allow", "deny"]
+
+
+@pytest.fixture
+def edited(docs, lab, monkeypatch):
+    """Two releases have run the claims, and then the setup has got a comment."""
+    labs = {CODEX_RELEASE: lab, "0.1.0": SimpleNamespace(release="0.1.0", run_all=lab.run_all)}
+    monkeypatch.setattr(verify, "release_binary", str)
+    monkeypatch.setattr(verify, "open_lab", lambda release, _: nullcontext(labs[release]))
+    assert main(["verify"]) == main(["verify", "--release", "0.1.0"]) == 0
+    (docs / "claims/a.toml").write_text(CLAIMS.replace('-write"', '-write" # why'))
+    return docs
+
+
+def test_an_edited_claim_is_run_again_on_every_recorded_release(edited, capsys):
+    assert main(["verify"]) == 0
+    assert "| 0.1.0 | 2 of 4 | `--prune` would drop them |" in capsys.readouterr().out
+    assert main(["verify", "--prune"]) == 0
+    assert outcomes(edited) == outcomes(edited, "0.1.0") == ["allow", "deny"]
+
+
+def test_pruning_spares_a_release_that_could_not_run_again(edited, monkeypatch, capsys):
+    def only_the_pinned(release):
+        if release != CODEX_RELEASE:
+            raise LabError("needs npm")
+        return release
+
+    monkeypatch.setattr(verify, "release_binary", only_the_pinned)
+    before = read_evidence(edited / "evidence", "0.1.0")
+    assert main(["verify", "--prune"]) == 2
+    out, err = capsys.readouterr()
+    assert "| 0.1.0 | 2 of 2 | kept; " in out and f"| {CODEX_RELEASE} | 2 of 4 | dropped |" in out
+    assert "Not run on Codex 0.1.0: needs npm" in err and "did not prune Codex 0.1.0" in err
+    assert read_evidence(edited / "evidence", "0.1.0") == before
+
+
+def test_a_check_refuses_damaged_evidence_of_any_release(docs, capsys):
+    (docs / "evidence").mkdir()
+    (docs / "evidence/0.1.0-linux.jsonl").write_text("null\n")
+    assert main(["verify", "--check"]) == 2
+    assert "docs/evidence/0.1.0-linux.jsonl:1: not evidence" in capsys.readouterr().err
 
 
 def test_a_check_writes_nothing_and_tells_what_differs(docs, capsys):
@@ -89,7 +130,7 @@ def test_a_harness_failure_is_not_recorded(docs, lab, monkeypatch):
 
 def test_contradicting_evidence_fails_the_gate_and_the_check(docs):
     def problems():
-        evidence = load_evidence(docs / "evidence")
+        evidence = load_evidence(docs / "evidence", [])
         checked = [check_claim(c, evidence, evaluate) for c in load_claims(docs / "claims").claims]
         return [str(problem) for each in checked for problem in disagreements(each, str)]
 

@@ -28,11 +28,11 @@ def test_without_evidence_a_page_says_so_and_has_no_date(guide):
 
 def test_a_page_has_the_oldest_date_of_its_claims_in_its_own_language(guide):
     for day, (name, outcome) in enumerate(CELLS.items(), 5):
-        guide.observe(name, outcome, day=date(2027, 3, day))
+        guide.observe(name, outcome, day=date(2026, 3, day))
     guide.build()
-    assert "March 5, 2027" in box(guide) and "not run" not in box(guide)
-    assert "2027年3月5日" in box(guide, "") and "2027年3月5日" in box(guide, "zh-CN/")
-    assert 'data-checked="2027-03-05"' in box(guide)
+    assert "March 5, 2026" in box(guide) and "not run" not in box(guide)
+    assert "2026年3月5日" in box(guide, "") and "2026年3月5日" in box(guide, "zh-CN/")
+    assert 'data-checked="2026-03-05"' in box(guide)
 
 
 def test_editing_a_scenario_voids_only_its_evidence(guide):
@@ -50,7 +50,7 @@ def test_a_row_that_differs_by_release_is_marked_and_listed(guide):
     for name, outcome in CELLS.items():
         guide.observe(name, outcome)
         guide.observe(name, "allow" if name == "files/2/2" else outcome, release="0.99.0")
-    guide.observe("files/2/2", "allow", release="0.100.0")
+        guide.observe(name, "allow" if name == "files/2/2" else outcome, release="0.100.0")
     guide.build(strict=True)
     rows = guide.read("site/en/index.html").split("<tr")
     assert [".git/config" in row for row in rows if "guide-varies" in row] == [True]

@@ -7,19 +7,26 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from datetime import date
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from codex_guide.claims.records import EXPECTATIONS
+from codex_guide.claims.entries import ProblemError, collecting, read_text
+from codex_guide.claims.records import EXPECTATIONS, Problem
 from codex_guide.model.scenario import Scenario, scenario_data
+from codex_guide.model.verdict import Location
 
 FORMAT = 1
+# No release that the lab can run is older.
+EARLIEST = date(2025, 1, 1)
+_FILE_NAME = re.compile(r"(\d+\.\d+\.\d+(?:-[a-z]+[.\d]*)?)-linux\.jsonl")
+_DIGEST = re.compile(r"[0-9a-f]{16}")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
-class EvidenceError(ValueError):
+class EvidenceError(ProblemError):
     """An evidence file cannot be read. The message names the file and line."""
 
 
@@ -36,6 +43,15 @@ class Record(NamedTuple):
     message: str = ""
 
 
+# Release → digest → record, oldest release first.
+Evidence = Mapping[str, Mapping[str, Record]]
+
+
+def is_in_the_future(day: date) -> bool:
+    """Tomorrow in UTC is today somewhere."""
+    return day > datetime.now(UTC).date() + timedelta(days=1)
+
+
 def scenario_digest(scenario: Scenario) -> str:
     """The key of a scenario's evidence. Any edit but a change of `id` gives a new one."""
     data = scenario_data(scenario._replace(id=""))
@@ -47,15 +63,31 @@ def evidence_path(folder: Path, release: str, platform: str = "linux") -> Path:
     return folder / f"{release}-{platform}.jsonl"
 
 
-def recorded_releases(folder: Path, platform: str = "linux") -> list[str]:
+def evidence_location(release: str, line: int = 0, platform: str = "linux") -> Location:
+    return Location(evidence_path(Path("docs/evidence"), release, platform).as_posix(), line)
+
+
+def recorded_releases(folder: Path) -> list[str]:
     """The releases that have evidence, oldest first."""
-    suffix = f"-{platform}.jsonl"
-    releases = (path.name.removesuffix(suffix) for path in folder.glob(f"[0-9]*{suffix}"))
-    return sorted(releases, key=release_order)
+    names = (_FILE_NAME.fullmatch(path.name) for path in folder.glob("*.jsonl"))
+    return sorted((name[1] for name in names if name), key=release_order)
 
 
 def release_order(release: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", release)]
+
+
+def load_evidence(folder: Path, problems: list[Problem]) -> Evidence:
+    """Every file that can be read. Each of the others is one problem."""
+    for path in sorted(folder.glob("[!.]*.jsonl")):
+        if not _FILE_NAME.fullmatch(path.name):
+            message = "nothing reads this file: evidence is named like `1.2.3-linux.jsonl`"
+            problems.append(Problem(Location(f"docs/evidence/{path.name}"), message))
+    evidence = {}
+    for release in recorded_releases(folder):
+        with collecting(problems):
+            evidence[release] = read_evidence(folder, release)
+    return evidence
 
 
 def read_evidence(folder: Path, release: str, platform: str = "linux") -> dict[str, Record]:
@@ -63,22 +95,84 @@ def read_evidence(folder: Path, release: str, platform: str = "linux") -> dict[s
     path = evidence_path(folder, release, platform)
     if not path.exists():
         return {}
-    header, *lines = path.read_bytes().splitlines() or [b""]
-    number = 1
-    records = {}
+    file = evidence_location(release, platform=platform).file
     try:
-        if json.loads(header) != _header(release, platform):
-            raise ValueError(f"the header must be {json.dumps(_header(release, platform))}")
-        for line in lines:
-            number += 1
-            fields = dict(json.loads(line))
-            digest = fields.pop("digest")
-            records[digest] = Record(date=date.fromisoformat(fields.pop("date")), **fields)
-            if records[digest].outcome not in EXPECTATIONS:
-                raise ValueError(f"`outcome` must be one of {', '.join(EXPECTATIONS)}")
-    except (KeyError, TypeError, ValueError) as error:
-        raise EvidenceError(f"{path}:{number}: not evidence: {error}") from error
+        text = read_text(path, file)
+    except ProblemError as error:
+        raise EvidenceError(*error.problem) from None
+    # Not `splitlines`, which also splits at characters that a message may hold.
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    number, header = lines[0] if lines else (1, "{}")
+    records: dict[str, Record] = {}
+    first_lines: dict[str, int] = {}
+    try:
+        if _object(header) != _header(release, platform):
+            wanted = json.dumps(_header(release, platform))
+            raise ValueError(f"the header must match the file's name: {wanted}")
+        for number, line in lines[1:]:
+            digest, record = _record(_object(line))
+            first = first_lines.setdefault(digest, number)
+            if records.setdefault(digest, record) != record:
+                raise ValueError(
+                    f"line {first} has another record for this digest; "
+                    "delete both, and run `codex-guide verify`"
+                )
+    except ValueError as error:
+        raise EvidenceError(Location(file, number), f"not evidence: {error}") from None
     return records
+
+
+def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        raise ValueError("a key is given twice")
+    return fields
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_unique_keys)
+
+
+def _object(line: str) -> dict[str, Any]:
+    try:
+        fields = _DECODER.decode(line)
+    except (json.JSONDecodeError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict):
+        raise ValueError("each line must be one JSON object")
+    return fields
+
+
+def _record(fields: dict[str, Any]) -> tuple[str, Record]:
+    if unknown := fields.keys() - {"digest", *Record._fields}:
+        raise ValueError(f"unknown key `{min(unknown)}`")
+    digest, outcome = fields.get("digest"), fields.get("outcome")
+    sandboxed, reviewer = fields.get("sandboxed"), fields.get("reviewer")
+    message = fields.get("message", "")
+    if not (isinstance(digest, str) and _DIGEST.fullmatch(digest)):
+        raise ValueError("`digest` must be 16 hexadecimal digits")
+    if outcome not in EXPECTATIONS:
+        raise ValueError(f"`outcome` must be one of {', '.join(EXPECTATIONS)}")
+    if sandboxed is not None and not (outcome == "allow" and isinstance(sandboxed, bool)):
+        raise ValueError("`sandboxed` must be true or false, and goes only with `allow`")
+    if reviewer not in (("user", "auto_review") if outcome == "ask" else (None,)):
+        raise ValueError("`reviewer` must be user or auto_review with `ask`, and absent otherwise")
+    if not isinstance(message, str):
+        raise ValueError("`message` must be text")
+    return digest, Record(outcome, _day(fields.get("date")), sandboxed, reviewer, message)
+
+
+def _day(text: object) -> date:
+    if not (isinstance(text, str) and _DATE.fullmatch(text)):
+        raise ValueError('`date` must be written like "2027-01-02"')
+    try:
+        day = date.fromisoformat(text)
+    except ValueError:
+        raise ValueError(f"`date` {text} is not in the calendar") from None
+    if is_in_the_future(day):
+        raise ValueError(f"`date` {text} is in the future")
+    if day < EARLIEST:
+        raise ValueError(f"`date` {text} is before Codex CLI was released")
+    return day
 
 
 @contextmanager

@@ -1,17 +1,15 @@
 """The gate: the writer, the model and the real Codex must agree on every claim."""
 
-from collections.abc import Callable, Iterator, Mapping
-from pathlib import Path
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from codex_guide.claims.evidence import Record, read_evidence, recorded_releases, scenario_digest
+from codex_guide.claims.evidence import Evidence, Record, scenario_digest
 from codex_guide.claims.records import Claim, Problem
+from codex_guide.lab.plan import why_unsupported
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.scenario import Scenario
 from codex_guide.model.verdict import Reason, Verdict
 
-# Release → digest → record, oldest release first.
-Evidence = Mapping[str, Mapping[str, Record]]
 Model = Callable[[Scenario], Verdict]
 
 
@@ -24,6 +22,12 @@ class Checked(NamedTuple):
     verdict: Verdict | None
     # What each release that ran this scenario did, oldest first.
     history: tuple[tuple[str, Record], ...]
+    # The releases with an evidence file that should have run it too, and have not.
+    releases_missing: tuple[str, ...] = ()
+
+    @property
+    def releases_due(self) -> list[str]:
+        return [name for name in self.releases_missing if name not in self.claim.not_run_on]
 
     @property
     def release(self) -> str:
@@ -48,15 +52,21 @@ def behaviour(record: Record) -> tuple[str, bool | None, str | None]:
     return record.outcome, record.sandboxed, record.reviewer
 
 
-def load_evidence(folder: Path) -> Evidence:
-    return {release: read_evidence(folder, release) for release in recorded_releases(folder)}
+def is_for_release(claim: Claim, release: str) -> bool:
+    """The pinned release's claims run on every release, to show how each differs."""
+    return claim.release in ("", release) and not why_unsupported(claim.scenario)
 
 
 def check_claim(claim: Claim, evidence: Evidence, model: Model) -> Checked:
     digest = scenario_digest(claim.scenario)
     history = tuple((name, runs[digest]) for name, runs in evidence.items() if digest in runs)
+    missing = tuple(
+        name
+        for name, runs in evidence.items()
+        if digest not in runs and is_for_release(claim, name)
+    )
     is_modelled = claim.release in ("", CODEX_RELEASE)
-    return Checked(claim, digest, model(claim.scenario) if is_modelled else None, history)
+    return Checked(claim, digest, model(claim.scenario) if is_modelled else None, history, missing)
 
 
 def contradiction(claim: Claim, record: Record) -> str | None:

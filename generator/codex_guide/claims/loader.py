@@ -6,6 +6,8 @@ from datetime import date
 from pathlib import Path
 
 from codex_guide.claims.entries import Entry, ProblemError, collecting, read_toml
+from codex_guide.claims.evidence import is_in_the_future
+from codex_guide.claims.headings import untrue_code
 from codex_guide.claims.records import EXPECTATIONS, ClaimSet, Flow, Problem, Source, Step
 from codex_guide.claims.setups import load_setups
 from codex_guide.claims.tables import TableLoader
@@ -24,8 +26,10 @@ def load_claims(folder: Path) -> ClaimSet:
     declared |= {(section, name) for section in SECTIONS for name in entries[section]}
     setup_names = sorted(name for section, name in declared if section == "setups")
     setups = load_setups(entries["setups"], setup_names, problems)
-    found = ClaimSet(setups, {}, {}, {}, problems, declared)
-    table_loader = TableLoader(setups, setup_names, problems)
+    found = ClaimSet(setups, {}, {}, {}, problems, declared, [])
+    for name, setup in setups.items():
+        found.misleading.extend(untrue_code(entries["setups"][name], setup.heading, setup.data))
+    table_loader = TableLoader(found, setup_names)
     for name, entry in entries["tables"].items():
         with collecting(problems):
             if table := table_loader.load(name, entry):
@@ -78,11 +82,17 @@ def _source(name: str, entry: Entry) -> Source:
         name,
         entry.at("title").need(str),
         _address(entry.at("url")),
-        entry.at("read").need(date),
+        _past_date(entry.at("read")),
         _address(copy) if isinstance(copy.value, str) else copy.otherwise(False),
-        None if copy_date.value is None else copy_date.need(date),
+        None if copy_date.value is None else _past_date(copy_date),
         entry.location,
     )
+
+
+def _past_date(entry: Entry) -> date:
+    if is_in_the_future(entry.need(date)):
+        raise entry.error(f"`{entry.key}` is in the future")
+    return entry.need(date)
 
 
 def _address(entry: Entry) -> str:

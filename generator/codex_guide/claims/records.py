@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from codex_guide.model.scenario import Action, Scenario
@@ -28,6 +29,8 @@ class Heading(NamedTuple):
     action: Action | None = None
     # The setup that the row or column stands for, if any.
     setup: str = ""
+    # Scenario keys that apply to its cells, and that its words may not tell of.
+    additions: Mapping[str, Any] = MappingProxyType({})
 
 
 class Setup(NamedTuple):
@@ -36,6 +39,7 @@ class Setup(NamedTuple):
     # A scenario's JSON data without the action. Files given by shorthand are under `files`.
     data: Mapping[str, Any]
     release: str
+    not_run_on: tuple[str, ...]
     clean: bool
     location: Location
 
@@ -53,6 +57,8 @@ class Claim(NamedTuple):
     # An older Codex release, or empty for the pinned one.
     release: str
     location: Location
+    # Releases on which the lab cannot run it.
+    not_run_on: tuple[str, ...] = ()
 
 
 class Row(NamedTuple):
@@ -69,6 +75,8 @@ class Table(NamedTuple):
     compare: bool
     style: str
     location: Location
+    # Scenario keys that the table gives to all its cells.
+    additions: Mapping[str, Any] = MappingProxyType({})
 
     @property
     def claims(self) -> list[Claim]:
@@ -112,6 +120,8 @@ class ClaimSet(NamedTuple):
     problems: list[Problem]
     # Every (section, name) that was written, even with a fault, so that a fault is told once.
     declared: set[tuple[str, str]]
+    # What loads and can be run, but would tell readers something else than what ran.
+    misleading: list[Problem]
 
     @property
     def claims(self) -> list[Claim]:

@@ -5,6 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from codex_guide.claims.entries import Entry, collecting, suggestion
+from codex_guide.claims.headings import left_out_of, with_release
 from codex_guide.claims.records import Heading, Problem, Setup
 from codex_guide.model.scenario import Scenario, ScenarioError, parse_scenario
 
@@ -16,7 +17,7 @@ FILE_SHORTHANDS = {
 }
 _SCENARIO_KEYS = tuple(key for key in Scenario._fields if key not in ("id", "action"))
 # What a setup, a table, a row or a column may say about the machine.
-MACHINE_KEYS = (*_SCENARIO_KEYS, *FILE_SHORTHANDS, "release")
+MACHINE_KEYS = (*_SCENARIO_KEYS, *FILE_SHORTHANDS, "release", "not_run_on")
 
 
 def idle_scenario(data: Mapping[str, Any]) -> Scenario:
@@ -36,6 +37,12 @@ def machine_data(entry: Entry) -> dict[str, Any]:
         path: entry.at(key).need(str) for key, path in FILE_SHORTHANDS.items() if key in entry.value
     }
     return merge(data, {"files": files}) if files else data
+
+
+def releases_not_run(entry: Entry) -> tuple[str, ...]:
+    if "not_run_on" not in entry.value:
+        return ()
+    return tuple(release.need(str) for release in entry.at("not_run_on").elements())
 
 
 def merge(base: Mapping[str, Any], top: Mapping[str, Any]) -> dict[str, Any]:
@@ -85,13 +92,18 @@ def _parents_first(
 
 def _setup(name: str, entry: Entry, base: Setup | None) -> Setup:
     entry.only(*MACHINE_KEYS, "extends", "label", "code", "clean")
+    data = merge(base.data if base else {}, machine_data(entry))
+    release = entry.at("release").otherwise(base.release if base else "")
     # A heading describes one setup, so it is not inherited.
     heading = Heading(entry.at("label").otherwise(""), entry.at("code").otherwise(""), setup=name)
+    if heading.code and not heading.label:
+        heading = heading._replace(additions=left_out_of(heading.code, with_release(data, release)))
     return Setup(
         name,
         heading,
-        merge(base.data if base else {}, machine_data(entry)),
-        entry.at("release").otherwise(base.release if base else ""),
+        data,
+        release,
+        releases_not_run(entry) or (base.not_run_on if base else ()),
         entry.at("clean").otherwise(base.clean if base else False),
         entry.location,
     )

@@ -1,10 +1,28 @@
 """Expand a table's matrix into claims, one for each cell."""
 
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from codex_guide.claims.entries import Entry, collecting
-from codex_guide.claims.records import EXPECTATIONS, Claim, Heading, Problem, Row, Setup, Table
-from codex_guide.claims.setups import MACHINE_KEYS, machine_data, merge, no_setup
+from codex_guide.claims.headings import replaced_parts, untrue_code, with_release
+from codex_guide.claims.records import (
+    EXPECTATIONS,
+    Claim,
+    ClaimSet,
+    Heading,
+    Problem,
+    Row,
+    Setup,
+    Table,
+)
+from codex_guide.claims.setups import (
+    FILE_SHORTHANDS,
+    MACHINE_KEYS,
+    machine_data,
+    merge,
+    no_setup,
+    releases_not_run,
+)
 from codex_guide.model.scenario import Action, ScenarioError, parse_action, parse_scenario
 
 _HEADING_KEYS = ("label", "code")
@@ -19,6 +37,9 @@ class _Part(NamedTuple):
     action: Any = None
     data: dict[str, Any] = {}  # noqa: RUF012
     release: str = ""
+    not_run_on: tuple[str, ...] = ()
+    # Where it is written. A column that only names a setup adds nothing, and has none.
+    entry: Entry | None = None
 
 
 class _BrokenSetupError(Exception):
@@ -26,12 +47,11 @@ class _BrokenSetupError(Exception):
 
 
 class TableLoader:
-    def __init__(
-        self, setups: dict[str, Setup], setup_names: list[str], problems: list[Problem]
-    ) -> None:
-        self._setups = setups
+    def __init__(self, found: ClaimSet, setup_names: list[str]) -> None:
+        self._setups = found.setups
         self._setup_names = setup_names
-        self._problems = problems
+        self._problems = found.problems
+        self._misleading = found.misleading
 
     def load(self, name: str, entry: Entry) -> Table | None:
         try:
@@ -47,7 +67,7 @@ class TableLoader:
             raise entry.at("compare").error("`compare` needs at least two columns")
         style = entry.at("style").one_of(("tree",)) if "style" in entry.value else ""
         shared = self._part(entry)
-        rows = []
+        rows, row_parts = [], []
         for number, row in enumerate(entry.at("rows").elements(), 1):
             with collecting(self._problems):
                 row.only(*MACHINE_KEYS, *_HEADING_KEYS, *_CELL_KEYS, *row_keys)
@@ -55,8 +75,12 @@ class TableLoader:
                 if style and not (own.heading.action and own.heading.action.path):
                     raise row.error("each row of a tree needs an `action` with a `path`")
                 rows.append(_row(f"{name}/{number}", row, shared, own, columns))
+                row_parts.append(own)
+        self._misleading += _replacements([shared, *columns, *row_parts])
         headings = tuple(column.heading for column in columns)
-        return Table(name, headings, tuple(rows), compare, style, entry.location)
+        return Table(
+            name, headings, tuple(rows), compare, style, entry.location, shared.heading.additions
+        )
 
     def _columns(self, table: Entry) -> tuple[list[_Part], tuple[str, ...]]:
         """The columns, and the keys that they leave for each row to give."""
@@ -76,11 +100,18 @@ class TableLoader:
         setup = self._setup(entry.at("setup")) if "setup" in required else None
         action = _action(entry.at("action")) if "action" in required else None
         label, code = (entry.at(key).otherwise("") for key in _HEADING_KEYS)
-        heading = Heading(label, code, action)
+        data, release = machine_data(entry), entry.at("release").otherwise("")
+        additions = with_release(data, release)
+        heading = Heading(label, code, action, additions=additions)
+        self._misleading += untrue_code(entry, heading, _extend(setup.data if setup else {}, data))
         if setup and not action:
-            heading = heading._replace(setup=setup.name) if label or code else setup.heading
-        release = entry.at("release").otherwise("")
-        return _Part(heading, setup, entry.value.get("action"), machine_data(entry), release)
+            if label or code:
+                heading = heading._replace(setup=setup.name)
+            else:
+                both = _extend(setup.heading.additions, additions)
+                heading = setup.heading._replace(additions=both)
+        written_action = entry.value.get("action")
+        return _Part(heading, setup, written_action, data, release, releases_not_run(entry), entry)
 
     def _setup(self, entry: Entry) -> Setup:
         name = entry.need(str)
@@ -89,6 +120,38 @@ class TableLoader:
         if name not in self._setups:
             raise _BrokenSetupError
         return self._setups[name]
+
+
+def _extend(base: Mapping[str, Any], added: Mapping[str, Any]) -> dict[str, Any]:
+    return merge(base, added) | {"args": [*base.get("args", ()), *added.get("args", ())]}
+
+
+def _replacements(parts: list[_Part]) -> Iterator[Problem]:
+    """A setup's heading and shown config would be untrue of a cell that replaced a part of it."""
+    all_setups = {part.setup.name: part.setup for part in parts if part.setup}
+    for part in parts:
+        if part.entry is None:
+            continue
+        told = set()
+        for setup in [part.setup] if part.setup else all_setups.values():
+            given = with_release(setup.data, setup.release)
+            added = with_release(part.data, part.release)
+            for key, name in replaced_parts(given, added):
+                if (key, name) not in told:
+                    told.add((key, name))
+                    yield Problem(
+                        _written_at(part.entry, key, name).location,
+                        f"this replaces `{name or key}` of setup `{setup.name}`, so readers would "
+                        "see one setup and the result of another. Write a setup that "
+                        f'`extends = "{setup.name}"`, with a heading of its own',
+                    )
+
+
+def _written_at(entry: Entry, key: str, name: str) -> Entry:
+    for shorthand, path in FILE_SHORTHANDS.items():
+        if path == name and shorthand in entry.value:
+            return entry.at(shorthand)
+    return entry.at(key).at(name) if name else entry.at(key)
 
 
 def _action(entry: Entry) -> Action:
@@ -125,8 +188,7 @@ def _claim(
     setup = next(part.setup for part in parts if part.setup)
     data, release = dict(setup.data), setup.release
     for part in parts:
-        args = [*data.get("args", ()), *part.data.get("args", ())]
-        data = merge(data, part.data) | {"args": args}
+        data = _extend(data, part.data)
         release = part.release or release
     scenario = parse_scenario(data | {"action": next(part.action for part in parts if part.action)})
     outcome = expect.one_of(EXPECTATIONS)
@@ -134,4 +196,15 @@ def _claim(
     if where is not None and (outcome, scenario.action.op) != ("allow", "run"):
         raise sandboxed.error('`sandboxed` is for an allowed `run`; skip other cells with "-"')
     printed = prints.otherwise("")
-    return Claim(claim_id, scenario, setup.name, outcome, where, printed, release, expect.location)
+    not_run_on = (*setup.not_run_on, *(name for part in parts for name in part.not_run_on))
+    return Claim(
+        claim_id,
+        scenario,
+        setup.name,
+        outcome,
+        where,
+        printed,
+        release,
+        expect.location,
+        not_run_on,
+    )

@@ -10,14 +10,16 @@ from codex_guide.claims.evidence import (
     EvidenceError,
     Record,
     editing_evidence,
+    load_evidence,
     read_evidence,
     recorded_releases,
     scenario_digest,
 )
+from codex_guide.claims.gate import is_for_release
 from codex_guide.claims.loader import load_claims
-from codex_guide.claims.records import Claim
+from codex_guide.claims.records import Claim, Problem
 from codex_guide.cli import CommandError
-from codex_guide.cli.verify_report import Tally, stale_sources
+from codex_guide.cli.verify_report import Tally, Unused, stale_sources, unused_records
 from codex_guide.lab.plan import why_unsupported
 from codex_guide.lab.releases import NOT_INSTALLED, release_binary
 from codex_guide.lab.results import LabError, Observation, Result
@@ -52,6 +54,10 @@ def run(args: argparse.Namespace) -> int:
             f"no claims in {args.docs / 'claims'}. "
             "Run this in a clone of the guide, after `pip install -e '.[lab]'`."
         )
+    damage: list[Problem] = []
+    load_evidence(args.docs / "evidence", damage)
+    if damage:
+        raise CommandError("\n".join(map(str, damage)))
     passed = not (args.check and found.problems)
     try:
         for tally in _verify(claims, args):
@@ -59,6 +65,8 @@ def run(args: argparse.Namespace) -> int:
             passed &= tally.passed
         if args.prune:
             _prune(args.docs)
+        elif not found.problems:
+            print(unused_records(_count_unused(found.claims, args.docs / "evidence")), end="")
     except (LabError, EvidenceError) as error:
         raise CommandError(str(error)) from None
     except KeyboardInterrupt:
@@ -92,10 +100,39 @@ def _verify(claims: list[Claim], args: argparse.Namespace) -> Iterator[Tally]:
         if all(why_unsupported(claim.scenario) for claim in _due(own, recorded, args)):
             yield _tally(own, release, recorded, {}, args)
             continue
-        with open_lab(release_binary(release), args.jobs) as lab:
-            if lab.release != release:
-                raise LabError(f"expected Codex {release}, but {lab.release} is installed")
-            yield _run(own, lab, args)
+        yield _run_on(release, own, args)
+    if not args.check:
+        yield from _fill_other_releases(claims, args)
+
+
+def _fill_other_releases(claims: list[Claim], args: argparse.Namespace) -> Iterator[Tally]:
+    """A claim shows how releases differ only if each recorded release has run it."""
+    folder = args.docs / "evidence"
+    general = [claim for claim in claims if not claim.release]
+    for release in recorded_releases(folder):
+        lacking = _lacking(general, release, read_evidence(folder, release))
+        if lacking and release != CODEX_RELEASE:
+            try:
+                yield _run_on(release, lacking, args)
+            except LabError as error:
+                print(f"Not run on Codex {release}: {error}", file=sys.stderr)
+
+
+def _lacking(claims: list[Claim], release: str, recorded: dict[str, Record]) -> list[Claim]:
+    return [
+        claim
+        for claim in claims
+        if scenario_digest(claim.scenario) not in recorded
+        and is_for_release(claim, release)
+        and release not in claim.not_run_on
+    ]
+
+
+def _run_on(release: str, claims: list[Claim], args: argparse.Namespace) -> Tally:
+    with open_lab(release_binary(release), args.jobs) as lab:
+        if lab.release != release:
+            raise LabError(f"expected Codex {release}, but {lab.release} is installed")
+        return _run(claims, lab, args)
 
 
 def _due(claims: list[Claim], recorded: dict[str, Record], args: argparse.Namespace) -> list[Claim]:
@@ -142,7 +179,19 @@ def _with_progress(results: Iterable[Result], total: int, title: str) -> Iterabl
     return track(results, title, total, console=console, disable=not console.is_terminal)
 
 
+def _unused(claims: list[Claim], release: str, records: dict[str, Record]) -> Unused:
+    digests = records.keys() - {scenario_digest(claim.scenario) for claim in claims}
+    return Unused(release, digests, len(records), len(_lacking(claims, release, records)))
+
+
+def _count_unused(claims: list[Claim], folder: Path) -> list[Unused]:
+    return [
+        _unused(claims, name, read_evidence(folder, name)) for name in recorded_releases(folder)
+    ]
+
+
 def _prune(docs: Path) -> None:
+    counts = []
     for release in recorded_releases(docs / "evidence"):
         with editing_evidence(docs / "evidence", release) as records:
             # Loaded again under the lock: another run may have recorded a new claim meanwhile.
@@ -151,5 +200,15 @@ def _prune(docs: Path) -> None:
                 raise CommandError(
                     "not pruning, since a claim that does not load may need a record"
                 )
-            for digest in records.keys() - {scenario_digest(c.scenario) for c in found.claims}:
-                del records[digest]
+            unused = _unused(found.claims, release, records)
+            counts.append(unused)
+            # Until the release has run an edited claim, its old record is all that is known.
+            if not unused.claims_lacking:
+                for digest in unused.digests:
+                    del records[digest]
+    print(unused_records(counts, is_pruned=True) or "\nNo unused records to drop.\n", end="")
+    if kept := [each.release for each in counts if each.digests and each.claims_lacking]:
+        raise CommandError(
+            f"did not prune Codex {', '.join(kept)}, where claims still lack evidence. "
+            "Run `codex-guide verify --prune` for all claims, or undo the edit."
+        )

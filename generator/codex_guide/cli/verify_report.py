@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from datetime import date
+from typing import NamedTuple
 
 from codex_guide.claims.evidence import Record, release_order
 from codex_guide.claims.gate import behaviour, contradiction
@@ -79,6 +80,28 @@ class Tally:
             + _table("Lab failures", (*claim, "Error"), self.failures)
             + _table("Cannot be run", (*claim, "Why"), self.not_run)
         )
+
+
+class Unused(NamedTuple):
+    """One release's records that no claim uses."""
+
+    release: str
+    digests: set[str]
+    out_of: int
+    # Claims that this release has yet to run.
+    claims_lacking: int
+
+
+def unused_records(counts: Iterable[Unused], is_pruned: bool = False) -> str:
+    rows = []
+    for each in counts:
+        if each.claims_lacking:
+            fate = f"kept; claims that lack evidence on this release: {each.claims_lacking}"
+        else:
+            fate = "dropped" if is_pruned else "`--prune` would drop them"
+        if each.digests:
+            rows.append((each.release, f"{len(each.digests)} of {each.out_of}", fate))
+    return _table("Records that no claim uses", ("Codex", "Records", "State"), rows)
 
 
 def stale_sources(sources: Iterable[Source], today: date) -> str:

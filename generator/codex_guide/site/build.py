@@ -8,13 +8,10 @@ from codex_guide.claims.records import Problem
 from codex_guide.playground.assets import Assets, playground_assets
 from codex_guide.site import freshness
 from codex_guide.site.addresses import published_path
-from codex_guide.site.checks.claims import (
-    check_claims,
-    check_clean_setups,
-    check_configs,
-    check_examples,
-)
+from codex_guide.site.checks.claims import check_claims, evidence_warnings
+from codex_guide.site.checks.configs import check_clean_setups, check_configs, check_examples
 from codex_guide.site.checks.language import check_catalogs, check_labels, check_wording
+from codex_guide.site.checks.outcomes import check_distinct_words, check_typed_tables
 from codex_guide.site.checks.pages import check_pages, check_parity
 from codex_guide.site.checks.rendered import check_rendered
 from codex_guide.site.exports import claims_json, llms_text, sitemap
@@ -31,8 +28,10 @@ _CHECKS = (
     check_configs,
     check_examples,
     check_pages,
+    check_typed_tables,
     check_parity,
     check_catalogs,
+    check_distinct_words,
     check_labels,
     check_wording,
 )
@@ -51,6 +50,8 @@ class Site(NamedTuple):
     pages: dict[str, Page]
     # Any of these fails the build.
     problems: list[Problem]
+    # Any of these fails a strict build.
+    warnings: list[Problem]
     notices: list[str]
 
     def files(self, site_url: str) -> dict[str, str]:
@@ -93,4 +94,6 @@ def build_site(docs: Path, locales: Path, nav: object, memo: Memo) -> Site:
         notices += freshness.notices(
             freshness.current_digests(docs), freshness.recorded_digests(docs)
         )
-    return Site(guide, navigation, pages, sorted(set(problems)), notices)
+    return Site(
+        guide, navigation, pages, sorted(set(problems)), list(evidence_warnings(guide)), notices
+    )

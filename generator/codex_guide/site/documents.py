@@ -58,6 +58,14 @@ class Fence(NamedTuple):
     line: int
 
 
+class TypedTable(NamedTuple):
+    """A Markdown table."""
+
+    # Those beside a row's heading, each as its line and its text.
+    cells: list[tuple[int, str]]
+    last_line: int
+
+
 class Link(NamedTuple):
     # Relative to `docs/`.
     target: str
@@ -80,6 +88,8 @@ class Document:
     body_line: int = 1
     blocks: list[Prose | Section | Embed] = field(default_factory=list)
     fences: list[Fence] = field(default_factory=list)
+    tables: list[TypedTable] = field(default_factory=list)
+    raw_html: list[tuple[int, str]] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     # The writer's own words, each with its first line.
     passages: list[tuple[int, str]] = field(default_factory=list)
@@ -153,10 +163,14 @@ class _Reader:
         if token.type == "fence":
             self._document.fences.append(Fence(token.info.strip(), token.content, line))
             line += 1
+        elif token.type == "html_block":
+            self._document.raw_html.append((line, token.content))
         if token.content:
             self._document.passages.append((line, token.content))
         for child in token.children or ():
             line += child.type.endswith("break")
+            if child.type == "html_inline":
+                self._document.raw_html.append((line, child.content))
             if attribute := {"link_open": "href", "image": "src"}.get(child.type):
                 child.attrs[attribute] = self._address(str(child.attrs[attribute]), line)
 
@@ -175,6 +189,7 @@ class _Reader:
             words = (plain_text(t) if t.children else t.content for t in self._pending)
             prose = Prose(_render(self._pending), " ".join(filter(None, words)))
             self._document.blocks.append(prose)
+            self._document.tables += _typed_tables(self._pending)
             self._pending = []
 
     def _embed(self, words: list[str], line: int) -> None:
@@ -232,6 +247,16 @@ class _Reader:
         else:
             near = suggestion(key, _TEXT_KEYS + _LIST_KEYS)
             self._complain(line, f"unknown front matter key `{key}`{near}")
+
+
+def _typed_tables(tokens: list[Token]) -> list[TypedTable]:
+    tables: list[TypedTable] = []
+    for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if before.type == "table_open" and before.map:
+            tables.append(TypedTable([], before.map[1]))
+        elif token.type == "td_open" and before.type != "tr_open" and after.map:
+            tables[-1].cells.append((after.map[0] + 1, plain_text(after)))
+    return tables
 
 
 def _render(tokens: list[Token]) -> str:

@@ -7,6 +7,7 @@ from codex_guide.claims.records import Flow, Setup, Source
 from codex_guide.claims.setups import idle_scenario
 from codex_guide.model.scenario import Scenario
 from codex_guide.playground.embed import share_fragment
+from codex_guide.site.conditions import conditions_note
 from codex_guide.site.fragments import Fragment, Place, from_html
 from codex_guide.site.markup import code_block
 from codex_guide.site.phrases import Phrase, Phrases, backticks_around, code
@@ -31,14 +32,20 @@ def config_fragment(place: Place, setup: Setup, example: Scenario | None) -> Fra
         for suffix, language in _LANGUAGES.items()
         if path.endswith(suffix) and text.strip()
     ]
-    if scenario.args or scenario.client == "exec" or not listings:
+    if scenario.args or scenario.env or scenario.client == "exec" or not listings:
         variables = [f"{name}={shlex.quote(value)}" for name, value in scenario.env.items()]
         words = ["codex", *["exec"] * (scenario.client == "exec"), *scenario.args]
         command = " ".join([*variables, shlex.join(words)])
         listings.append(Listing(place.t("site.command-line"), f"{command}\n", "shell"))
     fragment = "" if setup.release else share_fragment(example or scenario)
-    html = place.render("config.html", listings=listings, code_block=code_block, fragment=fragment)
+    listed = ("files", "args", "env", "client")
+    note = conditions_note(place.t, {k: v for k, v in setup.data.items() if k not in listed})
+    html = place.render(
+        "config.html", listings=listings, note=note, code_block=code_block, fragment=fragment
+    )
     markdown = "\n\n".join(map(_listing_markdown, listings))
+    if note:
+        markdown += f"\n\n{note.markdown}"
     return from_html(html, " ".join(listing.text for listing in listings), markdown)
 
 

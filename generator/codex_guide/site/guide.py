@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from codex_guide.claims.coverage import missing_pin
 from codex_guide.claims.entries import collecting, read_text
-from codex_guide.claims.evidence import EvidenceError
-from codex_guide.claims.gate import Checked, Evidence, check_claim, load_evidence
+from codex_guide.claims.evidence import Evidence, load_evidence
+from codex_guide.claims.gate import Checked, check_claim
 from codex_guide.claims.loader import load_claims
 from codex_guide.claims.records import ClaimSet, Problem, Table
 from codex_guide.model.evaluate import evaluate
-from codex_guide.model.verdict import Location
 from codex_guide.site.documents import Document, parse_document
 from codex_guide.site.glossary import Glossary, load_glossary
 from codex_guide.site.memo import Memo
@@ -28,6 +28,7 @@ class Guide:
     # By claim id.
     checked: dict[str, Checked]
     evidence: Evidence
+    is_evidence_whole: bool
     glossary: Glossary
     messages: dict[str, dict[str, Message]]
     phrases: dict[str, Phrases]
@@ -52,11 +53,11 @@ class Guide:
 def read_guide(docs: Path, locales: Path, memo: Memo) -> Guide:
     claims = load_claims(docs / "claims")
     problems = list(claims.problems)
-    evidence: Evidence = {}
-    try:
-        evidence = load_evidence(docs / "evidence")
-    except EvidenceError as error:
-        problems.append(Problem(Location("docs/evidence"), str(error)))
+    evidence_problems: list[Problem] = []
+    evidence = load_evidence(docs / "evidence", evidence_problems)
+    if not evidence_problems:
+        evidence_problems += missing_pin(evidence)
+    problems += evidence_problems
     checked = {
         claim.id: check_claim(claim, evidence, partial(memo.call, claim.id, evaluate))
         for claim in claims.claims
@@ -68,6 +69,7 @@ def read_guide(docs: Path, locales: Path, memo: Memo) -> Guide:
         claims,
         checked,
         evidence,
+        not evidence_problems,
         load_glossary(docs, problems),
         messages,
         {name: memo.call(name, _phrases, name, messages[name]) for name in LANGUAGES},

@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from codex_guide.action_words import action_spans
 from codex_guide.claims.records import Heading
+from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Reason
 from codex_guide.wording import Span, Wording
 
@@ -93,12 +94,18 @@ class Phrases:
     def heading(self, heading: Heading) -> Phrase:
         if heading.label:
             return self(f"label.{heading.label}")
-        if heading.code or heading.action is None:
+        if heading.action is None:
             return code(heading.code or heading.setup)
+        if not heading.code:
+            return self.action(heading.action)
+        is_shortened = heading.action.command.startswith(f"{heading.code} ")
+        return code(f"{heading.code} …" if is_shortened else heading.code)
+
+    def action(self, action: Action) -> Phrase:
         try:
-            return Phrase(action_spans(heading.action, self.wording))
+            return Phrase(action_spans(action, self.wording))
         except (LookupError, ValueError, AttributeError):
-            return _missing(f"action.{heading.action.op}")
+            return _missing(f"action.{action.op}")
 
     def date(self, day: date) -> str:
         return _format_date(day, self._locale)

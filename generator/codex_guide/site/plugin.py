@@ -89,6 +89,8 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     def _report(self) -> None:
         for notice in self._site.notices:
             log.info(notice)
+        for warning in self._site.warnings:
+            log.warning(warning)
         for name in self._site.navigation.unlisted():
             log.warning(f"{name} is not in `nav` in mkdocs.yml")
         if problems := self._site.problems:

@@ -1,14 +1,16 @@
 """Show a table of claims: each verdict as a word, which opens to its reasons and evidence."""
 
+from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from codex_guide.changes import change
-from codex_guide.claims.evidence import Record
+from codex_guide.claims.evidence import Record, release_order
 from codex_guide.claims.gate import Checked, behaviour
 from codex_guide.claims.records import Row, Table
 from codex_guide.model.topics import page_for
 from codex_guide.playground import embed as playground
+from codex_guide.site.conditions import conditions_note, heading_notes, run_of
 from codex_guide.site.fragments import Fragment, Place, from_html
 from codex_guide.site.levels import levels, levels_markdown
 from codex_guide.site.phrases import Phrase, Phrases, code, markdown_table
@@ -30,6 +32,9 @@ class Line(NamedTuple):
     cells: list[Cell]
     change: str = ""
     branch: Branch | None = None
+    # Small print under the heading, and under the setup in a table without columns.
+    notes: Sequence[Phrase] = ()
+    setup_notes: Sequence[Phrase] = ()
 
     @property
     def varies(self) -> bool:
@@ -79,20 +84,26 @@ def table_fragment(place: Place, table: Table, checked: list[Checked]) -> Fragme
     header = [corner, *(columns or [t("site.table.setup"), t("site.table.result")])]
     if table.compare:
         header.append(t("site.table.change"))
+    header_notes = {index: heading_notes(t, each) for index, each in enumerate(table.columns, 1)}
+    shared = conditions_note(t, table.additions)
     known = levels(t, checked)
     html = place.render(
         "table.html",
         table=table,
         header=header,
+        header_notes=header_notes,
+        shared=shared,
+        run_of=run_of,
         lines=_as_tree(table, lines) if table.style == "tree" else lines,
         levels=known,
         page_for=page_for,
         periods=periods,
         playground=playground,
     )
-    grid = markdown_table(
-        [phrase.markdown for phrase in header], (_markdown_row(t, table, line) for line in lines)
-    )
+    titles = [_noted(title, header_notes.get(index, ())) for index, title in enumerate(header)]
+    grid = markdown_table(titles, (_markdown_row(t, table, line) for line in lines))
+    if shared:
+        grid += f"\n\n{shared.markdown}"
     words = " · ".join(dict.fromkeys(map(str, [*(line.heading for line in lines), *columns])))
     return from_html(html, words, f"{grid}\n\n{levels_markdown(t, known)}")
 
@@ -101,7 +112,16 @@ def _line(t: Phrases, table: Table, row: Row, checked: list[Checked]) -> Line:
     headings = [row.setup] if row.setup else table.columns
     cells = [_cell(t, one, t.heading(name)) for one, name in zip(checked, headings, strict=True)]
     before, after = (one.verdict or one.record for one in (checked[0], checked[-1]))
-    return Line(t.heading(row.heading), cells, change(before, after) if table.compare else "")
+    notes = heading_notes(t, row.heading, in_tree=table.style == "tree")
+    if missing := {release for one in checked for release in one.releases_missing}:
+        notes.append(t("site.not-run-on", releases=t.list(sorted(missing, key=release_order))))
+    return Line(
+        t.heading(row.heading),
+        cells,
+        change(before, after) if table.compare else "",
+        notes=notes,
+        setup_notes=heading_notes(t, row.setup) if row.setup else (),
+    )
 
 
 def _cell(t: Phrases, checked: Checked, column: Phrase) -> Cell:
@@ -122,10 +142,14 @@ def _as_tree(table: Table, lines: list[Line]) -> list[Line]:
     ]
 
 
+def _noted(heading: Phrase, notes: Sequence[Phrase]) -> str:
+    return heading.markdown + "".join(f" ({note.markdown})" for note in notes)
+
+
 def _markdown_row(t: Phrases, table: Table, line: Line) -> list[str]:
-    texts = [line.heading.markdown]
+    texts = [_noted(line.heading, line.notes)]
     if not table.columns:
-        texts.append(line.cells[0].column.markdown)
+        texts.append(_noted(line.cells[0].column, line.setup_notes))
     for cell in line.cells:
         notes = [] if cell.checked.record else [t("site.not-run").markdown]
         if cell.checked.varies:

@@ -1,0 +1,113 @@
+"""Every config that a reader can copy loads, and has no key that Codex would ignore."""
+
+import re
+from collections.abc import Iterator
+
+import tomli
+
+from codex_guide.advice.check import check_scenario
+from codex_guide.claims.records import Problem, Setup
+from codex_guide.claims.setups import FILE_SHORTHANDS, idle_scenario
+from codex_guide.model.evaluate import evaluate
+from codex_guide.model.schema import CONFIG, REQUIREMENTS
+from codex_guide.model.shapes import mismatches
+from codex_guide.model.toml_lines import key_lines
+from codex_guide.model.verdict import Verdict
+from codex_guide.site.checks.claims import explain
+from codex_guide.site.documents import Fence
+from codex_guide.site.guide import Guide
+
+_FENCE = re.compile(
+    r'toml(?: +(?:(?P<requirements>requirements)|error="(?P<error>[^"]+)"|title="[^"]*"))*', re.I
+)
+_NO_POLICY = ("invalid", "unknown")
+_IGNORED_KEY = "ignored-key"
+
+
+def check_configs(guide: Guide) -> Iterator[Problem]:
+    used = {claim.setup for claim in guide.claims.claims}
+    shown = {e.name for page in guide.documents.values() for e in page.embeds if e.kind == "config"}
+    for name, setup in guide.claims.setups.items():
+        if name in shown:
+            for fault in _setup_faults(guide, setup, is_run=name in used):
+                yield Problem(setup.location, f"setup `{name}` is shown but {fault}")
+
+
+def _setup_faults(guide: Guide, setup: Setup, is_run: bool) -> Iterator[str]:
+    scenario = idle_scenario(setup.data)
+    # One that no claim runs must at least load.
+    if not is_run and (verdict := evaluate(scenario)).outcome in _NO_POLICY:
+        yield f"does not load: {explain(guide, verdict.reasons[-1])}"
+    # A clean setup's findings name these keys already.
+    elif not setup.clean:
+        for path, text in scenario.files.items():
+            for line, key in _ignored_keys(path, text):
+                yield f"Codex ignores its `{key}` ({path}:{line}); check the spelling and the table"
+
+
+def check_clean_setups(guide: Guide) -> Iterator[Problem]:
+    for name, setup in guide.claims.setups.items():
+        if setup.clean:
+            for finding in guide.memo.call(name, check_scenario, idle_scenario(setup.data)):
+                cause = guide.phrases["en"](finding.cause.key, **finding.cause.params)
+                message = f"setup `{name}` is not clean: [{finding.code}] {cause}"
+                yield Problem(setup.location, message)
+
+
+def check_examples(guide: Guide) -> Iterator[Problem]:
+    for document in guide.documents.values():
+        for fence in document.fences if document.is_translated else ():
+            if "toml" in fence.info.partition(" ")[0].lower():
+                for line, message in _example_faults(guide, fence):
+                    yield document.problem(line, message)
+
+
+def _example_faults(guide: Guide, fence: Fence) -> Iterator[tuple[int, str]]:
+    marks = _FENCE.fullmatch(fence.info)
+    if marks is None:
+        yield fence.line, 'a `toml` fence takes only `requirements`, `error="CODE"` and `title="…"`'
+        return
+    file = FILE_SHORTHANDS["requirements" if marks["requirements"] else "config"]
+    verdict = guide.memo.call((file, fence.text), _load, file, fence.text)
+    ignored = _ignored_keys(file, fence.text)
+    last = verdict.reasons[-1]
+
+    def on_purpose(code: str) -> str:
+        return f'\n    If that is the point, open its fence with ```{fence.info} error="{code}"'
+
+    if marks["error"]:
+        codes = {reason.code for reason in verdict.reasons} | {_IGNORED_KEY for _ in ignored}
+        if marks["error"] not in codes:
+            got = f"gives `{last.code}`" if verdict.outcome in _NO_POLICY else "loads"
+            yield fence.line, f"this bad example should give `{marks['error']}`, but it {got}"
+    elif ignored and verdict.outcome != "invalid":
+        for line, key in ignored:
+            fault = f"Codex ignores `{key}` in this TOML example; check the spelling and the table"
+            yield fence.line + line, fault + on_purpose(_IGNORED_KEY)
+    elif verdict.outcome in _NO_POLICY:
+        fault = "does not load" if verdict.outcome == "invalid" else "is outside the model"
+        cause = explain(guide, last._replace(location=None))
+        yield (
+            fence.line + (last.location.line if last.location else 0),
+            f"this TOML example {fault}: {cause}{on_purpose(last.code)}",
+        )
+
+
+def _load(file: str, text: str) -> Verdict:
+    return evaluate(idle_scenario({"files": {file: text}}))
+
+
+def _ignored_keys(path: str, text: str) -> list[tuple[int, str]]:
+    """Each with its line. A file that is not Codex's, or not TOML, has none."""
+    if not path.endswith(("config.toml", "requirements.toml")):
+        return []
+    try:
+        settings = tomli.loads(text)
+    except (ValueError, RecursionError):
+        return []
+    shape = REQUIREMENTS if path.endswith("requirements.toml") else CONFIG
+    return [
+        (key_lines(text).get(mismatch.path, 0), ".".join(map(str, mismatch.path)))
+        for mismatch in mismatches(settings, shape)
+        if mismatch.problem == _IGNORED_KEY
+    ]

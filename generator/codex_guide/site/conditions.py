@@ -1,0 +1,88 @@
+"""Word what a claim ran with, so that no table depends on something that its reader cannot see."""
+
+import shlex
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from codex_guide.claims.headings import command_words, is_settings_file
+from codex_guide.claims.records import Heading
+from codex_guide.model.scenario import Scenario, scenario_data
+from codex_guide.site.levels import PLATFORM_NAMES
+from codex_guide.site.phrases import Phrase, Phrases, code
+
+
+class Run(NamedTuple):
+    """The whole of a scenario, for a verdict's card."""
+
+    action: Phrase
+    conditions: Phrase | None
+    # By path.
+    settings: dict[str, str]
+
+
+def run_of(t: Phrases, scenario: Scenario) -> Run:
+    settings = {path: text for path, text in scenario.files.items() if is_settings_file(path)}
+    others = [code(path) for path in scenario.files if path not in settings]
+    data = scenario_data(scenario._replace(files={}))
+    conditions = _sentence(t, [*_conditions(t, data), *others])
+    return Run(t.action(scenario.action), conditions, settings)
+
+
+def conditions_note(t: Phrases, data: Mapping[str, Any]) -> Phrase | None:
+    """Public hosts and ordinary files are only there to be acted on, so they are left out."""
+    return _sentence(t, list(_conditions(t, data)))
+
+
+def heading_notes(t: Phrases, heading: Heading, in_tree: bool = False) -> list[Phrase]:
+    """What to show in small print under a heading."""
+    notes = []
+    if heading.action and _hides_action(heading, in_tree):
+        notes.append(t.action(heading.action))
+    if note := conditions_note(t, heading.additions):
+        notes.append(note)
+    return notes
+
+
+def _hides_action(heading: Heading, in_tree: bool) -> bool:
+    action = heading.action
+    if action is None or heading.label:
+        return False
+    if not heading.code:
+        # A tree shows only the path and the operation.
+        return in_tree and (action.escalate or action.via == "patch" or bool(action.to))
+    is_named = heading.code == action.host or f"{action.command} ".startswith(f"{heading.code} ")
+    return action.escalate or not is_named
+
+
+def _conditions(t: Phrases, data: Mapping[str, Any]) -> Iterator[Phrase]:
+    yield from (code(path) for path in data.get("files", ()) if is_settings_file(path))
+    for name, value in data.get("env", {}).items():
+        yield code(f"{name}={shlex.quote(value)}")
+    if words := command_words(data):
+        yield code(shlex.join(["codex", *words] if words[0] == "exec" else words))
+    if data.get("client") == "interactive":
+        yield t("site.with.interactive")
+    if "platform" in data:
+        yield t("site.with.platform", platform=PLATFORM_NAMES[data["platform"]])
+    if "release" in data:
+        yield t("site.with.release", release=data["release"])
+    if "cwd" in data:
+        yield t("site.with.cwd", path=data["cwd"] or ".")
+    if "git" in data:
+        yield t("site.with.git" if data["git"] else "site.with.no-git")
+    for path, target in data.get("links", {}).items():
+        yield t("site.with.link", path=path, target=target)
+    for host, kind in data.get("hosts", {}).items():
+        if kind != "public":
+            yield t(f"site.with.{kind}", host=host)
+    if "answer" in data:
+        yield t(f"site.with.{data['answer']}")
+
+
+def _sentence(t: Phrases, parts: list[Phrase]) -> Phrase | None:
+    if not parts:
+        return None
+    spans = [*t("site.with").spans, *parts[0].spans]
+    for part in parts[1:]:
+        spans += [*t("site.with.separator").spans, *part.spans]
+    return Phrase(spans)
