@@ -1,5 +1,6 @@
 """Whether the evidence as a whole can be trusted to cover the claims."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations
 
@@ -58,7 +59,8 @@ def lost_evidence(cells: Collection[Checked], evidence: Evidence) -> Iterator[Pr
 
 
 def _setup_names(cells: Iterable[Checked]) -> str:
-    names = list(dict.fromkeys(f"`{cell.claim.setup}`" for cell in cells))
+    """The setup with the most claims comes first, as the likeliest to have been edited."""
+    names = [f"`{name}`" for name, _ in Counter(cell.claim.setup for cell in cells).most_common()]
     if len(names) > _SETUPS_NAMED:
         names[_SETUPS_NAMED:] = ["…"]
     return f"setup {', '.join(names)}"
