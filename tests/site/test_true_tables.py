@@ -45,6 +45,12 @@ BREAKS = {
         "[sandbox_workspace_write]\nnetwork_acess = true",
         f"{HOME}:18: Codex ignores `sandbox_workspace_write.network_acess`",
     ),
+    "misspelt feature": (
+        HOME,
+        'approval_policy = "never"',
+        "[features]\nnetwork_prxy = true",
+        f"{HOME}:18: Codex ignores `features.network_prxy`",
+    ),
     "misspelt key in requirements": (
         HOME,
         '```toml\napproval_policy = "never"',

@@ -49,12 +49,14 @@ def lost_evidence(cells: Collection[Checked], evidence: Evidence) -> Iterator[Pr
     first = lacking[0].claim
     releases = sorted({name for cell in lacking for name in cell.releases_due}, key=release_order)
     others = f" and {len(lacking) - 1} more" if len(lacking) > 1 else ""
-    left_behind = f" Records that no claim uses now: {unused}." if unused else ""
+    advice = "Run `codex-guide verify`"
+    if unused:
+        advice = f"Records that no claim uses now: {unused}. Run `codex-guide verify --prune`"
     yield Problem(
         first.location,
         f"no evidence on Codex {', '.join(releases)} for claim `{first.id}`{others} "
         f"({_setup_names(lacking)}), so differences between releases cannot show. "
-        f"Any edit to a scenario does this, even a comment.{left_behind} Run `codex-guide verify`",
+        f"Any edit to a scenario does this, even a comment. {advice}",
     )
 
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from codex_guide.claims.evidence import Evidence, Record, scenario_digest
 from codex_guide.claims.records import Claim, Problem
-from codex_guide.lab.plan import why_unsupported
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.scenario import Scenario
 from codex_guide.model.verdict import Reason, Verdict
@@ -54,7 +53,7 @@ def behaviour(record: Record) -> tuple[str, bool | None, str | None]:
 
 def is_for_release(claim: Claim, release: str) -> bool:
     """The pinned release's claims run on every release, to show how each differs."""
-    return claim.release in ("", release) and not why_unsupported(claim.scenario)
+    return claim.release in ("", release) and claim.scenario.platform == "linux"
 
 
 def check_claim(claim: Claim, evidence: Evidence, model: Model) -> Checked:

@@ -125,6 +125,7 @@ def _lacking(claims: list[Claim], release: str, recorded: dict[str, Record]) -> 
         if scenario_digest(claim.scenario) not in recorded
         and is_for_release(claim, release)
         and release not in claim.not_run_on
+        and not why_unsupported(claim.scenario)
     ]
 
 

@@ -9,6 +9,7 @@ from codex_guide.advice.check import check_scenario
 from codex_guide.claims.records import Problem, Setup
 from codex_guide.claims.setups import FILE_SHORTHANDS, idle_scenario
 from codex_guide.model.evaluate import evaluate
+from codex_guide.model.features import FEATURES
 from codex_guide.model.schema import CONFIG, REQUIREMENTS
 from codex_guide.model.shapes import mismatches
 from codex_guide.model.toml_lines import key_lines
@@ -106,8 +107,8 @@ def _ignored_keys(path: str, text: str) -> list[tuple[int, str]]:
     except (ValueError, RecursionError):
         return []
     shape = REQUIREMENTS if path.endswith("requirements.toml") else CONFIG
-    return [
-        (key_lines(text).get(mismatch.path, 0), ".".join(map(str, mismatch.path)))
-        for mismatch in mismatches(settings, shape)
-        if mismatch.problem == _IGNORED_KEY
-    ]
+    keys = [each.path for each in mismatches(settings, shape) if each.problem == _IGNORED_KEY]
+    # The shapes let any name stand under `features`, since Codex checks only its type.
+    if isinstance(features := settings.get("features"), dict):
+        keys += [("features", name) for name in features if name not in FEATURES]
+    return [(key_lines(text).get(key, 0), ".".join(map(str, key))) for key in dict.fromkeys(keys)]
