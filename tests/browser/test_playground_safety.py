@@ -7,28 +7,27 @@ from playwright.sync_api import expect
 
 from codex_guide.playground.engine import links
 from codex_guide.playground.engine.sheet import Question, Setup, Sheet
-from playground.browsing import PATIENCE_MS, answer, everyday, open_playground, settle
+from playground.browsing import (
+    PATIENCE_MS,
+    STORED,
+    answer,
+    everyday,
+    open_playground,
+    problem,
+    settle,
+)
 from playground.helpers import AUTO, CONFIG, ask
 
 TOKEN = "sk-Zx81kQ0mPa7Lw3Rt9Ybc"
 MARKUP = "<img src=x onerror=window.hacked=1>"
 WITH_MARKUP = f'{AUTO}"{MARKUP}" = 1\nsandbox_workspace_write.writable_roots = ["/{MARKUP}"]\n'
 FULL_ACCESS = 'sandbox_mode = "danger-full-access"\n'
-STORED = """async () => JSON.stringify([
-  { ...localStorage }, { ...sessionStorage }, document.cookie, history.state, location.href,
-  await indexedDB.databases(), await caches.keys(), window.name,
-])"""
 
 
 def share_link(page):
     page.click("#pg-share")
     expect(page.locator("#pg-copy")).to_be_enabled(timeout=PATIENCE_MS)
     return page.input_value("#pg-link")
-
-
-def problem(page):
-    page.wait_for_selector("#pg-problem", timeout=PATIENCE_MS)
-    return page.inner_text("#pg-problem")
 
 
 def test_a_token_is_in_no_link_request_or_storage(new_page, site_url):
@@ -44,9 +43,8 @@ def test_a_token_is_in_no_link_request_or_storage(new_page, site_url):
     page.fill("#pg-text", f'prefix_rule(["login", "{TOKEN}"], justification = "{TOKEN}")')
     page.fill("[name=target]", f"login {TOKEN}")
     share_link(page)
-    page.check("[name=with-question]")
-    expect(page.locator(".pg-contents")).to_contain_text("Run login …", timeout=PATIENCE_MS)
-    assert TOKEN not in page.inner_text("#pg-dialog")
+    expect(page.locator(".pg-checklist small")).to_have_text(["Left out", "Left out"])
+    assert TOKEN not in page.inner_text(".pg-contents")
     page.click("#pg-copy")
     link = page.evaluate("navigator.clipboard.readText()")
     address, _, fragment = link.partition("#")
@@ -58,6 +56,29 @@ def test_a_token_is_in_no_link_request_or_storage(new_page, site_url):
     friend.get_by_role("button", name="Your config").click()
     assert friend.input_value("#pg-text") == FULL_ACCESS
     assert everyday(friend, "~/.bashrc") == everyday(page, "~/.bashrc") == ["allowed"]
+
+
+def test_a_tick_lets_in_its_own_line_for_one_link(page, new_page, site_url):
+    open_playground(page, site_url)
+    page.click("#pg-more summary")
+    page.click("[data-add$='.rules']")
+    page.fill("#pg-text", f'prefix_rule(["deploy"], "forbidden")\nprefix_rule(["x", "{TOKEN}"])')
+    plain = share_link(page)
+    expect(page.locator(".pg-changes")).to_contain_text("Run deploy")
+    box = page.get_by_role("checkbox", name="deploy")
+    box.check()
+    expect(page.locator(".pg-checklist small")).to_have_text(["In the link", "Left out"])
+    expect(box).to_be_focused()
+    expect(page.locator(".pg-changes")).not_to_contain_text("Run deploy")
+    link = page.input_value("#pg-link")
+    assert TOKEN not in json.dumps(ask("open", fragment=link.partition("#")[2]))
+    page.click("#pg-close")
+    assert share_link(page) == plain
+
+    friend = open_playground(new_page(), link, "")
+    expect(friend.locator("[data-slot=partial]")).to_contain_text("leaves out")
+    friend.fill("[name=target]", "deploy")
+    assert answer(friend) == ["refused-by-rule"]
 
 
 def test_markup_in_a_link_and_in_a_config_stays_text(page, site_url):

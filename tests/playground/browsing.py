@@ -2,6 +2,10 @@
 
 # Generous, since a busy machine is no fault of the page.
 PATIENCE_MS = 120_000
+STORED = """async () => JSON.stringify([
+  { ...localStorage }, { ...sessionStorage }, document.cookie, history.state, location.href,
+  await indexedDB.databases(), await caches.keys(), window.name,
+])"""
 
 
 def open_playground(page, site_url, path="en/playground/"):
@@ -13,6 +17,18 @@ def open_playground(page, site_url, path="en/playground/"):
 def settle(page):
     """Wait until the answers are the worker's, and are about what is on the page."""
     page.wait_for_selector("#pg[data-live] #pg-slots:not([aria-busy])", timeout=PATIENCE_MS)
+
+
+def problem(page):
+    page.wait_for_selector("#pg-problem", timeout=PATIENCE_MS)
+    return page.inner_text("#pg-problem")
+
+
+def assert_asks_before(page, leave):
+    with page.expect_event("dialog") as asked:
+        leave()
+    assert asked.value.type == "beforeunload"
+    asked.value.dismiss()
 
 
 def _summaries(page, selector):

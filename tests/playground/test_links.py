@@ -9,7 +9,17 @@ import pytest
 
 from codex_guide.playground.engine import links
 from codex_guide.playground.engine.sheet import InputError, Question, Setup, Sheet, sheet_data
-from playground.helpers import AUTO, CONFIG, RULES, ask, attributes, elements, sheet
+from playground.helpers import (
+    AUTO,
+    CONFIG,
+    ROOT,
+    RULES,
+    ask,
+    attributes,
+    elements,
+    sheet,
+    summaries,
+)
 
 PIECES = [
     *("", " ", "\n", "\0", "\ud800", "沙盒", "😀", "`", "{a}", "'", '"', "\\", "..", "/", "~", "*"),
@@ -49,6 +59,15 @@ def test_a_sheet_survives_its_link():
     assert sheet_data(links.decode(links.encode(original))) == sheet_data(original)
 
 
+def test_links_that_the_first_release_made_still_open():
+    lines = (ROOT / "tests/playground/links_v1.jsonl").read_text(encoding="utf-8").splitlines()
+    assert len(lines) == 6
+    for link in map(json.loads, lines):
+        assert sheet_data(links.decode(link["fragment"]), whole=False) == link["sheet"]
+        reply = ask("view", sheet=ask("open", fragment=link["fragment"]))
+        assert summaries(reply, "explanation") == link["answer"], link["name"]
+
+
 def test_a_link_cut_short_or_altered_never_opens_as_something_else():
     fragment = links.encode(Sheet((Setup(files={CONFIG: AUTO}),)))
     original = ask("open", fragment=fragment)
@@ -81,8 +100,8 @@ def test_content_past_the_limits_is_refused(content, code):
 
 
 def test_a_setup_too_large_for_a_link_is_refused_when_sharing():
-    rules = "".join(f"prefix_rule(['a', '{n}'])\n" for n in range(6000))
-    reply = ask("share", sheet=sheet(files={RULES: rules}), withQuestion=False)
+    rules = "".join("prefix_rule(['git', 'push'])\n" for _ in range(6000))
+    reply = ask("share", sheet=sheet(files={RULES: rules}))
     assert "too much for a link" in reply["error"]
 
 
@@ -97,7 +116,7 @@ def test_any_link_gets_answers_or_a_message_and_no_markup_of_its_own():
         opened = ask("open", fragment=packed(json.dumps(data).encode()))
         if "error" in opened:
             continue
-        assert ask("share", sheet=opened, withQuestion=True).keys() & {"fragment", "error"}
+        assert ask("share", sheet=opened).keys() & {"fragment", "error"}
         assert ask("trust", sheet=opened, level="trusted").keys() & {"config", "error"}
         reply = ask("view", sheet=opened)
         nodes = [node for slot in reply.get("slots", {}).values() for node in slot]

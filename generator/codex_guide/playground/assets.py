@@ -10,6 +10,8 @@ from codex_guide.wording import Wording
 
 FOLDER = "assets/playground"
 _STATIC = Path(__file__).parent / "static"
+# This one stands in the page, and loads the others.
+_GUARD = "guard.js"
 
 # By cache folder and code. Without this, `mkdocs serve` would wait for npm at every reload.
 _failures: dict[tuple[Path, str], str] = {}
@@ -22,8 +24,18 @@ class Assets(NamedTuple):
     problem: str
 
 
+def guard_script() -> str:
+    return (_STATIC / _GUARD).read_text(encoding="utf-8")
+
+
+def page_scripts() -> list[str]:
+    names = sorted(path.name for path in _STATIC.glob("[!.]*.js"))
+    return [name for name in names if name not in (_GUARD, "worker.js")]
+
+
 def playground_assets(wordings: Mapping[str, Wording], cache: Path) -> Assets:
     files: dict[str, bytes | Path] = {path.name: path for path in sorted(_STATIC.glob("[!.]*"))}
+    del files[_GUARD]
     try:
         files |= _runtime_files(wordings, cache / "playground")
         problem = ""

@@ -8,7 +8,7 @@ from codex_guide.claims.setups import idle_scenario
 from codex_guide.model.limits import MAX_FILE_BYTES
 from codex_guide.model.scenario import Scenario
 from codex_guide.playground import form
-from codex_guide.playground.assets import FOLDER
+from codex_guide.playground.assets import FOLDER, guard_script, page_scripts
 from codex_guide.playground.engine import links
 from codex_guide.playground.engine.nodes import Node, el
 from codex_guide.playground.engine.pen import Pen, plain
@@ -29,6 +29,7 @@ _FIRST_CONFIG = 'sandbox_mode = "workspace-write"\napproval_policy = "on-request
 # The scripts show these when there may be no worker to word them.
 _SCRIPT_MESSAGES = (
     *("missing", "load-failed", "stopped", "not-text", "too-large", "name-taken"),
+    *("script-failed", "stalled", "retry", "handed-over"),
     *("share.copied", "share.copy-failed"),
 )
 _STYLES = ("answers.css", "playground.css")
@@ -52,7 +53,10 @@ def playground_html(wording: Wording, claims: ClaimSet, root: str) -> str:
             path: t.plain(f"file.{key}") for key, path in files.items() if key != "other"
         },
         "maxFileBytes": MAX_FILE_BYTES,
-        "messages": {key: t.plain(key) for key in _SCRIPT_MESSAGES},
+        "folder": f"{root}{FOLDER}",
+        "scripts": page_scripts(),
+        "messages": {key: t.plain(key) for key in _SCRIPT_MESSAGES}
+        | {"kept": t.plain("kept", count="{count}")},
     }
     names = {group: [setup.name for setup in setups] for group, setups in presets.items()}
     playground = el(
@@ -60,7 +64,7 @@ def playground_html(wording: Wording, claims: ClaimSet, root: str) -> str:
         [el("link", rel="stylesheet", href=f"{root}{FOLDER}/{name}") for name in _STYLES],
         form.page(t, names, _FIRST_CONFIG, view_of(sheet, 0, wording)),
         el("p.pg-note.pg-licences", el("a", t("licences"), href=f"{root}{FOLDER}/NOTICE.txt")),
-        el("script", type="module", src=f"{root}{FOLDER}/page.js"),
+        el("script", guard_script()),
         id="pg",
         data_settings=json.dumps(settings, ensure_ascii=False),
     )
@@ -79,6 +83,9 @@ def to_html(node: Node) -> str:
     if isinstance(node, str):
         return escape(node, quote=False)
     attributes = "".join(f' {name}="{escape(value)}"' for name, value in node.attributes.items())
+    if node.tag == "script":
+        # Browsers decode no entities there. Only the guide's own code is ever in one.
+        return f"<script{attributes}>{node.children[0]}</script>"
     if node.tag in _VOID_TAGS:
         return f"<{node.tag}{attributes}>"
     return f"<{node.tag}{attributes}>{''.join(map(to_html, node.children))}</{node.tag}>"

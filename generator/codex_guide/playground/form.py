@@ -7,6 +7,7 @@ from codex_guide.model.scenario import HOST_KINDS, REQUIRED_FIELDS
 from codex_guide.playground.engine.explanation import SETUP_LETTERS
 from codex_guide.playground.engine.nodes import Content, Element, Node, el
 from codex_guide.playground.engine.pen import Pen
+from codex_guide.playground.engine.scenarios import USER_CONFIG
 from codex_guide.playground.engine.view import PLATFORM_NAMES, View
 
 # The files that a reader can add, by the key of their name.
@@ -88,7 +89,12 @@ def _setup_side(t: Pen, presets: Mapping[str, list[str]], config: str, view: Vie
         ),
         el("p.pg-notice", id="pg-message", role="alert", hidden=True),
         _editor(t, config),
-        el("p.pg-note", t("replaced"), " ", _button(t("undo")), id="pg-undo", hidden=True),
+        el(
+            "p.pg-note",
+            [*t("replaced"), " ", _button(t("undo")), " ", el("span", id="pg-kept")],
+            id="pg-undo",
+            hidden=True,
+        ),
         _more(t, view),
         el("div", view.slots["findings"], data_slot="findings", id="pg-findings"),
         aria_label=t.plain("your-setup"),
@@ -101,7 +107,14 @@ def _editor(t: Pen, config: str) -> Element:
         el("div.pg-tabs", id="pg-tabs", role="group", aria_label=t.plain("files")),
         el(
             "div.pg-path",
-            el("input", id="pg-path", aria_label=t.plain("field.path"), **_PRIVATE),
+            el(
+                "input",
+                id="pg-path",
+                value=USER_CONFIG,
+                readonly=True,
+                aria_label=t.plain("field.path"),
+                **_PRIVATE,
+            ),
             _button(t("remove"), id="pg-remove", hidden=True),
         ),
         el(
@@ -138,7 +151,7 @@ def _more(t: Pen, view: View) -> Element:
             _field(t, "trust", el("select", _options(levels), id="pg-trust", autocomplete="off")),
             _field(t, "platform", _select("platform", PLATFORM_NAMES)),
             folders,
-            _check(t, "git"),
+            _check(t, "git", is_checked=True),
             id="pg-machine",
         ),
         id="pg-more",
@@ -214,7 +227,6 @@ def _share_dialog(t: Pen) -> Element:
         "dialog.pg-dialog",
         el("h2", t("share.title"), id="pg-share-title", tabindex=-1, autofocus=True),
         el("p", t("share.intro")),
-        _check(t, "with-question"),
         el("div", id="pg-preview"),
         el("input", id="pg-link", readonly=True, aria_label=t.plain("share.link"), **_PRIVATE),
         el(
@@ -236,8 +248,8 @@ def _field(t: Pen, name: str, control: Element, classes: str = "") -> Element:
     return el(f"label.pg-field{classes}", el("span", t(f"field.{name}")), control)
 
 
-def _check(t: Pen, name: str) -> Element:
-    box = el("input", type="checkbox", name=name, autocomplete="off")
+def _check(t: Pen, name: str, is_checked: bool = False) -> Element:
+    box = el("input", type="checkbox", name=name, checked=is_checked, autocomplete="off")
     return el("label.pg-check.pg-wide", box, el("span", t(f"field.{name}")))
 
 

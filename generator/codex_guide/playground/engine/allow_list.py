@@ -1,7 +1,7 @@
-"""Write a setup anew from its permission settings. None of the reader's text is copied over."""
+"""Write a setup anew from its permission settings. The reader's text passes through `Consent`."""
 
-import json
 import posixpath
+from functools import partial
 from typing import Any
 
 from codex_guide.model.flags import APPROVE_FOR_ME, BYPASS, parse_flags
@@ -9,26 +9,26 @@ from codex_guide.model.layers import dotted
 from codex_guide.model.machine import Machine
 from codex_guide.model.paths import is_within
 from codex_guide.model.rule_files import parse_rules
-from codex_guide.model.rules import Rule
-from codex_guide.model.schema import PERMISSION_REQUIREMENTS, PERMISSION_SETTINGS
-from codex_guide.model.shapes import Choice, Either, ListOf, Shape, TableOf
 from codex_guide.model.toml_file import Table, parse_toml
-from codex_guide.model.toml_lines import KeyPath
 from codex_guide.model.trust import repository_root
 from codex_guide.model.verdict import NoVerdictError
 from codex_guide.playground.engine.command_line import CommandLine, parse_command_line
-from codex_guide.playground.engine.masking import MASK, mask
+from codex_guide.playground.engine.consent import Consent
+from codex_guide.playground.engine.known_words import is_known_name, is_known_pattern
+from codex_guide.playground.engine.shared_settings import (
+    REQUIREMENTS,
+    SETTINGS,
+    Admits,
+    admitted,
+    fitting,
+    inline,
+)
 from codex_guide.playground.engine.sheet import Setup
 
-# Free text, and addresses that can carry a password. No verdict depends on them.
-_PRIVATE_KEYS = ("description", "justification", "proxy_url", "socks_url")
-# Under the wrong table these are the very mistake that a reader wants to show, and no secret.
-_MISPLACED: dict[str, Shape] = {
-    "network_access": bool,
-    **{key: PERMISSION_SETTINGS[key] for key in ("sandbox_mode", "approval_policy")},
-}
 _VARIABLES = ("CODEX_HOME", "TMPDIR", "TEMP", "TMP")
-_VALUE_FLAGS = ("--sandbox", "--ask-for-approval", "--profile", "--cd", "--add-dir")
+# `parse_flags` takes only Codex's own words for these.
+_CHOICE_FLAGS = ("--sandbox", "--ask-for-approval")
+_TEXT_FLAGS = ("--profile", "--cd", "--add-dir")
 _SWITCHES = (
     *(BYPASS, APPROVE_FOR_ME, "--search", "--strict-config", "--skip-git-repo-check"),
     *("--trust", "--ignore-user-config", "--ignore-rules"),
@@ -36,54 +36,69 @@ _SWITCHES = (
 
 
 class Rewriter:
-    """Rewrites one setup, and notes what it had to leave out."""
+    """Rewrites one setup. A line goes in whole or not at all, so none changes its meaning."""
 
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: Machine, consent: Consent) -> None:
         self._machine = machine
-        self.left_out: list[str] = []
-        self.unreadable: list[str] = []
-        self.has_masked = False
+        self._consent = consent
 
     def setup(self, setup: Setup) -> Setup:
+        """Its name stays behind."""
+        files = {}
+        for name, text in setup.files.items():
+            if self._admits_names("path", name, name):
+                files[name] = self._file(name, text)
         return Setup(
-            files={self.text(name): self._file(name, text) for name, text in setup.files.items()},
+            files=files,
             command=self._command(setup),
             platform=setup.platform,
-            home=self.text(setup.home),
-            project=self.text(setup.project),
-            cwd=self.text(setup.cwd),
+            home=self._folder("home", setup.home),
+            project=self._folder("project", setup.project),
+            cwd=self._folder("cwd", setup.cwd),
             git=setup.git,
-            links={self.text(link): self.text(target) for link, target in setup.links.items()},
+            links={
+                link: target
+                for link, target in setup.links.items()
+                if self._admits_names("link", f"{link} → {target}", link, target)
+            },
         )
 
-    def text(self, text: str) -> str:
-        masked = mask(text)
-        self.has_masked |= masked != text
-        return masked
+    def _admits_names(self, field: str, line: str, *names: str) -> bool:
+        return self._consent.admits(line, is_known=all(map(is_known_name, names)), field=field)
+
+    def _folder(self, field: str, path: str) -> str:
+        return path if self._admits_names(field, path, path) else ""
 
     def _file(self, name: str, text: str) -> str:
         base = posixpath.basename(name.replace("\\", "/"))
+        admits = partial(self._consent.admits, file=name)
         try:
             if base.endswith(".rules"):
-                return self._rules(name, text)
+                return self._rules(name, text, admits)
             if base == "requirements.toml":
-                return _toml(self._table(parse_toml(text, name), PERMISSION_REQUIREMENTS))
+                table = fitting(parse_toml(text, name), REQUIREMENTS, self._consent.never_shared)
+                return _toml(admitted(table, admits))
             if base.endswith("config.toml"):
-                return _toml(self._settings(parse_toml(text, name)))
+                return _toml(self._settings(parse_toml(text, name), admits))
         except NoVerdictError:
-            self.unreadable.append(name)
+            self._consent.unreadable.append(name)
         if base == ".git" and text.startswith("gitdir:"):
-            return self.text(text.splitlines()[0])
+            line = text.splitlines()[0]
+            if admits(line, is_known=is_known_name(line.removeprefix("gitdir:").strip())):
+                return line
         # Of any other file, only its being there matters.
         return ""
 
-    def _settings(self, table: Table) -> Table:
+    def _settings(self, table: Table, admits: Admits) -> Table:
+        never_shared = self._consent.never_shared
         projects = table.get("projects")
         if isinstance(projects, dict):
             own = {path: entry for path, entry in projects.items() if self._is_this_project(path)}
-            self.left_out += [dotted(("projects", path)) for path in projects if path not in own]
+            never_shared += [dotted(("projects", path)) for path in projects if path not in own]
             table = table | {"projects": own}
-        return self._table(table, PERMISSION_SETTINGS)
+            if not own:
+                del table["projects"]
+        return admitted(fitting(table, SETTINGS, never_shared), admits)
 
     def _is_this_project(self, text: str) -> bool:
         """The names of a reader's other projects are nobody's business."""
@@ -92,73 +107,38 @@ class Rewriter:
         is_near = is_within(machine.cwd, path) or path == repository_root(machine)
         return is_near and machine.spelling.is_absolute(text)
 
-    def _table(self, table: Table, allowed: dict[str, Shape]) -> Table:
-        kept = self._keep(table, TableOf(allowed), ())
-        return {key: value for key, value in kept.items() if value != {}}
-
-    def _keep(self, value: Any, shape: Shape | None, path: KeyPath) -> Any:
-        """What of a value has the shape; None if nothing has."""
-        for option in shape.options if isinstance(shape, Either) else (shape,):
-            if isinstance(option, Choice) and value in (*option.values, *option.aliases):
-                return value
-            if isinstance(option, ListOf) and isinstance(value, list):
-                items = (self._keep(item, option.item, path) for item in value)
-                return [item for item in items if item is not None]
-            if isinstance(option, TableOf) and isinstance(value, dict):
-                return self._keep_entries(value, option, path)
-            if option in (bool, int, str) and type(value) is option:
-                return self.text(value) if isinstance(value, str) else value
-        self.left_out.append(dotted(path))
-        return None
-
-    def _keep_entries(self, table: Table, shape: TableOf, path: KeyPath) -> Table:
-        kept = {}
-        for key, value in table.items():
-            inner = shape.fields.get(key) or shape.others or _MISPLACED.get(key)
-            is_private = key in _PRIVATE_KEYS and key in shape.fields
-            if (item := self._keep(value, None if is_private else inner, (*path, key))) is not None:
-                kept[key if key in shape.fields else self.text(key)] = item
-        return kept
-
-    def _rules(self, name: str, text: str) -> str:
+    def _rules(self, name: str, text: str, admits: Admits) -> str:
         rules = parse_rules(text, name, self._machine.platform)
         if rules.error:
-            self.unreadable.append(name)
-        calls = [
-            _call("prefix_rule", pattern=self._pattern(rule), decision=rule.decision)
-            for rule in rules.prefix_rules
-        ]
-        calls += [
+            self._consent.unreadable.append(name)
+        # Each call, and whether all its words are known.
+        calls: list[tuple[str, bool]] = []
+        for rule in rules.prefix_rules:
+            pattern = [words[0] if len(words) == 1 else list(words) for words in rule.pattern]
+            call = _call("prefix_rule", pattern=pattern, decision=rule.decision)
+            calls.append((call, is_known_pattern(rule.pattern)))
+        for host, decision, _ in rules.network_rules:
             # The model does not tell protocols apart.
-            _call("network_rule", host=self.text(host), protocol="https", decision=decision)
-            for host, decision, _ in rules.network_rules
-        ]
+            call = _call("network_rule", host=host, protocol="https", decision=decision)
+            calls.append((call, is_known_name(host)))
         for program, paths in rules.executables.items():
-            shown = [self.text(self._machine.show(path)) for path in paths]
-            calls.append(_call("host_executable", name=self.text(program), paths=shown))
-        return "".join(calls)
-
-    def _pattern(self, rule: Rule) -> list[str | list[str]]:
-        """Up to the first word that may be a secret. The rule then matches no real command."""
-        pattern: list[str | list[str]] = []
-        before: tuple[str, ...] = ("",)
-        for options in rule.pattern:
-            # A secret is often known only by the flag before it.
-            flag = next((word for word in before if mask(f"{word} x") != f"{word} x"), "")
-            if any(self.text(f"{flag} {word}") != f"{flag} {word}" for word in options):
-                return [*pattern, MASK]
-            pattern.append(options[0] if len(options) == 1 else list(options))
-            before = options
-        return pattern
+            shown = list(map(self._machine.show, paths))
+            call = _call("host_executable", name=program, paths=shown)
+            calls.append((call, all(map(is_known_name, (program, *shown)))))
+        return "".join(f"{call}\n" for call, is_known in calls if admits(call, is_known=is_known))
 
     def _command(self, setup: Setup) -> str:
         line = parse_command_line(setup.command, setup.platform)
-        env = {name: self.text(line.env[name]) for name in _VARIABLES if name in line.env}
-        self.left_out += [name for name in line.env if name not in env]
+        env = {}
+        for name, value in line.env.items():
+            if name not in _VARIABLES:
+                self._consent.never_shared.append(name)
+            elif self._admits_names("command", f"{name}={value}", value):
+                env[name] = value
         try:
             args = self._arguments(line)
         except NoVerdictError:
-            self.unreadable.append("codex …")
+            self._consent.unreadable.append("codex …")
             args = []
         return str(CommandLine(env, line.client, tuple(args)))
 
@@ -168,13 +148,18 @@ class Rewriter:
         for name, values in flags.given.items():
             if name in _SWITCHES:
                 args.append(name)
-            elif name in _VALUE_FLAGS:
-                args += [word for value in values for word in (name, self.text(value))]
+            elif name in _CHOICE_FLAGS:
+                args += [name, values[-1]]
+            elif name in _TEXT_FLAGS:
+                for value in values:
+                    if self._admits_names("command", f"{name} {value}", value):
+                        args += [name, value]
             elif name not in ("--config", "--enable", "--disable"):
-                self.left_out.append(name)
+                self._consent.never_shared.append(name)
+        admits = partial(self._consent.admits, field="command")
         for flag, table in flags.overrides():
             if flag not in _SWITCHES:
-                for key, value in self._settings(table).items():
+                for key, value in self._settings(table, admits).items():
                     args += ["-c", _assignment(key, value)]
         return args
 
@@ -191,18 +176,9 @@ def _assignment(key: str, value: Any) -> str:
         [(name, inner)] = value.items()
         if name.isidentifier():
             return _assignment(f"{key}.{name}", inner)
-    return f"{key}={_inline(value)}"
-
-
-def _inline(value: Any) -> str:
-    """On one line. JSON spells strings, numbers and switches as TOML and Starlark do."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{_inline(k)}={_inline(v)}" for k, v in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(_inline, value)) + "]"
-    return json.dumps(value, ensure_ascii=False)
+    return f"{key}={inline(value)}"
 
 
 def _call(function: str, /, **arguments: Any) -> str:
-    written = ", ".join(f"{name} = {_inline(value)}" for name, value in arguments.items())
-    return f"{function}({written})\n"
+    written = ", ".join(f"{name} = {inline(value)}" for name, value in arguments.items())
+    return f"{function}({written})"

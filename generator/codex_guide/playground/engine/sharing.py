@@ -1,20 +1,24 @@
-"""Make a share link, and the preview of what it holds."""
+"""Make a share link, and the preview of what it holds and leaves out."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from codex_guide.action_words import action_spans
 from codex_guide.model.scenario import Action
 from codex_guide.playground.engine import links
 from codex_guide.playground.engine.allow_list import Rewriter
+from codex_guide.playground.engine.consent import Consent, Line
 from codex_guide.playground.engine.explanation import SETUP_LETTERS
+from codex_guide.playground.engine.link_changes import Comparison, Trial, compare
 from codex_guide.playground.engine.nodes import Element, Node, el, from_spans
 from codex_guide.playground.engine.pen import Pen
 from codex_guide.playground.engine.scenarios import action_of, question_of, survey_setup
 from codex_guide.playground.engine.sheet import Question, Setup, Sheet
-from codex_guide.playground.engine.view import PLATFORM_NAMES, everyday_rows, explain_all
+from codex_guide.playground.engine.view import PLATFORM_NAMES
 from codex_guide.wording import Wording
 
 _MAX_NAMED = 20
+_MAX_CHANGES = 3
 
 
 class Share(NamedTuple):
@@ -22,53 +26,121 @@ class Share(NamedTuple):
     preview: list[Node]
 
 
-def share(sheet: Sheet, with_question: bool, wording: Wording) -> Share:
-    """A typed command can hold anything, so the question goes in only when the reader says so."""
+def share(sheet: Sheet, ticked: Collection[str], wording: Wording) -> Share:
+    """`ticked` has the `key` of each line of their own that the reader lets in."""
     t = Pen(wording)
-    rewriters = []
-    for survey in map(survey_setup, sheet.setups):
-        rewriters.append(Rewriter(survey.policy.machine if survey.policy else survey.machine))
-    setups = tuple(r.setup(setup) for r, setup in zip(rewriters, sheet.setups, strict=True))
-    question = _masked(sheet.question, rewriters[0]) if with_question else Question()
-    fragment = links.encode(Sheet(setups, question))
-    # The preview and the comparison are of what the link's reader will get.
-    shared = links.decode(fragment)
+    consents = [Consent(letter, ticked) for letter in SETUP_LETTERS[: len(sheet.setups)]]
+    setups = list(map(_rewritten, sheet.setups, consents))
+    has_withheld = any(consent.has_withheld for consent in consents)
+    # A claim's question is exact only for the claim's own setup.
+    question = sheet.question._replace(exact=sheet.question.exact and not has_withheld)
+    comparisons = []
+    for index, own in enumerate(sheet.setups):
+        comparison = compare(own, setups[index], sheet.question, question)
+        comparisons.append(comparison)
+        if own.partial or consents[index].has_withheld or not _is_same(comparison):
+            setups[index] = setups[index]._replace(partial=True)
+    asking = Consent("", ticked)
+    fragment = links.encode(Sheet(tuple(setups), _admitted_question(t, question, asking)))
 
-    warnings = [t("share.unreadable", name=name) for r in rewriters for name in r.unreadable]
-    if any(rewriter.has_masked for rewriter in rewriters):
-        warnings.append(t("share.masked"))
-    if _summaries(sheet, sheet.question) != _summaries(shared, sheet.question):
-        warnings.append(t("share.differs"))
-    preview: list[Node] = [el("p.pg-notice", warning) for warning in warnings]
-    if not warnings:
-        preview.append(el("p.pg-same", t("share.same")))
-    preview.append(_contents(t, shared))
-    if names := list(dict.fromkeys(name for r in rewriters for name in r.left_out)):
-        listed = [el("code", name) for name in names[:_MAX_NAMED]]
-        rest = t("and-more", count=len(names) - _MAX_NAMED) if names[_MAX_NAMED:] else None
-        preview.append(el("p.pg-left-out", t("share.left-out"), listed, rest))
-    return Share(fragment, preview)
+    lines = {line: is_in for one in (*consents, asking) for line, is_in in one.lines.items()}
+    preview: list[Node | None] = [
+        *_checklist(t, lines, is_comparison=len(setups) > 1),
+        *(el("p.pg-notice", t("share.unreadable", name=n)) for c in consents for n in c.unreadable),
+        _effect(t, comparisons, has_withheld),
+        el("h3", t("share.contents"), id="pg-contents-title"),
+        # Read back, so that the preview is of what the link's reader will get.
+        _contents(t, links.decode(fragment)),
+        _never_shared(t, consents),
+    ]
+    return Share(fragment, list(filter(None, preview)))
 
 
-def _masked(question: Question, rewriter: Rewriter) -> Question:
+def _rewritten(setup: Setup, consent: Consent) -> Setup:
+    survey = survey_setup(setup)
+    machine = survey.policy.machine if survey.policy else survey.machine
+    return Rewriter(machine, consent).setup(setup)
+
+
+def _is_same(comparison: Comparison) -> bool:
+    return comparison.has_same_policy and not comparison.changed
+
+
+def _admitted_question(t: Pen, question: Question, consent: Consent) -> Question:
     """Made from the action, so that no text comes along from a field that is now hidden."""
     action = action_of(question)
     if action is None:
         return Question()
+    text = "\n".join(map(_text_of, _question_contents(t, action)))
+    if not consent.admits(text, is_known=False, field="question"):
+        return Question()
     bare = question_of(action)
     return question._replace(
-        target=rewriter.text(bare.target),
-        to=rewriter.text(bare.to),
-        writes=rewriter.text(bare.writes),
-        connects=rewriter.text(bare.connects),
+        target=bare.target, to=bare.to, writes=bare.writes, connects=bare.connects
     )
 
 
-def _summaries(sheet: Sheet, question: Question) -> list[str]:
-    surveys = [survey_setup(setup) for setup in sheet.setups]
-    verdicts = [verdict for row in everyday_rows(surveys) for verdict in row.verdicts]
-    verdicts += [explanation.verdict for explanation in explain_all(sheet, surveys, question)]
-    return [verdict.summary for verdict in verdicts]
+def _text_of(node: Node) -> str:
+    return node if isinstance(node, str) else "".join(map(_text_of, node.children))
+
+
+def _checklist(t: Pen, lines: dict[Line, bool], is_comparison: bool) -> list[Node]:
+    if not lines:
+        return []
+    groups: dict[Line, list[Element]] = {}
+    for line, is_in in lines.items():
+        box = el("input", type="checkbox", value=line.key, checked=is_in, autocomplete="off")
+        state = el("small", t("share.line-in" if is_in else "share.line-out"))
+        row = el("label.pg-check", box, el("code", line.text), state)
+        groups.setdefault(line._replace(text=""), []).append(row)
+    fieldsets = []
+    for place, rows in groups.items():
+        letter = el("b.pg-letter", place.setup) if is_comparison and place.setup else None
+        legend = el("legend", letter, place.file or t(f"field.{place.field}"))
+        fieldsets.append(el("fieldset", legend, rows))
+    left_out = list(lines.values()).count(False)
+    return [
+        el("h3", t("share.own-lines", count=left_out, total=len(lines))),
+        el("p.pg-note", t("share.own-lines.hint")),
+        el("div.pg-checklist", fieldsets),
+    ]
+
+
+def _effect(t: Pen, comparisons: list[Comparison], has_withheld: bool) -> Element:
+    """Green only if nothing was held back: a line can matter to an action that was not tried."""
+    changes = [
+        _change(t, trial, letter if len(comparisons) > 1 else "")
+        for letter, comparison in zip(SETUP_LETTERS, comparisons, strict=False)
+        for trial in comparison.changed
+    ]
+    tried = sum(comparison.tried for comparison in comparisons)
+    if changes:
+        rest = len(changes) - _MAX_CHANGES
+        more = el("li", t("and-more", count=rest)) if rest > 0 else None
+        listed = el("ul.pg-changes", changes[:_MAX_CHANGES], more)
+        return el("div.pg-notice", el("p", t("share.differs")), listed)
+    if has_withheld or not all(map(_is_same, comparisons)):
+        return el("p.pg-notice", t("share.may-differ", count=tried))
+    return el("p.pg-same", t("share.same", count=tried))
+
+
+def _change(t: Pen, trial: Trial, letter: str) -> Element:
+    here, there = (t.wording.text(f"verdict.{v.summary}") for v in (trial.here, trial.in_link))
+    return el(
+        "li",
+        el("b.pg-letter", letter) if letter else None,
+        from_spans(action_spans(trial.action, t.wording)),
+        el("span", t("share.change", here=here, there=there)),
+    )
+
+
+def _never_shared(t: Pen, consents: list[Consent]) -> Element | None:
+    names = list(dict.fromkeys(name for consent in consents for name in consent.never_shared))
+    if not names:
+        return None
+    listed = [el("code", name) for name in names[:_MAX_NAMED]]
+    rest = t("and-more", count=len(names) - _MAX_NAMED) if names[_MAX_NAMED:] else None
+    return el("p.pg-left-out", t("share.left-out"), listed, rest)
 
 
 def _contents(t: Pen, sheet: Sheet) -> Element:
@@ -79,7 +151,9 @@ def _contents(t: Pen, sheet: Sheet) -> Element:
         parts += _setup_contents(t, setup)
     if action := action_of(sheet.question):
         parts += _question_contents(t, action)
-    return el("div.pg-contents", parts, tabindex=0, role="group", aria_label=t.plain("share.title"))
+    return el(
+        "div.pg-contents", parts, tabindex=0, role="group", aria_labelledby="pg-contents-title"
+    )
 
 
 def _setup_contents(t: Pen, setup: Setup) -> list[Node]:

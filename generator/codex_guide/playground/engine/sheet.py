@@ -33,6 +33,8 @@ class Setup(NamedTuple):
     cwd: str = ""
     git: bool = True
     links: Mapping[str, str] = _NOTHING
+    # It came in a link that lacks some of its sender's settings.
+    partial: bool = False
 
 
 class Question(NamedTuple):

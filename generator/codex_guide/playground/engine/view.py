@@ -56,7 +56,9 @@ def view_of(sheet: Sheet, active: int, wording: Wording) -> View:
     guide_rows = _guide_rows(sheet, surveys)
     # A table that says "will not start" on every row adds nothing.
     has_answers = any(one.policy for one in surveys)
-    slots = {
+    is_partial = any(one.partial for one in sheet.setups)
+    slots: dict[str, list[Node]] = {
+        "partial": [el("p.pg-notice", t("partial"))] if is_partial else [],
         "folders": _folders_view(t, setup, survey),
         "explanation": explanation,
         "findings": findings_view(t, findings),

@@ -35,7 +35,7 @@ class Worker:
             return sheet_data(sheet._replace(setups=setups, offered=offered))
         sheet = parse_sheet(request["sheet"])
         if request["op"] == "share":
-            return share(sheet, request["withQuestion"], self._wording)._asdict()
+            return share(sheet, set(request.get("ticked", ())), self._wording)._asdict()
         if request["op"] == "trust":
             return {"config": with_trust(sheet.setups[request["active"]], request["level"])}
         return view_of(sheet, request["active"], self._wording)._asdict()

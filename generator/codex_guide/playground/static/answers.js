@@ -1,17 +1,28 @@
 // Ask the worker about the sheet, and show what it says.
-import { byId, fill } from "./dom.js";
+import { byId, fill, guard, listen } from "./dom.js";
 import { showMarks } from "./editor.js";
 import { engine, EngineError } from "./engine.js";
 import { settings, state } from "./state.js";
 
 const slots = byId("slots");
-engine.watchProgress((fraction) => {
-  byId("loading").hidden = fraction === null;
-  byId("progress").value = fraction ?? 0;
-});
 let marks = [];
 let isAsking = false;
 let next = null;
+let wasStalled = false;
+
+function showLoading() {
+  byId("loading").hidden = engine.progress === null;
+  byId("progress").value = engine.progress ?? 0;
+  if (engine.isStalled !== wasStalled && !guard.hasFailed) {
+    guard.showProblem(engine.isStalled ? settings.messages.stalled : "");
+  }
+  wasStalled = engine.isStalled;
+}
+
+export function setUpAnswers() {
+  listen(engine, "change", showLoading);
+  showLoading();
+}
 
 // The reply; it has `error`, for the reader, if there is no other.
 export async function ask(op, request = {}) {
@@ -29,18 +40,30 @@ export async function refresh(afterwards = () => {}) {
   if (isAsking) return;
   isAsking = true;
   let view, callback;
-  while (next) {
-    [callback, next] = [next, null];
-    view = await ask("view");
+  try {
+    while (next) {
+      [callback, next] = [next, null];
+      view = await ask("view");
+    }
+  } finally {
+    isAsking = false;
   }
-  isAsking = false;
+  const isOpeningLink = byId("question").inert;
+  if (guard.hasFailed || isOpeningLink) return;
   show(view);
   if (!view.error) callback(view);
+}
+
+export function retry() {
+  engine.restartIfStalled();
+  refresh();
 }
 
 // The answers on the page are about other text, until the worker replies.
 export function markStale() {
   slots.setAttribute("aria-busy", "true");
+  // While Python loads, the reply is not a moment away.
+  if (engine.progress !== null) guard.showAnswers(false);
 }
 
 export function showFileMarks() {
@@ -48,15 +71,16 @@ export function showFileMarks() {
 }
 
 function show(view) {
-  byId("problem").hidden = !view.error;
-  byId("problem-text").textContent = view.error ?? "";
-  byId("retry").hidden = !view.canRetry;
-  // The answers that came with the page stay for as long as they are about the text in it.
-  slots.hidden = Boolean(view.error) && (slots.hasAttribute("aria-busy") || slots.hidden);
-  slots.removeAttribute("aria-busy");
+  guard.showProblem(view.error ?? "", Boolean(view.canRetry));
   marks = view.marks ?? [];
   showFileMarks();
-  if (view.error) return;
+  if (!view.error) showView(view);
+  // The answers that came with the page stay for as long as they are about the text in it.
+  else if (slots.hasAttribute("aria-busy")) guard.showAnswers(false);
+  slots.removeAttribute("aria-busy");
+}
+
+function showView(view) {
   for (const slot of document.querySelectorAll("[data-slot]")) {
     fill(slot, view.slots[slot.dataset.slot]);
   }
@@ -64,6 +88,9 @@ function show(view) {
     byId("machine").querySelector(`[name=${name}]`).placeholder = text;
   }
   byId("trust").value = view.trust;
-  fill(byId("announcement"), [view.announcement]);
+  if (byId("announcement").textContent !== view.announcement) {
+    byId("announcement").textContent = view.announcement;
+  }
+  guard.showAnswers(true);
   document.getElementById("pg").dataset.live = "";
 }

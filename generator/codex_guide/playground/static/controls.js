@@ -2,7 +2,7 @@
 import { showFileMarks } from "./answers.js";
 import { byId, fill, showValues } from "./dom.js";
 import { showText } from "./editor.js";
-import { canUndo, currentSetup, settings, state } from "./state.js";
+import { currentSetup, earlier, settings, state } from "./state.js";
 
 export function showControls() {
   const { setups, offered } = state.sheet;
@@ -12,7 +12,9 @@ export function showControls() {
   showQuestion();
   showLetters();
   byId("compare").hidden = setups.length > 1;
-  byId("undo").hidden = !canUndo();
+  byId("undo").hidden = !earlier.length;
+  byId("kept").hidden = earlier.length < 2;
+  byId("kept").textContent = settings.messages.kept.replace("{count}", earlier.length);
   byId("offered").hidden = !offered.length;
   const option = ({ name }, index) => ["option", { value: `offered:${index}` }, [name]];
   fill(byId("offered"), offered.map(option));

@@ -1,5 +1,8 @@
 // Nothing in the playground parses markup, so no text can become any.
 
+// From guard.js.
+export const guard = window.playgroundGuard;
+
 export const byId = (name) => document.getElementById(`pg-${name}`);
 
 // A node is a string, or [tag, attributes, children].
@@ -22,14 +25,19 @@ export function fill(element, nodes) {
   element.replaceChildren(...nodes.map(build));
 }
 
+// The guard removes these listeners before it loads the scripts again.
+export function listen(target, type, callback, options = {}) {
+  target.addEventListener(type, callback, { ...options, signal: guard.signal });
+}
+
 // Calls back for finished text only: half-composed Chinese is not yet what the reader means.
 export function onEdit(element, callback) {
-  element.addEventListener("input", (event) => event.isComposing || callback(event.target));
-  element.addEventListener("compositionend", (event) => callback(event.target));
+  listen(element, "input", (event) => event.isComposing || callback(event.target));
+  listen(element, "compositionend", (event) => callback(event.target));
 }
 
 export function onClick(element, selector, callback) {
-  element.addEventListener("click", (event) => {
+  listen(element, "click", (event) => {
     const target = event.target.closest(selector);
     if (target) callback(target.dataset);
   });
@@ -38,6 +46,11 @@ export function onClick(element, selector, callback) {
 const property = (control) => (control.type === "checkbox" ? "checked" : "value");
 
 export const valueOf = (control) => control[property(control)];
+
+export function valuesIn(container) {
+  const controls = [...container.querySelectorAll("[name]")];
+  return Object.fromEntries(controls.map((control) => [control.name, valueOf(control)]));
+}
 
 export function showValues(container, values) {
   for (const control of container.querySelectorAll("[name]")) {

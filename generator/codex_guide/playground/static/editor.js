@@ -1,5 +1,5 @@
 // A plain textarea, which every input method and screen reader knows, over numbers and marks.
-import { byId, fill, onEdit } from "./dom.js";
+import { byId, fill, listen, onEdit } from "./dom.js";
 
 const area = byId("text");
 const numbers = byId("numbers");
@@ -20,8 +20,8 @@ function followScroll() {
 }
 
 export function onTextEdit(callback) {
-  area.addEventListener("input", numberLines);
-  area.addEventListener("scroll", followScroll);
+  listen(area, "input", numberLines);
+  listen(area, "scroll", followScroll);
   onEdit(area, () => callback(area.value));
 }
 

@@ -1,25 +1,26 @@
 // The page's end of the worker. A worker that fails or takes too long is replaced.
 
 const TIMEOUT_MS = 10_000;
+// With no byte for this long, the reader is told. The download goes on, and may still finish.
+const STALL_MS = 15_000;
 
 // `message` is the key of what to tell the reader: missing, load-failed or stopped.
 export class EngineError extends Error {}
 
-class Engine {
+// Sends "change" when `progress` or `isStalled` does.
+class Engine extends EventTarget {
   // A fraction while Python loads, and null otherwise.
-  #progress = null;
-  #onProgress = () => {};
+  progress = null;
+  isStalled = false;
+  #stallTimer;
   #worker = null;
+  #onMessage = () => {};
   #started = null;
   #queue = Promise.resolve();
 
   constructor() {
+    super();
     this.#warmUp();
-  }
-
-  watchProgress(callback) {
-    this.#onProgress = callback;
-    callback(this.#progress);
   }
 
   // Requests are answered one at a time, in order.
@@ -28,6 +29,11 @@ class Engine {
     const reply = this.#queue.then(() => this.#send(text));
     this.#queue = reply.catch(() => {});
     return reply;
+  }
+
+  // The requests that are waiting go to the new worker.
+  restartIfStalled() {
+    if (this.isStalled) this.#spawn();
   }
 
   async #send(text) {
@@ -48,32 +54,43 @@ class Engine {
   }
 
   #start() {
-    this.#started ??= this.#load();
+    this.#started ??= this.#load().catch((error) => {
+      this.#stop();
+      throw error;
+    });
     return this.#started;
   }
 
   async #load() {
-    const options = { type: "module", name: document.documentElement.lang };
-    this.#worker = new Worker(new URL("worker.js", import.meta.url), options);
-    this.#report(0);
     try {
+      this.#spawn();
       await this.#nextMessage("load-failed");
-    } catch (error) {
-      this.#stop();
-      throw error;
     } finally {
       this.#report(null);
     }
   }
 
+  #spawn() {
+    this.#worker?.terminate();
+    const options = { type: "module", name: document.documentElement.lang };
+    this.#worker = new Worker(new URL("worker.js", import.meta.url), options);
+    this.#worker.onerror = () => this.#onMessage({ crashed: true });
+    this.#worker.onmessage = ({ data }) => this.#onMessage(data);
+    this.#report(0);
+  }
+
   #stop() {
-    this.#worker.terminate();
+    this.#worker?.terminate();
     this.#worker = this.#started = null;
   }
 
-  #report(progress) {
-    this.#progress = progress;
-    this.#onProgress(progress);
+  #report(progress, isStalled = false) {
+    Object.assign(this, { progress, isStalled });
+    clearTimeout(this.#stallTimer);
+    if (progress !== null && !isStalled) {
+      this.#stallTimer = setTimeout(() => this.#report(progress, true), STALL_MS);
+    }
+    this.dispatchEvent(new Event("change"));
   }
 
   #nextMessage(failure, timeout) {
@@ -81,10 +98,11 @@ class Engine {
     return new Promise((resolve, reject) => {
       const fail = (key) => reject(new EngineError(key));
       if (timeout) timer = setTimeout(() => fail(failure), timeout);
-      this.#worker.onerror = () => fail(failure);
-      this.#worker.onmessage = ({ data }) => {
-        if (data.progress) this.#report(data.progress);
-        else if (data.failed) fail(data.failed);
+      this.#onMessage = (data) => {
+        if ("progress" in data) {
+          // The count can lag behind the worker's own reading of a file.
+          if (this.progress !== null) this.#report(data.progress);
+        } else if (data.failed || data.crashed) fail(data.failed ?? failure);
         else resolve(data);
       };
     }).finally(() => clearTimeout(timer));

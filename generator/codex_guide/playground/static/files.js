@@ -1,5 +1,13 @@
 // Adding, opening and renaming the files of the setup that is being edited.
-import { currentSetup, saveForUndo, settings, state } from "./state.js";
+import {
+  currentSetup,
+  endExactness,
+  keep,
+  keepState,
+  noteSetupEdit,
+  settings,
+  state,
+} from "./state.js";
 
 const profileOf = (path) => /^~\/\.codex\/([\w-]+)\.config\.toml$/.exec(path)?.[1];
 
@@ -23,7 +31,9 @@ export function addFile(path, text = currentSetup().files[path] ?? "") {
 }
 
 export function removeFile() {
-  saveForUndo();
+  // Even a file that came with a link or a preset can be brought back.
+  keepState();
+  endExactness();
   delete currentSetup().files[state.file];
   moveProfileFlag(state.file, "");
 }
@@ -63,7 +73,10 @@ export async function openFiles(files) {
       return `${file.name}: ${settings.messages["not-text"]}`;
     }
   }
-  saveForUndo();
-  for (const [path, text] of opened) addFile(path, text);
+  for (const [path, text] of opened) {
+    if (currentSetup().files[path]) keep("setup");
+    addFile(path, text);
+    noteSetupEdit();
+  }
   return "";
 }

@@ -1,26 +1,40 @@
 // What each control does. Every answer comes from Python, in the worker.
-import { ask, markStale, refresh } from "./answers.js";
+import { ask, markStale, refresh, retry, setUpAnswers } from "./answers.js";
 import { showControls, showLetters, showQuestion, tell } from "./controls.js";
-import { byId, onClick, onEdit, valueOf } from "./dom.js";
+import { byId, guard, listen, onClick, onEdit, valueOf, valuesIn } from "./dom.js";
 import { goToLine, onTextEdit, scrollToLine } from "./editor.js";
 import { addFile, openFiles, removeFile, renameFile } from "./files.js";
+import { setUpLeaving, takeOver } from "./leaving.js";
 import { setUpSharing } from "./share.js";
-import { currentSetup, saveForUndo, settings, state, undo } from "./state.js";
+import {
+  borrowQuestion,
+  bringBack,
+  currentSetup,
+  endExactness,
+  hasWork,
+  keep,
+  noteQuestionEdit,
+  noteSetupEdit,
+  settings,
+  state,
+} from "./state.js";
 
 const root = document.getElementById("pg");
-const hasLink = () => /^#v\d+\./.test(location.hash);
-const on = (name, event, callback) => byId(name).addEventListener(event, callback);
+const on = (name, event, callback) => listen(byId(name), event, callback);
+// Whether the address holds a link that could not be read yet.
+let isLinkWaiting = false;
 
 function answerAgain(afterwards) {
   // Otherwise the address bar would look like a link to what is now on the page.
-  if (hasLink()) history.replaceState(null, "", location.pathname);
+  if (guard.hasLink()) history.replaceState(null, "", location.pathname);
+  isLinkWaiting = false;
   markStale();
   refresh(afterwards);
 }
 
 // After the reader's typing, which the controls already show.
 function edited() {
-  state.isEdited = true;
+  noteSetupEdit();
   currentSetup().name = byId("preset").value = "";
   tell();
   showLetters();
@@ -70,7 +84,8 @@ function setUpEditor() {
   });
   on("remove", "click", () => {
     removeFile();
-    changed();
+    currentSetup().name = byId("preset").value = "";
+    changed({ isEdit: false });
     byId("text").focus();
   });
   on("path", "change", ({ target }) => {
@@ -81,7 +96,7 @@ function setUpEditor() {
   });
   on("undo", "click", ({ target }) => {
     if (!target.closest("button")) return;
-    undo();
+    bringBack();
     byId("preset").value = "";
     changed({ isEdit: false });
     byId("text").focus();
@@ -98,19 +113,13 @@ function setUpOpening() {
   };
   on("open", "click", () => byId("file").click());
   on("file", "change", ({ target }) => target.files.length && open(target.files));
-  // A file that misses the editor would make the browser leave the page, and lose the text.
-  for (const type of ["dragover", "drop"]) {
-    document.addEventListener(type, (event) => {
-      if (!event.dataTransfer.types.includes("Files")) return;
-      event.preventDefault();
-      if (type === "drop") open(event.dataTransfer.files);
-    });
-  }
+  listen(document, "drop", ({ dataTransfer: { files } }) => files.length && open(files));
   on("preset", "change", ({ target }) => {
     if (!target.value) return;
     const [group, index] = target.value.split(":");
     const preset = (settings.presets[group] ?? state.sheet.offered)[index];
-    saveForUndo();
+    keep("setup");
+    if (group !== "offered") endExactness();
     state.sheet.setups[state.active] = structuredClone(preset);
     changed({ isEdit: false });
     unfold();
@@ -154,9 +163,7 @@ function setUpComparing() {
     byId("text").focus();
   });
   on("uncompare", "click", () => {
-    const { isEdited } = state;
-    saveForUndo();
-    state.isEdited = isEdited;
+    keep("setup");
     state.sheet.setups = [currentSetup()];
     select(0);
     byId("compare").focus();
@@ -165,15 +172,15 @@ function setUpComparing() {
 }
 
 function setUpQuestion() {
-  let isFromRow = false;
   onEdit(byId("question"), (control) => {
     const { question } = state.sheet;
     question[control.name] = valueOf(control);
+    state.borrowed = state.borrowed.filter((name) => name !== control.name);
     // What came with a row of a table is not true of another command.
-    if (["op", "target"].includes(control.name) && (isFromRow || question.exact)) {
-      Object.assign(question, { writes: "", connects: "", resolves: "", exact: false });
-      isFromRow = false;
+    if (["op", "target"].includes(control.name)) {
+      for (const name of state.borrowed.splice(0)) question[name] = "";
     }
+    noteQuestionEdit();
     showQuestion();
     answerAgain(revealDecidingLine);
   });
@@ -183,9 +190,12 @@ function setUpQuestion() {
     if (isPlainEnter && event.target.name === "target") event.preventDefault();
   });
   onClick(root, "[data-question]", ({ question }) => {
-    state.sheet.question = { ...settings.sheet.question, ...JSON.parse(question) };
-    isFromRow = true;
-    showQuestion();
+    const row = { ...settings.sheet.question, ...JSON.parse(question) };
+    // The row may have been drawn before the last edit.
+    row.exact &&= state.sheet.rows.some(({ exact }) => exact);
+    keep("question");
+    borrowQuestion(row);
+    showControls();
     unfold();
     answerAgain((view) => {
       revealDecidingLine(view);
@@ -196,39 +206,73 @@ function setUpQuestion() {
 }
 
 async function openLink() {
-  const [columns, slots] = [byId("columns"), byId("slots")];
+  const fragment = location.hash.slice(1);
+  const controls = [byId("columns").firstChild, byId("question")];
+  isLinkWaiting = false;
   // Until the link is read, the page shows a config and answers that are not the link's.
-  slots.hidden = true;
-  columns.firstChild.inert = byId("question").inert = true;
-  const { error, ...sheet } = await ask("open", { fragment: location.hash.slice(1) });
-  columns.firstChild.inert = byId("question").inert = false;
+  guard.showAnswers(false);
+  byId("dialog").close();
+  for (const part of controls) part.inert = true;
+  const { error, canRetry, ...sheet } = await ask("open", { fragment }).finally(() => {
+    for (const part of controls) part.inert = false;
+  });
+  isLinkWaiting = Boolean(canRetry);
+  if (isLinkWaiting) return guard.showProblem(error);
   if (!error) {
-    saveForUndo();
+    keep("setup", "question");
     Object.assign(state, { sheet, active: sheet.setups.length - 1 });
+    if (sheet.question.exact) borrowQuestion(sheet.question);
+    else state.borrowed = [];
     byId("preset").value = "";
   }
   showControls();
   unfold();
   tell(error);
+  markStale();
   refresh(revealDecidingLine);
 }
 
-setUpEditor();
-setUpOpening();
-setUpMachine();
-setUpComparing();
-setUpQuestion();
-setUpSharing();
-on("retry", "click", () => (hasLink() ? openLink() : refresh()));
-window.addEventListener("hashchange", () => hasLink() && openLink());
-
-// The reader may have started typing before this script arrived.
-const typed = byId("text").value;
-if (typed !== currentSetup().files[state.file]) {
-  currentSetup().files[state.file] = typed;
-  state.isEdited = true;
+// The reader may have typed before the scripts arrived, or while they were failing.
+function adoptTypedText() {
+  const sheet = structuredClone(state.sheet);
+  const setup = Object.assign(sheet.setups[state.active], valuesIn(byId("machine")));
+  setup.files[state.file] = byId("text").value;
+  Object.assign(sheet.question, valuesIn(byId("question")));
+  if (JSON.stringify(sheet) === JSON.stringify(state.sheet)) return;
+  keep("setup", "question");
+  state.sheet = sheet;
+  noteSetupEdit();
+  noteQuestionEdit();
   markStale();
 }
-showControls();
-if (hasLink()) openLink();
-else refresh();
+
+function tryAgain() {
+  if (guard.hasFailed) {
+    adoptTypedText();
+    showControls();
+    guard.hasFailed = false;
+  }
+  guard.showProblem("");
+  if (isLinkWaiting) openLink();
+  else retry();
+}
+
+guard.start(() => {
+  setUpAnswers();
+  setUpEditor();
+  setUpOpening();
+  setUpMachine();
+  setUpComparing();
+  setUpQuestion();
+  setUpSharing();
+  setUpLeaving();
+  listen(window, "hashchange", () => guard.hasLink() && openLink());
+  adoptTypedText();
+  if (takeOver()) markStale();
+  byId("preset").value = "";
+  showControls();
+  unfold();
+  Object.assign(guard, { hasWork, retry: tryAgain });
+  if (guard.hasLink()) openLink();
+  else refresh();
+});

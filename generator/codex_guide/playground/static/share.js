@@ -1,26 +1,56 @@
 // The share dialog. Python decides what a link holds; this shows it and copies it.
-import { ask } from "./answers.js";
-import { byId, fill } from "./dom.js";
-import { settings, state } from "./state.js";
+import { ask, retry } from "./answers.js";
+import { byId, fill, listen, onClick } from "./dom.js";
+import { engine } from "./engine.js";
+import { settings } from "./state.js";
 
 const dialog = byId("dialog");
-const withQuestion = dialog.querySelector("[name=with-question]");
 const link = byId("link");
+// The keys of the lines that the reader lets in. Each opening of the dialog starts with none.
+const ticked = new Set();
 let latest = 0;
 
-function showLink(fragment, preview) {
+function showLink(fragment) {
   link.value = fragment && new URL(`${location.pathname}#${fragment}`, location.href);
-  link.hidden = byId("copy").disabled = !fragment;
+  link.disabled = byId("copy").disabled = !fragment;
   byId("copied").textContent = "";
-  fill(byId("preview"), preview);
+}
+
+// The reader stays at the line that they have just ticked.
+function showPreview(nodes) {
+  const checklist = () => dialog.querySelector(".pg-checklist");
+  const [scrolled, key] = [checklist()?.scrollTop ?? 0, document.activeElement.value];
+  fill(byId("preview"), nodes);
+  checklist()?.scrollTo(0, scrolled);
+  const boxes = [...dialog.querySelectorAll("[type=checkbox]")];
+  boxes.find((box) => box.value === key)?.focus({ preventScroll: true });
+}
+
+function showProblem(text, canRetry) {
+  const attributes = { type: "button", class: "pg-button", "data-retry": "" };
+  const buttons = canRetry ? [["button", attributes, [settings.messages.retry]]] : [];
+  showPreview([["div", { class: "pg-notice", role: "alert" }, [["p", {}, [text]], ...buttons]]]);
+}
+
+function showStall() {
+  if (dialog.open && engine.isStalled) showProblem(settings.messages.stalled, true);
 }
 
 async function preview() {
   const request = ++latest;
-  showLink("", [["progress", { "aria-labelledby": "pg-share-title" }, []]]);
-  const reply = await ask("share", { withQuestion: withQuestion.checked });
+  showLink("");
+  showStall();
+  const reply = await ask("share", { ticked: [...ticked] });
   if (request !== latest) return;
-  showLink(reply.fragment ?? "", reply.preview ?? [["p", { class: "pg-notice" }, [reply.error]]]);
+  showLink(reply.fragment ?? "");
+  if (reply.error) showProblem(reply.error, reply.canRetry);
+  else showPreview(reply.preview);
+}
+
+function startPreview() {
+  ticked.clear();
+  showPreview([["progress", { "aria-labelledby": "pg-share-title" }, []]]);
+  preview();
 }
 
 async function copy() {
@@ -34,14 +64,20 @@ async function copy() {
 }
 
 export function setUpSharing() {
-  byId("share").addEventListener("click", () => {
-    const { op, target } = state.sheet.question;
-    withQuestion.checked = false;
-    withQuestion.parentElement.hidden = !target && op !== "listen";
+  listen(byId("share"), "click", () => {
     dialog.showModal();
+    startPreview();
+  });
+  listen(byId("preview"), "change", ({ target }) => {
+    if (target.checked) ticked.add(target.value);
+    else ticked.delete(target.value);
     preview();
   });
-  withQuestion.addEventListener("change", preview);
-  byId("copy").addEventListener("click", copy);
-  byId("close").addEventListener("click", () => dialog.close());
+  onClick(dialog, "[data-retry]", () => {
+    retry();
+    startPreview();
+  });
+  listen(engine, "change", showStall);
+  listen(byId("copy"), "click", copy);
+  listen(byId("close"), "click", () => dialog.close());
 }

@@ -1,4 +1,4 @@
-// What the reader has entered. It lives here, and in no storage.
+// What the reader has entered, and what they have replaced. It lives here, and in no storage.
 
 export const settings = JSON.parse(document.getElementById("pg").dataset.settings);
 
@@ -8,24 +8,54 @@ export const state = {
   // The setup and the file in the editor.
   active: 0,
   file: settings.paths.config,
-  // Whether the sheet holds work of the reader's that replacing it would lose.
-  isEdited: false,
+  // Whether each part holds work of the reader's that no earlier state has.
+  edited: { setup: false, question: false },
+  // The fields of the question that came with a table's row, and that the reader has not touched.
+  borrowed: [],
 };
+
+// States that were replaced, the latest last. None is ever dropped.
+export const earlier = [];
 
 export const currentSetup = () => state.sheet.setups[state.active];
 
-let saved = null;
+const isEdited = () => state.edited.setup || state.edited.question;
 
-// Call before replacing text. Stepping through the presets keeps the reader's own text saved.
-export function saveForUndo() {
-  if (state.isEdited) saved = structuredClone(state);
-  state.isEdited = false;
+export const hasWork = () => isEdited() || earlier.length > 0;
+
+// A table's questions assume nothing about the disk, which is right only for its own setups.
+export function endExactness() {
+  for (const question of [state.sheet.question, ...state.sheet.rows]) question.exact = false;
 }
 
-export const canUndo = () => saved !== null;
+export function noteSetupEdit() {
+  state.edited.setup = true;
+  endExactness();
+}
 
-export function undo() {
-  const before = saved;
-  saved = state.isEdited ? structuredClone(state) : null;
-  Object.assign(state, before);
+export function noteQuestionEdit() {
+  state.edited.question = true;
+  state.sheet.question.exact = false;
+}
+
+export function borrowQuestion(question) {
+  state.sheet.question = question;
+  state.borrowed = ["writes", "connects", "resolves"];
+}
+
+export function keepState() {
+  earlier.push(structuredClone(state));
+  state.edited = { setup: false, question: false };
+}
+
+// Call before replacing the "setup", the "question" or both.
+export function keep(...parts) {
+  if (parts.some((part) => state.edited[part])) keepState();
+}
+
+// What is on the page goes to the back of the queue, so pressing on reaches every state.
+export function bringBack() {
+  const latest = earlier.pop();
+  if (isEdited()) earlier.unshift(structuredClone(state));
+  Object.assign(state, latest);
 }

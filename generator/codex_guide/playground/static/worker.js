@@ -1,8 +1,6 @@
 // Starts Python, then passes each request to it and its reply back. Both are JSON text.
 // The worker's name is the page's language.
 
-const PROGRESS_STEP = 500_000;
-
 const address = (path) => new URL(path, import.meta.url).href;
 const fail = (failed = "load-failed") => self.postMessage({ failed });
 
@@ -33,7 +31,7 @@ function watchDownloads(total, library) {
   let loaded = 0;
   const count = ({ length }) => {
     loaded += length;
-    if (loaded % PROGRESS_STEP < length) self.postMessage({ progress: loaded / total });
+    self.postMessage({ progress: loaded / total });
   };
   self.fetch = async (url, options) => {
     const response = await realFetch(url, options).catch(() => Response.error());

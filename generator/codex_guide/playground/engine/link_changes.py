@@ -1,0 +1,98 @@
+"""Compare a setup with what its link holds. Both are run, so any key that matters is caught."""
+
+import re
+import shlex
+from typing import NamedTuple
+
+from codex_guide.advice.actions import EVERYDAY_ACTIONS, explain_action
+from codex_guide.advice.effective import effective_policy
+from codex_guide.advice.survey import Survey
+from codex_guide.model.machine import Machine
+from codex_guide.model.paths import is_within
+from codex_guide.model.policy import Policy
+from codex_guide.model.scenario import Action
+from codex_guide.model.verdict import Verdict
+from codex_guide.playground.engine.scenarios import survey_setup
+from codex_guide.playground.engine.sheet import Question, Setup, Sheet
+from codex_guide.playground.engine.unseen_disk import ready_for
+from codex_guide.playground.engine.view import explain_all
+
+# Of rules, of paths and of hosts. The worker has ten seconds for a request.
+_MAX_TRIED = 30
+
+
+class Trial(NamedTuple):
+    action: Action
+    here: Verdict
+    in_link: Verdict
+
+
+class Comparison(NamedTuple):
+    tried: int
+    changed: list[Trial]
+    has_same_policy: bool
+
+
+def compare(own: Setup, shared: Setup, question: Question, shared_question: Question) -> Comparison:
+    """Tries the question, the everyday actions, and an action for each rule, path and host."""
+    here, there = survey_setup(own), survey_setup(shared)
+    asked = explain_all(Sheet((own,)), [here], question)
+    asked_there = explain_all(Sheet((shared,)), [there], shared_question)
+    trials = [
+        Trial(a.action, a.verdict, b.verdict) for a, b in zip(asked, asked_there, strict=True)
+    ]
+    actions = list(EVERYDAY_ACTIONS)
+    for named_by in (_commands, _file_actions, _connections):
+        ours, theirs = (
+            dict.fromkeys(named_by(s.policy) if s.policy else ()) for s in (here, there)
+        )
+        # What only one side names is the likeliest to differ.
+        likeliest = sorted(ours | theirs, key=lambda action: action in ours and action in theirs)
+        actions += likeliest[:_MAX_TRIED]
+    known = [trial.action for trial in trials]
+    for action in dict.fromkeys(actions):
+        if action not in known:
+            trials.append(Trial(action, _verdict(here, action), _verdict(there, action)))
+    changed = [trial for trial in trials if trial.here.summary != trial.in_link.summary]
+    return Comparison(len(trials), changed, _facts(here) == _facts(there))
+
+
+def _verdict(survey: Survey, action: Action) -> Verdict:
+    return explain_action(ready_for([action], survey), action).verdict
+
+
+def _facts(survey: Survey) -> set[tuple[str, str]]:
+    facts = effective_policy(survey.policy) if survey.policy else []
+    return {(fact.name, fact.value.text) for fact in facts}
+
+
+def _commands(policy: Policy) -> list[Action]:
+    patterns = (rule.pattern for rule in policy.rules.prefix_rules)
+    return [Action("run", command=shlex.join(w[0] for w in pattern)) for pattern in patterns]
+
+
+def _file_actions(policy: Policy) -> list[Action]:
+    filesystem = policy.sandbox.filesystem
+    actions = []
+    for entry in (*filesystem.entries.values(), *filesystem.globs):
+        if entry.origin not in ("root", "minimal", "protected"):
+            path = _portable(policy.machine, _example(entry.path.replace("/**/", "/")))
+            actions += [Action("read", path), Action("write", path)]
+    return actions
+
+
+def _connections(policy: Policy) -> list[Action]:
+    rules = policy.proxy.rules if policy.proxy else ()
+    return [Action("connect", host=_example(rule.pattern)) for rule in rules]
+
+
+def _example(pattern: str) -> str:
+    return re.sub(r"\*+", "x", pattern)
+
+
+def _portable(machine: Machine, path: str) -> str:
+    """So that it names the same place if the link leaves the reader's folders out."""
+    for folder, short in ((machine.cwd, "."), (machine.home, "~")):
+        if folder != "/" and is_within(path, folder):
+            return short + path.removeprefix(folder)
+    return machine.show(path)
