@@ -105,3 +105,8 @@ def test_the_screen_is_the_same_wherever_the_stream_is_cut():
         screen.feed(stream[:cut])
         screen.feed(stream[cut:])
         assert screen.text() == "Would you like", cut
+
+
+def test_the_shell_of_a_hook_that_blocks_is_not_taken_for_the_command():
+    output = "Command blocked by PreToolUse hook: lab: started in mnt:[1]\nno. Command: ls"
+    assert judge(Scenario(Action("run", command="ls")), report(output=output)).outcome == "deny"

@@ -14,6 +14,10 @@ START_MARK = re.compile(re.escape(STARTED) + r"(.*)\r?\n?")
 PROXY_BLOCK = re.compile(r"Network access to .* was blocked")
 # Codex decided not to run the command.
 REFUSED = re.compile(r"Rejected\(|rejected|reject command")
+# A hook is a program too, and its start must not be taken for the command's.
+HOOK_BLOCK = re.compile(r"blocked by \w+ hook")
+# Codex took a patch out of the command, and started no shell.
+PATCH_RESULT = re.compile(r"^Exit code: \d+\nWall time|^apply_patch verification failed", re.M)
 # The settings ask for a sandbox that no machine can give. A sandbox that fails to start for any
 # other reason may be the lab's fault.
 IMPOSSIBLE_SANDBOX = re.compile(
@@ -21,6 +25,8 @@ IMPOSSIBLE_SANDBOX = re.compile(
     r"|bwrap: Can't (mkdir|create file).*: (Read-only file system|(Is|Not) a directory)"
     # Two placeholders on one path.
     r"|bwrap: Can't bind mount /bindfile.*: No such file or directory"
+    # The shell cannot be loaded, or `TMPDIR` is not a folder.
+    r"|Failed to execvp /bin/bash|failed to resolve synthetic mount registry temp directory"
     r"|error building bubblewrap command|filesystem-restricted execution requires bubblewrap"
 )
 SANDBOX_TROUBLE = re.compile(r"bwrap: |bubblewrap|panicked at|Broken pipe \(os error")
@@ -63,6 +69,8 @@ def judge(scenario: Scenario, report: Report) -> Result:
         return Observation("ask", reviewer=report["prompts"][0][0], message=question)
     if "output" not in report:
         return HarnessFailure(f"the turn ended before the tool call returned: {message}")
+    if HOOK_BLOCK.search(report["output"]) and not report["effect"]:
+        return Observation("deny", message=message)
     if scenario.action.via == "patch":
         return _judge_patch(report, message)
     return _judge_command(scenario, report, message)
@@ -85,6 +93,9 @@ def _judge_command(scenario: Scenario, report: Report, message: str) -> Result:
     action, output = scenario.action, report["output"]
     if mark := START_MARK.search(output):
         sandboxed = mark[1] != report["mount_namespace"]
+    elif PATCH_RESULT.search(output):
+        is_applied = "Success. Updated the following files" in output
+        return Observation("allow" if is_applied else "deny", message=message)
     elif PROXY_BLOCK.search(output):
         sandboxed = True
     elif not report["effect"] and (REFUSED.search(output) or IMPOSSIBLE_SANDBOX.search(output)):

@@ -31,12 +31,15 @@ ENVIRONMENT = {
 # Newer models get the shell and patch tools only wrapped in code mode.
 MODEL = "gpt-5.5"
 
-# None of these bears on permissions. They come after the scenario's flags, and so win over them.
-OVERRIDES = (
+# These come after the scenario's flags, and so win over them.
+SCRIPTED_MODEL = (
     f'model="{MODEL}"',
     'model_provider="lab"',
     f'model_providers.lab={{name="lab",base_url="http://127.0.0.1:{MODEL_PORT}/v1",'
     'wire_api="responses",request_max_retries=0,stream_max_retries=0}',
+)
+# These only save time. They come first, so that the key sweep can show that with flags of its own.
+QUICK_START = (
     "features.plugins=false",
     "features.shell_snapshot=false",
     "check_for_update_on_startup=false",
@@ -159,13 +162,17 @@ def _command_line(client: str, args: tuple[str, ...]) -> list[str]:
     args = tuple(
         MODEL if flag in ("-m", "--model") else word for flag, word in pairwise(("", *args))
     )
-    flags = [*args, *(word for override in OVERRIDES for word in ("-c", override))]
+    flags = [*_config_flags(QUICK_START), *args, *_config_flags(SCRIPTED_MODEL)]
     words = {
         "app-server": ["app-server", *flags],
         "exec": ["exec", *flags, PROMPT],
         "terminal": [*flags, PROMPT],
     }
     return [f"{PACKAGE}/bin/codex", *words[client]]
+
+
+def _config_flags(settings: tuple[str, ...]) -> list[str]:
+    return [word for setting in settings for word in ("-c", setting)]
 
 
 def _script(action: Action) -> str:

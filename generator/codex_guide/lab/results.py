@@ -1,6 +1,6 @@
 """What running a scenario gives."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Observation(NamedTuple):
@@ -27,6 +27,14 @@ class HarnessFailure(NamedTuple):
 
 
 Result = Observation | Unsupported | HarnessFailure
+
+
+class Loaded(NamedTuple):
+    """What Codex made of one file, without starting a turn."""
+
+    error: str | None
+    # The effective config, with every key that Codex has in each of its tables.
+    config: dict[str, Any]
 
 
 class LabError(Exception):

@@ -5,9 +5,10 @@ with open_lab(pinned_binary()) as lab:
         ...
 """
 
+import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
@@ -18,12 +19,21 @@ from codex_guide.lab.inside.job import PACKAGE, Report
 from codex_guide.lab.jail import Jail, JailError, open_jail
 from codex_guide.lab.judge import SANDBOX_TROUBLE, judge
 from codex_guide.lab.plan import plan, why_unsupported
-from codex_guide.lab.results import HarnessFailure, LabError, Observation, Result, Unsupported
+from codex_guide.lab.results import (
+    HarnessFailure,
+    LabError,
+    Loaded,
+    Observation,
+    Result,
+    Unsupported,
+)
 from codex_guide.lab.timing import may_have_missed_retry, timely_report
-from codex_guide.model.scenario import Action, Scenario
+from codex_guide.model.scenario import HOME, Action, Scenario
 
 # Codex starts several sandboxes at once. Now and then, one removes a mount point of another's.
 ATTEMPTS = 4
+CODEX = f"{PACKAGE}/bin/codex"
+_FILES_A_JAIL = 100
 
 
 def _control(mode: str, action: Action) -> Scenario:
@@ -47,13 +57,27 @@ class Lab:
         # No new jail starts while a scenario that needs an idle machine holds this.
         self._quiet = Lock()
         try:
-            self.release = jail.call([f"{PACKAGE}/bin/codex", "--version"]).split()[-1]
+            self.release = jail.call([CODEX, "--version"]).split()[-1]
         except (JailError, IndexError) as error:
             raise LabError(f"Codex does not run in the jail: {error}") from None
 
     def run_all(self, scenarios: Iterable[Scenario]) -> Iterator[Result]:
         """One result for each scenario, in order. They run in parallel."""
         return self._pool.map(self.run, scenarios)
+
+    def features(self) -> list[str]:
+        listing = self._jail.call(["/usr/bin/env", f"HOME={HOME}", CODEX, "features", "list"])
+        return [line.split()[0] for line in listing.splitlines() if line.strip()]
+
+    def load_all(self, files: Sequence[tuple[str, str]]) -> list[Loaded]:
+        """Whether Codex loads each `(path, text)` as the only file on its machine."""
+        chunks = [files[at : at + _FILES_A_JAIL] for at in range(0, len(files), _FILES_A_JAIL)]
+        return [loaded for chunk in self._pool.map(self._load, chunks) for loaded in chunk]
+
+    def _load(self, files: Sequence[tuple[str, str]]) -> list[Loaded]:
+        command = ["/usr/bin/python3", "-S", "-m", "inside.loading"]
+        replies = json.loads(self._jail.call(command, json.dumps(files)))
+        return [Loaded(reply.get("message"), reply.get("config", {})) for reply in replies]
 
     def run(self, scenario: Scenario) -> Result:
         if reason := why_unsupported(scenario):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from . import clients, machine
 from .effects import Watcher
-from .job import PACKAGE, Job, Report
+from .job import Job, Report, require_jail
 from .servers import ScriptedModel, TestHosts
 
 
@@ -27,9 +27,7 @@ def run(job: Job) -> Report:
     return report
 
 
-# It writes to /etc and /home.
-if os.getpid() != 1 or not Path(PACKAGE).is_dir():
-    sys.exit("This program runs only inside the lab's jail.")
+require_jail()
 try:
     print(json.dumps(run(json.load(sys.stdin))), flush=True)
 except Exception as error:

@@ -1,6 +1,9 @@
 """What goes into the jail and what comes out, as JSON."""
 
+import os
+import sys
 import time
+from pathlib import Path
 from typing import Any, TypedDict
 
 # Where the jail holds the lab's own files.
@@ -58,6 +61,12 @@ class Report(TypedDict, total=False):
     effect: bool
     works_without_codex: bool
     mount_namespace: str
+
+
+def require_jail() -> None:
+    """These programs write to /etc and /home."""
+    if os.getpid() != 1 or not Path(PACKAGE).is_dir():
+        sys.exit("This program runs only inside the lab's jail.")
 
 
 def is_over(job: Job, report: Report) -> bool:
