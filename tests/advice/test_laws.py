@@ -57,7 +57,10 @@ def test_errors_agree_with_the_model_and_no_token_is_repeated():
         said = [wording.text(f.cause.key, **f.cause.params) for f in found]
         policy = machine.policy
         has_error = any(f.severity == "error" and f.code != "broken-sandbox" for f in found)
-        assert has_error == bool(policy is None or policy.rules.error)
+        if machine.stop and machine.stop.outcome == "unknown":
+            assert "not-checked" in {finding.code for finding in found}
+        else:
+            assert has_error == bool(policy is None or policy.rules.error)
         if policy:
             started += 1
             said += [*effective_policy(policy), *dead_keys(policy), *everyday_verdicts(machine)]

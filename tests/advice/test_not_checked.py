@@ -105,7 +105,6 @@ def test_every_reason_that_stops_codex_has_a_fix_of_its_own():
     }
     # The model reports a sandbox that cannot be built as one of its steps.
     failures = {code for code, _ in reasons_made() if code.startswith("sandbox.")}
-    stopping |= {
-        code for code in failures if not code.startswith(("sandbox.default", "sandbox.mode"))
-    }
+    notes = ("sandbox.default", "sandbox.mode", "sandbox.tmpdir")
+    stopping |= {code for code in failures if not code.startswith(notes)}
     assert stopping <= listed

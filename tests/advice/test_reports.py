@@ -50,7 +50,7 @@ CHECKED = {
         "prompt-never-shown",
     ),
     "CodexPlusPlus-564-provider": (
-        scenario(REVIEW + 'model_provider = "deepseek"'),
+        scenario(REVIEW + 'model_provider = "deepseek"\nmodel_providers.deepseek.name = "a"'),
         "reviewer-provider",
     ),
     "45756-strictest-wins": (

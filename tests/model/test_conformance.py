@@ -8,7 +8,9 @@ import pytest
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.scenario import parse_scenario
 
-FILES = sorted((Path(__file__).parents[1] / "conformance").glob("*.jsonl"))
+FOLDER = Path(__file__).parents[1] / "conformance"
+UNCOVERED = FOLDER / "uncovered.jsonl"
+FILES = sorted(set(FOLDER.glob("*.jsonl")) - {UNCOVERED})
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
@@ -22,3 +24,9 @@ def test_the_model_agrees_with_each_recording(path):
             wrong[recording["id"]] = (observed, answer)
     assert recordings
     assert wrong == {}
+
+
+def test_the_model_says_unknown_for_the_recordings_that_it_does_not_cover():
+    scenarios = [parse_scenario(json.loads(line)) for line in UNCOVERED.read_bytes().splitlines()]
+    assert scenarios
+    assert [each.id for each in scenarios if evaluate(each).outcome != "unknown"] == []

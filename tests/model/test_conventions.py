@@ -92,6 +92,7 @@ def test_each_reason_is_worded_with_the_parameters_that_it_has(language):
         }
         assert None in given or fields <= given, code
     worded = {key[7:] for key in messages if key.startswith("reason.")}
+    # Only a real disk gives these.
     assert {code for code in worded if not code.startswith("disk.")} == {code for code, _ in made}
     assert all(f"verdict.{summary}" in messages for summary in SUMMARIES)
 

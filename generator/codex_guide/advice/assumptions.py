@@ -7,10 +7,13 @@ from collections.abc import Iterable, Sequence
 
 from codex_guide.advice.survey import Survey, survey_machine
 from codex_guide.model.disk import Disk, Kind, MemoryDisk
+from codex_guide.model.environment import as_commands_see_it
 from codex_guide.model.loader import load_stack
 from codex_guide.model.machine import Machine
 from codex_guide.model.other_settings import FILE_SETTINGS
+from codex_guide.model.paths import child
 from codex_guide.model.policy import enter_folder
+from codex_guide.model.rule_migration import MARKER
 
 
 def assuming(machine: Machine, files: Iterable[str] = (), folders: Iterable[str] = ()) -> Machine:
@@ -22,14 +25,29 @@ def assuming(machine: Machine, files: Iterable[str] = (), folders: Iterable[str]
 def survey_with_named_files(
     machine: Machine, args: Sequence[str], client: str = "interactive"
 ) -> Survey:
-    """For a disk that cannot be seen: take the files that the config names to exist."""
+    """For a disk that cannot be seen: take what the settings name to exist.
+
+    Codex is taken to have run before, so that it deletes no rule.
+    """
+    machine = assuming(machine, [child(machine.codex_home, MARKER)], _tmpdir(machine))
     survey = survey_machine(machine, args, client)
-    if survey.stop is None or survey.stop.reasons[-1].code != "config.missing-file":
+    if survey.stop and survey.stop.reasons[-1].code == "config.missing-file":
+        config = load_stack(enter_folder(machine, survey.flags), survey.flags).config
+        named = [(key, layer) for key in FILE_SETTINGS for layer in config.setters(key)[:1]]
+        files = [machine.path(config.get(key), layer.folder) for key, layer in named]
+        machine = assuming(machine, files)
+        survey = survey_machine(machine, args, client)
+    if survey.policy is None:
         return survey
-    config = load_stack(enter_folder(machine, survey.flags), survey.flags).config
-    named = [(config.get(key), layer) for key in FILE_SETTINGS for layer in config.setters(key)[:1]]
-    files = [machine.path(text, layer.folder) for text, layer in named]
-    return survey_machine(assuming(machine, files), args, client)
+    for_commands = as_commands_see_it(machine, survey.policy.stack.config)
+    if for_commands is machine:
+        return survey
+    return survey_machine(assuming(machine, folders=_tmpdir(for_commands)), args, client)
+
+
+def _tmpdir(machine: Machine) -> list[str]:
+    text = machine.env.get("TMPDIR", "")
+    return [machine.spelling.parse(text)] if machine.spelling.is_absolute(text) else []
 
 
 class _Overlay:
@@ -48,7 +66,11 @@ class _Overlay:
         return self._known.real(path)
 
     def read(self, path: str) -> str:
-        return self._known.read(path) if self._known.kind(path) else ""
+        return self._known.read(path) if self._known.kind(path) else "assumed\n"
 
     def names(self, folder: str) -> list[str]:
         return sorted({*self._known.names(folder), *self._assumed.names(self.real(folder))})
+
+    def files_below(self, folder: str, depth: int | None) -> tuple[str, ...]:
+        assumed = self._assumed.files_below(self.real(folder), depth)
+        return self._known.files_below(folder, depth) + assumed

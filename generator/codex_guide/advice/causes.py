@@ -24,12 +24,15 @@ REASONS = {
     "invalid-requirements": """requirements.allow-all requirements.bad-rule
         requirements.default-without-list requirements.empty requirements.full-access-never
         requirements.no-default-profile requirements.no-read-only requirements.reopened
-        requirements.two-domain-lists""",
+        requirements.no-login requirements.two-domain-lists requirements.two-names""",
     "broken-rules": """rules.bad-argument rules.example rules.runtime rules.syntax
         rules.undefined-name""",
     "broken-sandbox": """sandbox.absent-root sandbox.below-file sandbox.clash
-        sandbox.folder-denied sandbox.no-runtime sandbox.root-glob sandbox.writable-link""",
-    "cannot-start": "config.huge-number config.missing-file config.rejected",
+        sandbox.folder-denied sandbox.landlock sandbox.many-matches sandbox.no-runtime
+        sandbox.no-tmpdir sandbox.odd-root sandbox.root-glob sandbox.writable-link""",
+    "cannot-start": """config.conflict config.huge-number config.missing-file config.not-a-file
+        config.not-a-folder config.empty-file config.rejected""",
+    "deleted-rule": "rules.deleted",
     "not-checked": "unmodelled.starlark",
     "no-windows-sandbox": "platform.windows-read-only",
     "overruled": "requirements.fallback requirements.profiles",

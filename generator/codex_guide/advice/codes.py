@@ -61,6 +61,7 @@ _WARNINGS = {
     "dead-domain": "domain-rules.md",
     "idle-reviewer": "auto-review.md",
     "shadowed-rule": "rules.md",
+    "deleted-rule": "rules.md",
     "dead-rule": "rules.md",
     "missed-example": "rules.md",
     "prompt-never-shown": "rules.md",

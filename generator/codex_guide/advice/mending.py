@@ -86,6 +86,9 @@ class Mender:
     def real(self, path: str) -> str:
         return self._disk.real(path)
 
+    def files_below(self, folder: str, depth: int | None) -> tuple[str, ...]:
+        return self._disk.files_below(folder, depth)
+
     def names(self, folder: str) -> list[str]:
         return [] if folder in self._hidden else self._disk.names(folder)
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from codex_guide.advice.records import Finding, found
+from codex_guide.advice.records import Finding, found, message
 from codex_guide.model.policy import Policy
 from codex_guide.model.rule_index import RuleIndex
 from codex_guide.model.rules import DECISIONS, Rule
@@ -52,6 +52,8 @@ def check_rules(rules: list[Rule]) -> Iterator[Finding]:
 
 
 def check_rules_in_policy(policy: Policy) -> Iterator[Finding]:
+    for line in policy.rules.deleted:
+        yield Finding("deleted-rule", line, message("reason.rules.deleted"))
     refusal = policy.approvals.refusal("rules")
     denials = policy.sandbox.filesystem.denials
     groups: dict[tuple[str, str], list[Rule]] = {}

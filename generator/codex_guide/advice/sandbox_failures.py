@@ -3,6 +3,7 @@
 from codex_guide.advice.records import Finding, found
 from codex_guide.model.paths import is_within
 from codex_guide.model.sandbox import Sandbox
+from codex_guide.model.verdict import Location
 
 # No command starts without the shell and its libraries.
 _RUNTIME = ("/bin", "/lib", "/usr/bin", "/usr/lib")
@@ -20,6 +21,9 @@ def blame_entry(finding: Finding, sandbox: Sandbox) -> Finding:
         for denial in filesystem.denials:
             if denial.path != "/" and any(is_within(path, denial.path) for path in _RUNTIME):
                 return found("broken-sandbox", denial.location, "runtime-denied", path=denial.path)
+    if key == "reason.sandbox.no-tmpdir":
+        moved = (note.location for note in sandbox.notes if note.code == "sandbox.tmpdir")
+        return finding._replace(location=next(moved, Location("TMPDIR")))
     if key == "reason.sandbox.absent-root":
         entry = filesystem.entries.get(params["path"])
         return finding._replace(location=entry.location if entry else finding.location)

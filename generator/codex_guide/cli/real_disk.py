@@ -4,12 +4,13 @@ import errno
 import os
 import stat
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from codex_guide.model.disk import Kind
-from codex_guide.model.limits import MAX_FILE_BYTES
+from codex_guide.model.limits import MAX_FILE_BYTES, MAX_SEARCHED_PATHS
 from codex_guide.model.machine import Machine, spelling_for
-from codex_guide.model.paths import PosixSpelling
+from codex_guide.model.paths import PosixSpelling, child
 from codex_guide.model.verdict import Location, UnknownError
 
 PLATFORM = {"darwin": "macos", "win32": "windows"}.get(sys.platform, "linux")
@@ -20,6 +21,7 @@ _VARIABLES = ("CODEX_HOME", "TMPDIR", "TEMP", "TMP")
 class RealDisk:
     def __init__(self, spelling: PosixSpelling) -> None:
         self._spelling = spelling
+        self._searches: dict[tuple[str, int | None], tuple[str, ...]] = {}
 
     def _native(self, path: str) -> Path:
         return Path(self._spelling.show(path))
@@ -66,8 +68,29 @@ class RealDisk:
             raise UnknownError("disk.not-utf8", place._replace(line=line)) from None
 
     def names(self, folder: str) -> list[str]:
+        return [entry.name for entry in self._entries(folder)]
+
+    def files_below(self, folder: str, depth: int | None) -> tuple[str, ...]:
+        if (folder, depth) not in self._searches:
+            self._searches[folder, depth] = tuple(self._search(folder, depth))
+        return self._searches[folder, depth]
+
+    def _search(self, folder: str, depth: int | None) -> Iterator[str]:
+        pending, seen = [""], 0
+        while pending:
+            inside = pending.pop()
+            for entry in self._entries(child(folder, inside)):
+                seen += 1
+                if entry.is_file(follow_symlinks=False):
+                    yield inside + entry.name
+                elif entry.is_dir(follow_symlinks=False) and inside.count("/") + 1 != depth:
+                    pending.append(f"{inside}{entry.name}/")
+            if seen > MAX_SEARCHED_PATHS:
+                raise UnknownError("disk.too-large", path=folder, limit=str(MAX_SEARCHED_PATHS))
+
+    def _entries(self, folder: str) -> list[os.DirEntry[str]]:
         try:
-            return [entry.name for entry in self._native(folder).iterdir()]
+            return list(os.scandir(self._spelling.show(folder)))
         except (FileNotFoundError, NotADirectoryError):
             return []
         except OSError as error:

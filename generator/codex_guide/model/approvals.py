@@ -1,4 +1,7 @@
-"""The approval policy: which prompts can be shown, and who answers them."""
+"""The approval policy: which prompts can be shown, and who answers them.
+
+Follows core/src/config/mod.rs, and exec/src/lib.rs for `codex exec`.
+"""
 
 from typing import NamedTuple
 

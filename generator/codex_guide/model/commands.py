@@ -5,23 +5,30 @@ import shlex
 from codex_guide.model.confinement import Confinement
 from codex_guide.model.effects import run_effects
 from codex_guide.model.likely_writes import likely_writes
+from codex_guide.model.patches import decide_patch
 from codex_guide.model.policy import Policy
-from codex_guide.model.rules import DECISIONS
+from codex_guide.model.rules import DECISIONS, Rule
 from codex_guide.model.scenario import Action
 from codex_guide.model.segments import Segment, Segments, find_segments
+from codex_guide.model.shell_patches import patch_in_command
 from codex_guide.model.trace import Trace
 from codex_guide.model.verdict import Reason, UnknownError, Verdict, because
 
 _SHOWN_SEGMENT_LENGTH = 200
+_SHOWN_DELETIONS = 5
 _ONE_PLAIN_SEGMENT = Segments("", [Segment([], None, is_dangerous=False)], None)
 
 
 def decide_command(trace: Trace, action: Action) -> Verdict:
+    """Follows core/src/tools/handlers/unified_exec/exec_command.rs and core/src/exec_policy.rs."""
     policy = trace.policy
     if action.escalate:
         trace.add(because("approval.escalation"))
         if refusal := policy.approvals.refusal("sandbox_approval"):
             return trace.end("refused", refusal)
+    if changes := patch_in_command(policy.machine, action.command):
+        trace.add(because("patch.in-command"))
+        return decide_patch(trace, changes)
     # Without rules, how the script of a file or network action splits makes no difference.
     needs_reading = action.op == "run" or policy.rules.prefix_rules
     found = find_segments(policy, action) if needs_reading else _ONE_PLAIN_SEGMENT
@@ -30,6 +37,7 @@ def decide_command(trace: Trace, action: Action) -> Verdict:
     decisions = {rule.decision for rule in rules}
     if "forbidden" in decisions:
         return trace.end("refused-by-rule")
+    _require_known_rules(policy, rules)
     unmatched = [segment for segment in found.segments if not segment.rule]
     prompt = _built_in_prompt(trace, unmatched, action)
     if prompt:
@@ -45,10 +53,22 @@ def decide_command(trace: Trace, action: Action) -> Verdict:
     return _run(trace, action, _first_confinement(trace, action, is_allow_listed))
 
 
+def _require_known_rules(policy: Policy, rules: list[Rule]) -> None:
+    for rule in rules:
+        # Whether the prompt is shown depends on the client.
+        if rule.is_for_the_user and not policy.approvals.refusal("rules"):
+            raise UnknownError("unmodelled.setting", rule.location, key="prompt-user")
+        # With a listed model, Codex drops the allow rules (core/src/exec_policy/model_policy.rs).
+        ignoring = policy.requirements.setting("auto_review", "ignore_rules")
+        if rule.decision == "allow" and ignoring.value:
+            raise UnknownError("unmodelled.ignored-rules", ignoring.location)
+
+
 def _explain_rules(trace: Trace, found: Segments, action: Action) -> None:
     rules = trace.policy.rules
     if rules.error:
         trace.add(rules.error, because("rules.all-dropped"))
+    trace.add(*(because("rules.deleted", place) for place in rules.deleted[:_SHOWN_DELETIONS]))
     if not rules.prefix_rules:
         return
     if found.obstacle and action.op == "run":
@@ -73,7 +93,7 @@ def _shown(segment: Segment) -> str:
 
 
 def _built_in_prompt(trace: Trace, unmatched: list[Segment], action: Action) -> Reason | None:
-    """Why a segment that no rule matches needs approval."""
+    """Why a segment that no rule matches needs approval (core/src/exec_policy.rs)."""
     policy = trace.policy
     if not unmatched:
         return None
@@ -89,6 +109,7 @@ def _built_in_prompt(trace: Trace, unmatched: list[Segment], action: Action) -> 
 
 
 def _first_confinement(trace: Trace, action: Action, is_allow_listed: bool) -> Confinement:
+    """Follows `sandbox_override_for_first_attempt` in core/src/tools/sandboxing.rs."""
     policy = trace.policy
     if policy.sandbox.is_off or policy.windows_backend == "none":
         return Confinement.NONE
@@ -105,6 +126,7 @@ def _first_confinement(trace: Trace, action: Action, is_allow_listed: bool) -> C
 
 
 def _run(trace: Trace, action: Action, confinement: Confinement) -> Verdict:
+    """Run the command, and perhaps again outside the sandbox (core/src/tools/orchestrator.rs)."""
     policy, approvals = trace.policy, trace.policy.approvals
     can_escalate = approvals.refusal("sandbox_approval") is None
     retries = (

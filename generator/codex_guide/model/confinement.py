@@ -22,5 +22,6 @@ class Confinement(Enum):
 class Effect(NamedTuple):
     succeeds: bool
     reason: Reason
-    # Codex guesses from a command's output that the sandbox stopped it. Only then can it retry.
+    # Codex guesses from a command's output that the sandbox stopped it (sandboxing/src/denial.rs).
+    # Only then can it retry.
     looks_denied: bool = False

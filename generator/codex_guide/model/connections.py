@@ -1,10 +1,14 @@
-"""What becomes of a command's connections and listening ports."""
+"""What becomes of a command's connections and listening ports.
+
+Prompts follow core/src/tools/network_approval.rs, and the variables network-proxy/src/proxy.rs.
+"""
 
 import re
 from itertools import pairwise
 
 from codex_guide.model import domains
 from codex_guide.model.confinement import Confinement, Effect
+from codex_guide.model.http_methods import READING_METHODS, http_method
 from codex_guide.model.limits import MAX_PATH_LENGTH
 from codex_guide.model.machine import Machine
 from codex_guide.model.policy import Policy
@@ -31,7 +35,7 @@ def connect(trace: Trace, written: str, command: str, confinement: Confinement) 
             trace.add(because("network.proxy", proxy.location))
             if not confinement.is_sandboxed:
                 trace.add(because("network.proxy-optional"))
-            return _through_proxy(trace, proxy, host)
+            return _through_proxy(trace, proxy, host, command)
         elif confinement.is_sandboxed and policy.machine.platform == "linux":
             place = proxy.allow_local_binding.location
             return Effect(False, because("network.local-isolated", place, host=host))
@@ -90,7 +94,7 @@ def _opts_out_of_proxy(command: str, host: str) -> bool:
     return any(name == "*" or f".{host}".endswith(f".{name}") for name in names)
 
 
-def _through_proxy(trace: Trace, proxy: Proxy, host: str) -> Verdict | Effect:
+def _through_proxy(trace: Trace, proxy: Proxy, host: str, command: str) -> Verdict | Effect:
     machine = trace.policy.machine
     decision, reason = proxy.judge(host, machine.known_hosts())
     if decision == "unlisted" and proxy.asks_about_unlisted:
@@ -104,6 +108,15 @@ def _through_proxy(trace: Trace, proxy: Proxy, host: str) -> Verdict | Effect:
         reason = because("approval.accepted")
     elif decision != "allow":
         return trace.end("blocked-by-proxy", reason)
+    if proxy.mode.value == "limited":
+        trace.add(reason)
+        # A `connect` action is a plain GET.
+        method = http_method(command) if command else "GET"
+        if method is None:
+            raise UnknownError("unmodelled.method", proxy.mode.location)
+        if method not in READING_METHODS:
+            return trace.end("blocked-by-proxy", because("network.method", proxy.mode.location))
+        reason = because("network.limited", proxy.mode.location)
     return _lookup_failure(machine, host) or Effect(True, reason)
 
 

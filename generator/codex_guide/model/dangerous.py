@@ -1,4 +1,7 @@
-"""Codex's built-in check for dangerous commands. On POSIX it knows only a forced `rm`."""
+"""Codex's built-in check for dangerous commands. On POSIX it knows only a forced `rm`.
+
+Follows shell-command/src/command_safety/is_dangerous_command.rs.
+"""
 
 import re
 from collections.abc import Sequence

@@ -2,9 +2,12 @@
 
 import re
 
+TOKEN_PREFIX = r"(?i)(?:[spr]k|gh[opsur]|github_pat|glpat|xox.|hf|gsk|xai|npm|pypi)[_-]|AKIA"
+
 
 def shown_name(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z_.-]{1,40}\d?", name) else "…"
+    is_plain = re.fullmatch(r"[A-Za-z_.-]{1,45}\d?", name) and not re.match(TOKEN_PREFIX, name)
+    return name if is_plain else "…"
 
 
 def shown_pattern(pattern: str) -> str:

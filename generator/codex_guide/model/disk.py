@@ -26,6 +26,9 @@ class Disk(Protocol):
 
     def names(self, folder: str) -> list[str]: ...
 
+    def files_below(self, folder: str, depth: int | None) -> tuple[str, ...]:
+        """As paths from the folder, without links. May raise NoVerdictError."""
+
 
 class MemoryDisk:
     def __init__(
@@ -71,3 +74,8 @@ class MemoryDisk:
 
     def names(self, folder: str) -> list[str]:
         return self._listings[self.real(folder)] if self.kind(folder) == "folder" else []
+
+    def files_below(self, folder: str, depth: int | None) -> tuple[str, ...]:
+        start = child(self.real(folder), "")
+        below = (path.removeprefix(start) for path in self._texts if path.startswith(start))
+        return tuple(path for path in below if depth is None or path.count("/") < depth)

@@ -16,6 +16,10 @@ NO_PROXY_RANGES = ("127.0.0.1", "::1", "10.0.0.0/8", "172.16.0.0/12", "192.168.0
 _ASCII_LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
 
 
+def ascii_lower(text: str) -> str:
+    return text.translate(_ASCII_LOWER)
+
+
 def normalize_host(host: str) -> str:
     """Drop brackets, port and trailing dots, and fold ASCII case. There is no IDNA conversion."""
     host = host.strip()
@@ -23,7 +27,7 @@ def normalize_host(host: str) -> str:
         host = host[1 : host.index("]")]
     elif host.count(":") == 1:
         host = host.partition(":")[0]
-    return host.translate(_ASCII_LOWER).rstrip(".")
+    return ascii_lower(host).rstrip(".")
 
 
 def split_pattern(pattern: str) -> tuple[str, str]:

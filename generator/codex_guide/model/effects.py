@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from codex_guide.model.confinement import Confinement, Effect
 from codex_guide.model.connections import connect, listen
+from codex_guide.model.environment import as_commands_see_it, require_programs
 from codex_guide.model.file_access import SandboxView, view_of
 from codex_guide.model.filesystem import Entry, FileSystem
+from codex_guide.model.layers import Setting
 from codex_guide.model.policy import Policy
 from codex_guide.model.scenario import Action
 from codex_guide.model.trace import Trace
@@ -16,6 +18,8 @@ from codex_guide.model.verdict import UnknownError, Verdict, because
 def run_effects(trace: Trace, action: Action, confinement: Confinement) -> Verdict | Effect:
     """The verdict, or else the failure that the command runs into."""
     view = sandbox_view(trace.policy, confinement)
+    if action.op != "run" or action.writes or action.connects:
+        require_programs(trace.policy.machine, trace.policy.stack.config)
     for result in _results(trace, action, confinement, view):
         if isinstance(result, Verdict):
             return result
@@ -51,7 +55,9 @@ def sandbox_view(policy: Policy, confinement: Confinement) -> SandboxView | None
         filesystem.writes_everywhere and sandbox.network.value and not policy.proxy
     ):
         return None
-    return view_of(policy.machine, filesystem)
+    # Codex needs bubblewrap for the proxy, and then sets the older sandbox aside.
+    landlock = Setting(False) if policy.proxy else policy.landlock
+    return view_of(as_commands_see_it(policy.machine, policy.stack.config), filesystem, landlock)
 
 
 def file_effects(policy: Policy, view: SandboxView, action: Action) -> Iterator[Effect]:

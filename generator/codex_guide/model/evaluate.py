@@ -7,7 +7,7 @@ from codex_guide.model.patches import decide_patch
 from codex_guide.model.policy import Policy, load_policy
 from codex_guide.model.scenario import HOST_NAME, Action, Scenario
 from codex_guide.model.trace import Trace
-from codex_guide.model.verdict import NoVerdictError, Verdict
+from codex_guide.model.verdict import NoVerdictError, Verdict, because
 
 
 def evaluate(scenario: Scenario) -> Verdict:
@@ -23,6 +23,20 @@ def decide(policy: Policy, action: Action, accepts: bool = False) -> Verdict:
     """The verdict on one action. With `accepts`, every prompt is approved."""
     trace = Trace(policy, accepts)
     try:
-        return (decide_patch if action.via == "patch" else decide_command)(trace, action)
+        if action.via == "patch":
+            verdict = decide_patch(trace, [action])
+        else:
+            verdict = decide_command(trace, action)
     except NoVerdictError as error:
         return error.verdict
+    return _unless_a_hook_decides(trace, verdict)
+
+
+def _unless_a_hook_decides(trace: Trace, verdict: Verdict) -> Verdict:
+    """The steps stay, since they say what happens if the hook lets it be."""
+    events = ("PreToolUse", "PermissionRequest") if trace.has_asked else ("PreToolUse",)
+    for event in events:
+        if event in trace.policy.hooks:
+            hook = because("unmodelled.hook", trace.policy.hooks[event], event=event)
+            return Verdict("unknown", (*verdict.reasons, hook))
+    return verdict

@@ -1,4 +1,6 @@
-"""The names that `--enable` and `--disable` take: `codex features list`, and older aliases."""
+"""Codex's features: `codex features list`, and the older names in features/src/legacy.rs."""
+
+from codex_guide.model.shapes import POSITIVE, Shape, TableOf, each, either
 
 _NAMES = """
     agent_message_board agent_message_board_mcp analytics_plan_history
@@ -63,3 +65,24 @@ _NAMES = """
     workspace_dependencies workspace_owner_usage_nudge worktrees write_stdin_approval
     """
 FEATURES = frozenset(_NAMES.split())
+
+_MULTI_AGENT: dict[str, Shape] = {
+    **each(bool, "enabled usage_hint_enabled hide_spawn_agent_metadata non_code_mode_only"),
+    **each(bool, "expose_spawn_agent_model_overrides wait_agent_enabled"),
+    **each(str, "usage_hint_text root_agent_usage_hint_text subagent_usage_hint_text"),
+    "max_concurrent_threads_per_session": POSITIVE,
+}
+# Features that take a table as well as a switch. `coverage` answers for their other keys.
+FEATURE_TABLES: dict[str, Shape] = {
+    **each(
+        either(bool, TableOf({"enabled": bool}, others=object)),
+        """apps_mcp_path_override async_compaction code_mode code_mode_host current_time_reminder
+        guardianv2 guardianv3 non_prefixed_mcp_tool_names rollout_budget runtime_agent_instances
+        sleep_tool token_budget""",
+    ),
+    "context_management": either(bool, TableOf({}, others=object)),
+    "multi_agent_v2": either(bool, TableOf(_MULTI_AGENT, others=object)),
+    "tool_registry": TableOf(
+        each(bool, "error_on_tool_collisions turn_metadata_includes_tool_info"), closed=True
+    ),
+}

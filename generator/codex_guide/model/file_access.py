@@ -2,6 +2,7 @@
 
 from codex_guide.model.confinement import Effect
 from codex_guide.model.filesystem import Entry, FileSystem
+from codex_guide.model.layers import Setting
 from codex_guide.model.machine import Machine
 from codex_guide.model.mounts import Mounts
 from codex_guide.model.paths import ancestors, child, is_within, parent
@@ -15,6 +16,8 @@ def explain_entry(machine: Machine, entry: Entry | None, path: str, writing: boo
     if entry is None:
         return Effect(False, because("path.unlisted", path=shown))
     place, root = entry.location, machine.show(entry.path)
+    if entry.origin == "odd-root":
+        return Effect(False, because("sandbox.odd-root", place, path=root), True)
     if entry.access == "deny":
         return Effect(False, because("path.denied", place, path=shown, entry=root), True)
     if not writing:
@@ -90,9 +93,11 @@ class SandboxView:
 
 
 class LinuxView(SandboxView):
-    def __init__(self, machine: Machine, filesystem: FileSystem) -> None:
+    """What the mounts of linux-sandbox/src/bwrap.rs leave a command."""
+
+    def __init__(self, machine: Machine, filesystem: FileSystem, landlock: Setting) -> None:
         super().__init__(machine, filesystem)
-        self._mounts = Mounts(machine, filesystem)
+        self._mounts = Mounts(machine, filesystem, landlock)
         self.mount_failure = self._mounts.mount_failure
         self.failure_looks_denied = bool(self.mount_failure) and self._mounts.failure_looks_denied
 
@@ -132,5 +137,7 @@ class LinuxView(SandboxView):
         return mount.entry if mount else None
 
 
-def view_of(machine: Machine, filesystem: FileSystem) -> SandboxView:
-    return (LinuxView if machine.platform == "linux" else SandboxView)(machine, filesystem)
+def view_of(machine: Machine, filesystem: FileSystem, landlock: Setting) -> SandboxView:
+    if machine.platform == "linux":
+        return LinuxView(machine, filesystem, landlock)
+    return SandboxView(machine, filesystem)

@@ -1,4 +1,7 @@
-"""The file system policy: which paths may be read and written. The most specific entry wins."""
+"""The file system policy: which paths may be read and written. The most specific entry wins.
+
+Follows protocol/src/permissions.rs.
+"""
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -17,7 +20,7 @@ class Entry(NamedTuple):
     access: str
     location: Location | None = None
     # Where the path came from: `root`, `minimal`, `workspace`, `in-workspace`, `temporary`,
-    # `listed`, `protected` or `managed`.
+    # `listed`, `protected`, `managed` or `odd-root`.
     origin: str = "listed"
 
 

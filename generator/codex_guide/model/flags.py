@@ -1,4 +1,7 @@
-"""Codex's command-line flags."""
+"""Codex's command-line flags.
+
+From utils/cli/src/shared_options.rs and config_override.rs, and `codex --help`.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
@@ -26,6 +29,7 @@ _ALIASES = {
     "--not-so-yolo": APPROVE_FOR_ME,
     "--experimental-json": "--json",
 }
+_KEY_ALIASES = {"use_legacy_landlock": "features.use_legacy_landlock"}
 
 
 class _Option(NamedTuple):
@@ -166,7 +170,7 @@ def _assignment_table(assignment: str) -> Table:
         value = parse_toml(f"value = {text.strip()}", "-c")["value"]
     except InvalidError:
         value = text.strip().strip("\"'")
-    *tables, last = key.strip().split(".")
+    *tables, last = _KEY_ALIASES.get(key.strip(), key.strip()).split(".")
     table = {last: value}
     for name in reversed(tables):
         table = {name: table}

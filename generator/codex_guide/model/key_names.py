@@ -2,19 +2,18 @@
 
 import re
 
-from codex_guide.model.disclosure import shown_pattern
+from codex_guide.model.disclosure import TOKEN_PREFIX, shown_pattern
 from codex_guide.model.toml_lines import KeyPath
 
 HIDDEN = "…"
 # Short words in one case. The random part of a token is longer, or mixes in digits and capitals.
 _WORDS = r"[A-Z]?[a-z]{1,13}\d?(?:[_-][a-z]{1,13}\d?){0,7}|[A-Z]{1,13}(?:_[A-Z]{1,13}){0,7}"
-_TOKEN_PREFIX = r"(?i)(?:[spr]k|gh[opsur]|github_pat|glpat|xox.|hf|gsk|xai|npm|pypi)[_-]|AKIA"
 # The keys of these tables are paths and hosts.
 _PLACE_TABLES = ("projects", "domains", "filesystem", "workspace_roots", ":workspace_roots")
 
 
 def shown_key(name: str) -> str:
-    is_words = re.fullmatch(_WORDS, name) and not re.match(_TOKEN_PREFIX, name)
+    is_words = re.fullmatch(_WORDS, name) and not re.match(TOKEN_PREFIX, name)
     return name if is_words else HIDDEN
 
 

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 from codex_guide.model.disclosure import shown_name, shown_pattern
 from codex_guide.model.domains import normalize_host
-from codex_guide.model.schema import MANAGED_NETWORK, PROXY
+from codex_guide.model.schema import ENVIRONMENT, MANAGED_NETWORK, OLD_FILTERS, PROXY, TABLE_ALIASES
 from codex_guide.model.shapes import Shape, mismatches
 from codex_guide.model.toml_file import Table
 from codex_guide.model.toml_lines import KeyPath, key_lines
-from codex_guide.model.verdict import InvalidError, Location
+from codex_guide.model.verdict import InvalidError, Location, UnknownError
 
 
 class Layer(NamedTuple):
@@ -25,6 +25,9 @@ class Layer(NamedTuple):
     def locate(self, *path: str | int) -> Location:
         """The line of a key, or of the nearest table around it."""
         lines = key_lines(self.text)
+        for alias, name in TABLE_ALIASES.items():
+            if path[:1] == (name,) and (name,) not in lines:
+                path = (alias, *path[1:])
         while path and path not in lines:
             path = path[:-1]
         return Location(self.file, lines.get(path, 0))
@@ -69,7 +72,7 @@ class Layers:
     def errors(self, shape: Shape, strict: bool = False) -> Iterator[InvalidError]:
         """Codex checks the merged table, so a bad value that is overridden does no harm."""
         for problem, path, expected in mismatches(self.table, shape):
-            if problem == "ignored-key" and not strict:
+            if problem == "odd-spelling" or (problem == "ignored-key" and not strict):
                 continue
             place, key = self.locate(*path), dotted(path)
             if problem == "wrong-type":
@@ -84,6 +87,9 @@ class Layers:
     def validate(self, shape: Shape, strict: bool = False) -> None:
         for error in self.errors(shape, strict):
             raise error
+        for problem, path, _ in mismatches(self.table, shape):
+            if problem == "odd-spelling":
+                raise UnknownError("unmodelled.setting", self.locate(*path), key=dotted(path))
 
 
 def dig(value: Any, path: KeyPath) -> Any:
@@ -108,11 +114,17 @@ def dotted(path: KeyPath) -> str:
 
 
 def merge(lower: Any, higher: Any, path: KeyPath = ()) -> Any:
-    """Tables merge by key. Everything else, arrays included, is replaced."""
-    if path == PROXY:
+    """Tables merge by key. Everything else, arrays included, is replaced (config/src/merge.rs)."""
+    has_table = isinstance(lower, dict) or isinstance(higher, dict)
+    if has_table and len(path) == 2 and path[0] == "features":
+        # A feature's switch is short for its table's `enabled` key.
         lower, higher = ({"enabled": v} if isinstance(v, bool) else v for v in (lower, higher))
     if not (isinstance(lower, dict) and isinstance(higher, dict)):
         return higher
+    if path == (ENVIRONMENT,):
+        lower = _without_other_filters(lower, higher)
+    if path == (ENVIRONMENT, "filters"):
+        return {name.lower(): kept for table in (lower, higher) for name, kept in table.items()}
     if path[:1] == ("permissions",) and path[2:] == ("network", "domains"):
         return {
             normalize_host(pattern): decision
@@ -123,3 +135,12 @@ def merge(lower: Any, higher: Any, path: KeyPath = ()) -> Any:
         key: merge(lower[key], value, (*path, key)) if key in lower else value
         for key, value in higher.items()
     }
+
+
+def _without_other_filters(lower: Table, higher: Table) -> Table:
+    """Variables are filtered in one of two spellings, and the higher layer's replaces the other."""
+    if "filters" in higher:
+        return {key: value for key, value in lower.items() if key not in OLD_FILTERS}
+    if any(key in higher for key in OLD_FILTERS):
+        return {key: value for key, value in lower.items() if key != "filters"}
+    return lower

@@ -1,19 +1,20 @@
-"""Find the config files that apply, and stack them in Codex's order."""
+"""Find the config files that apply, and stack them in Codex's order.
+
+Follows config/src/loader/mod.rs.
+"""
 
 import re
 from typing import NamedTuple
 
-from codex_guide.model.features import FEATURES
+from codex_guide.model.features import FEATURE_TABLES, FEATURES
 from codex_guide.model.flags import Flags
 from codex_guide.model.layers import Layer, Layers, Setting, dotted
 from codex_guide.model.machine import Machine
-from codex_guide.model.other_settings import FEATURE_TABLES
 from codex_guide.model.paths import ancestors, child, is_within, parent
 from codex_guide.model.schema import CONFIG, IGNORED_IN_PROJECTS
-from codex_guide.model.shapes import unchecked_keys
 from codex_guide.model.toml_file import parse_toml
-from codex_guide.model.trust import marked_root, repository_root, trust_level
-from codex_guide.model.verdict import InvalidError, Location, UnknownError
+from codex_guide.model.trust import active_trust, marked_root, repository_root, trust_level
+from codex_guide.model.verdict import InvalidError, Location
 
 
 class Stack(NamedTuple):
@@ -27,6 +28,7 @@ class Stack(NamedTuple):
 
 def read_layer(machine: Machine, kind: str, path: str) -> list[Layer]:
     """The file as a layer, or nothing if it is absent."""
+    _require_file(machine, path)
     text = machine.read(path)
     if text is None:
         return []
@@ -35,6 +37,11 @@ def read_layer(machine: Machine, kind: str, path: str) -> list[Layer]:
     if kind == "project":
         table = {key: value for key, value in table.items() if key not in IGNORED_IN_PROJECTS}
     return [Layer(kind, file, parent(path), table, text)]
+
+
+def _require_file(machine: Machine, path: str) -> None:
+    if machine.disk.kind(path) == "folder":
+        raise InvalidError("config.not-a-file", Location(machine.show(path)))
 
 
 def load_stack(machine: Machine, flags: Flags) -> Stack:
@@ -52,6 +59,8 @@ def load_stack(machine: Machine, flags: Flags) -> Stack:
     outside = Layers(below + above)
     repository = repository_root(machine)
     trusted, skipped = _project_folders(machine, flags, outside, repository)
+    for folder in skipped:
+        _require_file(machine, child(folder, "config.toml"))
     project = [
         layer
         for folder in trusted
@@ -60,16 +69,13 @@ def load_stack(machine: Machine, flags: Flags) -> Stack:
     config = Layers(below + project + above) if project else outside
     return Stack(
         config,
-        _trust(machine, flags, config, (machine.cwd, repository)),
+        _or_flag(active_trust(machine, config, (machine.cwd, repository)), flags),
         [system] if flags.has("--ignore-rules") else [system, home, *trusted],
         skipped,
     )
 
 
 def validate_config(config: Layers, flags: Flags) -> None:
-    if config.get("approval_policy") in ({"never": {}}, {"on-request": {}}):
-        place = config.locate("approval_policy")
-        raise UnknownError("unmodelled.setting", place, key="approval_policy = {…}")
     config.validate(CONFIG, strict=flags.has("--strict-config"))
     if config.get("profile") is not None:
         raise InvalidError("config.legacy-profile", config.locate("profile"))
@@ -87,8 +93,6 @@ def check_strictly(config: Layers) -> None:
         if name not in FEATURES and name not in FEATURE_TABLES:
             key = dotted(("features", name))
             raise InvalidError("config.unknown-key", config.locate("features", name), key=key)
-    for path in unchecked_keys(config.table, CONFIG):
-        raise UnknownError("unmodelled.setting", config.locate(*path), key="--strict-config")
 
 
 def _user_layers(machine: Machine, profile: str | None) -> list[Layer]:
@@ -118,15 +122,12 @@ def _project_folders(
             break
         dot_codex = child(folder, ".codex")
         if dot_codex != machine.codex_home and machine.disk.kind(dot_codex) == "folder":
-            trust = _trust(machine, flags, config, (folder, root, repository))
+            trust = _or_flag(trust_level(machine, config, (folder, root, repository)), flags)
             (trusted if trust.value == "trusted" else skipped).insert(0, dot_codex)
     return trusted, skipped
 
 
-def _trust(
-    machine: Machine, flags: Flags, config: Layers, folders: tuple[str | None, ...]
-) -> Setting:
-    trust = trust_level(machine, config, folders)
+def _or_flag(trust: Setting, flags: Flags) -> Setting:
     if trust.value is None and flags.has("--trust"):
         return Setting("trusted", Location("--trust"))
     return trust

@@ -1,6 +1,7 @@
 """The mounts that the Linux sandbox makes of a policy, in Codex's order.
 
 They mostly give "the most specific entry wins". Where they do not, the mounts are what counts.
+Follows `create_filesystem_args` in linux-sandbox/src/bwrap.rs.
 """
 
 from collections.abc import Iterator
@@ -8,15 +9,18 @@ from functools import cached_property
 from typing import NamedTuple
 
 from codex_guide.model.filesystem import Entry, FileSystem
+from codex_guide.model.layers import Setting
 from codex_guide.model.machine import Machine
 from codex_guide.model.paths import ancestors, child, is_within, parent
 from codex_guide.model.schema import PROTECTED_NAMES
-from codex_guide.model.verdict import Reason, because
-from codex_guide.model.wildcards import glob_matches, split_glob
+from codex_guide.model.verdict import Reason, UnknownError, because
+from codex_guide.model.wildcards import glob_matches, matching_paths, split_glob
 
-_SHELL_FOLDERS = ("/usr/bin", "/bin", "/lib")
-# How much of a denied folder is searched for a second denial inside it.
-_MAX_SEARCHED = 2000
+# What a shell needs in order to start.
+_RUNTIME = ("/bin/bash", "/usr/bin/bash", "/lib", "/lib64", "/usr/lib", "/usr/lib64")
+# Where installers put Codex. The sandbox starts through Codex's own binary.
+_INSTALLED = ("/usr/local/lib/codex", "/usr/local/lib/node_modules", "/usr/local/bin/codex")
+_MAX_MATCHES = 8192
 
 
 class Mount(NamedTuple):
@@ -27,7 +31,7 @@ class Mount(NamedTuple):
 
 
 class Mounts:
-    def __init__(self, machine: Machine, filesystem: FileSystem) -> None:
+    def __init__(self, machine: Machine, filesystem: FileSystem, landlock: Setting) -> None:
         self._machine = machine
         self._disk = machine.disk
         self._filesystem = filesystem
@@ -42,20 +46,60 @@ class Mounts:
             for entry in filesystem.writable_roots()
             if self._disk.kind(entry.path)
         }
-        for glob in filesystem.globs:
-            if split_glob(glob.path)[0] == "/":
-                self._fail(because("sandbox.root-glob", glob.location, pattern=glob.path))
+        self._check_helper(landlock)
+        self._check_globs()
         self._mount_all()
 
     @cached_property
     def _above_roots(self) -> set[str]:
         return {above for root in self._roots for above in ancestors(root)}
 
+    def _check_helper(self, landlock: Setting) -> None:
+        """What stops Codex's sandbox helper before it mounts anything.
+
+        See linux-sandbox/src/linux_run_main.rs.
+        """
+        if landlock.value and self._filesystem.writes_everywhere:
+            raise UnknownError("unmodelled.setting", landlock.location, key="use_legacy_landlock")
+        if landlock.value:
+            self._fail(because("sandbox.landlock", landlock.location))
+        tmpdir = self._machine.env.get("TMPDIR")
+        if tmpdir is not None and not self._filesystem.writes_everywhere:
+            # The helper takes the value as it is, and does not expand `~`.
+            path = self._machine.spelling.parse(tmpdir, self._machine.cwd)
+            if not tmpdir or self._disk.kind(path) != "folder":
+                self._fail(because("sandbox.no-tmpdir", path=tmpdir))
+
+    def _check_globs(self) -> None:
+        """Codex lists the matching files before each command, and gives up on too many."""
+        matches: set[str] = set()
+        for glob in self._filesystem.globs:
+            folder, rest = split_glob(glob.path)
+            if folder == "/":
+                self._fail(because("sandbox.root-glob", glob.location, pattern=glob.path))
+                continue
+            files = self._disk.files_below(folder, self._filesystem.scan_depth)
+            matches.update(child(folder, name) for name in matching_paths(rest, files))
+            if len(matches) > _MAX_MATCHES:
+                self._fail(because("sandbox.many-matches", glob.location, limit=str(_MAX_MATCHES)))
+
     def has_runtime(self) -> bool:
         if self._filesystem.reads_everywhere:
             return True
-        covers = (self.covering(self._disk.real(folder)) for folder in _SHELL_FOLDERS)
-        return all(cover and cover.entry.access != "deny" for cover in covers)
+        for entry in map(self._filesystem.entry_for, _INSTALLED):
+            if entry and entry.access == "deny" and entry.path != "/":
+                raise UnknownError("unmodelled.installed", entry.location)
+        entries = map(self._filesystem.entry_for, _RUNTIME)
+        if not all(entry and entry.access != "deny" for entry in entries):
+            return False
+        # A listed folder is mounted at its real place. Where `/lib` is a link into `/usr`, as on
+        # today's distributions, the link itself is then missing, and no program can load.
+        has_links = any(entry.origin == "minimal" for entry in self._filesystem.entries.values())
+        if has_links or "/" in self._filesystem.entries:
+            return True
+        if self._disk.kind("/lib") and not self._disk.is_link("/lib"):
+            raise UnknownError("unmodelled.setting", key="/lib")
+        return False
 
     def covering(self, real: str) -> Mount | None:
         """The last mount on the path or above it."""
@@ -132,7 +176,8 @@ class Mounts:
             self._clash(entry, cover.entry)
         self._mount(real, entry)
         if entry.access == "deny" and self._filesystem.globs:
-            for path in self._files_below(real):
+            for name in self._disk.files_below(real, self._filesystem.scan_depth):
+                path = child(real, name)
                 if (glob := self.glob_for(path)) and path not in self._above_roots:
                     self._clash(glob, entry)
 
@@ -150,17 +195,6 @@ class Mounts:
                 self._fail(because("sandbox.absent-root", entry.location, path=parent(real)))
             self._clash(entry, cover.entry)
         self._mount(missing, entry, is_placeholder=not is_folder)
-
-    def _files_below(self, folder: str) -> Iterator[str]:
-        pending = [folder]
-        for _ in range(_MAX_SEARCHED):
-            if not pending:
-                return
-            path = pending.pop()
-            if self._disk.kind(path) == "folder" and not self._disk.is_link(path):
-                pending += [child(path, name) for name in self._disk.names(path)]
-            elif path != folder:
-                yield path
 
     def _mount(self, path: str, entry: Entry, is_placeholder: bool = False) -> None:
         self._count += 1

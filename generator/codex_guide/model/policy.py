@@ -3,15 +3,19 @@
 from typing import NamedTuple
 
 from codex_guide.model.approvals import Approvals, resolve_approvals
+from codex_guide.model.coverage import COVERED_CONFIG, require_coverage
+from codex_guide.model.environment import check_dotenv
 from codex_guide.model.flags import Flags
-from codex_guide.model.layers import Layers
+from codex_guide.model.hooks import check_hook_keys, deciding_hooks
+from codex_guide.model.layers import Layers, Setting
 from codex_guide.model.loader import Stack, check_strictly, load_stack, validate_config
 from codex_guide.model.machine import Machine
 from codex_guide.model.proxy import Proxy, resolve_proxy
-from codex_guide.model.requirements import load_requirements
+from codex_guide.model.requirements import feature, load_requirements
 from codex_guide.model.rule_files import RuleSet, load_rules
 from codex_guide.model.sandbox import Sandbox, resolve_sandbox, windows_backend
-from codex_guide.model.startup import check_client, check_instructions_load, check_other_settings
+from codex_guide.model.setting_checks import check_login, check_mxc, check_other_settings
+from codex_guide.model.startup import check_client, check_instructions_load
 from codex_guide.model.verdict import InvalidError, Location, UnknownError
 
 
@@ -24,6 +28,12 @@ class Policy(NamedTuple):
     sandbox: Sandbox
     rules: RuleSet
     proxy: Proxy | None
+    # The events at which a hook can decide, and where each hook is.
+    hooks: dict[str, Location | None]
+
+    @property
+    def landlock(self) -> Setting:
+        return feature(self.stack.config, self.requirements, "use_legacy_landlock")
 
     @property
     def windows_backend(self) -> str | None:
@@ -44,10 +54,16 @@ def enter_folder(machine: Machine, flags: Flags) -> Machine:
 def load_policy(machine: Machine, flags: Flags) -> Policy:
     """Raises `InvalidError` where Codex would not start, and `UnknownError` past our coverage."""
     machine = enter_folder(machine, flags)
+    check_dotenv(machine)
     stack = load_stack(machine, flags)
     validate_config(stack.config, flags)
     check_other_settings(machine, stack.config)
+    require_coverage(stack.config, COVERED_CONFIG)
     requirements = load_requirements(machine, stack.config)
+    check_login(stack.config, requirements)
+    check_mxc(stack.config, requirements)
+    check_hook_keys(stack.config)
+    check_hook_keys(requirements)
     approvals = resolve_approvals(stack, requirements, flags)
     sandbox = resolve_sandbox(machine, stack, requirements, flags, approvals.name == "never")
     rules = load_rules(machine, stack.rule_folders, requirements)
@@ -57,10 +73,12 @@ def load_policy(machine: Machine, flags: Flags) -> Policy:
     if plain := flags.without_sandbox_choice():
         _load_without_flags(machine, stack, requirements, plain)
     check_client(machine, flags, stack, sandbox)
-    check_instructions_load(machine, stack, sandbox)
+    hooks = deciding_hooks(machine, stack, requirements, flags)
+    policy = Policy(machine, flags, stack, requirements, approvals, sandbox, rules, proxy, hooks)
+    check_instructions_load(machine, stack, sandbox.patch_filesystem, policy.landlock)
     if flags.has("--strict-config"):
         check_strictly(stack.config)
-    return Policy(machine, flags, stack, requirements, approvals, sandbox, rules, proxy)
+    return policy
 
 
 def _load_without_flags(machine: Machine, stack: Stack, requirements: Layers, plain: Flags) -> None:

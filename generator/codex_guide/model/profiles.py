@@ -1,5 +1,9 @@
-"""Permission profiles: follow `extends`, and turn the tables into file system entries."""
+"""Permission profiles: follow `extends`, and turn the tables into file system entries.
 
+Follows core/src/config/permissions.rs.
+"""
+
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -28,7 +32,8 @@ BUILT_IN_ENTRIES: dict[str, Table] = {
 }
 WORKSPACE_ROOTS = (":workspace_roots", ":project_roots")
 SPECIAL_PATHS = (":root", ":minimal", ":tmpdir", ":slash_tmp", *WORKSPACE_ROOTS)
-# What `:minimal` opens on Linux.
+_PATTERN_SYNTAX = re.compile(r"[*?\[\]{}\\]")
+# What `:minimal` opens on Linux (linux-sandbox/src/bwrap.rs).
 _RUNTIME_FOLDERS = ("/bin", "/sbin", "/usr", "/etc", "/lib", "/lib64", "/nix/store")
 
 
@@ -108,7 +113,9 @@ def compile_filesystem(machine: Machine, profile: Profile, roots: list[Entry]) -
             is_glob = access == "deny" and has_glob(key if word is value else subpath)
             written = Entry(key, access, place)
             found = list(_entries(machine, roots, written, subpath))
-            (globs if is_glob else entries).extend(found)
+            for entry in found:
+                is_pattern = is_glob and entry.origin != "odd-root"
+                (globs if is_pattern else entries).append(entry)
             if access == "deny" and not found:
                 idle_denials.append(written)
     return FileSystem(entries, globs, depth, idle_denials)
@@ -127,6 +134,11 @@ def _entries(machine: Machine, roots: list[Entry], written: Entry, subpath: str)
         if key in SPECIAL_PATHS and key not in WORKSPACE_ROOTS:
             raise InvalidError("profile.no-subpaths", place, path=key)
     for base in _bases(machine, roots, key, place):
+        is_pattern = access == "deny" and has_glob(subpath)
+        if is_pattern and key in WORKSPACE_ROOTS and _PATTERN_SYNTAX.search(base.path):
+            # The root's own name would be read as a pattern, so Codex denies all of it.
+            yield Entry(base.path, "deny", place, "odd-root")
+            continue
         path = base.path if subpath == "." else machine.spelling.parse(subpath, base.path)
         origin = "in-workspace" if base.origin == "workspace" and subpath != "." else base.origin
         yield Entry(path, access, place or base.location, origin)

@@ -1,4 +1,7 @@
-"""The network proxy: whether it runs, with which lists, and what it says about a host."""
+"""The network proxy: whether it runs, with which lists, and what it says about a host.
+
+Follows core/src/config/network_proxy_spec.rs, and `host_blocked` in network-proxy/src/runtime.rs.
+"""
 
 import re
 from collections.abc import Mapping
@@ -8,6 +11,7 @@ from codex_guide.model import domains
 from codex_guide.model.disclosure import shown_pattern
 from codex_guide.model.layers import Layers, Setting
 from codex_guide.model.limits import MAX_PATH_LENGTH
+from codex_guide.model.profiles import Profile
 from codex_guide.model.sandbox import Sandbox
 from codex_guide.model.scenario import HOST_ADDRESSES
 from codex_guide.model.schema import MANAGED_NETWORK, PROXY
@@ -27,6 +31,8 @@ class Proxy(NamedTuple):
     allow_local_binding: Setting
     # Only a managed proxy asks about a host that is not listed.
     asks_about_unlisted: bool
+    # `full`, or `limited` to requests that only read.
+    mode: Setting
 
     def judge(self, host: str, hosts: Mapping[str, str]) -> tuple[str, Reason]:
         """`allow`, `deny` or `unlisted`, for a normalised host."""
@@ -76,68 +82,117 @@ class Proxy(NamedTuple):
         return None
 
 
+class _Draft(NamedTuple):
+    """The proxy's settings, while the layers are applied to them."""
+
+    enabled: Setting
+    rules: list[DomainRule]
+    allow_local_binding: Setting
+    mode: Setting
+
+
 def resolve_proxy(
     config: Layers, requirements: Layers, sandbox: Sandbox, from_rules: list[DomainRule]
 ) -> Proxy | None:
     """The proxy, if commands go through one."""
-    if not requirements.table and not config.get(*PROXY):
-        return None
-    enabled = _first_set(
-        requirements.setting(*PROXY), requirements.setting("feature_requirements", PROXY[1])
-    )
-    if enabled.value is None:
-        enabled = config.setting(*PROXY, "enabled")
     # Codex sets the proxy up before it falls back to read-only, and then keeps it.
     wanted = sandbox.replaces or sandbox
-    profile = wanted.profile
+    draft = _from_profile(wanted.profile)
+    switch = _first_set(requirements.setting(*PROXY), config.setting(*PROXY, "enabled"))
+    if switch.value and wanted.network.value:
+        draft = _with_feature_table(draft._replace(enabled=switch), config)
+    is_managed = requirements.get(MANAGED_NETWORK) is not None
+    only_managed = requirements.get(MANAGED_NETWORK, "managed_allowed_domains_only", default=False)
+    if is_managed:
+        draft = _with_requirements(draft, requirements, only_managed)
+    if draft.enabled.value or is_managed:
+        _refuse_everything(draft.rules, "deny")
+    if not draft.enabled.value:
+        return None
+
+    rules = draft.rules
+    if not _breaks_requirements(from_rules, requirements, only_managed):
+        rules = _with_network_rules(rules, from_rules)
+    _check_patterns(rules)
+    _check_sockets(config, wanted.profile, requirements)
+    if sandbox.is_off:
+        return None
+    asks = is_managed and not only_managed
+    return Proxy(draft.enabled.location, rules, draft.allow_local_binding, asks, draft.mode)
+
+
+def _from_profile(profile: Profile) -> _Draft:
+    def setting(key: str, default: object) -> Setting:
+        return Setting(profile.get("network", key, default=default), profile.locate("network", key))
+
     rules = [
         DomainRule(pattern, decision, profile.locate("network", "domains", pattern))
         for pattern, decision in profile.get("network", "domains", default={}).items()
     ]
-    local = Setting(
-        profile.get("network", "allow_local_binding", default=False),
-        profile.locate("network", "allow_local_binding"),
+    local = setting("allow_local_binding", False)
+    return _Draft(Setting(False), rules, local, setting("mode", "full"))
+
+
+def _with_feature_table(draft: _Draft, config: Layers) -> _Draft:
+    local = config.setting(*PROXY, "allow_local_binding")
+    return draft._replace(
+        rules=_overlay(draft.rules, _domain_table(config, *PROXY, "domains")),
+        allow_local_binding=_first_set(local, draft.allow_local_binding),
+        mode=_first_set(config.setting(*PROXY, "mode"), draft.mode),
     )
-    if enabled.value and wanted.network.value:
-        rules = _overlay(rules, _domain_table(config, *PROXY, "domains"))
-        local = _first_set(config.setting(*PROXY, "allow_local_binding"), local)
-    else:
-        enabled = Setting(False)
 
-    is_managed = requirements.get(MANAGED_NETWORK) is not None
-    only_managed = requirements.get(MANAGED_NETWORK, "managed_allowed_domains_only", default=False)
-    if is_managed:
-        enabled = _first_set(requirements.setting(MANAGED_NETWORK, "enabled"), enabled)
-        local = _first_set(requirements.setting(MANAGED_NETWORK, "allow_local_binding"), local)
-        own = [rule for rule in rules if rule.decision == "deny" or not only_managed]
-        managed = _managed_rules(requirements)
-        rules = managed + own
-        for rule in managed:
-            if rule.decision == "allow" and domains.matches_everything(rule.pattern):
-                raise InvalidError("requirements.allow-all", rule.location)
-    if enabled.value or is_managed:
-        for rule in rules:
-            if rule.decision == "deny" and domains.matches_everything(rule.pattern):
-                raise InvalidError("domain.deny-all", rule.location)
-    if not enabled.value:
-        return None
 
-    if not _breaks_requirements(from_rules, requirements, only_managed):
-        replaced = {domains.normalize_host(rule.pattern) for rule in from_rules}
-        rules = [rule for rule in rules if domains.normalize_host(rule.pattern) not in replaced]
-        rules += _overlay([], from_rules)
+def _with_requirements(draft: _Draft, requirements: Layers, only_managed: bool) -> _Draft:
+    managed = _managed_rules(requirements)
+    _refuse_everything(managed, "allow")
+    own = [rule for rule in draft.rules if rule.decision == "deny" or not only_managed]
+    local = requirements.setting(MANAGED_NETWORK, "allow_local_binding")
+    return draft._replace(
+        enabled=_first_set(requirements.setting(MANAGED_NETWORK, "enabled"), draft.enabled),
+        rules=managed + own,
+        allow_local_binding=_first_set(local, draft.allow_local_binding),
+    )
+
+
+def _with_network_rules(rules: list[DomainRule], from_files: list[DomainRule]) -> list[DomainRule]:
+    replaced = {domains.normalize_host(rule.pattern) for rule in from_files}
+    kept = [rule for rule in rules if domains.normalize_host(rule.pattern) not in replaced]
+    return kept + _overlay([], from_files)
+
+
+def _refuse_everything(rules: list[DomainRule], decision: str) -> None:
+    for rule in rules:
+        if rule.decision != decision or not domains.matches_everything(rule.pattern):
+            continue
+        if decision == "allow":
+            raise InvalidError("requirements.allow-all", rule.location)
+        raise InvalidError("domain.deny-all", rule.location)
+
+
+def _check_patterns(rules: list[DomainRule]) -> None:
     for rule in rules:
         if len(rule.pattern) > MAX_PATH_LENGTH:
             raise UnknownError("limit.length", rule.location, limit=str(MAX_PATH_LENGTH))
         if not domains.is_valid_pattern(rule.pattern):
             raise InvalidError("domain.bad-pattern", rule.location)
-    for path, decision in config.get(*PROXY, "unix_sockets", default={}).items():
-        if decision == "allow" and not re.match(r"[/\\]|\w:", path):
-            place = config.locate(*PROXY, "unix_sockets", path)
-            raise InvalidError("config.rejected", place, key="unix_sockets")
-    if sandbox.is_off:
-        return None
-    return Proxy(enabled.location, rules, local, is_managed and not only_managed)
+
+
+def _check_sockets(config: Layers, profile: Profile, requirements: Layers) -> None:
+    """The requirements' list replaces the user's."""
+    table = requirements.setting(MANAGED_NETWORK, "unix_sockets")
+    listed = requirements.setting(MANAGED_NETWORK, "allow_unix_sockets")
+    if listed.value is not None:
+        tables = [Setting(dict.fromkeys(listed.value, "allow"), listed.location)]
+    elif table.value is not None:
+        tables = [table]
+    else:
+        key = ("network", "unix_sockets")
+        in_profile = Setting(profile.get(*key), profile.locate(*key))
+        tables = [in_profile, config.setting(*PROXY, "unix_sockets")]
+    for sockets, place in tables:
+        for path, decision in (sockets or {}).items():
+            if decision == "allow" and not re.match(r"[/\\]|\w:", path):
+                raise InvalidError("config.rejected", place, key="unix_sockets")
 
 
 def _first_set(preferred: Setting, otherwise: Setting) -> Setting:

@@ -1,14 +1,18 @@
-"""The administrator's limits: requirements.toml, and what managed_config.toml implies."""
+"""The administrator's limits: requirements.toml, and what managed_config.toml implies.
+
+Follows config/src/config_requirements.rs, and loader/mod.rs for managed_config.toml.
+"""
 
 from typing import Any
 
+from codex_guide.model.coverage import COVERED_REQUIREMENTS, require_coverage
 from codex_guide.model.filesystem import Entry, FileSystem
 from codex_guide.model.layers import Layer, Layers, Setting
 from codex_guide.model.loader import read_layer
 from codex_guide.model.machine import Machine
 from codex_guide.model.paths import ancestors, child
-from codex_guide.model.schema import ALIASES, REQUIREMENTS
-from codex_guide.model.verdict import InvalidError, UnknownError
+from codex_guide.model.schema import ALIASES, MANAGED_NETWORK, REQUIREMENTS, TABLE_ALIASES
+from codex_guide.model.verdict import InvalidError
 from codex_guide.model.wildcards import glob_matches, has_glob
 
 _NEVER_EMPTY = (
@@ -23,23 +27,45 @@ _OPTIONAL_GRANULAR = {"request_permissions": False, "skill_approval": False}
 def load_requirements(machine: Machine, config: Layers) -> Layers:
     layers = read_layer(machine, "requirements", child(machine.system_folder, "requirements.toml"))
     layers += [_as_requirements(layer) for layer in config.layers if layer.kind == "managed"]
-    requirements = Layers(layers)
     if not layers:
-        return requirements
-    requirements.validate(REQUIREMENTS)
+        return Layers(layers)
+    as_written = Layers(layers)
+    as_written.validate(REQUIREMENTS)
+    require_coverage(as_written, COVERED_REQUIREMENTS)
+    requirements = Layers([_without_aliases(layer) for layer in layers])
     for key in _NEVER_EMPTY:
         if requirements.get(*key.split(".")) == []:
             raise InvalidError("requirements.empty", requirements.locate(*key.split(".")), key=key)
     for key in ("description", "extends", "workspace_roots", "filesystem", "network"):
         if place := requirements.setting("permissions", "filesystem", key).location:
             raise InvalidError("config.unknown-key", place, key=f"permissions.filesystem.{key}")
+    place = requirements.setting(MANAGED_NETWORK, "allow_unix_sockets").location
+    if place and requirements.get(MANAGED_NETWORK, "unix_sockets") is not None:
+        raise InvalidError("config.conflict", place, key="allow_unix_sockets", other="unix_sockets")
     modes = requirements.setting("allowed_sandbox_modes", default=["read-only"])
     if "read-only" not in modes.value:
         raise InvalidError("requirements.no-read-only", modes.location)
-    if requirements.get("auto_review", "required_on_models"):
-        place = requirements.locate("auto_review")
-        raise UnknownError("unmodelled.setting", place, key="auto_review.required_on_models")
     return requirements
+
+
+def _without_aliases(layer: Layer) -> Layer:
+    for alias, name in TABLE_ALIASES.items():
+        if alias in layer.table and name in layer.table:
+            raise InvalidError("requirements.two-names", layer.locate(alias), key=alias, other=name)
+    table = {TABLE_ALIASES.get(key, key): value for key, value in layer.table.items()}
+    return layer._replace(table=table)
+
+
+def feature(config: Layers, requirements: Layers, *names: str) -> Setting:
+    """A feature by its name or an older one. The requirements win.
+
+    See core/src/config/managed_features.rs.
+    """
+    for layers in (requirements, config):
+        for name in names:
+            if layers.get("features", name) is not None:
+                return layers.setting("features", name)
+    return Setting(None)
 
 
 def canonical(value: Any) -> Any:

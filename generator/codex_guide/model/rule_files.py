@@ -12,6 +12,7 @@ from codex_guide.model.machine import Machine, spelling_for
 from codex_guide.model.paths import child
 from codex_guide.model.proxy import DomainRule
 from codex_guide.model.rule_index import RuleIndex
+from codex_guide.model.rule_migration import after_migration
 from codex_guide.model.rules import DECISIONS, Rule
 from codex_guide.model.starlark_syntax import StarlarkError, UnsupportedError
 from codex_guide.model.verdict import InvalidError, Location, Reason, UnknownError
@@ -27,6 +28,8 @@ class RuleSet(NamedTuple):
     executables: dict[str, list[str]]
     # The mistake that made Codex drop every rules file.
     error: Reason | None = None
+    # The broad allow rules that Codex deletes at its first start.
+    deleted: tuple[Location, ...] = ()
 
 
 def rule_file_paths(machine: Machine, folders: list[str]) -> list[str]:
@@ -40,12 +43,19 @@ def rule_file_paths(machine: Machine, folders: list[str]) -> list[str]:
 
 
 def load_rules(machine: Machine, folders: list[str], requirements: Layers) -> RuleSet:
+    """Follows `load_exec_policy_with_warning` in core/src/exec_policy.rs."""
     managed = _managed_rules(requirements)
     rules = RuleSet([], [], {})
+    for folder in (child(folder, "rules") for folder in folders):
+        if machine.disk.kind(folder) == "file":
+            raise InvalidError("config.not-a-folder", Location(machine.show(folder)))
     for path in rule_file_paths(machine, folders):
         text = machine.read(path)
         if text is None:
             continue
+        text, lines = after_migration(machine, path, text)
+        if lines:
+            rules = rules._replace(deleted=tuple(Location(machine.show(path), n) for n in lines))
         loaded = parse_rules(text, machine.show(path), machine.platform)
         if loaded.error:
             return RuleSet(managed, [], {}, loaded.error)
@@ -77,7 +87,7 @@ def _read_once(text: str, file: str, platform: str) -> RuleSet | UnsupportedErro
 
 
 class _Reader:
-    """The three functions that a rules file can call."""
+    """The three functions that a rules file can call (execpolicy/src/parser.rs)."""
 
     def __init__(self, text: str, file: str, platform: str) -> None:
         # Most machines have no rules, and the interpreter is slow to import.
@@ -107,15 +117,18 @@ class _Reader:
         match: Any = (),
         not_match: Any = (),
         justification: Any = _ABSENT,
+        canonical_matching: Any = False,
     ) -> None:
         _require(decision in DECISIONS, "decision")
+        _require(isinstance(canonical_matching, bool), "canonical_matching")
         _check_justification(justification)
         _require(isinstance(pattern, list) and pattern, "pattern")
         words = [[word] if isinstance(word, str) else word for word in pattern]
         _require(all(map(_is_word_list, words)), "pattern")
         matching, others = _example_words(match, "match"), _example_words(not_match, "not_match")
         texts = (each if isinstance(each, str) else shlex.join(each) for each in match)
-        rule = Rule(tuple(map(tuple, words)), decision, self._place(), tuple(texts))
+        pattern = tuple(map(tuple, words))
+        rule = Rule(pattern, decision, self._place(), tuple(texts), canonical_matching)
         self._rules.prefix_rules.append(rule)
         self._examples += [(rule, example, True) for example in matching]
         self._examples += [(rule, example, False) for example in others]
@@ -180,7 +193,10 @@ def _managed_rules(requirements: Layers) -> list[Rule]:
         pattern = tuple(map(_managed_word, table["pattern"]))
         if not (pattern and all(pattern) and table.get("justification", "-").strip()):
             raise InvalidError("requirements.bad-rule", place)
-        rules.append(Rule(pattern, table["decision"], place))
+        is_for_the_user = table["decision"] == "prompt-user"
+        decision = "prompt" if is_for_the_user else table["decision"]
+        ignores_case = table.get("canonical_matching", False)
+        rules.append(Rule(pattern, decision, place, (), ignores_case, is_for_the_user))
     return rules
 
 

@@ -1,10 +1,14 @@
-"""Choose the sandbox: `sandbox_mode` or a permission profile, within the requirements."""
+"""Choose the sandbox: `sandbox_mode` or a permission profile, within the requirements.
+
+Follows `load_config_with_layer_stack` in core/src/config/mod.rs.
+"""
 
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from codex_guide.model.domains import normalize_host
+from codex_guide.model.environment import as_commands_see_it, command_variable
 from codex_guide.model.filesystem import Entry, FileSystem
 from codex_guide.model.flags import BYPASS, Flags
 from codex_guide.model.layers import Layers, Setting
@@ -19,7 +23,7 @@ from codex_guide.model.profiles import (
     profile_definitions,
     resolve_profile,
 )
-from codex_guide.model.requirements import with_managed_denials
+from codex_guide.model.requirements import feature, with_managed_denials
 from codex_guide.model.schema import PROTECTED_NAMES, WORKSPACE_TABLE
 from codex_guide.model.trust import git_pointer
 from codex_guide.model.verdict import InvalidError, Location, Reason, UnknownError, because
@@ -38,6 +42,12 @@ class Sandbox(NamedTuple):
     notes: tuple[Reason, ...]
     # The sandbox that the requirements replaced with this one.
     replaces: "Sandbox | None" = None
+    # The file system policy under Codex's own `TMPDIR`, where commands get another.
+    own_filesystem: FileSystem | None = None
+
+    @property
+    def patch_filesystem(self) -> FileSystem:
+        return self.own_filesystem or self.filesystem
 
     @property
     def is_off(self) -> bool:
@@ -70,19 +80,21 @@ def resolve_sandbox(
     machine: Machine, stack: Stack, requirements: Layers, flags: Flags, never_asks: bool
 ) -> Sandbox:
     builder = _Builder(machine, stack, requirements, flags)
-    sandbox = builder.wanted()
-    limit = _broken_limit(requirements, sandbox.mode, machine.host_name)
-    if limit:
-        if sandbox.mode == FULL_ACCESS and never_asks:
-            raise InvalidError("requirements.full-access-never", limit)
-        note = because(
-            "requirements.fallback", limit, wanted=sandbox.choice.value, used="read-only"
-        )
-        fallback = builder.from_mode(Setting("read-only", limit), (*sandbox.notes, note))
-        kept = fallback.filesystem.with_denials_of(sandbox.filesystem)
-        sandbox = fallback._replace(filesystem=kept, replaces=sandbox)
-    filesystem = sandbox.filesystem.with_entries(_git_folders(machine, sandbox.filesystem))
-    return sandbox._replace(filesystem=with_managed_denials(machine, requirements, filesystem))
+    wanted = builder.wanted()
+    limit = _broken_limit(requirements, wanted.mode, machine.host_name)
+    if limit and wanted.mode == FULL_ACCESS and never_asks:
+        raise InvalidError("requirements.full-access-never", limit)
+    own = builder.finish(wanted, limit)
+    for_commands = as_commands_see_it(machine, stack.config)
+    if for_commands is machine:
+        return own
+    # The requirements have been checked by now, and do not see this `TMPDIR`.
+    builder = builder._replace(machine=for_commands)
+    sandbox = builder.finish(builder.wanted(), limit)
+    if sandbox.filesystem.entries == own.filesystem.entries:
+        return own
+    note = because("sandbox.tmpdir", command_variable(stack.config, "TMPDIR", None).location)
+    return sandbox._replace(own_filesystem=own.filesystem, notes=(*sandbox.notes, note))
 
 
 class _Builder(NamedTuple):
@@ -115,6 +127,32 @@ class _Builder(NamedTuple):
             return self.from_mode(Setting("read-only"), (because("sandbox.default-read-only"),))
         note = because("sandbox.default-workspace", trust.location)
         return self.from_mode(Setting("workspace-write", trust.location), (note,))
+
+    def finish(self, sandbox: Sandbox, limit: Location | None) -> Sandbox:
+        """Fall back to read-only if a limit is broken, and add what Codex always adds."""
+        if limit:
+            names = {"wanted": sandbox.choice.value, "used": "read-only"}
+            notes = (*sandbox.notes, because("requirements.fallback", limit, **names))
+            fallback = self.from_mode(Setting("read-only", limit), notes)
+            kept = fallback.filesystem.with_denials_of(sandbox.filesystem)
+            sandbox = fallback._replace(filesystem=kept, replaces=sandbox)
+        filesystem = sandbox.filesystem.with_entries(_git_folders(self.machine, sandbox.filesystem))
+        filesystem = filesystem.with_entries(self._memories(filesystem))
+        filesystem = with_managed_denials(self.machine, self.requirements, filesystem)
+        return sandbox._replace(filesystem=filesystem)
+
+    def _memories(self, filesystem: FileSystem) -> list[Entry]:
+        """With memories on, commands can read them under any profile."""
+        config = self.stack.config
+        is_on, place = feature(config, self.requirements, "memories", "memory_tool")
+        if not (is_on and config.get("memories", "use_memories", default=True)):
+            return []
+        folder = child(self.machine.codex_home, "memories")
+        opened = Entry(folder, "read", place)
+        # Codex does not start if the requirements deny the folder.
+        with_managed_denials(self.machine, self.requirements, FileSystem([opened]))
+        entry = filesystem.entry_for(folder)
+        return [opened] if entry is None or entry.access == "deny" else []
 
     def _chosen_mode(self) -> Setting | None:
         """The sandbox mode, unless a profile is named in the same layer or a higher one."""

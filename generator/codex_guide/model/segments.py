@@ -1,4 +1,7 @@
-"""The command that an action sends, and the segments of it that rules are matched against."""
+"""The command that an action sends, and the segments of it that rules are matched against.
+
+Follows `commands_for_exec_policy` in core/src/exec_policy.rs.
+"""
 
 import re
 import shlex

@@ -1,7 +1,8 @@
 """Describe the shape of a TOML value, and find where a value departs from it."""
 
+import re
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from codex_guide.model.toml_lines import KeyPath
 
@@ -10,6 +11,23 @@ class Choice(NamedTuple):
     values: tuple[str, ...]
     # Other spellings that load.
     aliases: tuple[str, ...] = ()
+
+
+class Number(NamedTuple):
+    lowest: float
+    highest: float = 2**63 - 1
+    is_whole: bool = True
+
+
+class Text(NamedTuple):
+    pattern: str
+    example: str
+
+
+class Switch(NamedTuple):
+    """One position of a switch."""
+
+    value: bool
 
 
 class ListOf(NamedTuple):
@@ -22,6 +40,10 @@ class TableOf(NamedTuple):
     others: "Shape | None" = None
     required: tuple[str, ...] = ()
     closed: bool = False
+    # Its keys are alternatives, of which it needs one.
+    needs_one: bool = False
+    # Codex also takes a list of its first few values.
+    by_position: bool = False
 
 
 class Either(NamedTuple):
@@ -29,14 +51,19 @@ class Either(NamedTuple):
 
 
 # A type stands for any value of that type; `object` for any value at all.
-Shape = type | Choice | ListOf | TableOf | Either
+Shape = type | Choice | Number | Text | Switch | ListOf | TableOf | Either
+
+TEXTS = ListOf(str)
+NOT_EMPTY = Text(r"(?s).+", "…")
+COUNT = Number(0)
+POSITIVE = Number(1)
+PORT = Number(0, 65535)
 
 _TYPE_NAMES = {bool: "true | false", str: '"…"', int: "0, 1, 2…", list: "[…]", dict: "{…}"}
 
 
 class Mismatch(NamedTuple):
-    """`problem` is `wrong-type`, `wrong-value`, `missing-key`, `unknown-key` or `ignored-key`."""
-
+    # `wrong-type`, `wrong-value`, `missing-key`, `unknown-key`, `ignored-key` or `odd-spelling`.
     problem: str
     path: KeyPath
     expected: str = ""
@@ -54,6 +81,11 @@ def map_of(shape: Shape) -> TableOf:
     return TableOf({}, others=shape)
 
 
+def each(shape: Shape, names: str) -> dict[str, Shape]:
+    """Fields of one shape, from their names with spaces between."""
+    return dict.fromkeys(names.split(), shape)
+
+
 def describe(shape: Shape) -> str:
     """The shape in TOML's notation, which needs no translation."""
     if isinstance(shape, Choice):
@@ -62,25 +94,63 @@ def describe(shape: Shape) -> str:
         return " | ".join(map(describe, shape.options))
     if isinstance(shape, ListOf):
         return f"[{describe(shape.item)}]"
-    return _TYPE_NAMES.get(_outer_type(shape), "…")
+    if isinstance(shape, Number):
+        return f"{shape.lowest}…{shape.highest}" if shape.highest < 2**32 else f"≥ {shape.lowest}"
+    if isinstance(shape, Text):
+        return f'"{shape.example}"'
+    return _TYPE_NAMES.get(_outer_types(shape)[0], "…")
+
+
+def options_of(shape: Shape) -> tuple[Shape, ...]:
+    return shape.options if isinstance(shape, Either) else (shape,)
 
 
 def mismatches(value: object, shape: Shape, path: KeyPath = ()) -> Iterator[Mismatch]:
     if shape is object or shape is type(value):
         return
-    for fitting in shape.options if isinstance(shape, Either) else (shape,):
-        if type(value) is _outer_type(fitting):
-            break
-    if type(value) is not _outer_type(fitting):
+    fitting = next((one for one in options_of(shape) if type(value) in _outer_types(one)), None)
+    if _is_odd_spelling(value, shape):
+        yield Mismatch("odd-spelling", path)
+    elif fitting is None:
         yield Mismatch("wrong-type", path, describe(shape))
-    elif isinstance(fitting, Choice):
-        if value not in fitting.values and value not in fitting.aliases:
-            yield Mismatch("wrong-value", path, describe(shape))
     elif isinstance(fitting, ListOf) and isinstance(value, list):
         for index, item in enumerate(value):
             yield from mismatches(item, fitting.item, (*path, index))
     elif isinstance(fitting, TableOf) and isinstance(value, dict):
         yield from _table_mismatches(value, fitting, path)
+    elif not _is_accepted(value, fitting):
+        yield Mismatch("wrong-value", path, describe(shape))
+
+
+def _is_accepted(value: Any, shape: Shape) -> bool:
+    match shape:
+        case Choice(values, aliases):
+            return value in values or value in aliases
+        case Number(lowest, highest):
+            return bool(lowest <= value <= highest)
+        case Text(pattern):
+            return re.fullmatch(pattern, value) is not None
+        case Switch(position):
+            return value is position
+    return True
+
+
+def _is_odd_spelling(value: object, shape: Shape) -> bool:
+    """Codex's parser can take a table for the choice that it names, and a list for a table."""
+    options = options_of(shape)
+    if isinstance(value, dict) and len(value) == 1:
+        name = next(iter(value))
+        return any(isinstance(one, Choice) and _is_accepted(name, one) for one in options)
+    if isinstance(value, list) and not any(isinstance(item, dict) for item in value):
+        return any(_may_be_positional(len(value), option) for option in options)
+    return False
+
+
+def _may_be_positional(length: int, shape: Shape) -> bool:
+    if not isinstance(shape, TableOf):
+        return shape is dict and length == 0
+    is_complete = length in (len(shape.required), len(shape.fields))
+    return shape.by_position or (shape.others is None and is_complete)
 
 
 def _table_mismatches(
@@ -95,23 +165,16 @@ def _table_mismatches(
     for key in shape.required:
         if key not in table:
             yield Mismatch("missing-key", path, key)
+    if shape.needs_one and not table:
+        yield Mismatch("missing-key", path, " | ".join(shape.fields))
 
 
-def unchecked_keys(value: object, shape: Shape, path: KeyPath = ()) -> Iterator[KeyPath]:
-    """The keys of which the shape cannot say whether Codex knows them."""
-    if not isinstance(value, dict):
-        return
-    options = shape.options if isinstance(shape, Either) else (shape,)
-    table = next((option for option in options if isinstance(option, TableOf)), map_of(object))
-    for key, item in value.items():
-        if key not in table.fields and table.others is object:
-            yield (*path, key)
-        elif inner := table.fields.get(key, table.others):
-            yield from unchecked_keys(item, inner, (*path, key))
+def _outer_types(shape: Shape) -> tuple[type, ...]:
+    if isinstance(shape, type):
+        return (shape,)
+    if isinstance(shape, Number):
+        return (int,) if shape.is_whole else (float, int)
+    return (_OUTER_TYPES[type(shape)],)
 
 
-def _outer_type(shape: Shape) -> type:
-    return shape if isinstance(shape, type) else _OUTER_TYPES[type(shape)]
-
-
-_OUTER_TYPES: dict[type, type] = {Choice: str, ListOf: list, TableOf: dict}
+_OUTER_TYPES: dict[type, type] = {Choice: str, Text: str, Switch: bool, ListOf: list, TableOf: dict}

@@ -25,7 +25,7 @@ _TOKEN = r'''(?xs)
           | "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' ) )
   | (?P<open> [(\[{] ) | (?P<close> [)\]}] ) | (?P<newline> \n )
   | (?P<blank> (?<![^\n]) [ \t]++ (?=[\r\n\#]|\Z) )
-  | (?P<foreign> [^\x20-\x7e\r] | ["'] | \b\d+_ | (?<![\w.+-])0\d )
+  | (?P<foreign> [^\x20-\x7e\r] | \r(?!\n) | ["'] | \b\d+_ | (?<![\w.+-])0\d )
   | (?P<other> [A-Za-z0-9_]+ | [^ \r\\] )
 '''
 _NOT_STARLARK = (
@@ -39,7 +39,7 @@ def parse_starlark(text: str) -> ast.Module:
     has_code = _scan_tokens(text)
     try:
         with warnings.catch_warnings(action="ignore"):
-            module = ast.parse(text)
+            module = ast.parse(_without_lone_returns(text))
     except SyntaxError as error:
         raise StarlarkError("rules.syntax", error.lineno or 0) from None
     except (RecursionError, MemoryError, ValueError):
@@ -49,6 +49,11 @@ def parse_starlark(text: str) -> ast.Module:
             if _is_python_only(node):
                 raise StarlarkError("rules.syntax", getattr(node, "lineno", 0))
     return module
+
+
+def _without_lone_returns(text: str) -> str:
+    """Only comments and strings still hold any. Python ends a line at each, and Codex does not."""
+    return re.sub(r"\r(?!\n)", " ", text)
 
 
 def _scan_tokens(text: str) -> bool:

@@ -24,6 +24,8 @@ _PAGES = {
     "network.listen": "recipes/dev-server.md",
     "network.listen-blocked": "recipes/dev-server.md",
     "network.listen-isolated": "recipes/dev-server.md",
+    "network.limited": "proxy-limits.md",
+    "network.method": "proxy-limits.md",
     "patch": "approvals.md",
     "path": "writable-paths.md",
     "path.denied": "permission-profiles.md",
@@ -40,6 +42,7 @@ _PAGES = {
     "sandbox.default-read-only": "config-layers.md",
     "sandbox.default-workspace": "config-layers.md",
     "sandbox.mode": "workspace-write.md",
+    "sandbox.tmpdir": "writable-paths.md",
     "unmodelled": "reference/verification.md",
 }
 

@@ -7,6 +7,7 @@ from codex_guide.model.verdict import Reason, Verdict, because
 class Trace:
     def __init__(self, policy: Policy, accepts: bool) -> None:
         self.policy = policy
+        self.has_asked = False
         self.is_approved = False
         self._accepts = accepts
         self.reasons = [
@@ -27,6 +28,7 @@ class Trace:
         approvals = self.policy.approvals
         if refusal := approvals.refusal(category):
             return self.end("refused", refusal)
+        self.has_asked = True
         if approvals.reviewer.value == "auto_review":
             summary = "asks-reviewer"
             self.add(because("approval.auto-review", approvals.reviewer.location))

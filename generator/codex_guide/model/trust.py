@@ -1,6 +1,9 @@
-"""Find the project that a folder belongs to, and whether the user trusts it."""
+"""Find the project that a folder belongs to, and whether the user trusts it.
 
-from collections.abc import Iterable
+Follows config/src/loader/mod.rs, and git-utils/src/trust.rs of later releases for worktrees.
+"""
+
+from collections.abc import Iterable, Iterator
 
 from codex_guide.model.layers import Layers, Setting
 from codex_guide.model.machine import Machine
@@ -36,24 +39,47 @@ def repository_root(machine: Machine) -> str | None:
     root = marked_root(machine, (".git",))
     if root is None or machine.disk.kind(child(root, ".git")) == "folder":
         return root
-    target = git_pointer(machine, root)
-    if target is None or not parent(target).endswith("/worktrees"):
+    own = git_pointer(machine, root)
+    if own is None or machine.disk.is_link(child(root, ".git")) or machine.disk.is_link(own):
         return None
-    # The main checkout must point back, or any folder could borrow its trust.
-    back = (machine.read(child(target, "gitdir")) or "").strip()
-    is_mutual = machine.disk.real(parent(machine.path(back, target))) == machine.disk.real(root)
-    return parent(parent(parent(target))) if is_mutual else None
+    main = parent(parent(parent(own)))
+    return main if _is_worktree_of(machine, root, machine.disk.real(own), main) else None
+
+
+def _is_worktree_of(machine: Machine, root: str, own: str, main: str) -> bool:
+    """Every pointer must agree, or any folder could borrow a checkout's trust."""
+    real = machine.disk.real
+
+    def pointer(name: str) -> str | None:
+        text = (machine.read(child(own, name)) or "").strip()
+        return machine.spelling.parse(text, own) if text else None
+
+    back, common = pointer("gitdir"), pointer("commondir")
+    if not (back and common and back.endswith("/.git") and parent(own).endswith("/worktrees")):
+        return False
+    main_git = git_pointer(machine, main) or child(main, ".git")
+    is_shared = real(common) == real(main_git) == parent(parent(own))
+    return is_shared and real(parent(back)) == real(root)
 
 
 def trust_level(machine: Machine, config: Layers, folders: Iterable[str | None]) -> Setting:
-    """The entry of the first folder that has one. Keys are compared as text, not as paths."""
+    """That of the first folder whose entry has a level. It decides which `.codex` folders load."""
+    levels = _levels(machine, config, folders)
+    return next((level for level in levels if level.value is not None), Setting(None))
+
+
+def active_trust(machine: Machine, config: Layers, folders: Iterable[str | None]) -> Setting:
+    """That of the first folder with an entry, even an empty one. It picks the default sandbox."""
+    return next(_levels(machine, config, folders), Setting(None))
+
+
+def _levels(machine: Machine, config: Layers, folders: Iterable[str | None]) -> Iterator[Setting]:
+    """Keys are compared as text, not as paths."""
     projects = config.get("projects")
-    if isinstance(projects, dict):
-        fold = str.lower if machine.platform == "windows" else str
-        keys = {fold(key): key for key in projects}
-        for folder in filter(None, folders):
-            for path in (machine.disk.real(folder), folder):
-                key = keys.get(fold(machine.show(path)))
-                if key is not None and config.get("projects", key, "trust_level"):
-                    return config.setting("projects", key, "trust_level")
-    return Setting(None)
+    fold = str.lower if machine.platform == "windows" else str
+    keys = {fold(key): key for key in projects} if isinstance(projects, dict) else {}
+    for folder in filter(None, folders if keys else ()):
+        for path in (machine.disk.real(folder), folder):
+            key = keys.get(fold(machine.show(path)))
+            if key is not None:
+                yield config.setting("projects", key, "trust_level")

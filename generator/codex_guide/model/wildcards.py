@@ -1,7 +1,11 @@
-"""Match paths against deny globs, in time that hostile patterns cannot blow up."""
+"""Match paths against deny globs, in time that hostile patterns cannot blow up.
+
+On Linux, Codex hands the patterns to ripgrep (linux-sandbox/src/bwrap.rs).
+"""
 
 import re
-from fnmatch import fnmatchcase
+from fnmatch import fnmatchcase, translate
+from functools import lru_cache
 
 from codex_guide.model.verdict import UnknownError
 
@@ -23,6 +27,15 @@ def glob_matches(pattern: str, path: str) -> bool:
     """`*` and `?` stay within a name, `**` spans folders, and `{a,b}` is either."""
     names = path.split("/")
     return any(_names_match(option.split("/"), names) for option in _alternatives(pattern))
+
+
+@lru_cache(maxsize=32)
+def matching_paths(pattern: str, paths: tuple[str, ...]) -> list[str]:
+    """The same for many paths. Most fail on their last name, which is quicker to try."""
+    last_names = {option.rpartition("/")[2] for option in _alternatives(pattern)}
+    ending = re.compile("|".join(translate(name.replace("[^", "[!")) for name in last_names))
+    likely = (path for path in paths if ending.match(path, path.rfind("/") + 1))
+    return [path for path in likely if glob_matches(pattern, path)]
 
 
 def _alternatives(pattern: str) -> list[str]:

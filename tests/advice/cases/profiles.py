@@ -240,8 +240,36 @@ CASES = [
     case(
         "broken-sandbox runtime-denied",
         5,
-        PATHS + '"/usr" = "deny"',
-        swap('"/usr" = "deny"'),
+        PATHS + '"/usr/lib" = "deny"',
+        swap('"/usr/lib" = "deny"'),
         EDITS_PROJECT,
+    ),
+    case(
+        "broken-sandbox sandbox.landlock",
+        3,
+        WRITE + "[features]\nuse_legacy_landlock = true",
+        swap("use_legacy_landlock = true"),
+        EDITS_PROJECT,
+    ),
+    case(
+        "broken-sandbox sandbox.no-tmpdir",
+        3,
+        WRITE + '[shell_environment_policy.set]\nTMPDIR = "/srv/t"',
+        put("", "/srv/t/"),
+        EDITS_PROJECT,
+    ),
+    case(
+        "broken-sandbox sandbox.many-matches",
+        5,
+        scenario(IN_PROJECT + '"data/**" = "deny"', files={f"data/{n}": "" for n in range(8193)}),
+        swap("/**"),
+        EDITS_PROJECT,
+    ),
+    case(
+        "broken-sandbox sandbox.odd-root",
+        5,
+        scenario(IN_PROJECT + '"**/.env" = "deny"')._replace(cwd="[x]"),
+        swap("**/"),
+        reads("[x]/a"),
     ),
 ]

@@ -222,6 +222,13 @@ CASES = [
         runs("date > log", "unsandboxed"),
     ),
     case(
+        "deleted-rule rules.deleted",
+        "rules:1",
+        rules('prefix_rule(pattern=["git"], decision="allow")'),
+        in_rules('"git"', '"git", "status"'),
+        runs("git status", "unsandboxed"),
+    ),
+    case(
         "broad-allow-rule cause",
         "~/.codex/rules/a.rules:1",
         scenario(files={"~/.codex/rules/a.rules": rule("allow", "python3")}),

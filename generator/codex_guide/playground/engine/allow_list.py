@@ -116,6 +116,8 @@ class Rewriter:
         for rule in rules.prefix_rules:
             pattern = [words[0] if len(words) == 1 else list(words) for words in rule.pattern]
             call = _call("prefix_rule", pattern=pattern, decision=rule.decision)
+            if rule.ignores_case:
+                call = call.removesuffix(")") + ", canonical_matching = True)"
             calls.append((call, is_known_pattern(rule.pattern)))
         for host, decision, _ in rules.network_rules:
             # The model does not tell protocols apart.

@@ -9,6 +9,7 @@ from codex_guide.model.limits import MAX_PATH_LENGTH
 from codex_guide.playground.engine.sheet import InputError
 
 MAX_LENGTH = 4 * MAX_PATH_LENGTH
+_HOME = r"\$HOME|\$\{HOME\}|(?i:\$env:USERPROFILE|%USERPROFILE%)"
 
 
 class CommandLine(NamedTuple):
@@ -20,6 +21,16 @@ class CommandLine(NamedTuple):
         words = ["exec"] * (self.client == "exec") + list(self.args)
         variables = [f"{name}={_quote(value)}" for name, value in self.env.items()]
         return " ".join([*variables, "codex", *map(_quote, words)]) if variables or words else ""
+
+    def in_shell(self, home: str) -> "CommandLine":
+        """With the home folder where a shell would put it."""
+        env = {name: _expand(f"~|{_HOME}", value, home) for name, value in self.env.items()}
+        args = tuple(_expand(_HOME, word, home) for word in self.args)
+        return CommandLine(env, self.client, args)
+
+
+def _expand(pattern: str, word: str, home: str) -> str:
+    return re.sub(rf"(?:^|(?<==))(?:{pattern})(?=[/\\]|$)", lambda _: home, word)
 
 
 def parse_command_line(text: str, platform: str) -> CommandLine:

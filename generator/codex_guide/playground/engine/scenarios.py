@@ -1,9 +1,5 @@
 """Between the form's setups and questions, and the model's scenarios."""
 
-# Python loads these codecs only for a name that is not ASCII. The worker has what is imported.
-import encodings.idna
-import encodings.punycode  # noqa: F401
-
 from codex_guide.advice.survey import Survey, survey_machine
 from codex_guide.advice.typed_action import action_as_typed, with_bare_hosts
 from codex_guide.model.machine import Machine, scenario_machine, spelling_for
@@ -75,7 +71,9 @@ def action_of(question: Question) -> Action | None:
 
 def survey_setup(setup: Setup) -> Survey:
     line = parse_command_line(setup.command, setup.platform)
-    return survey_unseen(_machine(setup, _IDLE)._replace(env=line.env), line.args, line.client)
+    machine = _machine(setup, _IDLE)
+    line = line.in_shell(machine.show(machine.home))
+    return survey_unseen(machine._replace(env=line.env), line.args, line.client)
 
 
 def survey_exactly(setup: Setup, action: Action, resolves: str) -> Survey:

@@ -10,8 +10,12 @@ import zipfile
 from importlib import import_module
 from importlib.util import MAGIC_NUMBER
 
-# Python imports these only when it needs them: for huge numbers, warnings and error messages.
-IMPORTED_LATE = ("_pylong", "linecache", "traceback", "warnings", "encodings.unicode_escape")
+# Python imports these only when it needs them: for huge numbers, warnings, error messages, and host
+# names that are not ASCII.
+IMPORTED_LATE = (
+    *("_pylong", "linecache", "traceback", "warnings"),
+    *("encodings.unicode_escape", "encodings.idna", "encodings.punycode"),
+)
 # A header for bytecode that has no source to be compared with (PEP 552).
 UNCHECKED = b"\1\0\0\0" + bytes(8)
 
