@@ -36,6 +36,7 @@ def test_scenarios_are_varied_mostly_valid_and_runnable():
     assert {name for scenario in scenarios for name in features(scenario)} >= {
         *("project-layer", "profile-file", "deny-globs", "starlark", "managed-network", "exec"),
         *("permission-flags", "automatic-review", "accepted-prompts", "links", "op-listen"),
+        *("any-keys", "environment-policy", "patch-in-command", "saved-rule", "proxy-mode"),
     }
 
 

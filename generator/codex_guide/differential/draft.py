@@ -65,7 +65,7 @@ class Draft:
             # `-c` splits its key at every dot, so a key that holds one goes into the value.
             while parents and not all(map(_is_bare, (*parents, last))):
                 value, last = {last: value}, parents.pop()
-            self.args += ["-c", f"{'.'.join((*parents, last))}={_inline(value)}"]
+            self.args += ["-c", config_flag(".".join((*parents, last)), value)]
             return
         table = self.tables.setdefault(layer, {})
         for name in parents:
@@ -102,6 +102,14 @@ class Draft:
             else:
                 lines.append(f"{key} = {_inline(value)}\n")
         return "".join(lines + sections)
+
+
+def config_flag(key: str, value: object) -> str:
+    return f"{key}={_inline(value)}"
+
+
+def toml_text(table: Table) -> str:
+    return "".join(f"{_key(name)} = {_inline(value)}\n" for name, value in table.items())
 
 
 def _is_bare(name: str) -> bool:

@@ -34,12 +34,15 @@ def generate(seed: int, index: int) -> Scenario:
         ("network", 0.25, settings.add_network),
         ("requirements", 0.22, add_requirements),
         ("rules", 0.35, add_rules),
-        ("unrelated-keys", 0.25, settings.add_unrelated),
+        ("any-keys", 0.3, settings.add_any_keys),
+        ("environment-policy", 0.08, settings.add_environment),
     ):
         if draft.uses(feature, probability):
             add(draft)
     if draft.uses("invalid-setting", 0.02):
         draft.set(draft.layer(), *draft.pick(*settings.BAD_SETTINGS))
+    if draft.uses("legacy-landlock", 0.015):
+        draft.set(draft.layer(), "features.use_legacy_landlock", True)
     action = _action(draft)
     files = _files(draft)
     name = f"{seed}/{index}:{','.join(sorted(draft.features))}"
@@ -127,12 +130,19 @@ def _network_action(draft: Draft) -> Table:
     name = host.lower().partition(":")[0].rstrip(".")
     if name != "localhost" and not name[0].isdigit() and draft.chance(0.96):
         draft.keys["hosts"] = {name: draft.pick(*["public"] * 8, "private", "loopback")}
-        if draft.uses("declared-effects", 0.1):
-            return {"op": "run", "command": f"curl -fsS http://{host}/x", "connects": [name]}
+        if draft.uses("declared-effects", 0.5 if "proxy-mode" in draft.features else 0.1):
+            method = draft.pick("", "-I ", "-d x ", "-X DELETE ")
+            return {"op": "run", "command": f"curl -fsS {method}http://{host}/", "connects": [name]}
     return {"op": "connect", "host": host}
 
 
 def _run_action(draft: Draft) -> Table:
+    if draft.uses("patch-in-command", 0.06):
+        paths = {draft.target(draft.paths, PATHS).replace("~", "/home/dev") for _ in range(2)}
+        changes = "".join(f"*** Add File: {path}.new\n+text\n" for path in sorted(paths))
+        call = draft.pick("apply_patch", "cd /tmp && apply_patch")
+        script = f"{call} <<'EOF'\n*** Begin Patch\n{changes}*** End Patch\nEOF"
+        return {"op": "run", "command": script}
     if draft.keys.get("git", True) and draft.uses("declared-effects", 0.1):
         return draft.pick(
             {

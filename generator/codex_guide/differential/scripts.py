@@ -89,6 +89,10 @@ def _rule(draft: Draft) -> str:
     pattern = json.dumps(words)
     if draft.uses("starlark", 0.25):
         return draft.pick(*STARLARK).format(p=pattern, d=decision, w=json.dumps(words[0]))
+    if draft.uses("saved-rule", 0.2):
+        return f"prefix_rule(pattern={pattern}, decision={decision})"
+    if draft.uses("any-case-rule", 0.08):
+        return f"prefix_rule({pattern.upper()}, {decision}, canonical_matching = True)"
     if draft.chance(0.2):
         pattern = json.dumps([*words[:-1], [words[-1], draft.pick("other", "*")]])
     rule = f"prefix_rule(pattern = {pattern}, decision = {decision})"

@@ -1,6 +1,10 @@
 """Config layers, and the settings in them."""
 
+from functools import cache
+
 from codex_guide.differential.draft import USER, Draft, Table
+from codex_guide.differential.keys import ODD_VALUES, SOME_FILE, settings
+from codex_guide.model.layers import merge
 from codex_guide.model.scenario import PROJECT
 
 MODES = ("read-only", "workspace-write", "danger-full-access")
@@ -24,31 +28,12 @@ DOMAINS = {
     "192.88.99.10": ("192.88.99.10",),
     "*": ("other.test", "localhost", "10.9.8.7", "192.88.99.10"),
 }
-UNRELATED: Table = {
-    "model": "gpt-5.5",
-    "model_reasoning_effort": "high",
-    "model_verbosity": "low",
-    "personality": "pragmatic",
-    "web_search": "live",
-    "file_opener": "vscode",
-    "hide_agent_reasoning": True,
-    "disable_response_storage": True,
-    "project_doc_max_bytes": 65536,
-    "notify": ["true"],
-    "history.persistence": "none",
-    "tui.notifications": True,
-    "features.multi_agent": True,
-    "features.web_search_request": True,
-    "shell_environment_policy.inherit": "core",
-    "notice.hide_full_access_warning": True,
-    "windows.sandbox": "elevated",
-    "mcp_servers.docs": {"command": "false", "args": ["--stdio"], "env": {"TOKEN": "t"}},
-    "model_providers.mine": {"name": "Mine", "base_url": "http://llm.test/v1", "env_key": "KEY"},
-    "profiles.old": {"sandbox_mode": "danger-full-access", "approval_policy": "never"},
-    # These look like permission settings, and are not.
+# These look like permission settings, and are not.
+LOOK_ALIKES: Table = {
     "network_access": True,
     "sandbox_permissions": ["disk-full-read-access"],
     "tui.sandbox_mode": "danger-full-access",
+    "disable_response_storage": True,
 }
 BAD_SETTINGS: tuple[tuple[str, object], ...] = (
     ("sandbox_mode", "workspace_write"),
@@ -202,8 +187,8 @@ def add_network(draft: Draft) -> None:
         draft.set(draft.layer(), f"{table}.domains", domains(draft))
         if draft.chance(0.2):
             draft.set(draft.layer(), f"{table}.allow_local_binding", draft.chance(0.8))
-        if draft.chance(0.05):
-            draft.set(draft.layer(), f"{table}.mode", draft.pick("limited", "full"))
+        if draft.uses("proxy-mode", 0.15):
+            draft.set(draft.layer(), f"{table}.mode", draft.pick("limited", "limited", "full"))
     if draft.chance(0.06):
         draft.set(draft.layer(), "features.network_proxy", draft.chance(0.6))
 
@@ -214,6 +199,31 @@ def domains(draft: Draft) -> dict[str, str]:
     return {each: "allow" if each == "*" or draft.chance(0.75) else "deny" for each in patterns}
 
 
-def add_unrelated(draft: Draft) -> None:
-    for key in draft.some(list(UNRELATED), 5):
-        draft.set(draft.pick(USER, draft.layer()), key, UNRELATED[key])
+def add_any_keys(draft: Draft) -> None:
+    """From the list of all Codex's keys, so that none is left out for seeming harmless."""
+    files = [layer for layer in draft.layers if layer != "-c"]
+    for key in draft.some(_all_settings(), 6):
+        value = draft.pick(*key.values()) if draft.chance(0.97) else draft.pick(*ODD_VALUES)
+        if value == SOME_FILE:
+            value = "/srv/notes.md"
+            draft.files[value] = "Be brief.\n"
+        file = draft.pick(*files) if key.file == USER else key.file
+        draft.tables[file] = merge(draft.tables.get(file, {}), key.set_to(value))
+    if draft.chance(0.2):
+        draft.set(draft.layer(), *draft.pick(*LOOK_ALIKES.items()))
+
+
+_all_settings = cache(settings)
+
+
+def add_environment(draft: Draft) -> None:
+    tmpdir = draft.folder(draft.pick("/srv/u", "/home/dev", f"{PROJECT}/.git"), 0.9)
+    choices: Table = {
+        "set.TMPDIR": tmpdir,
+        "inherit": draft.pick("core", "all"),
+        "exclude": [draft.pick("TMP*", "tmpdir", "AWS_*")],
+        "include_only": ["PATH", "HOME", draft.pick("T?PDIR", "LANG")],
+        "filters": {draft.pick("TMPDIR", "*dir"): "exclude"},
+    }
+    for key in draft.some(["set.TMPDIR", *choices], 2):
+        draft.set(draft.layer(), f"shell_environment_policy.{key}", choices[key])
