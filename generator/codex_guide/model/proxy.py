@@ -178,21 +178,30 @@ def _check_patterns(rules: list[DomainRule]) -> None:
 
 
 def _check_sockets(config: Layers, profile: Profile, requirements: Layers) -> None:
+    for path, place in _allowed_sockets(config, profile, requirements):
+        if not re.match(r"[/\\]|\w:", path):
+            raise InvalidError("config.rejected", place, key="unix_sockets")
+
+
+def _allowed_sockets(
+    config: Layers, profile: Profile, requirements: Layers
+) -> list[tuple[str, Location | None]]:
     """The requirements' list replaces the user's."""
-    table = requirements.setting(MANAGED_NETWORK, "unix_sockets")
-    listed = requirements.setting(MANAGED_NETWORK, "allow_unix_sockets")
-    if listed.value is not None:
-        tables = [Setting(dict.fromkeys(listed.value, "allow"), listed.location)]
-    elif table.value is not None:
-        tables = [table]
-    else:
-        key = ("network", "unix_sockets")
-        in_profile = Setting(profile.get(*key), profile.locate(*key))
-        tables = [in_profile, config.setting(*PROXY, "unix_sockets")]
-    for sockets, place in tables:
-        for path, decision in (sockets or {}).items():
-            if decision == "allow" and not re.match(r"[/\\]|\w:", path):
-                raise InvalidError("config.rejected", place, key="unix_sockets")
+    listed, place = requirements.setting(MANAGED_NETWORK, "allow_unix_sockets")
+    if listed is not None:
+        return [(path, place) for path in listed]
+    tables: list[tuple[Layers | Profile, tuple[str, ...]]] = [
+        (profile, ("network",)),
+        (config, PROXY),
+    ]
+    if requirements.get(MANAGED_NETWORK, "unix_sockets") is not None:
+        tables = [(requirements, (MANAGED_NETWORK,))]
+    return [
+        (path, source.locate(*table, "unix_sockets", path))
+        for source, table in tables
+        for path, decision in source.get(*table, "unix_sockets", default={}).items()
+        if decision == "allow"
+    ]
 
 
 def _first_set(preferred: Setting, otherwise: Setting) -> Setting:
