@@ -30,7 +30,8 @@ class StaticHost(SimpleHTTPRequestHandler):
     """Answers a missing address with the site's own page, as GitHub Pages does."""
 
     def send_error(self, code, message=None, explain=None):
-        self.send_response(code)
+        # A browser asks the host, not the site, for the icon of a text file.
+        self.send_response(204 if self.path == "/favicon.ico" else code)
         self.send_header("Content-Type", "text/html")
         self.end_headers()
         self.wfile.write(Path(self.directory + SUB_PATH, "404.html").read_bytes())

@@ -45,7 +45,7 @@ def test_a_feature_that_is_not_listed_is_found(lab, monkeypatch):
         (USER, "shell_environment_policy", "set"),
         (USER, "tui", "show_tooltips"),
         (USER, "agents", "max_depth"),
-        (USER, "features.network_proxy", "mode"),
+        (USER, "features.network_proxy", "allow_local_binding"),
         (REQUIREMENTS, "auto_review", "ignore_rules"),
     ],
 )

@@ -273,16 +273,16 @@ def test_trust_is_not_written_where_it_would_break_the_config(config):
 )
 def test_the_command_line_means_what_it_would_in_a_shell(command):
     question = {"op": "write", "target": "~/data/a"}
-    assert summaries(view(question=question, command=command), "answer") == ["allowed"]
+    assert summaries(view(question=question, command=command), "explanation") == ["allowed"]
 
 
 def test_a_temporary_folder_that_the_config_names_is_taken_to_exist():
     config = '[shell_environment_policy.set]\nTMPDIR = "/srv/t"'
     reply = view(config, {"op": "read", "target": "a"})
-    assert summaries(reply, "answer") == ["allowed"]
+    assert summaries(reply, "explanation") == ["allowed"]
 
 
 def test_codex_is_taken_to_have_run_before_so_a_broad_rule_still_applies():
     files = {RULES: 'prefix_rule(pattern=["python3"], decision="allow")'}
     reply = view(question={"op": "run", "target": "python3 a.py"}, files=files)
-    assert summaries(reply, "answer") == ["runs-unsandboxed"]
+    assert summaries(reply, "explanation") == ["runs-unsandboxed"]

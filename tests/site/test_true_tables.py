@@ -102,6 +102,7 @@ def test_what_would_mislead_is_one_problem_with_its_line(guide, name):
     ("language", "cell"),
     [
         *[("en", cell) for cell in ("Allowed", "**No**", "`deny`", "✅", "Asks you, once")],
+        ("en", "Allowed without asking"),
         *[("zh-TW", cell) for cell in ("先問你", "不可以", "❌ 擋下", "允許（沙盒內）")],
         *[("zh-CN", cell) for cell in ("被规则拒绝", "会询问")],
     ],

@@ -66,6 +66,8 @@ def run(args: argparse.Namespace) -> int:
         is_partial = any(finding.code == "not-checked" for finding in every)
         key = "check.summary" if findings or is_partial else "check.clean"
         terminal.line(terminal.say(key, release=CODEX_RELEASE, **counts))
+        if args.files:
+            terminal.line(terminal.say("check.files-only"))
         if is_partial:
             terminal.line(terminal.say("check.partial"))
     return int(any(args.strict or finding.severity != "note" for finding in findings))

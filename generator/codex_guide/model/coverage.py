@@ -29,6 +29,11 @@ _STAYS_OFF = either(_OFF, TableOf({"enabled": _OFF}, closed=True))
 _ADDRESS = Text(
     r"(https?|socks5h?)://[\w.-]+(:\d{1,4}|:[1-5]\d{4})?(/[!-~]*)?", "http://127.0.0.1:3128"
 )
+_KEY = Text(
+    r"(ctrl-)?(alt-)?(shift-)?([!-,.-~]|f[1-9]|f1[0-2]|enter|tab|backspace|esc|delete|space"
+    r"|up|down|left|right|home|end|page-up|page-down)",
+    "ctrl-t",
+)
 
 
 def _only_listed_keys(shape: Shape) -> Shape:
@@ -89,7 +94,7 @@ COVERED_CONFIG = TableOf(
         "otel": _OTEL,
         # The sandbox helper would load such a library before there is a sandbox.
         ENVIRONMENT: TableOf({"set": TableOf(each(NOTHING, "LD_PRELOAD LD_AUDIT"))}),
-        "tui": TableOf(each(NOTHING, "keymap presets")),
+        "tui": TableOf({"keymap": map_of(map_of(either(_KEY, ListOf(_KEY)))), "presets": NOTHING}),
     }
 )
 

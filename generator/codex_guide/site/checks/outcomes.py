@@ -76,7 +76,8 @@ def _is_outcome(text: str, verdicts: set[str]) -> bool:
     """Judged by its opening, as in "Allowed, in the sandbox"."""
     if _TICK_OR_CROSS.search(text):
         return True
-    return any(clause in verdicts or _OUTCOME.fullmatch(clause) for clause in _clauses(text)[:1])
+    opening = "".join(_clauses(text)[:1])
+    return opening.startswith(tuple(verdicts)) or _OUTCOME.fullmatch(opening) is not None
 
 
 def _clauses(text: str) -> list[str]:
