@@ -20,10 +20,10 @@ from advice.machines import (
 )
 from codex_guide.advice.check import check_scenario
 from codex_guide.advice.codes import KINDS, SEVERITIES
-from codex_guide.catalogs import load_wording
 from codex_guide.claims.loader import load_claims
 from codex_guide.model.scenario import parse_scenario
-from codex_guide.wording import LANGUAGES
+from codex_guide.text.catalogs import load_wording
+from codex_guide.text.wording import LANGUAGES
 
 DOCS = Path(__file__).parents[2] / "docs"
 WORDINGS = [load_wording(language) for language in LANGUAGES]

@@ -13,11 +13,11 @@ from codex_guide.advice.check import check_scenario, find_all
 from codex_guide.advice.codes import KINDS
 from codex_guide.advice.given_files import GivenFile, check_files
 from codex_guide.advice.survey import survey_machine
-from codex_guide.catalogs import load_wording
 from codex_guide.cli.real_disk import real_machine
 from codex_guide.model.evaluate import evaluate
-from codex_guide.model.machine import Machine, scenario_machine
-from codex_guide.wording import LANGUAGES
+from codex_guide.model.host.machine import Machine, scenario_machine
+from codex_guide.text.catalogs import load_wording
+from codex_guide.text.wording import LANGUAGES
 
 each_case = pytest.mark.parametrize("case", CASES, ids=lambda c: f"{c.code}-{c.cause}")
 WORDINGS = {language: load_wording(language) for language in LANGUAGES}

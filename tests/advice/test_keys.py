@@ -8,9 +8,9 @@ import tomli
 
 from advice.machines import NEVER, PROFILE, TABLE, TRUSTED, WRITE, findings, scenario, spots
 from codex_guide.advice.check import check_scenario
-from codex_guide.catalogs import load_wording
 from codex_guide.model.scenario import Action
-from codex_guide.model.toml_lines import first_repeat
+from codex_guide.model.syntax.toml_lines import first_repeat
+from codex_guide.text.catalogs import load_wording
 
 KEY_CODES = ("invented-key", "misspelt-key", "misplaced-key", "wrong-file")
 SERVER = '[mcp_servers.a]\ncommand = "true"\nenabled = false\n'

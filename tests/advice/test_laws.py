@@ -10,9 +10,9 @@ from codex_guide.advice.check import find_all
 from codex_guide.advice.dead_keys import dead_keys
 from codex_guide.advice.effective import effective_policy
 from codex_guide.advice.survey import survey_scenario
-from codex_guide.catalogs import load_wording
-from codex_guide.model.rule_index import RuleIndex
-from codex_guide.model.rules import DECISIONS, Rule, strictest
+from codex_guide.model.policy.rule_index import RuleIndex
+from codex_guide.model.policy.rules import DECISIONS, Rule, strictest
+from codex_guide.text.catalogs import load_wording
 
 TOKEN = "sk-planted0123"
 SECRET_LINES = [

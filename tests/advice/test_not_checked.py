@@ -8,7 +8,7 @@ from advice.machines import FILTERED, NEVER, PATHS, WRITE, findings, rule, scena
 from codex_guide.advice.causes import REASONS
 from codex_guide.advice.check import check_scenario
 from codex_guide.advice.rejections import finding_for
-from codex_guide.model.machine import scenario_machine
+from codex_guide.model.host.machine import scenario_machine
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Location, UnknownError
 from model.test_conventions import reasons_made, trees

@@ -9,8 +9,8 @@ from advice.machines import FILTERED, survey
 from codex_guide.advice.actions import explain_action
 from codex_guide.advice.typed_hosts import UNREADABLE_HOST, bare_host, read_address
 from codex_guide.advice.typed_text import WordsError
-from codex_guide.model.domains import normalize_host
 from codex_guide.model.scenario import Action
+from codex_guide.model.syntax.domains import normalize_host
 
 MEANT = {
     "a.com": [

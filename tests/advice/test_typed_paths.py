@@ -6,7 +6,7 @@ import pytest
 
 from codex_guide.advice.typed_paths import read_path
 from codex_guide.advice.typed_text import WordsError
-from codex_guide.model.machine import scenario_machine
+from codex_guide.model.host.machine import scenario_machine
 from codex_guide.model.scenario import Action, Scenario
 
 ODD_FILES = [

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from codex_guide.benchmark.__main__ import main
-from codex_guide.benchmark.measuring import Bench, BenchmarkError, Cost, take_turns
-from codex_guide.benchmark.projects import copy_guide, multiply, write, write_stock
-from codex_guide.benchmark.rows import Row
 from codex_guide.claims.evidence import read_evidence, scenario_digest
 from codex_guide.claims.loader import load_claims
 from codex_guide.model import CODEX_RELEASE
+from maintainer_tools.benchmark.__main__ import main
+from maintainer_tools.benchmark.measuring import Bench, BenchmarkError, Cost, take_turns
+from maintainer_tools.benchmark.projects import copy_guide, multiply, write, write_stock
+from maintainer_tools.benchmark.rows import Row
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -56,7 +56,7 @@ def test_a_command_that_fails_gives_no_figure(python):
 
 def test_bytecode_is_cached_in_the_scratch_folder(python, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
-    python("import codex_guide.wording")
+    python("import codex_guide.text.wording")
     assert list(tmp_path.rglob("wording.*.pyc"))
 
 

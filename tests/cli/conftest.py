@@ -3,7 +3,7 @@ import json
 import pytest
 
 from codex_guide.cli.main import main
-from codex_guide.model.machine import Machine
+from codex_guide.model.host.machine import Machine
 
 
 class Home:

@@ -12,10 +12,10 @@ from advice.machines import (
     WRITE,
     rule,
 )
-from codex_guide.catalogs import load_wording, skim_wording
 from codex_guide.cli.terminal import CATALOGS, locale_language, width
 from codex_guide.model import CODEX_RELEASE
-from codex_guide.wording import LANGUAGES
+from codex_guide.text.catalogs import load_wording, skim_wording
+from codex_guide.text.wording import LANGUAGES
 
 CONFIG = ".codex/config.toml"
 TOKEN = "sk-planted0123"

@@ -8,7 +8,7 @@ import pytest
 from codex_guide.advice.mending import MAX_MENDS
 from codex_guide.cli.main import COMMANDS, main
 from codex_guide.model import limits
-from codex_guide.wording import LANGUAGES
+from codex_guide.text.wording import LANGUAGES
 
 
 @pytest.fixture(params=LANGUAGES)

@@ -1,14 +1,14 @@
 import json
 from collections import Counter
 
-from codex_guide.differential.__main__ import main, smallest
-from codex_guide.differential.comparison import Case
-from codex_guide.differential.generate import features, generate
-from codex_guide.differential.shrink import shrink
 from codex_guide.lab.plan import why_unsupported
 from codex_guide.lab.results import Observation
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.scenario import Action, Scenario
+from maintainer_tools.differential.__main__ import main, smallest
+from maintainer_tools.differential.comparison import Case
+from maintainer_tools.differential.generate import features, generate
+from maintainer_tools.differential.shrink import shrink
 
 CONFIG = "~/.codex/config.toml"
 BUSY = Scenario(

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from codex_guide.cli.evaluate_in_lab import answer_lines
-from codex_guide.differential.comparison import read_cases
 from codex_guide.lab import jail
 from codex_guide.lab.inside import clients
 from codex_guide.lab.releases import pinned_binary, release_binary
@@ -15,6 +14,7 @@ from codex_guide.lab.results import HarnessFailure, LabError, Unsupported
 from codex_guide.lab.runner import Lab, open_lab
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.scenario import parse_scenario
+from maintainer_tools.differential.comparison import read_cases
 
 RECORDINGS = Path(__file__).parents[1] / "conformance/scenarios.jsonl"
 AUTO = 'sandbox_mode = "workspace-write"\n'

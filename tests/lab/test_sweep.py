@@ -2,15 +2,15 @@
 
 import pytest
 
-from codex_guide.differential import inventory
-from codex_guide.differential.draft import REQUIREMENTS, USER
-from codex_guide.differential.keys import Key, all_keys
-from codex_guide.differential.loading import misjudged_values
-from codex_guide.differential.probes import keys_that_matter
 from codex_guide.lab.releases import pinned_binary
-from codex_guide.model.features import FEATURES
-from codex_guide.model.schema import CONFIG
-from codex_guide.model.shapes import Switch
+from codex_guide.model.release.features import FEATURES
+from codex_guide.model.release.schema import CONFIG
+from codex_guide.model.release.shapes import Switch
+from maintainer_tools.differential import inventory
+from maintainer_tools.differential.draft import REQUIREMENTS, USER
+from maintainer_tools.differential.keys import Key, all_keys
+from maintainer_tools.differential.loading import misjudged_values
+from maintainer_tools.differential.probes import keys_that_matter
 
 
 @pytest.fixture(scope="module")

@@ -8,12 +8,12 @@ from string import Formatter
 import pytest
 
 import codex_guide
-from codex_guide.catalogs import load_wording
 from codex_guide.lab.inside.job import ADDRESSES
 from codex_guide.model.scenario import HOST_ADDRESSES
-from codex_guide.model.topics import page_for
 from codex_guide.model.verdict import SUMMARIES
-from codex_guide.wording import LANGUAGES
+from codex_guide.text.catalogs import load_wording
+from codex_guide.text.topics import page_for
+from codex_guide.text.wording import LANGUAGES
 
 PACKAGE = Path(codex_guide.__file__).parent
 DOCS = Path(__file__).parents[2] / "docs"
@@ -23,17 +23,18 @@ PURE_LIBRARIES = {
     *("ntpath", "operator", "posixpath", "re", "shlex", "string", "tomli", "types", "typing"),
     *("abc", "contextlib", "json", "warnings"),
 }
-WORDS = {"wording", "action_words", "changes"}
 # What each part may import of the others.
 LAYERS = {
     "model": set(),
-    "advice": {"model", *WORDS},
+    "advice": {"model"},
+    "text": {"model", "advice"},
     "claims": {"model", "advice"},
     "lab": {"model"},
-    "differential": {"model", "lab"},
-    "playground": {"model", "advice", "claims", "catalogs", *WORDS},
-    "site": {"model", "advice", "claims", "playground", "catalogs", *WORDS},
+    "playground": {"model", "advice", "text", "claims"},
+    "site": {"model", "advice", "text", "claims", "playground"},
 }
+# Each of the model's folders may import those before it.
+STEPS = ("syntax", "host", "release", "config", "policy", "programs", "decide")
 
 
 def trees(part):
@@ -63,6 +64,12 @@ def reasons_made():
 def test_imports_run_one_way(part):
     used = {name.split(".")[1] for _, name in imports(part) if name.startswith("codex_guide.")}
     assert used - {part} <= LAYERS[part]
+
+
+@pytest.mark.parametrize("step", STEPS)
+def test_the_models_steps_import_only_earlier_ones(step):
+    used = {name.split(".")[2] for _, name in imports(f"model/{step}") if ".model." in name}
+    assert not used & {*STEPS[STEPS.index(step) + 1 :], "evaluate"}
 
 
 @pytest.mark.parametrize("part", ["model", "advice"])

@@ -7,10 +7,10 @@ import pytest
 import tomli
 import tomli_w
 
-from codex_guide.differential.draft import REQUIREMENTS, USER, toml_text
-from codex_guide.differential.keys import MODELLED, SOME_FILE, settings
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.scenario import Action, Scenario, parse_scenario
+from maintainer_tools.differential.draft import REQUIREMENTS, USER, toml_text
+from maintainer_tools.differential.keys import MODELLED, SOME_FILE, settings
 
 RECORDED = [
     parse_scenario(json.loads(line))

@@ -3,9 +3,9 @@
 import pytest
 
 from codex_guide.cli import real_disk
+from codex_guide.model.config.flags import parse_flags
 from codex_guide.model.evaluate import evaluate
-from codex_guide.model.flags import parse_flags
-from codex_guide.model.policy import load_policy
+from codex_guide.model.policy.policy import load_policy
 from codex_guide.model.scenario import Action, Scenario
 from codex_guide.model.verdict import UnknownError
 

@@ -7,8 +7,8 @@ import pytest
 import tree_sitter_bash
 from tree_sitter import Language, Parser
 
-from codex_guide.model.dangerous import is_dangerous
-from codex_guide.model.shell import read_script
+from codex_guide.model.decide.dangerous import is_dangerous
+from codex_guide.model.syntax.shell import read_script
 
 PARSER = Parser(Language(tree_sitter_bash.language()))
 PLAIN_NODES = {

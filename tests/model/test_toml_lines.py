@@ -5,7 +5,7 @@ import random
 import pytest
 import tomli
 
-from codex_guide.model.toml_lines import key_lines
+from codex_guide.model.syntax.toml_lines import key_lines
 
 VALUES = [
     *("1.5", "true", "1979-05-27 07:32:00", '"a # ] \\" b"', "'c:\\'", '""', "[]", "{}"),

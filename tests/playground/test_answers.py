@@ -15,7 +15,7 @@ from codex_guide.playground.engine.scenarios import (
     survey_setup,
 )
 from codex_guide.playground.engine.sheet import Question
-from codex_guide.wording import LANGUAGES
+from codex_guide.text.wording import LANGUAGES
 from playground.helpers import (
     AUTO,
     CONFIG,

@@ -9,18 +9,19 @@ from codex_guide.advice.records import Message, message
 from codex_guide.advice.survey import Survey
 from codex_guide.advice.typed_action import Meaning
 from codex_guide.advice.typed_hosts import UNREADABLE_HOST, bare_host, is_network_url
-from codex_guide.model import CODEX_RELEASE, domains
+from codex_guide.model import CODEX_RELEASE
+from codex_guide.model.config.trust import git_pointer, marked_root
+from codex_guide.model.decide.segments import find_segments
 from codex_guide.model.evaluate import decide
-from codex_guide.model.likely_writes import git_subcommand
-from codex_guide.model.machine import Machine
-from codex_guide.model.paths import child
-from codex_guide.model.policy import Policy
-from codex_guide.model.rules import Rule
+from codex_guide.model.host.machine import Machine
+from codex_guide.model.host.paths import child
+from codex_guide.model.policy.policy import Policy
+from codex_guide.model.policy.rules import Rule
+from codex_guide.model.programs.likely_writes import git_subcommand
 from codex_guide.model.scenario import Action
-from codex_guide.model.segments import find_segments
-from codex_guide.model.shell import read_script
-from codex_guide.model.shell_words import Obstacle
-from codex_guide.model.trust import git_pointer, marked_root
+from codex_guide.model.syntax import domains
+from codex_guide.model.syntax.shell import read_script
+from codex_guide.model.syntax.shell_words import Obstacle
 from codex_guide.model.verdict import NoVerdictError, Verdict
 
 _COMMIT = Action("run", command="git commit -m fix")

@@ -6,14 +6,14 @@ The sandbox hides only what exists, so a denied file that is absent would seem r
 from collections.abc import Iterable, Sequence
 
 from codex_guide.advice.survey import Survey, survey_machine
-from codex_guide.model.disk import Disk, Kind, MemoryDisk
-from codex_guide.model.environment import as_commands_see_it
-from codex_guide.model.loader import load_stack
-from codex_guide.model.machine import Machine
-from codex_guide.model.other_settings import FILE_SETTINGS
-from codex_guide.model.paths import child
-from codex_guide.model.policy import enter_folder
-from codex_guide.model.rule_migration import MARKER
+from codex_guide.model.config.environment import as_commands_see_it
+from codex_guide.model.config.loader import load_stack
+from codex_guide.model.host.disk import Disk, Kind, MemoryDisk
+from codex_guide.model.host.machine import Machine
+from codex_guide.model.host.paths import child
+from codex_guide.model.policy.policy import enter_folder
+from codex_guide.model.policy.rule_migration import MARKER
+from codex_guide.model.release.other_settings import FILE_SETTINGS
 
 
 def assuming(machine: Machine, files: Iterable[str] = (), folders: Iterable[str] = ()) -> Machine:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from codex_guide.advice.records import Finding
-from codex_guide.model.key_names import shown_key
+from codex_guide.model.disclosure import shown_key
 
 _KEY_CODES = ("misplaced-key", "misspelt-key", "invented-key", "wrong-file", "ignored-in-project")
 _REJECTION_CODES = ("rejected-key", "wrong-value", "masked-mistake")

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from codex_guide.advice.records import Finding, Message, found
-from codex_guide.model.layers import dotted
-from codex_guide.model.policy import Policy
-from codex_guide.model.schema import MANAGED_NETWORK, PROXY, WORKSPACE_TABLE
+from codex_guide.model.config.layers import dotted
+from codex_guide.model.policy.policy import Policy
+from codex_guide.model.release.schema import MANAGED_NETWORK, PROXY, WORKSPACE_TABLE
 from codex_guide.model.verdict import Location
 
 SANDBOX_KEYS = ("default_permissions", "sandbox_mode", WORKSPACE_TABLE)

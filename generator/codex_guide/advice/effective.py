@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from codex_guide.model.config.layers import Setting, dig, dotted
 from codex_guide.model.disclosure import shown_pattern
-from codex_guide.model.domains import normalize_host
-from codex_guide.model.layers import Setting, dig, dotted
-from codex_guide.model.paths import parent
-from codex_guide.model.policy import Policy
-from codex_guide.model.proxy import Proxy
-from codex_guide.model.schema import CONFIG, PROXY, WORKSPACE_TABLE
-from codex_guide.model.shapes import mismatches
+from codex_guide.model.host.paths import parent
+from codex_guide.model.policy.policy import Policy
+from codex_guide.model.policy.proxy import Proxy
+from codex_guide.model.release.schema import CONFIG, PROXY, WORKSPACE_TABLE
+from codex_guide.model.release.shapes import mismatches
+from codex_guide.model.syntax.domains import normalize_host
 from codex_guide.model.verdict import Location
 
 _ACCESS_NAMES = {"read": "readable", "write": "writable", "deny": "denied"}

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from codex_guide.advice.records import Finding, found
-from codex_guide.model.loader import Stack
-from codex_guide.model.machine import Machine
-from codex_guide.model.paths import ancestors, child, parent
-from codex_guide.model.trust import trust_level
+from codex_guide.model.config.loader import Stack
+from codex_guide.model.config.trust import trust_level
+from codex_guide.model.host.machine import Machine
+from codex_guide.model.host.paths import ancestors, child, parent
 from codex_guide.model.verdict import Location
 
 

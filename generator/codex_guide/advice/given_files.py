@@ -7,8 +7,8 @@ from typing import NamedTuple
 from codex_guide.advice.assumptions import assuming, survey_with_named_files
 from codex_guide.advice.check import find_all
 from codex_guide.advice.records import Finding, found
-from codex_guide.model.machine import Machine, scenario_machine
-from codex_guide.model.paths import child, parent
+from codex_guide.model.host.machine import Machine, scenario_machine
+from codex_guide.model.host.paths import child, parent
 from codex_guide.model.scenario import Action, Scenario
 from codex_guide.model.verdict import Location
 

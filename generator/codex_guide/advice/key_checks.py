@@ -5,19 +5,18 @@ from typing import Any
 
 from codex_guide.advice.key_guesses import homes, lookalike, nearest, table_at
 from codex_guide.advice.records import Finding, found
-from codex_guide.model.disclosure import shown_name
-from codex_guide.model.features import FEATURES
-from codex_guide.model.key_names import shown_key, shown_path
-from codex_guide.model.layers import Layer, dig
-from codex_guide.model.schema import (
+from codex_guide.model.config.layers import Layer, dig
+from codex_guide.model.disclosure import shown_key, shown_name, shown_path
+from codex_guide.model.release.features import FEATURES
+from codex_guide.model.release.schema import (
     CONFIG,
     IGNORED_IN_PROJECTS,
     PERMISSION_SETTINGS,
     REQUIREMENTS,
     WORKSPACE_TABLE,
 )
-from codex_guide.model.shapes import TableOf, mismatches
-from codex_guide.model.toml_lines import KeyPath
+from codex_guide.model.release.shapes import TableOf, mismatches
+from codex_guide.model.syntax.toml_lines import KeyPath
 
 # Wherever one of these turns up, it was meant as the permission setting.
 _OFTEN_MISPLACED = (

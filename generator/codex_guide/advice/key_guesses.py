@@ -3,10 +3,10 @@
 from functools import cache
 from typing import NamedTuple
 
-from codex_guide.model.features import FEATURES
-from codex_guide.model.schema import PERMISSION_REQUIREMENTS, PERMISSION_SETTINGS
-from codex_guide.model.shapes import Either, ListOf, Shape, TableOf
-from codex_guide.model.toml_lines import KeyPath
+from codex_guide.model.release.features import FEATURES
+from codex_guide.model.release.schema import PERMISSION_REQUIREMENTS, PERMISSION_SETTINGS
+from codex_guide.model.release.shapes import Either, ListOf, Shape, TableOf
+from codex_guide.model.syntax.toml_lines import KeyPath
 
 # What people and guides write → what does that job.
 _IN_CONFIG = {

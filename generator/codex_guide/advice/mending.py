@@ -7,9 +7,9 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
-from codex_guide.model.disk import Kind
+from codex_guide.model.host.disk import Kind
+from codex_guide.model.host.machine import Machine
 from codex_guide.model.limits import MAX_FILE_BYTES
-from codex_guide.model.machine import Machine
 from codex_guide.model.verdict import NoVerdictError, Reason
 
 Loaded = TypeVar("Loaded")

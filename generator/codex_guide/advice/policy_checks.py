@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from codex_guide.advice.dead_keys import SANDBOX_KEYS, dead_keys
 from codex_guide.advice.records import Finding, found, reason_message
 from codex_guide.advice.sandbox_failures import blame_entry
-from codex_guide.model import domains
-from codex_guide.model.confinement import Confinement
-from codex_guide.model.effects import sandbox_view
-from codex_guide.model.flags import BYPASS
-from codex_guide.model.paths import child
-from codex_guide.model.policy import Policy
-from codex_guide.model.proxy import DomainRule, Proxy
-from codex_guide.model.schema import MANAGED_NETWORK
+from codex_guide.model.decide.confinement import Confinement
+from codex_guide.model.decide.effects import sandbox_view
+from codex_guide.model.host.paths import child
+from codex_guide.model.policy.policy import Policy
+from codex_guide.model.policy.proxy import DomainRule, Proxy
+from codex_guide.model.release.options import BYPASS
+from codex_guide.model.release.schema import MANAGED_NETWORK
+from codex_guide.model.syntax import domains
 from codex_guide.model.verdict import Location
 
 

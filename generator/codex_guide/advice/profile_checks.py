@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from codex_guide.advice.records import Finding, found
-from codex_guide.model.key_names import shown_key
-from codex_guide.model.layers import Layer, dig
-from codex_guide.model.loader import read_layer
-from codex_guide.model.machine import Machine
-from codex_guide.model.paths import child
-from codex_guide.model.policy import Policy
-from codex_guide.model.profiles import profile_definitions
-from codex_guide.model.toml_lines import KeyPath
+from codex_guide.model.config.layers import Layer, dig
+from codex_guide.model.config.loader import read_layer
+from codex_guide.model.disclosure import shown_key
+from codex_guide.model.host.machine import Machine
+from codex_guide.model.host.paths import child
+from codex_guide.model.policy.policy import Policy
+from codex_guide.model.policy.profiles import profile_definitions
+from codex_guide.model.syntax.toml_lines import KeyPath
 from codex_guide.model.verdict import NoVerdictError
 
 

@@ -8,17 +8,17 @@ from codex_guide.advice.records import Finding
 from codex_guide.advice.rejections import finding_for
 from codex_guide.advice.sandbox_failures import blame_entry
 from codex_guide.advice.survey import Survey
-from codex_guide.model.flags import Flags
-from codex_guide.model.layers import Layer, Layers
-from codex_guide.model.loader import Stack, load_stack, read_layer, validate_config
-from codex_guide.model.machine import Machine
-from codex_guide.model.paths import child
-from codex_guide.model.policy import Policy, enter_folder, load_policy
-from codex_guide.model.requirements import load_requirements
-from codex_guide.model.rule_files import parse_rules, rule_file_paths
-from codex_guide.model.rules import Rule
-from codex_guide.model.sandbox import resolve_sandbox
-from codex_guide.model.schema import CONFIG, REQUIREMENTS
+from codex_guide.model.config.flags import Flags
+from codex_guide.model.config.layers import Layer, Layers
+from codex_guide.model.config.loader import Stack, load_stack, read_layer, validate_config
+from codex_guide.model.host.machine import Machine
+from codex_guide.model.host.paths import child
+from codex_guide.model.policy.policy import Policy, enter_folder, load_policy
+from codex_guide.model.policy.requirements import load_requirements
+from codex_guide.model.policy.rule_files import parse_rules, rule_file_paths
+from codex_guide.model.policy.rules import Rule
+from codex_guide.model.policy.sandbox import resolve_sandbox
+from codex_guide.model.release.schema import CONFIG, REQUIREMENTS
 from codex_guide.model.verdict import InvalidError, NoVerdictError
 
 _SHAPE_CODES = ("wrong-type", "wrong-value", "missing-key", "unknown-key")

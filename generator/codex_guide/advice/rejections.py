@@ -4,9 +4,9 @@ import re
 
 from codex_guide.advice.causes import REASONS
 from codex_guide.advice.records import Finding, found, reason_message
-from codex_guide.model.key_names import shown_key
-from codex_guide.model.machine import Machine
-from codex_guide.model.toml_file import WIDE_PUNCTUATION
+from codex_guide.model.disclosure import shown_key
+from codex_guide.model.host.machine import Machine
+from codex_guide.model.syntax.toml_file import WIDE_PUNCTUATION
 from codex_guide.model.verdict import Location, NoVerdictError, Reason, Verdict
 
 _CODES = {reason: code for code, reasons in REASONS.items() for reason in reasons.split()}

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from itertools import chain
 
 from codex_guide.advice.records import Finding, found, message
-from codex_guide.model.policy import Policy
-from codex_guide.model.rule_index import RuleIndex
-from codex_guide.model.rules import DECISIONS, Rule
+from codex_guide.model.policy.policy import Policy
+from codex_guide.model.policy.rule_index import RuleIndex
+from codex_guide.model.policy.rules import DECISIONS, Rule
 from codex_guide.model.verdict import Location
 
 _SHELLS = ("bash", "zsh", "sh", "pwsh", "powershell", "cmd")

@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterator
 
 from codex_guide.advice.records import Finding, found, reason_message
-from codex_guide.model.machine import Machine
-from codex_guide.model.rule_index import RuleIndex
-from codex_guide.model.rules import Rule
-from codex_guide.model.shell import read_script
+from codex_guide.model.host.machine import Machine
+from codex_guide.model.policy.rule_index import RuleIndex
+from codex_guide.model.policy.rules import Rule
+from codex_guide.model.syntax.shell import read_script
 from codex_guide.model.verdict import UnknownError
 
 _SIGN = r"""[~*?$`<>{}\[\]()^#\\&=!]"""

@@ -1,8 +1,8 @@
 """Find the entry to blame for a sandbox that cannot start."""
 
 from codex_guide.advice.records import Finding, found
-from codex_guide.model.paths import is_within
-from codex_guide.model.sandbox import Sandbox
+from codex_guide.model.host.paths import is_within
+from codex_guide.model.policy.sandbox import Sandbox
 from codex_guide.model.verdict import Location
 
 # No command starts without the shell and its libraries.

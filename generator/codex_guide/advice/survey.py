@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from codex_guide.model.flags import Flags, parse_flags
-from codex_guide.model.machine import Machine, scenario_machine
-from codex_guide.model.policy import Policy, load_policy
+from codex_guide.model.config.flags import Flags, parse_flags
+from codex_guide.model.host.machine import Machine, scenario_machine
+from codex_guide.model.policy.policy import Policy, load_policy
 from codex_guide.model.scenario import Scenario
 from codex_guide.model.verdict import NoVerdictError, Verdict
 

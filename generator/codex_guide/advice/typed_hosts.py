@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from codex_guide.advice.typed_text import FULL_WIDTH, QUOTES, WordsError, trimmed
-from codex_guide.model import domains
+from codex_guide.model.syntax import domains
 
 # Stands for a host that cannot be read. The model answers `unknown` for it.
 UNREADABLE_HOST = "…"

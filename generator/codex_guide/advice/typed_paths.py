@@ -13,7 +13,7 @@ from codex_guide.advice.typed_text import (
     trimmed,
     unquoted,
 )
-from codex_guide.model.machine import Machine
+from codex_guide.model.host.machine import Machine
 from codex_guide.model.verdict import NoVerdictError
 
 _TILDES = "～〜∼˜"

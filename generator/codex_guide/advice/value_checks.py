@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from codex_guide.advice.records import Finding, found
-from codex_guide.model.layers import Layer, dig
-from codex_guide.model.paths import PosixSpelling, WindowsSpelling
-from codex_guide.model.profiles import SPECIAL_PATHS
-from codex_guide.model.schema import (
+from codex_guide.model.config.layers import Layer, dig
+from codex_guide.model.host.paths import PosixSpelling, WindowsSpelling
+from codex_guide.model.policy.profiles import SPECIAL_PATHS
+from codex_guide.model.release.schema import (
     ALIASES,
     IGNORED_IN_PROJECTS,
     PERMISSION_REQUIREMENTS,
     REQUIREMENTS,
 )
-from codex_guide.model.toml_lines import KeyPath, key_lines
+from codex_guide.model.syntax.toml_lines import KeyPath, key_lines
 
 _ROOTS = ("sandbox_workspace_write", "writable_roots")
 _DENY_READ = ("permissions", "filesystem", "deny_read")

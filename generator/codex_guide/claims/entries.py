@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 import tomli
 
 from codex_guide.claims.records import Problem
-from codex_guide.model.toml_lines import KeyPath, key_lines
+from codex_guide.model.syntax.toml_lines import KeyPath, key_lines
 from codex_guide.model.verdict import Location
 
 T = TypeVar("T")

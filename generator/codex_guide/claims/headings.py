@@ -8,8 +8,8 @@ from typing import Any
 
 from codex_guide.claims.entries import Entry
 from codex_guide.claims.records import Heading, Problem
+from codex_guide.model.host.machine import scenario_machine
 from codex_guide.model.limits import MAX_PATH_LENGTH
-from codex_guide.model.machine import scenario_machine
 from codex_guide.model.scenario import Action, Scenario
 
 Data = Mapping[str, Any]

@@ -13,7 +13,7 @@ from codex_guide.cli import CommandError
 from codex_guide.cli.real_disk import PLATFORM, real_machine
 from codex_guide.cli.terminal import Terminal, add_output_arguments
 from codex_guide.model import CODEX_RELEASE
-from codex_guide.model.machine import Machine
+from codex_guide.model.host.machine import Machine
 from codex_guide.model.scenario import PLATFORMS
 from codex_guide.model.verdict import Location, NoVerdictError
 

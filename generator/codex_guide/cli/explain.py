@@ -16,7 +16,7 @@ from codex_guide.cli.real_disk import real_machine
 from codex_guide.cli.stray_flags import misdirected_flag
 from codex_guide.cli.terminal import Terminal, add_output_arguments, escape
 from codex_guide.cli.utf8 import typed_text
-from codex_guide.model.machine import Machine
+from codex_guide.model.host.machine import Machine
 from codex_guide.model.scenario import HOST_KINDS, REQUIRED_FIELDS, Action
 
 # Each kind of action is a flag too.

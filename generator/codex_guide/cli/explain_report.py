@@ -10,7 +10,7 @@ from codex_guide.advice.records import Finding, Message, place_data, reason_mess
 from codex_guide.cli.terminal import Terminal, escape, width
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.scenario import Action
-from codex_guide.model.shell_words import Obstacle
+from codex_guide.model.syntax.shell_words import Obstacle
 from codex_guide.model.verdict import Verdict
 
 

@@ -7,10 +7,10 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from codex_guide.model.disk import Kind
+from codex_guide.model.host.disk import Kind
+from codex_guide.model.host.machine import Machine, spelling_for
+from codex_guide.model.host.paths import PosixSpelling, child
 from codex_guide.model.limits import MAX_FILE_BYTES, MAX_SEARCHED_PATHS
-from codex_guide.model.machine import Machine, spelling_for
-from codex_guide.model.paths import PosixSpelling, child
 from codex_guide.model.verdict import Location, UnknownError
 
 PLATFORM = {"darwin": "macos", "win32": "windows"}.get(sys.platform, "linux")

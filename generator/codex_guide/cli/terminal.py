@@ -11,12 +11,12 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
-from codex_guide.action_words import action_text
 from codex_guide.advice.records import Finding, Message
-from codex_guide.catalogs import skim_wording
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Location
-from codex_guide.wording import LANGUAGES
+from codex_guide.text.action_words import action_text
+from codex_guide.text.catalogs import skim_wording
+from codex_guide.text.wording import LANGUAGES
 
 CATALOGS = ("actions", "reasons", "findings", "explain")
 # A longer cell pushes the rest of its own row along, and leaves the other rows alone.

@@ -1,15 +1,37 @@
 """Names from a reader's file can be tokens too, pasted in the wrong place."""
 
 import re
+from collections.abc import Sequence
 
-TOKEN_PREFIX = r"(?i)(?:[spr]k|gh[opsur]|github_pat|glpat|xox.|hf|gsk|xai|npm|pypi)[_-]|AKIA"
+_TOKEN_PREFIX = r"(?i)(?:[spr]k|gh[opsur]|github_pat|glpat|xox.|hf|gsk|xai|npm|pypi)[_-]|AKIA"
+HIDDEN = "…"
+# Short words in one case. The random part of a token is longer, or mixes in digits and capitals.
+_WORDS = r"[A-Z]?[a-z]{1,13}\d?(?:[_-][a-z]{1,13}\d?){0,7}|[A-Z]{1,13}(?:_[A-Z]{1,13}){0,7}"
+# The keys of these tables are paths and hosts.
+_PLACE_TABLES = ("projects", "domains", "filesystem", "workspace_roots", ":workspace_roots")
 
 
 def shown_name(name: str) -> str:
-    is_plain = re.fullmatch(r"[A-Za-z_.-]{1,45}\d?", name) and not re.match(TOKEN_PREFIX, name)
+    is_plain = re.fullmatch(r"[A-Za-z_.-]{1,45}\d?", name) and not re.match(_TOKEN_PREFIX, name)
     return name if is_plain else "…"
 
 
 def shown_pattern(pattern: str) -> str:
     """A domain pattern, without the credentials of a pasted address."""
     return re.sub(r"(?s)^.*@", "…@", pattern)
+
+
+def shown_key(name: str) -> str:
+    """Stricter, for a key that Codex does not define."""
+    is_words = re.fullmatch(_WORDS, name) and not re.match(_TOKEN_PREFIX, name)
+    return name if is_words else HIDDEN
+
+
+def shown_path(path: Sequence[str | int]) -> str:
+    """A key's full name, with dots."""
+    names = [name for name in path if isinstance(name, str)]
+    shown = []
+    for table, name in zip(["", *names], names, strict=False):
+        is_place = table in _PLACE_TABLES and re.search(r"[./\\:~]", name)
+        shown.append(f'"{shown_pattern(name)}"' if is_place else shown_key(name))
+    return ".".join(shown)

@@ -1,12 +1,12 @@
 """The model's entry points."""
 
-from codex_guide.model.commands import decide_command
-from codex_guide.model.flags import parse_flags
-from codex_guide.model.machine import scenario_machine
-from codex_guide.model.patches import decide_patch
-from codex_guide.model.policy import Policy, load_policy
+from codex_guide.model.config.flags import parse_flags
+from codex_guide.model.decide.commands import decide_command
+from codex_guide.model.decide.patches import decide_patch
+from codex_guide.model.decide.trace import Trace
+from codex_guide.model.host.machine import scenario_machine
+from codex_guide.model.policy.policy import Policy, load_policy
 from codex_guide.model.scenario import HOST_NAME, Action, Scenario
-from codex_guide.model.trace import Trace
 from codex_guide.model.verdict import NoVerdictError, Verdict, because
 
 

@@ -15,7 +15,7 @@ from codex_guide.playground.engine.pen import Pen, plain
 from codex_guide.playground.engine.scenarios import USER_CONFIG, exact_question_of, setup_of
 from codex_guide.playground.engine.sheet import Question, Setup, Sheet, record_data, sheet_data
 from codex_guide.playground.engine.view import view_of
-from codex_guide.wording import Wording
+from codex_guide.text.wording import Wording
 
 # Setups of `docs/claims/`. A recipe's name is the message `playground.preset.<setup>`.
 PRESETS = {

@@ -21,9 +21,7 @@ _PACKAGE = Path(__file__).parents[1]
 # Everything here must import without MkDocs, Babel or a disk.
 _OWN_SOURCES = (
     "__init__.py",
-    "action_words.py",
-    "changes.py",
-    "wording.py",
+    *("text/__init__.py", "text/action_words.py", "text/topics.py", "text/wording.py"),
     "model/**/*.py",
     "advice/**/*.py",
     "playground/__init__.py",

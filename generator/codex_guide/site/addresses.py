@@ -2,7 +2,7 @@
 
 import posixpath
 
-from codex_guide.wording import LANGUAGES
+from codex_guide.text.wording import LANGUAGES
 
 DEFAULT_LANGUAGE = LANGUAGES[0]
 

@@ -20,7 +20,7 @@ from codex_guide.site.memo import Memo
 from codex_guide.site.navigation import Navigation, read_outline
 from codex_guide.site.pages import Page, render_page
 from codex_guide.site.search import script_folding, search_index
-from codex_guide.wording import LANGUAGES
+from codex_guide.text.wording import LANGUAGES
 
 _CHECKS = (
     check_claims,

@@ -15,7 +15,7 @@ from codex_guide.claims.records import Problem
 from codex_guide.model.verdict import Location
 from codex_guide.site.addresses import root_from, url_of
 from codex_guide.site.markup import MARKDOWN, plain_text
-from codex_guide.wording import LANGUAGES
+from codex_guide.text.wording import LANGUAGES
 
 EMBED_KINDS = ("table", "config", "documented", "flow", "generated")
 _TEXT_KEYS = ("description", "applies", "not_for", "nav_title")

@@ -11,7 +11,7 @@ from codex_guide.site.conditions import conditions_note
 from codex_guide.site.fragments import Fragment, Place, from_html
 from codex_guide.site.markup import code_block
 from codex_guide.site.phrases import Phrase, Phrases, backticks_around, code
-from codex_guide.wording import Span
+from codex_guide.text.wording import Span
 
 # Rules are Starlark, which Pygments highlights as Python.
 _LANGUAGES = {".toml": "toml", ".rules": "python"}

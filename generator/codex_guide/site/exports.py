@@ -10,7 +10,7 @@ from codex_guide.model.scenario import scenario_data
 from codex_guide.site.addresses import DEFAULT_LANGUAGE, published_path, url_of
 from codex_guide.site.guide import Guide
 from codex_guide.site.navigation import Navigation
-from codex_guide.wording import LANGUAGES
+from codex_guide.text.wording import LANGUAGES
 
 
 def to_json(data: object) -> str:

@@ -9,7 +9,7 @@ from codex_guide.site.documents import Section
 from codex_guide.site.fragments import Place
 from codex_guide.site.pages import Page
 from codex_guide.site.phrases import Phrases
-from codex_guide.wording import LANGUAGES
+from codex_guide.text.wording import LANGUAGES
 
 
 class Alternate(NamedTuple):

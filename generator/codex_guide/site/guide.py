@@ -16,7 +16,7 @@ from codex_guide.site.glossary import Glossary, load_glossary
 from codex_guide.site.memo import Memo
 from codex_guide.site.messages import Message, read_messages
 from codex_guide.site.phrases import Phrases
-from codex_guide.wording import LANGUAGES, Wording
+from codex_guide.text.wording import LANGUAGES, Wording
 
 
 @dataclass

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from babel.messages.pofile import PoFileError, read_po
 
-from codex_guide.catalogs import catalog_files
 from codex_guide.claims.entries import ProblemError, collecting, read_text
 from codex_guide.claims.records import Problem
 from codex_guide.model.verdict import Location
 from codex_guide.site.memo import Memo
+from codex_guide.text.catalogs import catalog_files
 
 # Babel drops a string's first and last character, without looking whether they are quotes.
 _LINE = re.compile(r'\s*(#.*|(msg[a-z_]+(\[\d+\])?\s+)?"([^"\\]|\\.)*")?\s*')

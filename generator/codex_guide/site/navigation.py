@@ -10,7 +10,7 @@ from codex_guide.site.addresses import url_of
 from codex_guide.site.documents import Document
 from codex_guide.site.fragments import Place
 from codex_guide.site.guide import Guide
-from codex_guide.wording import LANGUAGES
+from codex_guide.text.wording import LANGUAGES
 
 # Section key → page names.
 Outline = dict[str, list[str]]

@@ -10,11 +10,11 @@ from babel.dates import format_date
 from babel.lists import format_list
 from markupsafe import Markup
 
-from codex_guide.action_words import action_spans
 from codex_guide.claims.records import Heading
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Reason
-from codex_guide.wording import Span, Wording
+from codex_guide.text.action_words import action_spans
+from codex_guide.text.wording import Span, Wording
 
 # Stands in for a message that no catalog has, so that a draft still renders. The gate looks for it.
 # U+FDD0 is reserved for a program's own use, so no real text holds it.

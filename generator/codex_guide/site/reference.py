@@ -6,14 +6,14 @@ from string import Formatter
 from codex_guide.advice.causes import GENERAL_FIXES, causes_of, fix_key
 from codex_guide.advice.codes import KINDS
 from codex_guide.model import CODEX_RELEASE
-from codex_guide.model.schema import PERMISSION_REQUIREMENTS, PERMISSION_SETTINGS
-from codex_guide.model.shapes import Either, ListOf, Shape, TableOf, describe
+from codex_guide.model.release.schema import PERMISSION_REQUIREMENTS, PERMISSION_SETTINGS
+from codex_guide.model.release.shapes import Either, ListOf, Shape, TableOf, describe
 from codex_guide.playground.embed import playground_html
 from codex_guide.site.fragments import Fragment, Place, from_html, from_markdown
 from codex_guide.site.guide import Guide
 from codex_guide.site.phrases import code_span, markdown_table
 from codex_guide.site.versions import versions_fragment
-from codex_guide.wording import LANGUAGES
+from codex_guide.text.wording import LANGUAGES
 
 # The page that explains a setting of config.toml. Requirements are all explained on one page.
 _SETTING_PAGES = {

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from codex_guide.changes import change
+from codex_guide.advice.changes import change
 from codex_guide.claims.evidence import Record, release_order
 from codex_guide.claims.gate import Checked, behaviour
 from codex_guide.claims.records import Row, Table
-from codex_guide.model.topics import page_for
 from codex_guide.playground import embed as playground
 from codex_guide.site.conditions import conditions_note, heading_notes, run_of
 from codex_guide.site.fragments import Fragment, Place, from_html
 from codex_guide.site.levels import levels, levels_markdown
 from codex_guide.site.phrases import Phrase, Phrases, code, markdown_table
 from codex_guide.site.trees import Branch, tree
+from codex_guide.text.topics import page_for
 
 
 class Cell(NamedTuple):

@@ -10,7 +10,7 @@ from codex_guide.site.fragments import Fragment, Place, from_markdown
 from codex_guide.site.guide import Guide
 from codex_guide.site.phrases import Phrase, markdown_table
 from codex_guide.site.tables import Period, periods, table_lines
-from codex_guide.wording import Span
+from codex_guide.text.wording import Span
 
 
 class Change(NamedTuple):

@@ -4,13 +4,14 @@ import posixpath
 from functools import partial
 from typing import Any
 
-from codex_guide.model.flags import APPROVE_FOR_ME, BYPASS, parse_flags
-from codex_guide.model.layers import dotted
-from codex_guide.model.machine import Machine
-from codex_guide.model.paths import is_within
-from codex_guide.model.rule_files import parse_rules
-from codex_guide.model.toml_file import Table, parse_toml
-from codex_guide.model.trust import repository_root
+from codex_guide.model.config.flags import parse_flags
+from codex_guide.model.config.layers import dotted
+from codex_guide.model.config.trust import repository_root
+from codex_guide.model.host.machine import Machine
+from codex_guide.model.host.paths import is_within
+from codex_guide.model.policy.rule_files import parse_rules
+from codex_guide.model.release.options import APPROVE_FOR_ME, BYPASS
+from codex_guide.model.syntax.toml_file import Table, parse_toml
 from codex_guide.model.verdict import NoVerdictError
 from codex_guide.playground.engine.command_line import CommandLine, parse_command_line
 from codex_guide.playground.engine.consent import Consent

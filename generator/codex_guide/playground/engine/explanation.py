@@ -1,6 +1,5 @@
 """Answer one question: the verdict, and the steps that lead to it."""
 
-from codex_guide.action_words import action_spans
 from codex_guide.advice.actions import Explanation, explain_action, explain_meaning
 from codex_guide.advice.records import message, reason_message
 from codex_guide.advice.survey import Survey
@@ -8,13 +7,14 @@ from codex_guide.advice.typed_action import meaning_of
 from codex_guide.advice.typed_text import WordsError
 from codex_guide.model.evaluate import decide
 from codex_guide.model.scenario import Action
-from codex_guide.model.topics import page_for
 from codex_guide.model.verdict import Verdict
 from codex_guide.playground.engine.nodes import Element, el, from_spans
 from codex_guide.playground.engine.pen import Pen
 from codex_guide.playground.engine.scenarios import survey_exactly, typed_action_of
 from codex_guide.playground.engine.sheet import Question, Setup
 from codex_guide.playground.engine.unseen_disk import ready_for
+from codex_guide.text.action_words import action_spans
+from codex_guide.text.topics import page_for
 
 SETUP_LETTERS = "AB"
 MAX_STEPS = 60

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from codex_guide.model.policy import Policy
-from codex_guide.model.schema import PERMISSION_SETTINGS
+from codex_guide.model.policy.policy import Policy
+from codex_guide.model.release.schema import PERMISSION_SETTINGS
 from codex_guide.playground.engine.sheet import Setup
 
 MAX_OFFERS = 6

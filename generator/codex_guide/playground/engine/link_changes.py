@@ -7,9 +7,9 @@ from typing import NamedTuple
 from codex_guide.advice.actions import EVERYDAY_ACTIONS, explain_action
 from codex_guide.advice.effective import effective_policy
 from codex_guide.advice.survey import Survey
-from codex_guide.model.machine import Machine
-from codex_guide.model.paths import is_within
-from codex_guide.model.policy import Policy
+from codex_guide.model.host.machine import Machine
+from codex_guide.model.host.paths import is_within
+from codex_guide.model.policy.policy import Policy
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Verdict
 from codex_guide.playground.engine.scenarios import survey_setup

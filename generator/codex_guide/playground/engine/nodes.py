@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from codex_guide.wording import Span
+from codex_guide.text.wording import Span
 
 
 class Element(NamedTuple):

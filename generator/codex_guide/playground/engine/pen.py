@@ -6,7 +6,7 @@ from typing import NamedTuple
 from codex_guide.advice.records import Message
 from codex_guide.model.verdict import Location, Verdict
 from codex_guide.playground.engine.nodes import Element, Node, el, from_spans
-from codex_guide.wording import Wording
+from codex_guide.text.wording import Wording
 
 
 class Mark(NamedTuple):

@@ -2,7 +2,7 @@
 
 from codex_guide.advice.survey import Survey, survey_machine
 from codex_guide.advice.typed_action import action_as_typed, with_bare_hosts
-from codex_guide.model.machine import Machine, scenario_machine, spelling_for
+from codex_guide.model.host.machine import Machine, scenario_machine, spelling_for
 from codex_guide.model.scenario import Action, Scenario
 from codex_guide.model.verdict import UnknownError
 from codex_guide.playground.engine.command_line import CommandLine, parse_command_line

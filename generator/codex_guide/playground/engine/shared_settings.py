@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, Protocol
 
-from codex_guide.model.features import FEATURES
-from codex_guide.model.layers import dotted
-from codex_guide.model.schema import PERMISSION_REQUIREMENTS, PERMISSION_SETTINGS
-from codex_guide.model.shapes import Choice, Either, ListOf, Shape, TableOf
-from codex_guide.model.toml_file import Table
+from codex_guide.model.config.layers import dotted
+from codex_guide.model.release.features import FEATURES
+from codex_guide.model.release.schema import PERMISSION_REQUIREMENTS, PERMISSION_SETTINGS
+from codex_guide.model.release.shapes import Choice, Either, ListOf, Shape, TableOf
+from codex_guide.model.syntax.toml_file import Table
 from codex_guide.playground.engine.known_words import is_known_name, is_known_pattern
 
 Keys = tuple[str, ...]

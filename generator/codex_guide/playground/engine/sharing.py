@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from codex_guide.action_words import action_spans
 from codex_guide.model.scenario import Action
 from codex_guide.playground.engine import links
 from codex_guide.playground.engine.allow_list import Rewriter
@@ -15,7 +14,8 @@ from codex_guide.playground.engine.pen import Pen
 from codex_guide.playground.engine.scenarios import action_of, question_of, survey_setup
 from codex_guide.playground.engine.sheet import Question, Setup, Sheet
 from codex_guide.playground.engine.view import PLATFORM_NAMES
-from codex_guide.wording import Wording
+from codex_guide.text.action_words import action_spans
+from codex_guide.text.wording import Wording
 
 _MAX_NAMED = 20
 _MAX_CHANGES = 3

@@ -4,10 +4,10 @@ import json
 import re
 
 from codex_guide.advice.survey import Survey
-from codex_guide.model.layers import dig, merge
-from codex_guide.model.toml_file import Table, parse_toml
-from codex_guide.model.toml_lines import key_lines
-from codex_guide.model.trust import repository_root
+from codex_guide.model.config.layers import dig, merge
+from codex_guide.model.config.trust import repository_root
+from codex_guide.model.syntax.toml_file import Table, parse_toml
+from codex_guide.model.syntax.toml_lines import key_lines
 from codex_guide.model.verdict import NoVerdictError
 from codex_guide.playground.engine.scenarios import USER_CONFIG, survey_setup
 from codex_guide.playground.engine.sheet import InputError, Setup

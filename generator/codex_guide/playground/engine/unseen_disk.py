@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 from codex_guide.advice.actions import from_working_folder
 from codex_guide.advice.assumptions import assuming, survey_with_named_files
 from codex_guide.advice.survey import Survey
-from codex_guide.model.machine import Machine
-from codex_guide.model.paths import parent
+from codex_guide.model.host.machine import Machine
+from codex_guide.model.host.paths import parent
 from codex_guide.model.scenario import Action
 
 

@@ -20,7 +20,7 @@ from codex_guide.playground.engine.scenarios import (
 from codex_guide.playground.engine.sheet import Question, Setup, Sheet
 from codex_guide.playground.engine.trust import trust_of
 from codex_guide.playground.engine.unseen_disk import ready_for
-from codex_guide.wording import Wording
+from codex_guide.text.wording import Wording
 
 PLATFORM_NAMES = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
 

@@ -10,7 +10,7 @@ from codex_guide.playground.engine.sharing import share
 from codex_guide.playground.engine.sheet import InputError, Setup, parse_sheet, sheet_data
 from codex_guide.playground.engine.trust import with_trust
 from codex_guide.playground.engine.view import view_of
-from codex_guide.wording import Wording
+from codex_guide.text.wording import Wording
 
 
 class Worker:

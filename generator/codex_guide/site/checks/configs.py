@@ -9,10 +9,10 @@ from codex_guide.advice.check import check_scenario
 from codex_guide.claims.records import Problem, Setup
 from codex_guide.claims.setups import FILE_SHORTHANDS, idle_scenario
 from codex_guide.model.evaluate import evaluate
-from codex_guide.model.features import FEATURES
-from codex_guide.model.schema import CONFIG, REQUIREMENTS
-from codex_guide.model.shapes import mismatches
-from codex_guide.model.toml_lines import key_lines
+from codex_guide.model.release.features import FEATURES
+from codex_guide.model.release.schema import CONFIG, REQUIREMENTS
+from codex_guide.model.release.shapes import mismatches
+from codex_guide.model.syntax.toml_lines import key_lines
 from codex_guide.model.verdict import Verdict
 from codex_guide.site.checks.claims import explain
 from codex_guide.site.documents import Fence

@@ -9,7 +9,7 @@ from codex_guide.model.verdict import Location
 from codex_guide.site.documents import Document, Embed, Section
 from codex_guide.site.guide import Guide
 from codex_guide.site.reference import GENERATED
-from codex_guide.wording import LANGUAGES
+from codex_guide.text.wording import LANGUAGES
 
 _DECLARED_IN = {"table": "tables", "config": "setups", "documented": "sources", "flow": "flows"}
 

@@ -1,0 +1,157 @@
+"""Config layers, and how they merge. Each merged value can be traced to its file and line."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from codex_guide.model.disclosure import shown_name, shown_pattern
+from codex_guide.model.release.schema import (
+    ENVIRONMENT,
+    MANAGED_NETWORK,
+    OLD_FILTERS,
+    PROXY,
+    TABLE_ALIASES,
+)
+from codex_guide.model.release.shapes import Shape, mismatches
+from codex_guide.model.syntax.domains import normalize_host
+from codex_guide.model.syntax.toml_file import Table
+from codex_guide.model.syntax.toml_lines import KeyPath, key_lines
+from codex_guide.model.verdict import InvalidError, Location, UnknownError
+
+
+class Layer(NamedTuple):
+    # `system`, `user`, `profile`, `project`, `flags`, `managed` or `requirements`.
+    kind: str
+    # As shown to the reader; for flags, the flag.
+    file: str
+    # Where the layer's relative paths start.
+    folder: str
+    table: Table
+    text: str = ""
+
+    def locate(self, *path: str | int) -> Location:
+        """The line of a key, or of the nearest table around it."""
+        lines = key_lines(self.text)
+        for alias, name in TABLE_ALIASES.items():
+            if path[:1] == (name,) and (name,) not in lines:
+                path = (alias, *path[1:])
+        while path and path not in lines:
+            path = path[:-1]
+        return Location(self.file, lines.get(path, 0))
+
+
+class Setting(NamedTuple):
+    value: Any
+    # None for a built-in default.
+    location: Location | None = None
+
+
+class Layers:
+    """Layers, lowest first, and the table that they merge into."""
+
+    def __init__(self, layers: Sequence[Layer]) -> None:
+        self.layers = layers
+        self.table: Table = {}
+        for layer in layers:
+            self.table = merge(self.table, layer.table) if self.table else layer.table
+
+    def get(self, *path: str | int, default: Any = None) -> Any:
+        value = dig(self.table, path) if path[0] in self.table else None
+        return default if value is None else value
+
+    def setters(self, *path: str | int) -> list[Layer]:
+        """The layers that set a key, the winner first."""
+        if path[0] not in self.table:
+            return []
+        return [layer for layer in reversed(self.layers) if dig(layer.table, path) is not None]
+
+    def locate(self, *path: str | int) -> Location | None:
+        while path:
+            if setters := self.setters(*path):
+                return setters[0].locate(*path)
+            path = path[:-1]
+        return None
+
+    def setting(self, *path: str | int, default: Any = None) -> Setting:
+        value = self.get(*path)
+        return Setting(default) if value is None else Setting(value, self.locate(*path))
+
+    def errors(self, shape: Shape, strict: bool = False) -> Iterator[InvalidError]:
+        """Codex checks the merged table, so a bad value that is overridden does no harm."""
+        for problem, path, expected in mismatches(self.table, shape):
+            if problem == "odd-spelling" or (problem == "ignored-key" and not strict):
+                continue
+            place, key = self.locate(*path), dotted(path)
+            if problem == "wrong-type":
+                yield InvalidError("config.wrong-type", place, key=key, expected=expected)
+            elif problem == "wrong-value":
+                yield InvalidError("config.wrong-value", place, key=key, expected=expected)
+            elif problem == "missing-key":
+                yield InvalidError("config.missing-key", place, key=key, expected=expected)
+            else:
+                yield InvalidError("config.unknown-key", place, key=key)
+
+    def validate(self, shape: Shape, strict: bool = False) -> None:
+        for error in self.errors(shape, strict):
+            raise error
+        for problem, path, _ in mismatches(self.table, shape):
+            if problem == "odd-spelling":
+                raise UnknownError("unmodelled.setting", self.locate(*path), key=dotted(path))
+
+    def require_coverage(self, covered: Shape) -> None:
+        for problem, path, _ in mismatches(self.table, covered):
+            if problem != "ignored-key":
+                raise UnknownError("unmodelled.setting", self.locate(*path), key=dotted(path))
+
+
+def dig(value: Any, path: KeyPath) -> Any:
+    for index, key in enumerate(path):
+        if isinstance(value, dict):
+            value = value.get(key)
+        elif isinstance(value, list) and isinstance(key, int) and key < len(value):
+            value = value[key]
+        else:
+            # `network_proxy = true` is short for its `enabled` key.
+            return value if (path[:index], path[index:]) == (PROXY, ("enabled",)) else None
+    return value
+
+
+def dotted(path: KeyPath) -> str:
+    """A key's full name. Only the paths and hosts of permission tables may be shown whole."""
+    is_open = path[:2] == PROXY or path[:1] in (("permissions",), ("projects",), (MANAGED_NETWORK,))
+    names = (
+        (shown_pattern if is_open else shown_name)(key) for key in path if isinstance(key, str)
+    )
+    return ".".join(n if n.replace("_", "").replace("-", "").isalnum() else f'"{n}"' for n in names)
+
+
+def merge(lower: Any, higher: Any, path: KeyPath = ()) -> Any:
+    """Tables merge by key. Everything else, arrays included, is replaced (config/src/merge.rs)."""
+    has_table = isinstance(lower, dict) or isinstance(higher, dict)
+    if has_table and len(path) == 2 and path[0] == "features":
+        # A feature's switch is short for its table's `enabled` key.
+        lower, higher = ({"enabled": v} if isinstance(v, bool) else v for v in (lower, higher))
+    if not (isinstance(lower, dict) and isinstance(higher, dict)):
+        return higher
+    if path == (ENVIRONMENT,):
+        lower = _without_other_filters(lower, higher)
+    if path == (ENVIRONMENT, "filters"):
+        return {name.lower(): kept for table in (lower, higher) for name, kept in table.items()}
+    if path[:1] == ("permissions",) and path[2:] == ("network", "domains"):
+        return {
+            normalize_host(pattern): decision
+            for table in (lower, higher)
+            for pattern, decision in table.items()
+        }
+    return lower | {
+        key: merge(lower[key], value, (*path, key)) if key in lower else value
+        for key, value in higher.items()
+    }
+
+
+def _without_other_filters(lower: Table, higher: Table) -> Table:
+    """Variables are filtered in one of two spellings, and the higher layer's replaces the other."""
+    if "filters" in higher:
+        return {key: value for key, value in lower.items() if key not in OLD_FILTERS}
+    if any(key in higher for key in OLD_FILTERS):
+        return {key: value for key, value in lower.items() if key != "filters"}
+    return lower

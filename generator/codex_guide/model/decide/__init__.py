@@ -1,0 +1,1 @@
+"""From a policy and an action to a verdict."""

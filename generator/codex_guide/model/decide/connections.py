@@ -1,0 +1,133 @@
+"""What becomes of a command's connections and listening ports.
+
+Prompts follow core/src/tools/network_approval.rs, and the variables network-proxy/src/proxy.rs.
+"""
+
+import re
+from itertools import pairwise
+
+from codex_guide.model.decide.confinement import Confinement, Effect
+from codex_guide.model.decide.trace import Trace
+from codex_guide.model.host.machine import Machine
+from codex_guide.model.limits import MAX_PATH_LENGTH
+from codex_guide.model.policy.policy import Policy
+from codex_guide.model.policy.proxy import Proxy
+from codex_guide.model.programs.http_methods import READING_METHODS, http_method
+from codex_guide.model.syntax import domains
+from codex_guide.model.syntax.shell import read_script
+from codex_guide.model.verdict import UnknownError, Verdict, because
+
+
+def connect(trace: Trace, written: str, command: str, confinement: Confinement) -> Verdict | Effect:
+    """Programs are taken to honour the proxy variables, unless `command` says otherwise."""
+    policy = trace.policy
+    host = _url_host(written)
+    proxy = policy.proxy
+    if proxy and confinement is not Confinement.NONE:
+        replaced = policy.sandbox.replaces
+        if replaced and replaced.network.value and policy.flags.client == "interactive":
+            # After a fall-back, app-server keeps the user's proxy settings; the terminal does not.
+            raise UnknownError("unmodelled.setting", proxy.location, key="network_proxy")
+        if _opts_out_of_proxy(command, host):
+            if confinement.is_sandboxed:
+                return Effect(False, because("network.proxy-ignored", proxy.location))
+        elif not proxy.is_bypassed_for(host):
+            trace.add(because("network.proxy", proxy.location))
+            if not confinement.is_sandboxed:
+                trace.add(because("network.proxy-optional"))
+            return _through_proxy(trace, proxy, host, command)
+        elif confinement.is_sandboxed and policy.machine.platform == "linux":
+            place = proxy.allow_local_binding.location
+            return Effect(False, because("network.local-isolated", place, host=host))
+        elif confinement.is_sandboxed and host not in ("localhost", "127.0.0.1", "::1"):
+            raise policy.machine.not_established()
+    elif confinement.is_sandboxed and not policy.sandbox.network.value:
+        return _no_network(policy)
+    direct = Effect(True, because("network.direct", policy.sandbox.network.location, host=host))
+    # Clients answer for `*.localhost` themselves.
+    return (
+        direct if host.endswith(".localhost") else _lookup_failure(policy.machine, host) or direct
+    )
+
+
+def listen(policy: Policy, confinement: Confinement) -> Effect:
+    """It succeeds if a program outside the sandbox can connect."""
+    proxy, network = policy.proxy, policy.sandbox.network
+    if confinement.is_sandboxed and (proxy or not network.value):
+        if policy.machine.platform == "windows":
+            raise policy.machine.not_established()
+        if proxy is None:
+            return _no_network(policy)._replace(looks_denied=True)
+        if policy.machine.platform == "linux":
+            return Effect(False, because("network.listen-isolated", proxy.location))
+        if not proxy.allow_local_binding.value:
+            place = proxy.allow_local_binding.location
+            return Effect(False, because("network.listen-blocked", place), looks_denied=True)
+    return Effect(True, because("network.listen", network.location))
+
+
+def _url_host(written: str) -> str:
+    """The host that a client takes from `http://HOST/`, where that is beyond doubt."""
+    if len(written) > MAX_PATH_LENGTH:
+        raise UnknownError("limit.length", limit=str(MAX_PATH_LENGTH))
+    host = domains.normalize_host(written)
+    is_plain = re.fullmatch(r"(?:[\w.-]+|\[[0-9a-fA-F:.]+\])(?::\d+)?", written, re.ASCII)
+    # Clients rewrite `127.1` and `0x7f000001` in their own ways.
+    is_odd_number = re.fullmatch(r"[\d.]*|0x[\da-f.x]*", host) and not domains.address(host)
+    if not (is_plain or domains.address(written)) or is_odd_number:
+        raise UnknownError("unmodelled.host")
+    return host
+
+
+def _opts_out_of_proxy(command: str, host: str) -> bool:
+    if not re.search("(?i)proxy", command):
+        return False
+    lists = [
+        value
+        for words in read_script(command).commands
+        for flag, value in pairwise(words)
+        if words[0] == "curl" and flag == "--noproxy"
+    ]
+    if not lists and re.search(r"(?i)[-_]proxy|--noproxy", command):
+        raise UnknownError("unmodelled.setting", key="--proxy, *_PROXY")
+    names = [name for value in lists for name in value.split(",")]
+    return any(name == "*" or f".{host}".endswith(f".{name}") for name in names)
+
+
+def _through_proxy(trace: Trace, proxy: Proxy, host: str, command: str) -> Verdict | Effect:
+    machine = trace.policy.machine
+    decision, reason = proxy.judge(host, machine.known_hosts())
+    if decision == "unlisted" and proxy.asks_about_unlisted:
+        trace.add(reason)
+        if trace.policy.approvals.name == "never":
+            return trace.end("blocked-by-proxy", because("approval.never"))
+        if stop := trace.ask():
+            return stop
+        if blocked := proxy.lookup_refusal(host, machine.known_hosts()):
+            return trace.end("blocked-by-proxy", blocked)
+        reason = because("approval.accepted")
+    elif decision != "allow":
+        return trace.end("blocked-by-proxy", reason)
+    if proxy.mode.value == "limited":
+        trace.add(reason)
+        # A `connect` action is a plain GET.
+        method = http_method(command) if command else "GET"
+        if method is None:
+            raise UnknownError("unmodelled.method", proxy.mode.location)
+        if method not in READING_METHODS:
+            return trace.end("blocked-by-proxy", because("network.method", proxy.mode.location))
+        reason = because("network.limited", proxy.mode.location)
+    return _lookup_failure(machine, host) or Effect(True, reason)
+
+
+def _no_network(policy: Policy) -> Effect:
+    # The unelevated sandbox only sets variables that ask programs to stay offline.
+    if policy.windows_backend == "unelevated":
+        raise policy.machine.not_established()
+    return Effect(False, because("network.off", policy.sandbox.network.location))
+
+
+def _lookup_failure(machine: Machine, host: str) -> Effect | None:
+    if host == "localhost" or domains.address(host) or host in machine.known_hosts():
+        return None
+    return Effect(False, because("network.no-such-host", host=host))

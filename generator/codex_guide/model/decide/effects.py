@@ -1,0 +1,80 @@
+"""Run an action's reads, writes and connections under a given confinement."""
+
+import re
+from collections.abc import Iterator
+
+from codex_guide.model.config.environment import as_commands_see_it, require_programs
+from codex_guide.model.config.layers import Setting
+from codex_guide.model.decide.confinement import Confinement, Effect
+from codex_guide.model.decide.connections import connect, listen
+from codex_guide.model.decide.file_access import SandboxView, view_of
+from codex_guide.model.decide.trace import Trace
+from codex_guide.model.policy.filesystem import Entry, FileSystem
+from codex_guide.model.policy.policy import Policy
+from codex_guide.model.scenario import Action
+from codex_guide.model.verdict import UnknownError, Verdict, because
+
+
+def run_effects(trace: Trace, action: Action, confinement: Confinement) -> Verdict | Effect:
+    """The verdict, or else the failure that the command runs into."""
+    view = sandbox_view(trace.policy, confinement)
+    if action.op != "run" or action.writes or action.connects:
+        require_programs(trace.policy.machine, trace.policy.stack.config)
+    for result in _results(trace, action, confinement, view):
+        if isinstance(result, Verdict):
+            return result
+        trace.add(result.reason)
+        if not result.succeeds:
+            return result
+    return trace.succeed(sandboxed=view is not None, is_run=action.op == "run")
+
+
+def _results(
+    trace: Trace, action: Action, confinement: Confinement, view: SandboxView | None
+) -> Iterator[Verdict | Effect]:
+    if view is None:
+        yield Effect(True, because("command.unsandboxed"))
+    elif view.start_failure:
+        yield Effect(False, view.start_failure, view.failure_looks_denied)
+    else:
+        if action.op == "run":
+            yield Effect(True, because("command.sandboxed"))
+        yield from file_effects(trace.policy, view, action)
+    if action.op == "listen":
+        yield listen(trace.policy, confinement)
+    for host in (action.host,) if action.op == "connect" else action.connects:
+        yield connect(trace, host, action.command, confinement)
+
+
+def sandbox_view(policy: Policy, confinement: Confinement) -> SandboxView | None:
+    sandbox = policy.sandbox
+    filesystem = sandbox.filesystem
+    if confinement is Confinement.DENIALS_ONLY:
+        filesystem = FileSystem([Entry("/", "write", origin="root")]).with_denials_of(filesystem)
+    elif confinement is not Confinement.SANDBOX or (
+        filesystem.writes_everywhere and sandbox.network.value and not policy.proxy
+    ):
+        return None
+    # Codex needs bubblewrap for the proxy, and then sets the older sandbox aside.
+    landlock = Setting(False) if policy.proxy else policy.landlock
+    return view_of(as_commands_see_it(policy.machine, policy.stack.config), filesystem, landlock)
+
+
+def file_effects(policy: Policy, view: SandboxView, action: Action) -> Iterator[Effect]:
+    machine = policy.machine
+    # On Windows, whether a denial holds depends on the backend and on how the file is read.
+    if policy.windows_backend and policy.sandbox.filesystem.denials and action.op != "run":
+        raise machine.not_established()
+    path = machine.path(action.path, machine.project)
+    for named in filter(None, (action.path, action.to, *action.writes)):
+        # The sandbox has devices and processes of its own.
+        if re.match(r"/(dev|proc)/(?!null$)", machine.path(named, machine.project)):
+            raise UnknownError("unmodelled.setting", key="/dev, /proc")
+    if action.op == "read":
+        yield view.read(path)
+    elif action.op == "write":
+        yield view.write(path)
+    elif action.op in ("delete", "rename"):
+        yield view.remove(path)
+    for target in (action.to,) if action.op == "rename" else action.writes:
+        yield view.write(machine.path(target, machine.project))

@@ -1,0 +1,143 @@
+"""What the sandbox does to a read or a write. On Linux that follows from what it mounts."""
+
+from codex_guide.model.config.layers import Setting
+from codex_guide.model.decide.confinement import Effect
+from codex_guide.model.host.machine import Machine
+from codex_guide.model.host.paths import ancestors, child, is_within, parent
+from codex_guide.model.policy.filesystem import Entry, FileSystem
+from codex_guide.model.policy.mounts import Mounts
+from codex_guide.model.syntax.wildcards import glob_matches
+from codex_guide.model.verdict import Reason, because
+
+
+def explain_entry(machine: Machine, entry: Entry | None, path: str, writing: bool) -> Effect:
+    """Word what the governing entry means for a path."""
+    shown = machine.show(path)
+    if entry is None:
+        return Effect(False, because("path.unlisted", path=shown))
+    place, root = entry.location, machine.show(entry.path)
+    if entry.origin == "odd-root":
+        return Effect(False, because("sandbox.odd-root", place, path=root), True)
+    if entry.access == "deny":
+        return Effect(False, because("path.denied", place, path=shown, entry=root), True)
+    if not writing:
+        return Effect(True, because("path.readable", place, path=shown))
+    if entry.access == "write" and entry.path == "/":
+        return Effect(True, because("path.anywhere", place, path=shown))
+    if entry.access == "write":
+        return Effect(True, because("path.writable", place, path=shown, root=root))
+    if entry.origin == "protected":
+        return Effect(False, because("path.protected", path=shown, entry=root), True)
+    if entry.origin == "root":
+        return Effect(False, because("path.outside", path=shown), True)
+    return Effect(False, because("path.read-only", place, path=shown, entry=root), True)
+
+
+class SandboxView:
+    """The file system as a sandboxed command finds it, on macOS and Windows."""
+
+    def __init__(self, machine: Machine, filesystem: FileSystem) -> None:
+        self._machine = machine
+        self._disk = machine.disk
+        self._filesystem = filesystem
+        # Why the sandbox cannot be built, if it cannot.
+        self.mount_failure: Reason | None = None
+        self.failure_looks_denied = True
+
+    @property
+    def start_failure(self) -> Reason | None:
+        """Why no command at all can start in this sandbox."""
+        if not any(
+            entry.origin in ("root", "minimal") for entry in self._filesystem.entries.values()
+        ):
+            raise self._machine.not_established()
+        return None
+
+    def read(self, path: str) -> Effect:
+        real = self._disk.real(path)
+        return explain_entry(self._machine, self._entry(real, exists=True), real, writing=False)
+
+    def write(self, path: str) -> Effect:
+        real = self._disk.real(path)
+        if real == "/dev/null":
+            return Effect(True, because("path.null-device"))
+        entry = self._entry(real, exists=self._disk.kind(real) == "file")
+        return explain_entry(self._machine, entry, real, writing=True)
+
+    def remove(self, path: str) -> Effect:
+        real = self._last_link(path)
+        return explain_entry(self._machine, self._entry(real, exists=True), real, writing=True)
+
+    def _last_link(self, path: str) -> str:
+        """Resolve all but the last name: removing a link leaves its target alone."""
+        return child(self._disk.real(parent(path)), path.rpartition("/")[2])
+
+    def _entry(self, real: str, exists: bool) -> Entry | None:
+        for glob in self._filesystem.globs:
+            if any(glob_matches(glob.path, above) for above in ancestors(real)):
+                return glob
+        entries = [
+            e._replace(path=self._disk.real(e.path)) for e in self._filesystem.entries.values()
+        ]
+        resolved = FileSystem(entries)
+        # Whether `.GIT` is `.git` depends on the volume.
+        for other in (*entries, *resolved.protected_entries()):
+            if is_within(real.lower(), other.path.lower()) and not is_within(real, other.path):
+                raise self._machine.not_established()
+        entry = resolved.entry_for(real)
+        # Windows guards a path with an access list, which an absent path cannot carry.
+        is_absent = entry and entry.origin == "protected" and not self._disk.kind(entry.path)
+        if self._machine.platform == "windows" and (is_absent or entry is None):
+            raise self._machine.not_established()
+        return entry
+
+
+class LinuxView(SandboxView):
+    """What the mounts of linux-sandbox/src/bwrap.rs leave a command."""
+
+    def __init__(self, machine: Machine, filesystem: FileSystem, landlock: Setting) -> None:
+        super().__init__(machine, filesystem)
+        self._mounts = Mounts(machine, filesystem, landlock)
+        self.mount_failure = self._mounts.mount_failure
+        self.failure_looks_denied = bool(self.mount_failure) and self._mounts.failure_looks_denied
+
+    @property
+    def start_failure(self) -> Reason | None:
+        if self.mount_failure or self._mounts.has_runtime():
+            return self.mount_failure
+        return because("sandbox.no-runtime")
+
+    def write(self, path: str) -> Effect:
+        real = self._disk.real(path)
+        mount = self._mounts.covering(real)
+        if mount and mount.is_placeholder and mount.entry.path != real:
+            reason = because("path.placeholder", mount.entry.location, path=mount.entry.path)
+            return Effect(False, reason, looks_denied=self._disk.kind(parent(real)) is not None)
+        effect = super().write(path)
+        wanted = self._filesystem.entry_for(path)
+        if wanted and wanted.access == "write" and not effect.succeeds:
+            reason = because("path.root-missing", wanted.location, root=wanted.path)
+            return effect if self._disk.kind(wanted.path) else effect._replace(reason=reason)
+        return effect
+
+    def remove(self, path: str) -> Effect:
+        effect = super().remove(path)
+        real = self._last_link(path)
+        entry = self._entry(real, exists=True)
+        if entry is None or entry.path != real:
+            return effect
+        folder = explain_entry(self._machine, self._entry(parent(real), False), real, writing=True)
+        busy = because("path.mounted", entry.location, path=real)
+        return Effect(False, busy if effect.succeeds else effect.reason, not folder.succeeds)
+
+    def _entry(self, real: str, exists: bool) -> Entry | None:
+        if exists and (glob := self._mounts.glob_for(real)):
+            return glob
+        mount = self._mounts.covering(real)
+        return mount.entry if mount else None
+
+
+def view_of(machine: Machine, filesystem: FileSystem, landlock: Setting) -> SandboxView:
+    if machine.platform == "linux":
+        return LinuxView(machine, filesystem, landlock)
+    return SandboxView(machine, filesystem)

@@ -1,0 +1,105 @@
+"""Decide on `apply_patch`. Prefix rules play no part."""
+
+from collections.abc import Sequence
+
+from codex_guide.model.decide.confinement import Effect
+from codex_guide.model.decide.effects import file_effects
+from codex_guide.model.decide.file_access import SandboxView, explain_entry, view_of
+from codex_guide.model.decide.trace import Trace
+from codex_guide.model.host.paths import parent
+from codex_guide.model.policy.filesystem import Entry, FileSystem
+from codex_guide.model.policy.policy import Policy
+from codex_guide.model.scenario import Action
+from codex_guide.model.verdict import Reason, Verdict, because
+
+
+def decide_patch(trace: Trace, changes: Sequence[Action]) -> Verdict:
+    """Follows core/src/safety.rs, and then core/src/tools/orchestrator.rs."""
+    policy = trace.policy
+    trace.add(because("patch.checked"))
+    for change in changes:
+        if unreadable := _read_failure(policy, change):
+            return trace.end("fails", unreadable)
+    paths = [path for change in changes for path in _paths(policy, change)]
+    if _needs_approval(trace, paths) and (stop := trace.ask("sandbox_approval")):
+        return stop
+    filesystem = policy.sandbox.patch_filesystem
+    if filesystem.writes_everywhere or policy.windows_backend == "none":
+        return trace.succeed(sandboxed=False)
+
+    # Approval opens the folders of the files that the policy does not let it write.
+    opened = [Entry(parent(p), "write") for p in paths if not _as_written(policy, p).succeeds]
+    view = _view(policy, filesystem.with_entries(opened))
+    failure = next(filter(None, (_apply(trace, view, change) for change in changes)), None)
+    if failure is None:
+        return trace.succeed(sandboxed=True)
+    trace.add(failure.reason)
+    can_retry = failure.looks_denied and not policy.approvals.refusal("sandbox_approval")
+    if not can_retry or filesystem.denials:
+        return trace.end("fails")
+    if not trace.is_approved and (stop := trace.ask()):
+        return stop
+    if any(policy.machine.disk.real(path) != path for path in paths):
+        return trace.end("fails", because("patch.no-links"))
+    return trace.succeed(sandboxed=False)
+
+
+def _view(policy: Policy, filesystem: FileSystem) -> SandboxView:
+    return view_of(policy.machine, filesystem, policy.landlock)
+
+
+def _read_failure(policy: Policy, action: Action) -> Reason | None:
+    """To delete or move a file, the patch tool first has to read it."""
+    machine, filesystem = policy.machine, policy.sandbox.patch_filesystem
+    if action.op == "write" or filesystem.reads_everywhere:
+        return None
+    view = _view(policy, filesystem)
+    effect = view.read(machine.path(action.path, machine.project))
+    return view.mount_failure or (None if effect.succeeds else effect.reason)
+
+
+def _apply(trace: Trace, view: SandboxView, action: Action) -> Effect | None:
+    """What stops one change in the sandbox, if anything. Here links and absent roots count too."""
+    policy = trace.policy
+    machine = policy.machine
+    if view.mount_failure:
+        return Effect(False, view.mount_failure, looks_denied=action.op != "delete")
+    if action.to == action.path:
+        action = Action("write", action.path)
+    effects = list(file_effects(policy, view, action))
+    # Only a failure to write the file reads like a denial to Codex, so only that is retried.
+    if action.op != "delete" and not effects[-1].succeeds:
+        folder = parent(_paths(policy, action)[-1])
+        if not machine.disk.kind(folder):
+            trace.add(effects[-1].reason)
+            return Effect(False, because("patch.no-folder", path=machine.show(folder)))
+        return effects[-1]._replace(looks_denied=True)
+    return None if effects[0].succeeds else effects[0]._replace(looks_denied=False)
+
+
+def _paths(policy: Policy, action: Action) -> list[str]:
+    machine = policy.machine
+    return [machine.path(text, machine.project) for text in (action.path, action.to) if text]
+
+
+def _as_written(policy: Policy, path: str) -> Effect:
+    """What the policy says of writing a path, with no link followed."""
+    entry = policy.sandbox.patch_filesystem.entry_for(path)
+    return explain_entry(policy.machine, entry, path, writing=True)
+
+
+def _needs_approval(trace: Trace, paths: list[str]) -> bool:
+    """Codex first compares the paths, as they are written, with the policy."""
+    policy = trace.policy
+    if policy.approvals.name == "untrusted":
+        trace.add(because("approval.untrusted", policy.approvals.policy.location))
+        return True
+    for path in paths:
+        effect = _as_written(policy, path)
+        trace.add(effect.reason)
+        if not effect.succeeds:
+            return True
+    if policy.windows_backend == "none" and not policy.sandbox.is_off:
+        trace.add(because("platform.windows-no-sandbox"))
+        return True
+    return False

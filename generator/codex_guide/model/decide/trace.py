@@ -1,0 +1,52 @@
+"""Collect the reasons on the way to a verdict, and stop where Codex would ask."""
+
+from codex_guide.model.policy.policy import Policy
+from codex_guide.model.verdict import Reason, Verdict, because
+
+
+class Trace:
+    def __init__(self, policy: Policy, accepts: bool) -> None:
+        self.policy = policy
+        self.has_asked = False
+        self.is_approved = False
+        self._accepts = accepts
+        self.reasons = [
+            because("config.project-skipped", path=policy.machine.show(folder))
+            for folder in policy.stack.skipped_folders
+        ]
+        self.reasons += [*policy.sandbox.notes, *policy.approvals.notes]
+
+    def add(self, *reasons: Reason) -> None:
+        self.reasons += [reason for reason in reasons if reason not in self.reasons[-3:]]
+
+    def end(self, summary: str, *reasons: Reason, sandboxed: bool | None = None) -> Verdict:
+        self.add(*reasons)
+        return Verdict(summary, tuple(self.reasons), sandboxed)
+
+    def ask(self, category: str | None = None) -> Verdict | None:
+        """Request approval. None means that it was given, and the action goes on."""
+        approvals = self.policy.approvals
+        if refusal := approvals.refusal(category):
+            return self.end("refused", refusal)
+        self.has_asked = True
+        if approvals.reviewer.value == "auto_review":
+            summary = "asks-reviewer"
+            self.add(because("approval.auto-review", approvals.reviewer.location))
+        elif approvals.unattended:
+            return self.end("refused", because("approval.nobody"))
+        else:
+            summary = "asks-user"
+            self.add(because("approval.asks", approvals.policy.location, policy=approvals.name))
+        if not self._accepts:
+            return self.end(summary)
+        self.is_approved = True
+        self.add(because("approval.accepted"))
+        return None
+
+    def succeed(self, sandboxed: bool, is_run: bool = False) -> Verdict:
+        where = "sandboxed" if sandboxed else "unsandboxed"
+        if self.is_approved:
+            summary = f"approved-{where}"
+        else:
+            summary = f"runs-{where}" if is_run else "allowed"
+        return self.end(summary, sandboxed=sandboxed if is_run else None)

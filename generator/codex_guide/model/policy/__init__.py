@@ -1,0 +1,1 @@
+"""From the config and the requirements to the policy in effect."""

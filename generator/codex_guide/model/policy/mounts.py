@@ -1,0 +1,211 @@
+"""The mounts that the Linux sandbox makes of a policy, in Codex's order.
+
+They mostly give "the most specific entry wins". Where they do not, the mounts are what counts.
+Follows `create_filesystem_args` in linux-sandbox/src/bwrap.rs.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from codex_guide.model.config.layers import Setting
+from codex_guide.model.host.machine import Machine
+from codex_guide.model.host.paths import ancestors, child, is_within, parent
+from codex_guide.model.policy.filesystem import Entry, FileSystem
+from codex_guide.model.release.schema import PROTECTED_NAMES
+from codex_guide.model.syntax.wildcards import glob_matches, matching_paths, split_glob
+from codex_guide.model.verdict import Reason, UnknownError, because
+
+# What a shell needs in order to start.
+_RUNTIME = ("/bin/bash", "/usr/bin/bash", "/lib", "/lib64", "/usr/lib", "/usr/lib64")
+# Where installers put Codex. The sandbox starts through Codex's own binary.
+_INSTALLED = ("/usr/local/lib/codex", "/usr/local/lib/node_modules", "/usr/local/bin/codex")
+_MAX_MATCHES = 8192
+
+
+class Mount(NamedTuple):
+    order: int
+    entry: Entry
+    # An empty file on the first missing part of a path, so that the path cannot be created.
+    is_placeholder: bool = False
+
+
+class Mounts:
+    def __init__(self, machine: Machine, filesystem: FileSystem, landlock: Setting) -> None:
+        self._machine = machine
+        self._disk = machine.disk
+        self._filesystem = filesystem
+        self._mounts: dict[str, Mount] = {}
+        self._count = 0
+        # Why the sandbox cannot be built, if it cannot.
+        self.mount_failure: Reason | None = None
+        # Most such failures print words that Codex takes for a denial.
+        self.failure_looks_denied = True
+        self._roots = {
+            self._disk.real(entry.path): entry
+            for entry in filesystem.writable_roots()
+            if self._disk.kind(entry.path)
+        }
+        self._check_helper(landlock)
+        self._check_globs()
+        self._mount_all()
+
+    @cached_property
+    def _above_roots(self) -> set[str]:
+        return {above for root in self._roots for above in ancestors(root)}
+
+    def _check_helper(self, landlock: Setting) -> None:
+        """What stops Codex's sandbox helper before it mounts anything.
+
+        See linux-sandbox/src/linux_run_main.rs.
+        """
+        if landlock.value and self._filesystem.writes_everywhere:
+            raise UnknownError("unmodelled.setting", landlock.location, key="use_legacy_landlock")
+        if landlock.value:
+            self._fail(because("sandbox.landlock", landlock.location))
+        tmpdir = self._machine.env.get("TMPDIR")
+        if tmpdir is not None and not self._filesystem.writes_everywhere:
+            # The helper takes the value as it is, and does not expand `~`.
+            path = self._machine.spelling.parse(tmpdir, self._machine.cwd)
+            if not tmpdir or self._disk.kind(path) != "folder":
+                self._fail(because("sandbox.no-tmpdir", path=tmpdir))
+
+    def _check_globs(self) -> None:
+        """Codex lists the matching files before each command, and gives up on too many."""
+        matches: set[str] = set()
+        for glob in self._filesystem.globs:
+            folder, rest = split_glob(glob.path)
+            if folder == "/":
+                self._fail(because("sandbox.root-glob", glob.location, pattern=glob.path))
+                continue
+            files = self._disk.files_below(folder, self._filesystem.scan_depth)
+            matches.update(child(folder, name) for name in matching_paths(rest, files))
+            if len(matches) > _MAX_MATCHES:
+                self._fail(because("sandbox.many-matches", glob.location, limit=str(_MAX_MATCHES)))
+
+    def has_runtime(self) -> bool:
+        if self._filesystem.reads_everywhere:
+            return True
+        for entry in map(self._filesystem.entry_for, _INSTALLED):
+            if entry and entry.access == "deny" and entry.path != "/":
+                raise UnknownError("unmodelled.installed", entry.location)
+        entries = map(self._filesystem.entry_for, _RUNTIME)
+        if not all(entry and entry.access != "deny" for entry in entries):
+            return False
+        # A listed folder is mounted at its real place. Where `/lib` is a link into `/usr`, as on
+        # today's distributions, the link itself is then missing, and no program can load.
+        has_links = any(entry.origin == "minimal" for entry in self._filesystem.entries.values())
+        if has_links or "/" in self._filesystem.entries:
+            return True
+        if self._disk.kind("/lib") and not self._disk.is_link("/lib"):
+            raise UnknownError("unmodelled.setting", key="/lib")
+        return False
+
+    def covering(self, real: str) -> Mount | None:
+        """The last mount on the path or above it."""
+        found = [self._mounts[above] for above in ancestors(real) if above in self._mounts]
+        return max(found, default=None)
+
+    def glob_for(self, real: str) -> Entry | None:
+        """A pattern is expanded once, to the files that exist when the command starts."""
+        depth = self._filesystem.scan_depth
+        for glob in self._filesystem.globs:
+            folder, rest = split_glob(glob.path)
+            folder = self._disk.real(folder)
+            relative = real[len(folder) :].lstrip("/")
+            in_reach = is_within(real, folder) and (depth is None or relative.count("/") < depth)
+            if in_reach and relative and glob_matches(rest, relative):
+                return glob
+        return None
+
+    def _mount_all(self) -> None:
+        limits = [entry for entry in self._filesystem.entries.values() if entry.access != "write"]
+        limits.sort(key=lambda entry: entry.path.rstrip("/").count("/"))
+        inside: dict[str, list[Entry]] = {root: [] for root in self._roots}
+        outside = []
+        for entry in limits:
+            homes = self._roots_around(entry.path) if self._roots else ()
+            for root in homes:
+                inside[root].append(entry)
+            if entry.access == "read":
+                self._mount(self._disk.real(entry.path), entry)
+            elif not homes and entry.path != "/":
+                outside.append(entry)
+        for entry in outside:
+            if entry.path in self._above_roots:
+                self._restrict(entry)
+        for root in sorted(self._roots, key=lambda path: path.rstrip("/").count("/")):
+            self._mount(root, self._roots[root]._replace(path=root))
+            is_simple = root == self._roots[root].path and self._disk.kind(root) == "folder"
+            for entry in self._protected(root):
+                # Directly under a fresh mount, only a link can get in the way.
+                if is_simple and not self._disk.is_link(entry.path):
+                    self._mount(entry.path, entry)
+                else:
+                    self._restrict(entry)
+            for entry in sorted(inside[root], key=_is_denial):
+                self._restrict(entry)
+        for entry in outside:
+            if entry.path not in self._above_roots:
+                self._restrict(entry)
+
+    def _roots_around(self, path: str) -> set[str]:
+        return {real for real in map(self._disk.real, ancestors(path)) if real in self._roots}
+
+    def _protected(self, root: str) -> Iterator[Entry]:
+        if self._filesystem.writes_everywhere:
+            return
+        written = self._roots[root].path
+        for name in PROTECTED_NAMES:
+            own = self._filesystem.entries.get(path := child(written, name))
+            if own is None or own.access == "deny":
+                yield Entry(path, "read", None, "protected")
+
+    def _restrict(self, entry: Entry) -> None:
+        real = self._disk.real(entry.path)
+        if real != entry.path and any(
+            self._disk.is_link(above) and self._roots_around(parent(above))
+            for above in ancestors(entry.path)
+        ):
+            self._fail(because("sandbox.writable-link", entry.location, path=entry.path))
+        if not self._disk.kind(real):
+            self._guard_absent(entry, real)
+            return
+        cover = self.covering(real)
+        if cover and cover.entry.access == "deny" and real not in self._above_roots:
+            self._clash(entry, cover.entry)
+        self._mount(real, entry)
+        if entry.access == "deny" and self._filesystem.globs:
+            for name in self._disk.files_below(real, self._filesystem.scan_depth):
+                path = child(real, name)
+                if (glob := self.glob_for(path)) and path not in self._above_roots:
+                    self._clash(glob, entry)
+
+    def _guard_absent(self, entry: Entry, real: str) -> None:
+        missing = [above for above in ancestors(real) if not self._disk.kind(above)][-1]
+        if not self._roots_around(parent(missing)):
+            return
+        is_folder = entry.access == "read" and missing.rpartition("/")[2] in PROTECTED_NAMES
+        cover = self.covering(missing)
+        if self._disk.kind(parent(missing)) == "file":
+            self._fail(because("sandbox.below-file", entry.location, path=parent(missing)))
+        elif cover and cover.entry.access != "write" and not is_folder:
+            self.failure_looks_denied &= bool(self.mount_failure) or not cover.is_placeholder
+            if entry.origin == "protected":
+                self._fail(because("sandbox.absent-root", entry.location, path=parent(real)))
+            self._clash(entry, cover.entry)
+        self._mount(missing, entry, is_placeholder=not is_folder)
+
+    def _mount(self, path: str, entry: Entry, is_placeholder: bool = False) -> None:
+        self._count += 1
+        self._mounts[path] = Mount(self._count, entry, is_placeholder)
+
+    def _clash(self, entry: Entry, other: Entry) -> None:
+        self._fail(because("sandbox.clash", entry.location, path=entry.path, other=other.path))
+
+    def _fail(self, reason: Reason) -> None:
+        self.mount_failure = self.mount_failure or reason
+
+
+def _is_denial(entry: Entry) -> bool:
+    return entry.access == "deny"

@@ -1,0 +1,96 @@
+"""From files and flags to the effective policy."""
+
+from typing import NamedTuple
+
+from codex_guide.model.config.environment import check_dotenv
+from codex_guide.model.config.flags import Flags
+from codex_guide.model.config.layers import Layers, Setting
+from codex_guide.model.config.loader import Stack, check_strictly, load_stack, validate_config
+from codex_guide.model.config.setting_checks import check_login, check_mxc, check_other_settings
+from codex_guide.model.host.machine import Machine
+from codex_guide.model.policy.approvals import Approvals, resolve_approvals
+from codex_guide.model.policy.hooks import check_hook_keys, deciding_hooks
+from codex_guide.model.policy.proxy import Proxy, resolve_proxy
+from codex_guide.model.policy.requirements import feature, load_requirements
+from codex_guide.model.policy.rule_files import RuleSet, load_rules
+from codex_guide.model.policy.sandbox import Sandbox, resolve_sandbox, windows_backend
+from codex_guide.model.policy.startup import check_client, check_instructions_load
+from codex_guide.model.release.coverage import COVERED_CONFIG
+from codex_guide.model.verdict import InvalidError, Location, UnknownError
+
+
+class Policy(NamedTuple):
+    machine: Machine
+    flags: Flags
+    stack: Stack
+    requirements: Layers
+    approvals: Approvals
+    sandbox: Sandbox
+    rules: RuleSet
+    proxy: Proxy | None
+    # The events at which a hook can decide, and where each hook is.
+    hooks: dict[str, Location | None]
+
+    @property
+    def landlock(self) -> Setting:
+        return feature(self.stack.config, self.requirements, "use_legacy_landlock")
+
+    @property
+    def windows_backend(self) -> str | None:
+        return windows_backend(self.machine, self.stack.config, self.requirements)
+
+
+def enter_folder(machine: Machine, flags: Flags) -> Machine:
+    """The machine after `--cd`."""
+    folder = flags.value("--cd")
+    if folder is None:
+        return machine
+    cwd = machine.path(folder, machine.cwd)
+    if machine.disk.kind(cwd) != "folder":
+        raise InvalidError("flag.no-folder", Location("--cd"), path=machine.show(cwd))
+    return machine._replace(cwd=cwd)
+
+
+def load_policy(machine: Machine, flags: Flags) -> Policy:
+    """Raises `InvalidError` where Codex would not start, and `UnknownError` past our coverage."""
+    machine = enter_folder(machine, flags)
+    check_dotenv(machine)
+    stack = load_stack(machine, flags)
+    validate_config(stack.config, flags)
+    check_other_settings(machine, stack.config)
+    stack.config.require_coverage(COVERED_CONFIG)
+    requirements = load_requirements(machine, stack.config)
+    check_login(stack.config, requirements)
+    check_mxc(stack.config, requirements)
+    check_hook_keys(stack.config)
+    check_hook_keys(requirements)
+    approvals = resolve_approvals(stack, requirements, flags)
+    sandbox = resolve_sandbox(machine, stack, requirements, flags, approvals.name == "never")
+    rules = load_rules(machine, stack.rule_folders, requirements)
+    if rules.error and flags.client == "exec":
+        raise InvalidError(rules.error.code, rules.error.location, **rules.error.params)
+    proxy = resolve_proxy(stack.config, requirements, sandbox, rules.network_rules)
+    if plain := flags.without_sandbox_choice():
+        _load_without_flags(machine, stack, requirements, plain)
+    check_client(machine, flags, stack, sandbox)
+    hooks = deciding_hooks(machine, stack, requirements, flags)
+    policy = Policy(machine, flags, stack, requirements, approvals, sandbox, rules, proxy, hooks)
+    check_instructions_load(machine, stack, sandbox.patch_filesystem, policy.landlock)
+    if flags.has("--strict-config"):
+        check_strictly(stack.config)
+    return policy
+
+
+def _load_without_flags(machine: Machine, stack: Stack, requirements: Layers, plain: Flags) -> None:
+    """Codex also reads the config once without the flags that choose the sandbox."""
+    never_asks = resolve_approvals(stack, requirements, plain).name == "never"
+    try:
+        resolve_sandbox(machine, stack, requirements, plain, never_asks)
+    except InvalidError as error:
+        if plain.client == "interactive":
+            raise
+        # `codex exec` shrugs the failure off, but not always on a managed machine.
+        if requirements.layers:
+            raise UnknownError(
+                "unmodelled.setting", error.reason.location, key="--sandbox"
+            ) from None

@@ -1,0 +1,165 @@
+"""Permission profiles: follow `extends`, and turn the tables into file system entries.
+
+Follows core/src/config/permissions.rs.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from codex_guide.model.config.layers import Layer, Layers, dig, merge
+from codex_guide.model.host.machine import Machine
+from codex_guide.model.limits import MAX_NESTING
+from codex_guide.model.policy.filesystem import Entry, FileSystem
+from codex_guide.model.syntax.toml_file import Table
+from codex_guide.model.syntax.wildcards import has_glob
+from codex_guide.model.verdict import InvalidError, Location, UnknownError
+
+# The built-in profiles, and the sandbox mode that each stands for.
+BUILT_INS = {
+    ":read-only": "read-only",
+    ":workspace": "workspace-write",
+    ":danger-full-access": "danger-full-access",
+}
+BUILT_IN_ENTRIES: dict[str, Table] = {
+    ":read-only": {":root": "read"},
+    ":workspace": {
+        ":root": "read",
+        ":workspace_roots": {".": "write"},
+        ":slash_tmp": "write",
+        ":tmpdir": "write",
+    },
+}
+WORKSPACE_ROOTS = (":workspace_roots", ":project_roots")
+SPECIAL_PATHS = (":root", ":minimal", ":tmpdir", ":slash_tmp", *WORKSPACE_ROOTS)
+_PATTERN_SYNTAX = re.compile(r"[*?\[\]{}\\]")
+# What `:minimal` opens on Linux (linux-sandbox/src/bwrap.rs).
+_RUNTIME_FOLDERS = ("/bin", "/sbin", "/usr", "/etc", "/lib", "/lib64", "/nix/store")
+
+
+class Profile(NamedTuple):
+    """A profile merged with its ancestors."""
+
+    table: Table
+    # The profile, then its ancestors.
+    names: tuple[str, ...] = ()
+    definitions: Layers = Layers(())
+
+    def get(self, *path: str, default: Any = None) -> Any:
+        value = dig(self.table, path)
+        return default if value is None else value
+
+    def locate(self, *path: str) -> Location | None:
+        for name in self.names:
+            if self.definitions.get("permissions", name, *path) is not None:
+                return self.definitions.locate("permissions", name, *path)
+        return None
+
+
+def profile_definitions(config: Layers, requirements: Layers) -> Layers:
+    """The `[permissions]` tables of config and requirements together."""
+    layers: list[Layer] = [layer for layer in config.layers if "permissions" in layer.table]
+    for layer in requirements.setters("permissions"):
+        managed = {k: v for k, v in layer.table["permissions"].items() if k != "filesystem"}
+        for name in managed:
+            if config.get("permissions", name) is not None:
+                raise InvalidError("profile.clash", config.locate("permissions", name), name=name)
+        layers.append(layer._replace(table={"permissions": managed}))
+    definitions = Layers(layers)
+    for name in definitions.get("permissions", default=()):
+        if name.startswith(":"):
+            place = definitions.locate("permissions", name)
+            raise InvalidError("profile.reserved", place, name=name)
+    return definitions
+
+
+def resolve_profile(definitions: Layers, name: str, place: Location | None) -> Profile:
+    names: list[str] = []
+    table: Table = {}
+    while True:
+        if name in names:
+            raise InvalidError("profile.cycle", place, name=name)
+        if len(names) > MAX_NESTING:
+            raise UnknownError("limit.nesting", place, limit=str(MAX_NESTING))
+        names.append(name)
+        own = definitions.get("permissions", name)
+        if name in BUILT_IN_ENTRIES:
+            own = {"filesystem": BUILT_IN_ENTRIES[name]}
+        elif name in BUILT_INS:
+            raise InvalidError("profile.extends-full-access", place)
+        elif own is None:
+            raise InvalidError("profile.undefined", place, name=name)
+        table = merge(own, table, ("permissions", name))
+        if "extends" not in own:
+            return Profile(table, tuple(names), definitions)
+        name, place = own["extends"], definitions.locate("permissions", name, "extends")
+
+
+def compile_filesystem(machine: Machine, profile: Profile, roots: list[Entry]) -> FileSystem:
+    """`roots` are the workspace roots; their `access` is not read."""
+    table = dict(profile.get("filesystem", default={}))
+    depth = table.pop("glob_scan_max_depth", None)
+    if depth is not None and depth < 1:
+        raise InvalidError(
+            "profile.scan-depth", profile.locate("filesystem", "glob_scan_max_depth")
+        )
+    entries: list[Entry] = []
+    globs: list[Entry] = []
+    idle_denials: list[Entry] = []
+    for key, value in table.items():
+        for subpath, word in value.items() if isinstance(value, dict) else [(".", value)]:
+            place = profile.locate("filesystem", key, *([subpath] if word is not value else []))
+            access = "deny" if word == "none" else word
+            is_glob = access == "deny" and has_glob(key if word is value else subpath)
+            written = Entry(key, access, place)
+            found = list(_entries(machine, roots, written, subpath))
+            for entry in found:
+                is_pattern = is_glob and entry.origin != "odd-root"
+                (globs if is_pattern else entries).append(entry)
+            if access == "deny" and not found:
+                idle_denials.append(written)
+    return FileSystem(entries, globs, depth, idle_denials)
+
+
+def _entries(machine: Machine, roots: list[Entry], written: Entry, subpath: str) -> Iterator[Entry]:
+    key, access, place, _ = written
+    if access != "deny" and has_glob(key + subpath):
+        key, subpath = key.removesuffix("/**"), subpath.removesuffix("/**")
+        if has_glob(key.removeprefix("\\\\?\\")) or has_glob(subpath):
+            raise InvalidError("profile.glob-needs-deny", place)
+    if subpath != ".":
+        names = subpath.split("/")
+        if names[0] in ("", ".") or ".." in names:
+            raise InvalidError("profile.bad-subpath", place, path=subpath)
+        if key in SPECIAL_PATHS and key not in WORKSPACE_ROOTS:
+            raise InvalidError("profile.no-subpaths", place, path=key)
+    for base in _bases(machine, roots, key, place):
+        is_pattern = access == "deny" and has_glob(subpath)
+        if is_pattern and key in WORKSPACE_ROOTS and _PATTERN_SYNTAX.search(base.path):
+            # The root's own name would be read as a pattern, so Codex denies all of it.
+            yield Entry(base.path, "deny", place, "odd-root")
+            continue
+        path = base.path if subpath == "." else machine.spelling.parse(subpath, base.path)
+        origin = "in-workspace" if base.origin == "workspace" and subpath != "." else base.origin
+        yield Entry(path, access, place or base.location, origin)
+
+
+def _bases(machine: Machine, roots: list[Entry], key: str, place: Location | None) -> list[Entry]:
+    """The folders that a key stands for. A special name that Codex does not know has none."""
+    on_windows = machine.platform == "windows"
+    if key in WORKSPACE_ROOTS:
+        return roots
+    if key == ":root":
+        return [Entry("/", "", origin="root")]
+    if key == ":minimal":
+        return [Entry(folder, "", origin="minimal") for folder in _RUNTIME_FOLDERS]
+    if key == ":slash_tmp":
+        return [] if on_windows else [Entry("/tmp", "", origin="temporary")]
+    if key == ":tmpdir":
+        values = map(machine.env.get, ("TEMP", "TMP") if on_windows else ("TMPDIR",))
+        return [Entry(machine.path(v, machine.cwd), "", origin="temporary") for v in values if v]
+    if key.startswith(":"):
+        return []
+    if not (machine.spelling.is_absolute(key) or machine.spelling.is_under_home(key)):
+        raise InvalidError("profile.relative-path", place, path=key)
+    return [Entry(machine.path(key, machine.cwd), "")]

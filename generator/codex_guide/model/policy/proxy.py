@@ -1,0 +1,244 @@
+"""The network proxy: whether it runs, with which lists, and what it says about a host.
+
+Follows core/src/config/network_proxy_spec.rs, and `host_blocked` in network-proxy/src/runtime.rs.
+"""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from codex_guide.model.config.layers import Layers, Setting
+from codex_guide.model.disclosure import shown_pattern
+from codex_guide.model.limits import MAX_PATH_LENGTH
+from codex_guide.model.policy.profiles import Profile
+from codex_guide.model.policy.sandbox import Sandbox
+from codex_guide.model.release.schema import MANAGED_NETWORK, PROXY
+from codex_guide.model.scenario import HOST_ADDRESSES
+from codex_guide.model.syntax import domains
+from codex_guide.model.verdict import InvalidError, Location, Reason, UnknownError, because
+
+
+class DomainRule(NamedTuple):
+    pattern: str
+    # `allow`, `deny` or `review`.
+    decision: str
+    location: Location | None
+
+
+class Proxy(NamedTuple):
+    location: Location | None
+    rules: list[DomainRule]
+    allow_local_binding: Setting
+    # Only a managed proxy asks about a host that is not listed.
+    asks_about_unlisted: bool
+    # `full`, or `limited` to requests that only read.
+    mode: Setting
+
+    def judge(self, host: str, hosts: Mapping[str, str]) -> tuple[str, Reason]:
+        """`allow`, `deny` or `unlisted`, for a normalised host."""
+        matching = [rule for rule in self.rules if domains.pattern_matches(rule.pattern, host)]
+        for rule in matching:
+            if rule.decision == "deny":
+                return "deny", because(
+                    "domain.denied", rule.location, pattern=shown_pattern(rule.pattern)
+                )
+        reviews = [rule for rule in matching if rule.decision == "review"]
+        matching = [rule for rule in matching if rule.decision == "allow"]
+        if self._is_exact_entry_needed(host) and all(
+            "*" in rule.pattern or "?" in rule.pattern for rule in matching
+        ):
+            return "deny", because("domain.local", self.allow_local_binding.location, host=host)
+        if reviews:
+            rule = reviews[0]
+            return "unlisted", because(
+                "domain.reviewed", rule.location, pattern=shown_pattern(rule.pattern)
+            )
+        if not matching:
+            return "unlisted", because("domain.unlisted", self.location, host=host)
+        if blocked := self.lookup_refusal(host, hosts):
+            return "deny", blocked
+        rule = matching[0]
+        return "allow", because(
+            "domain.allowed", rule.location, pattern=shown_pattern(rule.pattern)
+        )
+
+    def is_bypassed_for(self, host: str) -> bool:
+        """With `allow_local_binding`, Codex lists local addresses in `NO_PROXY`."""
+        return bool(self.allow_local_binding.value) and domains.is_in_no_proxy(host)
+
+    def _is_exact_entry_needed(self, host: str) -> bool:
+        return not self.allow_local_binding.value and domains.is_local_literal(host)
+
+    def lookup_refusal(self, host: str, hosts: Mapping[str, str]) -> Reason | None:
+        """An allowed or approved name must resolve, to an address that is public and not denied."""
+        kind = "loopback" if host == "localhost" else hosts.get(host)
+        is_name = host != "localhost" and not domains.address(host)
+        if is_name and kind != "public" and not self.allow_local_binding.value:
+            return because("domain.resolves-local", self.allow_local_binding.location, host=host)
+        for rule in self.rules if kind else ():
+            address = HOST_ADDRESSES[str(kind)]
+            if rule.decision == "deny" and domains.pattern_matches(rule.pattern, address):
+                return because("domain.address-denied", rule.location, host=host, address=address)
+        return None
+
+
+class _Draft(NamedTuple):
+    """The proxy's settings, while the layers are applied to them."""
+
+    enabled: Setting
+    rules: list[DomainRule]
+    allow_local_binding: Setting
+    mode: Setting
+
+
+def resolve_proxy(
+    config: Layers, requirements: Layers, sandbox: Sandbox, from_rules: list[DomainRule]
+) -> Proxy | None:
+    """The proxy, if commands go through one."""
+    # Codex sets the proxy up before it falls back to read-only, and then keeps it.
+    wanted = sandbox.replaces or sandbox
+    draft = _from_profile(wanted.profile)
+    switch = _first_set(requirements.setting(*PROXY), config.setting(*PROXY, "enabled"))
+    if switch.value and wanted.network.value:
+        draft = _with_feature_table(draft._replace(enabled=switch), config)
+    is_managed = requirements.get(MANAGED_NETWORK) is not None
+    only_managed = requirements.get(MANAGED_NETWORK, "managed_allowed_domains_only", default=False)
+    if is_managed:
+        draft = _with_requirements(draft, requirements, only_managed)
+    if draft.enabled.value or is_managed:
+        _refuse_everything(draft.rules, "deny")
+    if not draft.enabled.value:
+        return None
+
+    rules = draft.rules
+    if not _breaks_requirements(from_rules, requirements, only_managed):
+        rules = _with_network_rules(rules, from_rules)
+    _check_patterns(rules)
+    _check_sockets(config, wanted.profile, requirements)
+    if sandbox.is_off:
+        return None
+    asks = is_managed and not only_managed
+    return Proxy(draft.enabled.location, rules, draft.allow_local_binding, asks, draft.mode)
+
+
+def _from_profile(profile: Profile) -> _Draft:
+    def setting(key: str, default: object) -> Setting:
+        return Setting(profile.get("network", key, default=default), profile.locate("network", key))
+
+    rules = [
+        DomainRule(pattern, decision, profile.locate("network", "domains", pattern))
+        for pattern, decision in profile.get("network", "domains", default={}).items()
+    ]
+    local = setting("allow_local_binding", False)
+    return _Draft(Setting(False), rules, local, setting("mode", "full"))
+
+
+def _with_feature_table(draft: _Draft, config: Layers) -> _Draft:
+    local = config.setting(*PROXY, "allow_local_binding")
+    return draft._replace(
+        rules=_overlay(draft.rules, _domain_table(config, *PROXY, "domains")),
+        allow_local_binding=_first_set(local, draft.allow_local_binding),
+        mode=_first_set(config.setting(*PROXY, "mode"), draft.mode),
+    )
+
+
+def _with_requirements(draft: _Draft, requirements: Layers, only_managed: bool) -> _Draft:
+    managed = _managed_rules(requirements)
+    _refuse_everything(managed, "allow")
+    own = [rule for rule in draft.rules if rule.decision == "deny" or not only_managed]
+    local = requirements.setting(MANAGED_NETWORK, "allow_local_binding")
+    return draft._replace(
+        enabled=_first_set(requirements.setting(MANAGED_NETWORK, "enabled"), draft.enabled),
+        rules=managed + own,
+        allow_local_binding=_first_set(local, draft.allow_local_binding),
+    )
+
+
+def _with_network_rules(rules: list[DomainRule], from_files: list[DomainRule]) -> list[DomainRule]:
+    replaced = {domains.normalize_host(rule.pattern) for rule in from_files}
+    kept = [rule for rule in rules if domains.normalize_host(rule.pattern) not in replaced]
+    return kept + _overlay([], from_files)
+
+
+def _refuse_everything(rules: list[DomainRule], decision: str) -> None:
+    for rule in rules:
+        if rule.decision != decision or not domains.matches_everything(rule.pattern):
+            continue
+        if decision == "allow":
+            raise InvalidError("requirements.allow-all", rule.location)
+        raise InvalidError("domain.deny-all", rule.location)
+
+
+def _check_patterns(rules: list[DomainRule]) -> None:
+    for rule in rules:
+        if len(rule.pattern) > MAX_PATH_LENGTH:
+            raise UnknownError("limit.length", rule.location, limit=str(MAX_PATH_LENGTH))
+        if not domains.is_valid_pattern(rule.pattern):
+            raise InvalidError("domain.bad-pattern", rule.location)
+
+
+def _check_sockets(config: Layers, profile: Profile, requirements: Layers) -> None:
+    for path, place in _allowed_sockets(config, profile, requirements):
+        if not re.match(r"[/\\]|\w:", path):
+            raise InvalidError("config.rejected", place, key="unix_sockets")
+
+
+def _allowed_sockets(
+    config: Layers, profile: Profile, requirements: Layers
+) -> list[tuple[str, Location | None]]:
+    """The requirements' list replaces the user's."""
+    listed, place = requirements.setting(MANAGED_NETWORK, "allow_unix_sockets")
+    if listed is not None:
+        return [(path, place) for path in listed]
+    tables: list[tuple[Layers | Profile, tuple[str, ...]]] = [
+        (profile, ("network",)),
+        (config, PROXY),
+    ]
+    if requirements.get(MANAGED_NETWORK, "unix_sockets") is not None:
+        tables = [(requirements, (MANAGED_NETWORK,))]
+    return [
+        (path, source.locate(*table, "unix_sockets", path))
+        for source, table in tables
+        for path, decision in source.get(*table, "unix_sockets", default={}).items()
+        if decision == "allow"
+    ]
+
+
+def _first_set(preferred: Setting, otherwise: Setting) -> Setting:
+    return otherwise if preferred.value is None else preferred
+
+
+def _domain_table(layers: Layers, *path: str) -> list[DomainRule]:
+    return [
+        DomainRule(pattern, decision, layers.locate(*path, pattern))
+        for pattern, decision in sorted(layers.get(*path, default={}).items())
+    ]
+
+
+def _overlay(lower: list[DomainRule], higher: list[DomainRule]) -> list[DomainRule]:
+    """A later rule for the same pattern replaces an earlier one, even a denial."""
+    return list({domains.normalize_host(r.pattern): r for r in (*lower, *higher)}.values())
+
+
+def _managed_rules(requirements: Layers) -> list[DomainRule]:
+    rules = _domain_table(requirements, MANAGED_NETWORK, "domains")
+    lists = {"allowed_domains": "allow", "denied_domains": "deny", "review_domains": "review"}
+    for key, decision in lists.items():
+        patterns, place = requirements.setting(MANAGED_NETWORK, key)
+        if patterns is None:
+            continue
+        if decision != "review" and requirements.get(MANAGED_NETWORK, "domains") is not None:
+            raise InvalidError("requirements.two-domain-lists", place, key=key)
+        rules += [DomainRule(pattern, decision, place) for pattern in patterns]
+    return rules
+
+
+def _breaks_requirements(rules: list[DomainRule], requirements: Layers, only_managed: bool) -> bool:
+    """Codex then leaves out every `network_rule`, not only the one at fault."""
+    managed = {(r.pattern.lower(), r.decision) for r in _managed_rules(requirements)}
+    return any(
+        (rule.pattern, "deny") in managed
+        or (only_managed and (rule.pattern, "allow") not in managed)
+        for rule in _overlay([], rules)
+        if rule.decision == "allow"
+    )

@@ -1,0 +1,1 @@
+"""What common programs do, as far as their words show it."""

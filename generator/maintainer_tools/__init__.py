@@ -1,0 +1,1 @@
+"""Tools that measure the product. They run from a checkout, and are not in the wheel."""

@@ -1,0 +1,122 @@
+"""`eval`, `explain` and `check`, each as a whole process."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import tomli
+
+from codex_guide.model.scenario import scenario_data
+from maintainer_tools.benchmark.measuring import Bench, Cost, growth_rows, program, take_turns
+from maintainer_tools.benchmark.projects import write
+from maintainer_tools.benchmark.rows import Row
+from maintainer_tools.differential.generate import generate
+
+_GENERATED = 5000
+# Ten times this many rules come close to the limit on a file's size. With few, the process's start
+# would hide how the work grows.
+_MANY = 1500
+# A process this short needs more runs for a steady median.
+_SHORT_RUNS = 7
+_CONFIG = """model = "gpt-5"
+sandbox_mode = "workspace-write"
+approval_policy = "on-request"
+
+[sandbox_workspace_write]
+network_access = true
+writable_roots = ["~/.cache"]
+
+[mcp_servers.docs]
+command = "npx"
+args = ["-y", "docs-server"]
+
+[features.network_proxy]
+enabled = true
+
+[features.network_proxy.domains]
+"""
+
+
+def _time_parsing(scenarios: Path) -> Cost:
+    """In this process, so the baseline pays for no start-up, while `eval` does."""
+    start = time.perf_counter()
+    for line in scenarios.read_bytes().splitlines():
+        for name, text in json.loads(line).get("files", {}).items():
+            if name.endswith(".toml"):
+                with suppress(tomli.TOMLDecodeError):
+                    tomli.loads(text)
+    return Cost(time.perf_counter() - start)
+
+
+def eval_throughput(bench: Bench) -> Iterator[Row]:
+    recordings = sorted((bench.checkout / "tests/conformance").glob("*.jsonl"))
+    suites = {
+        "recorded": [line for file in recordings for line in file.read_bytes().splitlines()],
+        "generated": [
+            json.dumps(scenario_data(generate(1, n))).encode() for n in range(_GENERATED)
+        ],
+    }
+    for name, lines in suites.items():
+        file = bench.scratch / f"{name}.jsonl"
+        file.write_bytes(b"\n".join(lines))
+        answer = partial(bench.run, [program("codex-guide"), "eval", str(file)], bench.scratch)
+        answer()
+        costs = take_turns(bench.repeats, answer, partial(_time_parsing, file))
+        ours, baseline = (cost.seconds / len(lines) for cost in costs)
+        what = f"`eval`, each of {len(lines):,} {name} scenarios, against parsing"
+        yield Row(what, ours, baseline, 30)
+
+
+def _commands(bench: Bench, rules: int, domains: int) -> dict[str, Callable[[], Cost]]:
+    """Each command on a home folder with these settings, after one run that is not measured."""
+    listed = "".join(f'"{"*." * (n % 2)}host{n}.example.org" = "allow"\n' for n in range(domains))
+    rule = 'prefix_rule(pattern = ["tool{}", "run"], decision = "prompt")\n'
+    files = {
+        ".codex/config.toml": _CONFIG + listed,
+        ".codex/rules/default.rules": "".join(map(rule.format, range(rules))),
+    }
+    actions = ({"op": "run", "command": "tool1 run"}, {"op": "connect", "host": "a.example.org"})
+    machine = {
+        "files": {f"~/{name}": text for name, text in files.items()},
+        "hosts": {"a.example.org": "public"},
+    }
+    files["app/scenarios.jsonl"] = "\n".join(json.dumps(machine | {"action": a}) for a in actions)
+    files["app/.git/HEAD"] = "ref: refs/heads/main\n"
+    home = bench.scratch / f"home-{rules}-{domains}"
+    for name, text in files.items():
+        write(home / name, text)
+
+    def prepared(*words: str, succeeds: tuple[int, ...] = (0,)) -> Callable[[], Cost]:
+        def run() -> Cost:
+            command = [program("codex-guide"), *words]
+            return bench.run(command, home / "app", succeeds, HOME=str(home))
+
+        run()
+        return run
+
+    return {
+        "eval": prepared("eval", "scenarios.jsonl"),
+        "explain": prepared("explain"),
+        "check": prepared("check", succeeds=(0, 1)),
+    }
+
+
+def start_up(bench: Bench) -> Iterator[Row]:
+    commands = _commands(bench, rules=20, domains=10)
+    bare = partial(bench.run, [sys.executable, "-c", "pass"], bench.scratch)
+    sides = (bare, commands["explain"], commands["check"])
+    baseline, *costs = take_turns(bench.repeats * _SHORT_RUNS, *sides)
+    for name, cost in zip(("explain", "check"), costs, strict=True):
+        yield Row(f"`{name}`, against `python -c pass`", cost.seconds, baseline.seconds, 10)
+
+
+def policy_growth(bench: Bench) -> Iterator[Row]:
+    for what, rules, domains in (("rules", _MANY, 1), ("domains", 1, _MANY)):
+        single = _commands(bench, rules, domains)
+        for name, tenfold in _commands(bench, rules * 10, domains * 10).items():
+            costs = take_turns(bench.repeats, tenfold, single[name])
+            yield from growth_rows(f"`{name}`, {_MANY * 10:,} {what} against {_MANY:,}", *costs)

@@ -1,0 +1,67 @@
+"""Hold the model's list of keys to the real Codex.
+
+Exits with 1 if Codex has a key or feature that is not listed, loads other values than the model
+does, or answers a probe differently under a key that the model takes to be irrelevant.
+"""
+
+import argparse
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from codex_guide.lab.jail import JailError
+from codex_guide.lab.releases import release_binary
+from codex_guide.lab.results import LabError
+from codex_guide.lab.runner import Lab, open_lab
+from codex_guide.model import CODEX_RELEASE
+from maintainer_tools.differential.inventory import names_in, unlisted_features, unlisted_keys
+from maintainer_tools.differential.keys import all_keys, settings
+from maintainer_tools.differential.loading import misjudged_values
+from maintainer_tools.differential.probes import keys_that_matter
+
+STEPS = ("inventory", "values", "probes")
+
+
+def problems(lab: Lab, binary: Path, args: argparse.Namespace) -> Iterator[str]:
+    if "inventory" in args.steps:
+        unlisted = unlisted_features(lab) + unlisted_keys(lab, names_in(binary), all_keys())
+        yield from (f"{name}: Codex has it, and the model does not" for name in unlisted)
+    if "values" in args.steps:
+        yield from misjudged_values(lab, all_keys())
+    if "probes" in args.steps:
+        covered = [key for key in settings() if key.treatment() != "modelled"]
+        yield from keys_that_matter(lab, covered, args.group)
+
+
+def counts() -> str:
+    def kind(file: str, name: str) -> str:
+        is_feature = name.startswith("features.") and name.count(".") == 1
+        return "requirements" if "requirements" in file else "features" if is_feature else "config"
+
+    counted = Counter((kind(key.file, str(key)), key.treatment()) for key in settings())
+    return "\n".join(f"{kind}, {how}: {count}" for (kind, how), count in sorted(counted.items()))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog=f"python -m {__spec__.name}", description=__doc__)
+    parser.add_argument("--release", default=CODEX_RELEASE)
+    parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
+    parser.add_argument("--group", type=int, default=40, help="how many keys to set at a time")
+    args = parser.parse_args()
+    count = 0
+    try:
+        binary = release_binary(args.release)
+        with open_lab(binary) as lab:
+            for problem in problems(lab, binary, args):
+                count += 1
+                print(problem, flush=True)
+    except (LabError, JailError) as error:
+        print(error, file=sys.stderr)
+        return 2
+    print(f"{counts()}\nProblems: {count}", file=sys.stderr)
+    return int(count > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
