@@ -25,7 +25,7 @@ jobs:
         with:
           python-version: "3.11"
       - uses: ./.github/actions/lab
-      - run: pip install '.[lab]'
+      - run: pip install --constraint .ci/constraints.txt '.[lab]'
       - run: codex-guide verify --check
 
   build:
@@ -43,7 +43,7 @@ jobs:
           python-version: "3.11"
       - id: pages
         uses: actions/configure-pages@v5
-      - run: pip install '.[site]'
+      - run: pip install --constraint .ci/constraints.txt '.[site]'
       - run: mkdocs build --strict
         env:
           SITE_URL: ${{ steps.pages.outputs.base_url }}/

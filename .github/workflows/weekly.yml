@@ -29,7 +29,7 @@ jobs:
         with:
           python-version: "3.11"
       - uses: ./.github/actions/lab
-      - run: pip install '.[site,lab]'
+      - run: pip install --constraint .ci/constraints.txt '.[site,lab]'
       - name: Run every claim on the newest Codex and on the pinned one
         run: .github/weekly.sh | tee "$GITHUB_STEP_SUMMARY" "$RUNNER_TEMP/report.md"
       - name: Propose the refreshed dates

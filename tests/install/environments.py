@@ -17,13 +17,13 @@ def run(*command, cwd, code=0, stdin="", **variables):
 
 
 class Environment:
-    """A fresh virtual environment with one requirement, and a home folder beside it."""
+    """A fresh virtual environment with some requirements, and a home folder beside it."""
 
-    def __init__(self, folder, requirement):
+    def __init__(self, folder, *requirements):
         self.bin, self.home = folder / "venv/bin", folder / "home"
         self.home.mkdir()
         run("uv", "venv", "--python", sys.executable, "venv", cwd=folder)
-        run("uv", "pip", "install", "--python", self.bin / "python", requirement, cwd=folder)
+        run("uv", "pip", "install", "--python", self.bin / "python", *requirements, cwd=folder)
 
     def guide(self, *words, cwd=None, **options):
         command = (self.bin / "codex-guide", *words)
