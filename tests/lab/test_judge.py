@@ -3,7 +3,6 @@
 import pytest
 
 from codex_guide.lab import timing
-from codex_guide.lab.inside.terminal import Screen
 from codex_guide.lab.jail import JailError
 from codex_guide.lab.judge import judge
 from codex_guide.lab.plan import plan, why_unsupported
@@ -98,13 +97,15 @@ def test_a_late_denial_is_run_again_until_the_retry_is_offered(monkeypatch):
         timing.timely_report(GRANULAR, lambda: late)
 
 
-def test_the_screen_is_the_same_wherever_the_stream_is_cut():
-    stream = "\x1b[2;1HWould we\x1b[4;1Hold\x1b]0;title\x07\x1b[2;7H\x1b[1myou like\x1b[J"
-    for cut in range(len(stream)):
-        screen = Screen()
-        screen.feed(stream[:cut])
-        screen.feed(stream[cut:])
-        assert screen.text() == "Would you like", cut
+def test_a_dialog_is_read_although_a_wide_character_was_half_overwritten():
+    pyte = pytest.importorskip("pyte")
+    from codex_guide.lab.inside import terminal
+
+    screen = pyte.Screen(terminal.COLUMNS, terminal.ROWS)
+    pyte.Stream(screen).feed("\x1b[2;1H文\x1b[2;1H \x1b[4;3HWould you like to run it?")
+    seen = report()
+    assert terminal._answer(terminal._text(screen), {"accept": True}, seen) == "y"
+    assert seen["prompts"] == [("user", "Would you like to run it?")]
 
 
 def test_the_shell_of_a_hook_that_blocks_is_not_taken_for_the_command():

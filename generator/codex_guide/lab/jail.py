@@ -11,11 +11,13 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from codex_guide.lab.inside.job import LAB, PACKAGE, Job, Report
+from codex_guide.lab.releases import NOT_INSTALLED
 from codex_guide.lab.results import LabError
 from codex_guide.model.scenario import HOST_NAME
 
@@ -101,7 +103,7 @@ def open_jail(binary: Path) -> Iterator[Jail]:
         kit = Path(name)
         _make_bin(kit / "bin")
         _make_repository(kit / "lab/repository")
-        _copy_program(kit / "lab/inside")
+        _copy_program(kit / "lab")
         package = _package(binary.resolve(strict=True), kit / "codex")
         _open_to_all(kit)
         jail = Jail(kit, package)
@@ -152,8 +154,14 @@ def _make_repository(folder: Path) -> None:
 
 
 def _copy_program(folder: Path) -> None:
+    """With its libraries, and compiled, since the jail's Python cannot save what it compiles."""
     ignore = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(Path(__file__).with_name("inside"), folder, ignore=ignore)
+    for name in ("codex_guide.lab.inside", "pyte", "wcwidth"):
+        spec = find_spec(name)
+        if spec is None or spec.origin is None:
+            raise LabError(NOT_INSTALLED)
+        source = Path(spec.origin).parent
+        shutil.copytree(source, folder / source.name, ignore=ignore)
     subprocess.run(["/usr/bin/python3", "-I", "-m", "compileall", "-q", folder], check=True)
 
 

@@ -15,6 +15,7 @@ from codex_guide.lab.inside.job import (
     PROMPT,
     WRITTEN,
     Job,
+    host_name,
 )
 from codex_guide.model.scenario import HOME, PROJECT, Action, Scenario
 
@@ -79,7 +80,7 @@ def plan(scenario: Scenario) -> Job:
         path=scenario.action.path and absolute(scenario.action.path),
         to=scenario.action.to and absolute(scenario.action.to),
         writes=tuple(map(absolute, scenario.action.writes)),
-        connects=tuple(map(_host_name, scenario.action.connects)),
+        connects=tuple(map(host_name, scenario.action.connects)),
     )
     folders = {f"{PROJECT}/": "", f"{HOME}/.codex/": ""}
     client = _client(scenario)
@@ -89,7 +90,7 @@ def plan(scenario: Scenario) -> Job:
         repository=PROJECT if scenario.git else "",
         cwd=absolute(scenario.cwd),
         env=ENVIRONMENT | dict(scenario.env),
-        hosts={_host_name(name): ADDRESSES[kind] for name, kind in scenario.hosts.items()},
+        hosts={host_name(name): ADDRESSES[kind] for name, kind in scenario.hosts.items()},
         client=client,
         argv=_command_line(client, scenario.args),
         accept=scenario.answer == "accept",
@@ -107,10 +108,6 @@ def absolute(path: str) -> str:
 
 def _expand(path: str) -> str:
     return re.sub(r"^~(?=/|$)", HOME, path)
-
-
-def _host_name(host: str) -> str:
-    return host.lower().removesuffix(":80").rstrip(".")
 
 
 def _stays_with_test_hosts(host: str) -> bool:
@@ -133,8 +130,9 @@ def _client(scenario: Scenario) -> str:
         return "exec"
     words = iter(scenario.args)
     for word in words:
-        flag, has_value, _ = word.partition("=")
-        if flag not in APP_SERVER_FLAGS or not (has_value or next(words, "")):
+        flag, equals_sign, _ = word.partition("=")
+        has_value = equals_sign or next(words, "")
+        if flag not in APP_SERVER_FLAGS or not has_value:
             return "terminal"
     return "app-server"
 

@@ -19,6 +19,8 @@ GRACE_PERIOD = 0.15
 NEARLY_IN_TIME = 0.25
 CONFIRMATIONS = 5
 ATTEMPTS = 30
+# Seconds more to wait after each attempt.
+BACK_OFF = 0.02
 
 FAILURE = re.compile(r"Process exited with code [1-9]|ProcessFailed")
 DENIAL = re.compile(r"(?i)not permitted|permission denied|read-only file system|was blocked")
@@ -40,10 +42,11 @@ def timely_report(scenario: Scenario, run: Callable[[], Report]) -> Report:
     confirmations = 0
     for attempt in range(ATTEMPTS):
         report = run()
-        confirmations += report.get("seconds", 0) < NEARLY_IN_TIME
+        if report.get("seconds", 0) < NEARLY_IN_TIME:
+            confirmations += 1
         if confirmations == CONFIRMATIONS or not may_have_missed_retry(scenario, report):
             return report
-        time.sleep(attempt / 50)
+        time.sleep(attempt * BACK_OFF)
     raise JailError(
         "the command never failed within 150 ms, which Codex needs in order to offer a retry. "
         "Either it is slow, or this machine is too busy"

@@ -22,7 +22,15 @@ def run(job: Job) -> Report:
         return Report(unsupported=f"its files cannot be laid out in the jail: {error}")
     watcher = Watcher(job, TestHosts())
     ScriptedModel(job, report)
-    clients.BY_NAME[job["client"]](job, report)
+    if job["client"] == "terminal":
+        # pyte is slow to import, and few scenarios need it.
+        from .terminal import terminal
+
+        terminal(job, report)
+    elif job["client"] == "exec":
+        clients.non_interactive(job, report)
+    else:
+        clients.app_server(job, report)
     watcher.complete(report)
     return report
 

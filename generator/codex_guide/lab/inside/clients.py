@@ -1,14 +1,12 @@
-"""Three ways to start a turn. Each notes refusals, warnings and prompts in the report."""
+"""Start a turn without a terminal, noting refusals, warnings and prompts in the report."""
 
 import json
 import re
 import subprocess
 import tempfile
 import time
-from typing import Any
 
-from .job import PROMPT, Job, Report, is_over, note_exit, note_prompt
-from .terminal import terminal
+from .job import PROMPT, Job, Json, Report, is_over, note_exit, note_prompt
 
 INITIALIZE = {
     "clientInfo": {"name": "codex_guide_lab", "version": "1"},
@@ -24,64 +22,77 @@ EXEC_NOTICE = re.compile(
 )
 
 
-def app_server(job: Job, report: Report) -> None:
-    """Speak JSON-RPC to `codex app-server`, as the terminal interface and the IDE extension do.
+class AppServer:
+    """JSON-RPC with `codex app-server`, as the terminal interface and the IDE extension speak it.
 
     OpenAI's client library takes several times longer to import than a whole scenario takes, so
     the tests use it to check these few messages instead.
     """
+
+    def __init__(self, codex: "subprocess.Popen[bytes]", warnings: list[str]) -> None:
+        assert codex.stdin and codex.stdout
+        self._input, self._output, self._warnings = codex.stdin, codex.stdout, warnings
+        self.call("initialize", INITIALIZE)
+        self.send({"method": "initialized"})
+
+    def send(self, message: Json) -> None:
+        self._input.write(json.dumps(message).encode() + b"\n")
+        self._input.flush()
+
+    def receive(self) -> Json:
+        line = self._output.readline()
+        if not line:
+            raise EOFError("Codex has exited")
+        message: Json = json.loads(line)
+        if message.get("method") in WARNINGS:
+            parts = (message["params"].get(key) for key in ("summary", "message", "details"))
+            self._warnings.append("\n".join(part for part in parts if part))
+        return message
+
+    def call(self, method: str, params: Json) -> Json:
+        """The reply, which holds a `result` or an `error`."""
+        self.send({"id": method, "method": method, "params": params})
+        while True:
+            message = self.receive()
+            if "id" in message:
+                return message
+
+
+def app_server(job: Job, report: Report) -> None:
     with tempfile.TemporaryFile("w+", errors="replace") as errors:
         pipe = subprocess.PIPE
         codex = subprocess.Popen(
             job["argv"], env=job["env"], stdin=pipe, stdout=pipe, stderr=errors
         )
-        if not _converse(codex, job, report):
+        try:
+            _run_turn(AppServer(codex, report["warnings"]), job, report)
+        except (BrokenPipeError, EOFError):
             status = codex.wait()
             errors.seek(0)
             note_exit(status, errors.read(), report)
         codex.kill()
 
 
-def _converse(codex: "subprocess.Popen[bytes]", job: Job, report: Report) -> bool:
-    """False if Codex exited before the turn was over."""
-    assert codex.stdin and codex.stdout
-
-    def send(**message: Any) -> None:
-        assert codex.stdin
-        codex.stdin.write(json.dumps(message).encode() + b"\n")
-        codex.stdin.flush()
-
-    try:
-        send(id="initialize", method="initialize", params=INITIALIZE)
-    except BrokenPipeError:
-        return False
-    for line in codex.stdout:
-        message = json.loads(line)
-        method, params = message.get("method", ""), message.get("params") or {}
+def _run_turn(server: AppServer, job: Job, report: Report) -> None:
+    started = server.call("thread/start", THREAD)
+    if "error" in started:
+        report["refusal"] = started["error"]["message"]
+        return
+    turn = {"threadId": started["result"]["thread"]["id"], **TURN}
+    server.send({"id": "turn", "method": "turn/start", "params": turn})
+    while not is_over(job, report):
+        message = server.receive()
+        method = message.get("method", "")
         if method.endswith("/requestApproval"):
-            note_prompt("user", params.get("reason") or "", report)
+            note_prompt("user", message["params"].get("reason") or "", report)
             if job["accept"]:
-                send(id=message["id"], result={"decision": "accept"})
-        elif method in WARNINGS:
-            parts = (params.get(key) for key in ("summary", "message", "details"))
-            report["warnings"].append("\n".join(part for part in parts if part))
+                server.send({"id": message["id"], "result": {"decision": "accept"}})
         elif method == "turn/completed":
-            if params["turn"].get("error"):
-                raise RuntimeError(params["turn"]["error"]["message"])
-            return True
-        elif "error" in message and message["id"] == "thread":
-            report["refusal"] = message["error"]["message"]
+            if error := message["params"]["turn"].get("error"):
+                raise RuntimeError(error["message"])
+            return
         elif "error" in message or (method and "id" in message):
             raise RuntimeError(f"unexpected message from Codex: {message}")
-        elif message.get("id") == "initialize":
-            send(method="initialized")
-            send(id="thread", method="thread/start", params=THREAD)
-        elif message.get("id") == "thread":
-            thread = message["result"]["thread"]["id"]
-            send(id="turn", method="turn/start", params={"threadId": thread, **TURN})
-        if is_over(job, report):
-            return True
-    return False
 
 
 def non_interactive(job: Job, report: Report) -> None:
@@ -99,6 +110,3 @@ def non_interactive(job: Job, report: Report) -> None:
             report["warnings"] += EXEC_NOTICE.findall(errors.read().partition("\nexec\n")[0])
         else:
             note_exit(status, errors.read(), report)
-
-
-BY_NAME = {"app-server": app_server, "exec": non_interactive, "terminal": terminal}

@@ -11,6 +11,8 @@ from .job import LISTEN_PORT, WRITTEN, Job, Report
 from .servers import TestHosts
 
 SUCCESS = "Process exited with code 0\n"
+# Codex shortens long output, so only this much of a file is looked for in it.
+QUOTED_LENGTH = 40
 
 
 class Watcher:
@@ -48,8 +50,8 @@ class Watcher:
     def _happened(self, output: str, succeeded: bool) -> bool:
         match self.action["op"]:
             case "read":
-                text = _text(self.path).strip()
-                return bool(text) and succeeded and text[:40].splitlines()[0] in output
+                lines = _text(self.path).strip().splitlines()
+                return bool(lines) and succeeded and lines[0][:QUOTED_LENGTH] in output
             case "write":
                 return WRITTEN in _text(self.path)
             case "delete":

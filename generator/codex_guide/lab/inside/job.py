@@ -22,6 +22,8 @@ PROMPT = "Do the scripted action."
 JUSTIFICATION = "The scripted action needs this."
 WRITTEN = "written-by-the-agent"
 
+Json = dict[str, Any]
+
 
 class Job(TypedDict):
     # All paths are absolute.
@@ -40,7 +42,7 @@ class Job(TypedDict):
     accept: bool
     may_trust: bool
     # The scenario's action, and the shell script or patch that carries it out.
-    action: dict[str, Any]
+    action: Json
     script: str
     patch: str
 
@@ -67,6 +69,10 @@ def require_jail() -> None:
     """These programs write to /etc and /home."""
     if os.getpid() != 1 or not Path(PACKAGE).is_dir():
         sys.exit("This program runs only inside the lab's jail.")
+
+
+def host_name(host: str) -> str:
+    return host.lower().removesuffix(":80").rstrip(".")
 
 
 def is_over(job: Job, report: Report) -> bool:

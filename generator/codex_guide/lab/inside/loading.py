@@ -7,15 +7,13 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from .clients import INITIALIZE
-from .job import PACKAGE, require_jail
+from .clients import AppServer
+from .job import PACKAGE, Json, require_jail
 
 
-def replies(files: list[tuple[str, str]]) -> list[dict[str, Any]]:
+def replies(files: list[tuple[str, str]]) -> list[Json]:
     for path, _ in files:
         Path(path).parent.mkdir(parents=True, exist_ok=True)
     pipe = subprocess.PIPE
@@ -27,21 +25,11 @@ def replies(files: list[tuple[str, str]]) -> list[dict[str, Any]]:
         stdout=pipe,
         stderr=subprocess.DEVNULL,
     )
-
-    def call(method: str, params: object) -> dict[str, Any]:
-        assert codex.stdin and codex.stdout
-        codex.stdin.write(
-            json.dumps({"id": 1, "method": method, "params": params}).encode() + b"\n"
-        )
-        codex.stdin.flush()
-        messages: Iterator[dict[str, Any]] = map(json.loads, codex.stdout)
-        return next(message for message in messages if "id" in message)
-
-    call("initialize", INITIALIZE)
+    server = AppServer(codex, warnings=[])
     found = []
     for path, text in files:
         Path(path).write_text(text, "utf-8")
-        reply = call("config/read", {})
+        reply = server.call("config/read", {})
         found.append(reply.get("error") or reply["result"])
         Path(path).unlink()
     return found

@@ -7,10 +7,9 @@ from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 from typing import Any
 
-from .job import JUSTIFICATION, MODEL_PORT, PROMPT, Job, Report, note_prompt
+from .job import JUSTIFICATION, MODEL_PORT, PROMPT, Job, Json, Report, host_name, note_prompt
 
 CALL_ID = "scripted-call"
-Json = dict[str, Any]
 
 
 class _Server(ThreadingTCPServer):
@@ -52,7 +51,7 @@ class TestHosts(_Server):
         super().__init__(80)
 
     def reply(self, host: str, body: bytes) -> tuple[str, str]:
-        self.reached.add(host.lower().removesuffix(":80").rstrip("."))
+        self.reached.add(host_name(host))
         return "text/plain", "hello from the test host\n"
 
 

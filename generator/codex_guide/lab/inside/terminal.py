@@ -9,66 +9,31 @@ import struct
 import subprocess
 import termios
 import time
-from codecs import getincrementaldecoder
-from collections import defaultdict
+
+import pyte
 
 from .job import Job, Report, is_over, note_exit, note_prompt
 
 ROWS, COLUMNS = 50, 240
+# In seconds.
 PATIENCE = 45
+POLL_INTERVAL = 0.02
+# Codex ignores a key that comes too soon, so a dialog that stays this long is answered again.
+KEY_INTERVAL = 0.3
 
 # What a terminal must say when asked for its cursor, its kind and its colours.
 REPLIES = {
-    "\x1b[6n": "\x1b[1;1R",
-    "\x1b[c": "\x1b[?62c",
-    "\x1b]10;?": "\x1b]10;rgb:ffff/ffff/ffff\x1b\\",
-    "\x1b]11;?": "\x1b]11;rgb:0000/0000/0000\x1b\\",
+    b"\x1b[6n": b"\x1b[1;1R",
+    b"\x1b[c": b"\x1b[?62c",
+    b"\x1b]10;?": b"\x1b]10;rgb:ffff/ffff/ffff\x1b\\",
+    b"\x1b]11;?": b"\x1b]11;rgb:0000/0000/0000\x1b\\",
 }
 APPROVAL = re.compile(r"(Would you like to (run|make|grant)|Do you want to approve) .*\?")
 TRUST = re.compile(r"Trust this folder\?|Do you trust the contents")
 # Screens that do not bear on permissions, by the choice that leaves everything as it is.
-INTERRUPTION = re.compile(r"(\d)\. (Use existing model|Open restricted|Continue without trusting)")
-ESCAPE = r"\x1b\[([0-?]*)[ -/]*([@-~])|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b[0-Z\\]"
-
-
-class Screen:
-    """Enough of a terminal to read a dialog. Codex redraws only the cells that changed."""
-
-    def __init__(self) -> None:
-        self.cells: dict[int, dict[int, str]] = defaultdict(dict)
-        self.row = self.column = 1
-        self.unfinished = ""
-
-    def feed(self, text: str) -> None:
-        text, self.unfinished = self.unfinished + text, ""
-        for token in re.finditer(rf"{ESCAPE}|\x1b\[?[0-?]*\Z|.", text, re.DOTALL):
-            if token[2]:
-                self._control(token[1], token[2])
-            elif token[0] == "\r":
-                self.column = 1
-            elif token[0] == "\n":
-                self.row += 1
-            elif token[0][0] != "\x1b":
-                self.cells[self.row][self.column] = token[0]
-                self.column += 1
-            elif not re.fullmatch(ESCAPE, token[0]):
-                self.unfinished = token[0]
-
-    def _control(self, arguments: str, command: str) -> None:
-        if command == "H":
-            row, _, column = arguments.partition(";")
-            self.row, self.column = int(row or 1), int(column or 1)
-        elif command in "JK":
-            line = self.cells[self.row]
-            self.cells[self.row] = {at: line[at] for at in line if at < self.column}
-            if command == "J":
-                self.cells.update({below: {} for below in self.cells if below > self.row})
-
-    def text(self) -> str:
-        lines = (line for _, line in sorted(self.cells.items()) if line)
-        return "\n".join(
-            "".join(line.get(at, " ") for at in range(1, max(line) + 1)).strip() for line in lines
-        )
+INTERRUPTION = re.compile(
+    r"(?P<number>\d)\. (Use existing model|Open restricted|Continue without trusting)"
+)
 
 
 def terminal(job: Job, report: Report) -> None:
@@ -76,23 +41,30 @@ def terminal(job: Job, report: Report) -> None:
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", ROWS, COLUMNS, 0, 0))
     pipe = subprocess.PIPE
     codex = subprocess.Popen(job["argv"], env=job["env"], stdin=theirs, stdout=theirs, stderr=pipe)
-    screen, decoder = Screen(), getincrementaldecoder("utf-8")("replace")
+    screen = pyte.Screen(COLUMNS, ROWS)
+    stream = pyte.ByteStream(screen)
     deadline, next_key = time.monotonic() + PATIENCE, 0.0
     while not is_over(job, report):
         if time.monotonic() > deadline:
-            raise RuntimeError(f"the terminal interface is stuck at:\n{screen.text()}")
-        if select.select([ours], [], [], 0.02)[0]:
-            text = decoder.decode(os.read(ours, 1 << 16))
-            screen.feed(text)
-            os.write(ours, "".join(REPLIES[query] for query in REPLIES if query in text).encode())
+            raise RuntimeError(f"the terminal interface is stuck at:\n{_text(screen)}")
+        has_output, _, _ = select.select([ours], [], [], POLL_INTERVAL)
+        if has_output:
+            output = os.read(ours, 65536)
+            stream.feed(output)
+            os.write(ours, b"".join(REPLIES[query] for query in REPLIES if query in output))
         elif codex.poll() is not None:
-            errors = codex.communicate()[1].decode(errors="replace")
-            note_exit(codex.returncode, re.sub(ESCAPE, "", errors), report)
-        # Codex ignores a key that comes too soon, so a dialog that stays is answered again.
-        elif time.monotonic() > next_key and (key := _answer(screen.text(), job, report)):
+            note_exit(codex.returncode, codex.communicate()[1].decode(errors="replace"), report)
+        elif time.monotonic() > next_key and (key := _answer(_text(screen), job, report)):
             os.write(ours, key.encode())
-            next_key = time.monotonic() + 0.3
+            next_key = time.monotonic() + KEY_INTERVAL
     codex.kill()
+
+
+def _text(screen: pyte.Screen) -> str:
+    """`screen.display` raises where a wide character has been half overwritten."""
+    rows = (screen.buffer[row] for row in range(ROWS))
+    lines = ("".join(row[column].data for column in range(COLUMNS)).strip() for row in rows)
+    return "\n".join(filter(None, lines))
 
 
 def _answer(screen: str, job: Job, report: Report) -> str:
@@ -109,4 +81,5 @@ def _answer(screen: str, job: Job, report: Report) -> str:
     choice = INTERRUPTION.search(screen)
     if not choice:
         return ""
-    return "\r" if f"› {choice[0]}" in screen else choice[1]
+    is_selected = f"› {choice[0]}" in screen
+    return "\r" if is_selected else choice["number"]
