@@ -43,13 +43,13 @@ def test_a_failure_gives_the_place_both_outcomes_and_the_reasons():
     ("claim", "verdict", "record", "message"),
     [
         ({"sandboxed": False}, ALLOWED, None, "expected sandboxed = false, got true"),
-        ({}, ALLOWED, Record("allow", DAY, sandboxed=False), "`sandboxed` is True in the model"),
+        ({}, ALLOWED, Record("allow", DAY, sandboxed=False), "= false, got true from the model"),
         ({"prints": "hello"}, ALLOWED, Record("allow", DAY, message="bye"), "to print 'hello'"),
         (
             {"expect": "ask"},
             Verdict("asks-user", ()),
             Record("ask", DAY, reviewer="auto_review"),
-            "`reviewer` is user in the model",
+            f"Codex {CODEX_RELEASE}, expected reviewer = auto_review, got user from the model",
         ),
     ],
 )

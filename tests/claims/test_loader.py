@@ -1,9 +1,10 @@
 """Claim files become claims, or problems with a file and a line; never a crash."""
 
-import random
 import re
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from codex_guide.claims.loader import load_claims
 
@@ -140,23 +141,29 @@ VALUES = [
     "{ a = 1 }",
     "07:00:00",
 ]
-PIECES = re.compile(r'"[^"\n]*"|\[[^][\n]*\]|\{[^{}\n]*\}|\w+|.*\n')
+# The first kind of edit mostly gets past the TOML parser; the second mostly does not.
+A_VALUE = re.compile(r'(?<== )(?:"[^"]*"|.*)')
+ANY_PIECE = re.compile(r'"[^"\n]*"|\[[^][\n]*\]|\{[^{}\n]*\}|\w+|.*\n')
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_no_mutation_crashes_or_drops_a_claim_in_silence(load, seed):
-    rng = random.Random(seed)
-    past_the_parser = 0
-    for _ in range(150):
-        text = TEXT
-        for _ in range(rng.randint(1, 2)):
-            start, end = PIECES.search(text + "\n", rng.randrange(len(text))).span()
-            if rng.random() < 0.7:
-                start, end = rng.choice([m.span(1) for m in re.finditer(r'= ("[^"]*"|.*)', text)])
-            text = text[:start] + rng.choice([*VALUES, ""]) + text[end:]
-        loaded = load(text)
-        past_the_parser += not any("TOML" in problem.message for problem in loaded.problems)
-        assert all(1 <= p.location.line <= text.count("\n") + 1 for p in loaded.problems), text
-        if not loaded.problems:
-            assert len(loaded.claims) >= text.count("expect"), text
-    assert past_the_parser > 60
+@st.composite
+def mutations(draw, pieces):
+    text = TEXT
+    for _ in range(draw(st.integers(1, 2))):
+        start, end = draw(st.sampled_from([piece.span() for piece in pieces.finditer(text)]))
+        text = text[:start] + draw(st.sampled_from([*VALUES, ""])) + text[end:]
+    return text
+
+
+@pytest.mark.parametrize("pieces", [A_VALUE, ANY_PIECE], ids=["values", "anything"])
+@settings(max_examples=300)
+@given(data=st.data())
+def test_no_mutation_crashes_or_drops_a_claim_in_silence(tmp_path_factory, pieces, data):
+    text = data.draw(mutations(pieces))
+    folder = tmp_path_factory.getbasetemp() / "mutated"
+    folder.mkdir(exist_ok=True)
+    (folder / "a.toml").write_text(text, encoding="utf-8")
+    loaded = load_claims(folder)
+    assert all(1 <= p.location.line <= text.count("\n") + 1 for p in loaded.problems)
+    if not loaded.problems:
+        assert len(loaded.claims) >= text.count("expect")

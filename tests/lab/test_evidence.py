@@ -1,12 +1,13 @@
 import json
-import random
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from codex_guide.claims.entries import ProblemError
 from codex_guide.claims.evidence import (
-    EvidenceError,
     Record,
     editing_evidence,
     evidence_path,
@@ -111,7 +112,7 @@ def read(folder, *lines):
     "header", ["", "null", line(), HEADER.replace("1,", "2,"), HEADER.replace("1.2.3", "1.2.4")]
 )
 def test_the_header_must_fit_the_name(tmp_path, header):
-    with pytest.raises(EvidenceError, match=r"^docs/evidence/1.2.3-linux.jsonl:1: not evidence"):
+    with pytest.raises(ProblemError, match=r"^docs/evidence/1.2.3-linux.jsonl:1: not evidence"):
         read(tmp_path, header)
 
 
@@ -131,27 +132,27 @@ def test_the_header_must_fit_the_name(tmp_path, header):
         (line(reviewer="user"), "`reviewer` must be"),
         (line(outcome="ask"), "`reviewer` must be"),
         (line(message=None), "`message` must be"),
-        (line(sandboxd=True), "unknown key `sandboxd`"),
+        (line(sandboxd=True), "unknown record key `sandboxd`"),
         (line().replace("{", '{"outcome":"deny",'), "given twice"),
         (line(digest=B, outcome="deny"), "line 2 has another record"),
     ],
     ids=lambda text: ascii(text[-40:]),
 )
 def test_a_damaged_record_is_refused_with_its_line(tmp_path, bad, message):
-    with pytest.raises(EvidenceError, match=f"jsonl:4: .*{message}"):
+    with pytest.raises(ProblemError, match=f"jsonl:4: .*{message}"):
         read(tmp_path, HEADER, line(digest=B), "", bad)
 
 
-def test_no_value_in_any_field_crashes_the_reader(tmp_path):
-    rng = random.Random(0)
-    values = [None, True, 0, "", "ask", "user", "2027-01-02", B, [], {}, [[]]]
-    refused = 0
-    for _ in range(400):
-        changes = {rng.choice(["digest", *Record._fields]): rng.choice(values) for _ in range(2)}
-        try:
-            (found,) = read(tmp_path, HEADER, line(**changes)).values()
-        except EvidenceError:
-            refused += 1
-        else:
-            assert isinstance(found.message, str) and isinstance(found.sandboxed, bool | None)
-    assert 0 < refused < 400
+VALUES = st.sampled_from([None, True, 0, "", "ask", "user", "2027-01-02", B, [], {}, [[]]])
+
+
+@given(st.dictionaries(st.sampled_from(["digest", *Record._fields]), VALUES, max_size=2))
+def test_any_value_in_any_field_is_refused_or_gives_a_sound_record(tmp_path_factory, changes):
+    try:
+        (found,) = read(tmp_path_factory.mktemp("any"), HEADER, line(**changes)).values()
+    except ProblemError as error:
+        assert changes and error.problem.location.line == 2
+    else:
+        assert found.outcome in ("allow", "ask") and found.date == date(2027, 1, 2)
+        assert isinstance(found.message, str) and isinstance(found.sandboxed, bool | None)
+        assert (found.reviewer is None) == (found.outcome == "allow")

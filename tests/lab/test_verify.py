@@ -4,14 +4,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from codex_guide.claims.evidence import load_evidence, read_evidence
+from codex_guide.claims.evidence import Record, load_evidence, read_evidence
 from codex_guide.claims.gate import check_claim, disagreements
 from codex_guide.claims.loader import load_claims
 from codex_guide.claims.records import Source
 from codex_guide.cli import verify
 from codex_guide.cli.main import main
 from codex_guide.cli.verify_report import Tally, stale_sources
-from codex_guide.lab.results import HarnessFailure, LabError, Observation
+from codex_guide.lab.results import HarnessFailure, LabError
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.verdict import Location
@@ -147,7 +147,7 @@ def test_contradicting_evidence_fails_the_gate_and_the_check(docs):
 def test_a_difference_is_history_in_an_older_release_and_news_in_a_newer(tmp_path, release, passes):
     (tmp_path / "a.toml").write_text(CLAIMS)
     tally = Tally(release, 1, is_check=False)
-    tally.add(load_claims(tmp_path).claims[0], None, Observation("deny", message="a|b\n<c>"))
+    tally.add(load_claims(tmp_path).claims[0], None, Record("deny", date.min, message="a|b\n<c>"))
     assert tally.passed is passes
     assert r"| expected allow, got deny | a\|b \<c> |" in tally.markdown()
 

@@ -1,8 +1,7 @@
 """Read a writer's TOML, so that every complaint names a file and a line."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from datetime import date
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
@@ -11,18 +10,11 @@ from typing import Any, NamedTuple, TypeVar
 import tomli
 
 from codex_guide.claims.records import Problem
+from codex_guide.model.fields import FieldError, choose, need
 from codex_guide.model.syntax.toml_lines import KeyPath, key_lines
 from codex_guide.model.verdict import Location
 
 T = TypeVar("T")
-
-_KIND_NAMES: dict[type, str] = {
-    str: "text",
-    bool: "true or false",
-    list: "a list",
-    dict: "a table",
-    date: "a date, such as 2027-01-02 without quotes",
-}
 
 
 class ProblemError(Exception):
@@ -41,7 +33,8 @@ def collecting(problems: list[Problem]) -> Iterator[None]:
 
 
 def suggestion(word: str, known: Collection[str]) -> str:
-    return "".join(f" (did you mean `{near}`?)" for near in get_close_matches(word, known, 1))
+    near = get_close_matches(word, known, 1)
+    return f" (did you mean `{near[0]}`?)" if near else ""
 
 
 class Entry(NamedTuple):
@@ -70,20 +63,24 @@ class Entry(NamedTuple):
     def at(self, key: str) -> "Entry":
         return Entry(self.need(dict).get(key), self.file, self.lines, (*self.path, key))
 
+    def check(self, rule: Callable[..., T], *arguments: object) -> T:
+        """Apply a rule that knows no files, and place its complaint here."""
+        try:
+            return rule(*arguments)
+        except FieldError as error:
+            raise self.error(str(error)) from None
+
     def need(self, kind: type[T]) -> T:
         if self.value is None:
             raise self.error(f"`{self.key}` is missing")
-        if type(self.value) is not kind:
-            raise self.error(f"`{self.key}` must be {_KIND_NAMES[kind]}")
-        return self.value
+        value: T = self.check(need, self.key, self.value, kind)
+        return value
 
     def otherwise(self, default: T) -> T:
         return default if self.value is None else self.need(type(default))
 
     def one_of(self, choices: Collection[str]) -> str:
-        if self.need(str) not in choices:
-            raise self.error(f"`{self.key}` must be one of {', '.join(choices)}")
-        return str(self.value)
+        return self.check(choose, self.key, self.need(str), choices)
 
     def elements(self) -> list["Entry"]:
         if not self.need(list):

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from codex_guide.claims.entries import ProblemError, collecting, read_text
 from codex_guide.claims.records import EXPECTATIONS, Problem
+from codex_guide.model.fields import checked_fields, choose, record_data
 from codex_guide.model.scenario import Scenario, scenario_data
 from codex_guide.model.verdict import Location
 
@@ -24,10 +25,6 @@ EARLIEST = date(2025, 1, 1)
 _FILE_NAME = re.compile(r"(\d+\.\d+\.\d+(?:-[a-z]+[.\d]*)?)-linux\.jsonl")
 _DIGEST = re.compile(r"[0-9a-f]{16}")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
-
-
-class EvidenceError(ProblemError):
-    """An evidence file cannot be read. The message names the file and line."""
 
 
 class Record(NamedTuple):
@@ -59,12 +56,12 @@ def scenario_digest(scenario: Scenario) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def evidence_path(folder: Path, release: str, platform: str = "linux") -> Path:
-    return folder / f"{release}-{platform}.jsonl"
+def evidence_path(folder: Path, release: str) -> Path:
+    return folder / f"{release}-linux.jsonl"
 
 
-def evidence_location(release: str, line: int = 0, platform: str = "linux") -> Location:
-    return Location(evidence_path(Path("docs/evidence"), release, platform).as_posix(), line)
+def evidence_location(release: str, line: int = 0) -> Location:
+    return Location(evidence_path(Path("docs/evidence"), release).as_posix(), line)
 
 
 def recorded_releases(folder: Path) -> list[str]:
@@ -90,24 +87,21 @@ def load_evidence(folder: Path, problems: list[Problem]) -> Evidence:
     return evidence
 
 
-def read_evidence(folder: Path, release: str, platform: str = "linux") -> dict[str, Record]:
+def read_evidence(folder: Path, release: str) -> dict[str, Record]:
     """Records by digest. A release that was never run has none."""
-    path = evidence_path(folder, release, platform)
+    path = evidence_path(folder, release)
     if not path.exists():
         return {}
-    file = evidence_location(release, platform=platform).file
-    try:
-        text = read_text(path, file)
-    except ProblemError as error:
-        raise EvidenceError(*error.problem) from None
+    file = evidence_location(release).file
+    text = read_text(path, file)
     # Not `splitlines`, which also splits at characters that a message may hold.
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     number, header = lines[0] if lines else (1, "{}")
     records: dict[str, Record] = {}
     first_lines: dict[str, int] = {}
     try:
-        if _object(header) != _header(release, platform):
-            wanted = json.dumps(_header(release, platform))
+        if _object(header) != _header(release):
+            wanted = json.dumps(_header(release))
             raise ValueError(f"the header must match the file's name: {wanted}")
         for number, line in lines[1:]:
             digest, record = _record(_object(line))
@@ -118,7 +112,7 @@ def read_evidence(folder: Path, release: str, platform: str = "linux") -> dict[s
                     "delete both, and run `codex-guide verify`"
                 )
     except ValueError as error:
-        raise EvidenceError(Location(file, number), f"not evidence: {error}") from None
+        raise ProblemError(Location(file, number), f"not evidence: {error}") from None
     return records
 
 
@@ -143,22 +137,19 @@ def _object(line: str) -> dict[str, Any]:
 
 
 def _record(fields: dict[str, Any]) -> tuple[str, Record]:
-    if unknown := fields.keys() - {"digest", *Record._fields}:
-        raise ValueError(f"unknown key `{min(unknown)}`")
-    digest, outcome = fields.get("digest"), fields.get("outcome")
-    sandboxed, reviewer = fields.get("sandboxed"), fields.get("reviewer")
-    message = fields.get("message", "")
+    digest = fields.pop("digest", None)
     if not (isinstance(digest, str) and _DIGEST.fullmatch(digest)):
         raise ValueError("`digest` must be 16 hexadecimal digits")
-    if outcome not in EXPECTATIONS:
-        raise ValueError(f"`outcome` must be one of {', '.join(EXPECTATIONS)}")
+    fields = checked_fields(fields, Record)
+    choose("outcome", fields.get("outcome"), EXPECTATIONS)
+    fields["date"] = _day(fields.get("date"))
+    record = Record(**fields)
+    outcome, _, sandboxed, reviewer, _ = record
     if sandboxed is not None and not (outcome == "allow" and isinstance(sandboxed, bool)):
         raise ValueError("`sandboxed` must be true or false, and goes only with `allow`")
     if reviewer not in (("user", "auto_review") if outcome == "ask" else (None,)):
         raise ValueError("`reviewer` must be user or auto_review with `ask`, and absent otherwise")
-    if not isinstance(message, str):
-        raise ValueError("`message` must be text")
-    return digest, Record(outcome, _day(fields.get("date")), sandboxed, reviewer, message)
+    return digest, record
 
 
 def _day(text: object) -> date:
@@ -176,9 +167,7 @@ def _day(text: object) -> date:
 
 
 @contextmanager
-def editing_evidence(
-    folder: Path, release: str, platform: str = "linux"
-) -> Iterator[dict[str, Record]]:
+def editing_evidence(folder: Path, release: str) -> Iterator[dict[str, Record]]:
     """The records, to change in place. Other writers wait; readers never see half a file."""
     import fcntl  # Windows lacks it, and only needs to read.
 
@@ -186,24 +175,22 @@ def editing_evidence(
     lock = os.open(folder, os.O_RDONLY)
     try:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        before = read_evidence(folder, release, platform)
+        before = read_evidence(folder, release)
         records = dict(before)
         yield records
         if records != before:
-            lines = [_header(release, platform), *map(_line, sorted(records.items()))]
-            _replace(evidence_path(folder, release, platform), lines)
+            lines = [_header(release), *(_line(key, records[key]) for key in sorted(records))]
+            _replace(evidence_path(folder, release), lines)
     finally:
         os.close(lock)
 
 
-def _header(release: str, platform: str) -> dict[str, object]:
-    return {"format": FORMAT, "codex": release, "platform": platform}
+def _header(release: str) -> dict[str, object]:
+    return {"format": FORMAT, "codex": release, "platform": "linux"}
 
 
-def _line(entry: tuple[str, Record]) -> dict[str, object]:
-    digest, record = entry
-    fields = record._asdict() | {"date": record.date.isoformat()}
-    return {"digest": digest} | {k: v for k, v in fields.items() if v not in (None, "")}
+def _line(digest: str, record: Record) -> dict[str, object]:
+    return {"digest": digest, **record_data(record, whole=False), "date": record.date.isoformat()}
 
 
 def _replace(path: Path, lines: list[dict[str, object]]) -> None:

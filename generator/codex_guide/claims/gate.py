@@ -1,7 +1,7 @@
 """The gate: the writer, the model and the real Codex must agree on every claim."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from codex_guide.claims.evidence import Evidence, Record, scenario_digest
 from codex_guide.claims.records import Claim, Problem
@@ -10,6 +10,18 @@ from codex_guide.model.scenario import Scenario
 from codex_guide.model.verdict import Reason, Verdict
 
 Model = Callable[[Scenario], Verdict]
+_LINES_QUOTED = 6
+
+
+class Answer(Protocol):
+    """What a writer expects, what the model says, or what the real Codex did."""
+
+    @property
+    def outcome(self) -> str: ...
+    @property
+    def sandboxed(self) -> bool | None: ...
+    @property
+    def reviewer(self) -> str | None: ...
 
 
 class Checked(NamedTuple):
@@ -46,9 +58,23 @@ class Checked(NamedTuple):
         return len({behaviour(record) for _, record in self.history}) > 1
 
 
-def behaviour(record: Record) -> tuple[str, bool | None, str | None]:
+def behaviour(answer: Answer) -> tuple[str, bool | None, str | None]:
     """What happened, apart from when, and from the words that Codex used."""
-    return record.outcome, record.sandboxed, record.reviewer
+    return answer.outcome, answer.sandboxed, answer.reviewer
+
+
+def difference(wanted: Answer, got: Answer) -> str | None:
+    """The rule of agreement: the same outcome, and the same finer points where `wanted` has them.
+
+    Nothing wants `unknown`, so that outcome never agrees.
+    """
+    if got.outcome != wanted.outcome:
+        return f"expected {wanted.outcome}, got {got.outcome}"
+    if wanted.sandboxed not in (None, got.sandboxed):
+        return f"expected sandboxed = {wanted.sandboxed}, got {got.sandboxed}".lower()
+    if wanted.reviewer not in (None, got.reviewer):
+        return f"expected reviewer = {wanted.reviewer}, got {got.reviewer}"
+    return None
 
 
 def is_for_release(claim: Claim, release: str) -> bool:
@@ -70,8 +96,8 @@ def check_claim(claim: Claim, evidence: Evidence, model: Model) -> Checked:
 
 def contradiction(claim: Claim, record: Record) -> str | None:
     """How what the real Codex did goes against the claim, if it does."""
-    if difference := _difference(claim, record):
-        return difference
+    if found := difference(claim, record):
+        return found
     if claim.prints not in record.message:
         return f"expected Codex to print {claim.prints!r}, which it did not"
     return None
@@ -85,8 +111,7 @@ def disagreements(checked: Checked, word: Callable[[Reason], str]) -> Iterator[P
         return Problem(claim.location, "\n    ".join(lines))
 
     codex = f"Codex {checked.release}"
-    # No expectation is `unknown`, so a claim that the model cannot answer never passes.
-    model_difference = verdict and _difference(claim, verdict)
+    model_difference = verdict and difference(claim, verdict)
     if verdict and model_difference:
         yield problem(f"{model_difference} from the model", *map(word, verdict.reasons))
     if record is None:
@@ -95,20 +120,9 @@ def disagreements(checked: Checked, word: Callable[[Reason], str]) -> Iterator[P
                 f"it is about {codex}, so it needs evidence; "
                 f"run `codex-guide verify --release {checked.release}`"
             )
-    elif difference := contradiction(claim, record):
-        printed = record.message.splitlines()[:6]
-        yield problem(f"the evidence of {codex} on {record.date} disagrees: {difference}", *printed)
-    elif verdict and not model_difference:
-        # The page shows these finer points even where the writer asserted neither.
-        for name in ("sandboxed", "reviewer"):
-            modelled, observed = getattr(verdict, name), getattr(record, name)
-            if observed is not None and modelled != observed:
-                yield problem(f"`{name}` is {modelled} in the model, but {observed} in {codex}")
-
-
-def _difference(claim: Claim, answer: Verdict | Record) -> str | None:
-    if answer.outcome != claim.expect:
-        return f"expected {claim.expect}, got {answer.outcome}"
-    if claim.sandboxed is not None and answer.sandboxed != claim.sandboxed:
-        return f"expected sandboxed = {claim.sandboxed}, got {answer.sandboxed}".lower()
-    return None
+    elif found := contradiction(claim, record):
+        printed = record.message.splitlines()[:_LINES_QUOTED]
+        yield problem(f"the evidence of {codex} on {record.date} disagrees: {found}", *printed)
+    # The page shows the finer points even where the writer asserted neither.
+    elif verdict and not model_difference and (found := difference(record, verdict)):
+        yield problem(f"by the evidence of {codex}, {found} from the model")

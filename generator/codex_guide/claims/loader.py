@@ -10,7 +10,7 @@ from codex_guide.claims.evidence import is_in_the_future
 from codex_guide.claims.headings import untrue_code
 from codex_guide.claims.records import EXPECTATIONS, ClaimSet, Flow, Problem, Source, Step
 from codex_guide.claims.setups import load_setups
-from codex_guide.claims.tables import TableLoader
+from codex_guide.claims.tables import BrokenSetupError, TableLoader
 
 SECTIONS = ("setups", "tables", "sources", "flows")
 # Names end up in page anchors and in embeds.
@@ -31,9 +31,8 @@ def load_claims(folder: Path) -> ClaimSet:
         found.misleading.extend(untrue_code(entries["setups"][name], setup.heading, setup.data))
     table_loader = TableLoader(found, setup_names)
     for name, entry in entries["tables"].items():
-        with collecting(problems):
-            if table := table_loader.load(name, entry):
-                found.tables[name] = table
+        with collecting(problems), suppress(BrokenSetupError):
+            found.tables[name] = table_loader.load(name, entry)
     for name, entry in entries["sources"].items():
         with collecting(problems):
             found.sources[name] = _source(name, entry)

@@ -60,6 +60,14 @@ class Claim(NamedTuple):
     # Releases on which the lab cannot run it.
     not_run_on: tuple[str, ...] = ()
 
+    @property
+    def outcome(self) -> str:
+        return self.expect
+
+    @property
+    def reviewer(self) -> None:
+        """A writer cannot state one."""
+
 
 class Row(NamedTuple):
     heading: Heading

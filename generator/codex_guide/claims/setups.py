@@ -7,7 +7,7 @@ from typing import Any
 from codex_guide.claims.entries import Entry, collecting, suggestion
 from codex_guide.claims.headings import left_out_of, with_release
 from codex_guide.claims.records import Heading, Problem, Setup
-from codex_guide.model.scenario import Scenario, ScenarioError, parse_scenario
+from codex_guide.model.scenario import Scenario, parse_scenario
 
 FILE_SHORTHANDS = {
     "config": "~/.codex/config.toml",
@@ -29,10 +29,7 @@ def machine_data(entry: Entry) -> dict[str, Any]:
     """The scenario keys that an entry gives, checked."""
     data = {key: entry.value[key] for key in _SCENARIO_KEYS if key in entry.value}
     for key, value in data.items():
-        try:
-            idle_scenario({key: value})
-        except ScenarioError as error:
-            raise entry.at(key).error(str(error)) from None
+        entry.at(key).check(idle_scenario, {key: value})
     files = {
         path: entry.at(key).need(str) for key, path in FILE_SHORTHANDS.items() if key in entry.value
     }

@@ -23,7 +23,7 @@ from codex_guide.claims.setups import (
     no_setup,
     releases_not_run,
 )
-from codex_guide.model.scenario import Action, ScenarioError, parse_action, parse_scenario
+from codex_guide.model.scenario import parse_action, parse_scenario
 
 _HEADING_KEYS = ("label", "code")
 _CELL_KEYS = ("expect", "sandboxed", "prints")
@@ -42,7 +42,7 @@ class _Part(NamedTuple):
     entry: Entry | None = None
 
 
-class _BrokenSetupError(Exception):
+class BrokenSetupError(Exception):
     """The table names a setup whose own fault is already listed."""
 
 
@@ -53,13 +53,7 @@ class TableLoader:
         self._problems = found.problems
         self._misleading = found.misleading
 
-    def load(self, name: str, entry: Entry) -> Table | None:
-        try:
-            return self._table(name, entry)
-        except _BrokenSetupError:
-            return None
-
-    def _table(self, name: str, entry: Entry) -> Table:
+    def load(self, name: str, entry: Entry) -> Table:
         entry.only(*MACHINE_KEYS, "columns", "actions", "rows", "compare", "style")
         columns, row_keys = self._columns(entry)
         compare = entry.at("compare").otherwise(False)
@@ -98,7 +92,8 @@ class TableLoader:
 
     def _part(self, entry: Entry, *required: str) -> _Part:
         setup = self._setup(entry.at("setup")) if "setup" in required else None
-        action = _action(entry.at("action")) if "action" in required else None
+        written = entry.at("action")
+        action = written.check(parse_action, written.need(dict)) if "action" in required else None
         label, code = (entry.at(key).otherwise("") for key in _HEADING_KEYS)
         data, release = machine_data(entry), entry.at("release").otherwise("")
         additions = with_release(data, release)
@@ -110,15 +105,14 @@ class TableLoader:
             else:
                 both = _extend(setup.heading.additions, additions)
                 heading = setup.heading._replace(additions=both)
-        written_action = entry.value.get("action")
-        return _Part(heading, setup, written_action, data, release, releases_not_run(entry), entry)
+        return _Part(heading, setup, written.value, data, release, releases_not_run(entry), entry)
 
     def _setup(self, entry: Entry) -> Setup:
         name = entry.need(str)
         if name not in self._setup_names:
             raise entry.error(no_setup(name, self._setup_names))
         if name not in self._setups:
-            raise _BrokenSetupError
+            raise BrokenSetupError
         return self._setups[name]
 
 
@@ -154,21 +148,14 @@ def _written_at(entry: Entry, key: str, name: str) -> Entry:
     return entry.at(key).at(name) if name else entry.at(key)
 
 
-def _action(entry: Entry) -> Action:
-    try:
-        return parse_action(entry.need(dict))
-    except ScenarioError as error:
-        raise entry.error(str(error)) from None
-
-
 def _row(row_id: str, entry: Entry, shared: _Part, own: _Part, columns: list[_Part]) -> Row:
     if "expect" not in entry.value:
         raise entry.error(f"claim `{row_id}` has no `expect`; write the outcome that you expect")
-    cells = zip(*(_per_cell(entry.at(key), len(columns) or 1) for key in _CELL_KEYS), strict=True)
-    claims = tuple(
-        _claim(f"{row_id}/{number}", [shared, *columns[number - 1 : number], own], *cell)
-        for number, cell in enumerate(cells, 1)
-    )
+    # A table without columns has one cell in each row.
+    layers = [[shared, column, own] for column in columns] or [[shared, own]]
+    expects, sandboxed, prints = (_per_cell(entry.at(key), len(layers)) for key in _CELL_KEYS)
+    cells = zip(layers, expects, sandboxed, prints, strict=True)
+    claims = tuple(_claim(f"{row_id}/{number}", *cell) for number, cell in enumerate(cells, 1))
     return Row(own.heading, claims, own.setup.heading if own.setup and not columns else None)
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from codex_guide.model.evaluate import evaluate
-from codex_guide.model.scenario import Scenario, ScenarioError, parse_scenario
+from codex_guide.model.fields import FieldError
+from codex_guide.model.scenario import Scenario, parse_scenario
 
 MAX_LINE_BYTES = 16_000_000
 Answer = dict[str, Any]
@@ -20,13 +21,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    failed = False
+    status = 0
     with sys.stdin.buffer if args.file == "-" else Path(args.file).open("rb") as file:
         lines = (_read_line(n, line) for n, line in enumerate(file, 1) if line.strip())
         for answer in _from_codex(list(lines)) if args.real else _from_model(lines):
-            failed |= "error" in answer
+            if "error" in answer:
+                status = 1
             print(json.dumps(answer), flush=args.real or args.file == "-")
-    return int(failed)
+    return status
 
 
 def _read_line(number: int, line: bytes) -> Scenario | Answer:
@@ -34,10 +36,10 @@ def _read_line(number: int, line: bytes) -> Scenario | Answer:
     data = None
     try:
         if len(line) > MAX_LINE_BYTES:
-            raise ScenarioError(f"longer than {MAX_LINE_BYTES} bytes")
+            raise FieldError(f"longer than {MAX_LINE_BYTES} bytes")
         data = json.loads(line.decode("utf-8-sig"))
         return parse_scenario(data)
-    except ScenarioError as error:
+    except FieldError as error:
         cause = str(error)
     except UnicodeDecodeError:
         cause = "not UTF-8 text"

@@ -34,4 +34,4 @@ def run(args: argparse.Namespace) -> int:
     found = list(notices(current, recorded))
     for notice in found:
         print(notice)
-    return int(bool(found) and args.accept is None)
+    return 1 if found and args.accept is None else 0

@@ -2,12 +2,12 @@
 
 import argparse
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 
+from codex_guide.claims.entries import ProblemError
 from codex_guide.claims.evidence import (
-    EvidenceError,
     Record,
     editing_evidence,
     load_evidence,
@@ -19,9 +19,9 @@ from codex_guide.claims.gate import is_for_release
 from codex_guide.claims.loader import load_claims
 from codex_guide.claims.records import Claim, Problem
 from codex_guide.cli import CommandError
-from codex_guide.cli.verify_report import Tally, Unused, stale_sources, unused_records
+from codex_guide.cli.verify_report import Run, Tally, Unused, stale_sources, unused_records
 from codex_guide.lab.plan import why_unsupported
-from codex_guide.lab.releases import NOT_INSTALLED, release_binary
+from codex_guide.lab.releases import release_binary
 from codex_guide.lab.results import LabError, Observation, Result
 from codex_guide.lab.runner import Lab, open_lab
 from codex_guide.model import CODEX_RELEASE
@@ -45,47 +45,53 @@ def run(args: argparse.Namespace) -> int:
         raise CommandError("--jobs must be at least 1")
     if args.check and args.prune:
         raise CommandError("--check writes nothing, so it cannot --prune")
-    found = load_claims(args.docs / "claims")
-    for problem in found.problems:
-        print(f"Skipped: {problem}", file=sys.stderr)
-    claims = _chosen(found.claims, args.names)
-    if not claims:
-        raise CommandError(
-            f"no claims in {args.docs / 'claims'}. "
-            "Run this in a clone of the guide, after `pip install -e '.[lab]'`."
-        )
-    damage: list[Problem] = []
-    load_evidence(args.docs / "evidence", damage)
-    if damage:
-        raise CommandError("\n".join(map(str, damage)))
-    passed = not (args.check and found.problems)
     try:
-        for tally in _verify(claims, args):
-            print(tally.markdown(), flush=True)
-            passed &= tally.passed
-        if args.prune:
-            _prune(args.docs)
-        elif not found.problems:
-            print(unused_records(_count_unused(found.claims, args.docs / "evidence")), end="")
-    except (LabError, EvidenceError) as error:
+        return 0 if _verify_and_report(args) else 1
+    except (LabError, ProblemError) as error:
         raise CommandError(str(error)) from None
     except KeyboardInterrupt:
         if not args.check:
             print("Interrupted. The results so far are saved.", file=sys.stderr)
         raise
+
+
+def _verify_and_report(args: argparse.Namespace) -> bool:
+    found = load_claims(args.docs / "claims")
+    for problem in found.problems:
+        print(f"Skipped: {problem}", file=sys.stderr)
+    claims = _chosen(found.claims, args)
+    damage: list[Problem] = []
+    load_evidence(args.docs / "evidence", damage)
+    if damage:
+        raise CommandError("\n".join(map(str, damage)))
+    passed = not (args.check and found.problems)
+    for tally in _verify(claims, args):
+        print(tally.markdown(), flush=True)
+        passed = passed and tally.passed
+    if args.prune:
+        _prune(args.docs)
+    elif not found.problems:
+        evidence = load_evidence(args.docs / "evidence", damage)
+        print(unused_records(_unused(found.claims, *each) for each in evidence.items()), end="")
     if not (args.release or args.codex):
         print(stale_sources(found.sources.values(), datetime.now(UTC).date()), end="")
-    return 0 if passed else 1
+    return passed
 
 
-def _chosen(claims: list[Claim], names: list[str]) -> list[Claim]:
+def _chosen(claims: list[Claim], args: argparse.Namespace) -> list[Claim]:
     def names_of(claim: Claim) -> set[str]:
         file = Path(claim.location.file)
         return {claim.id.partition("/")[0], claim.location.file, file.name, file.stem}
 
-    if unknown := set(names).difference(*map(names_of, claims)):
+    names = set(args.names)
+    if unknown := names.difference(*map(names_of, claims)):
         raise CommandError(f"no table or claim file is named {', '.join(sorted(unknown))}")
-    return [claim for claim in claims if not names or names_of(claim).intersection(names)]
+    if not claims:
+        raise CommandError(
+            f"no claims in {args.docs / 'claims'}. "
+            "Run this in a clone of the guide, after `pip install -e '.[lab]'`."
+        )
+    return [claim for claim in claims if not names or names & names_of(claim)]
 
 
 def _verify(claims: list[Claim], args: argparse.Namespace) -> Iterator[Tally]:
@@ -99,8 +105,8 @@ def _verify(claims: list[Claim], args: argparse.Namespace) -> Iterator[Tally]:
         recorded = read_evidence(args.docs / "evidence", release)
         if all(why_unsupported(claim.scenario) for claim in _due(own, recorded, args)):
             yield _tally(own, release, recorded, {}, args)
-            continue
-        yield _run_on(release, own, args)
+        else:
+            yield _run_on(release, own, args)
     if not args.check:
         yield from _fill_other_releases(claims, args)
 
@@ -118,7 +124,7 @@ def _fill_other_releases(claims: list[Claim], args: argparse.Namespace) -> Itera
                 print(f"Not run on Codex {release}: {error}", file=sys.stderr)
 
 
-def _lacking(claims: list[Claim], release: str, recorded: dict[str, Record]) -> list[Claim]:
+def _lacking(claims: list[Claim], release: str, recorded: Mapping[str, Record]) -> list[Claim]:
     return [
         claim
         for claim in claims
@@ -136,7 +142,9 @@ def _run_on(release: str, claims: list[Claim], args: argparse.Namespace) -> Tall
         return _run(claims, lab, args)
 
 
-def _due(claims: list[Claim], recorded: dict[str, Record], args: argparse.Namespace) -> list[Claim]:
+def _due(
+    claims: list[Claim], recorded: Mapping[str, Record], args: argparse.Namespace
+) -> list[Claim]:
     everything = args.all or args.check
     return [each for each in claims if everything or scenario_digest(each.scenario) not in recorded]
 
@@ -145,22 +153,25 @@ def _run(claims: list[Claim], lab: Lab, args: argparse.Namespace) -> Tally:
     folder = args.docs / "evidence"
     recorded = read_evidence(folder, lab.release)
     due = {scenario_digest(each.scenario): each.scenario for each in _due(claims, recorded, args)}
-    results = {}
+    results: dict[str, Run] = {}
     running = _with_progress(lab.run_all(due.values()), len(due), f"Codex {lab.release}")
     for digest, result in zip(due, running, strict=True):
-        results[digest] = result
-        if isinstance(result, Observation) and not args.check:
+        if not isinstance(result, Observation):
+            results[digest] = result
+            continue
+        results[digest] = record = Record(date=datetime.now(UTC).date(), **result._asdict())
+        if not args.check:
             # One at a time, so that an interrupted run keeps what it finished.
             with editing_evidence(folder, lab.release) as records:
-                records[digest] = Record(date=datetime.now(UTC).date(), **result._asdict())
+                records[digest] = record
     return _tally(claims, lab.release, recorded, results, args)
 
 
 def _tally(
     claims: list[Claim],
     release: str,
-    recorded: dict[str, Record],
-    results: dict[str, Result],
+    recorded: Mapping[str, Record],
+    results: dict[str, Run],
     args: argparse.Namespace,
 ) -> Tally:
     tally = Tally(release, len(results), args.check)
@@ -171,24 +182,17 @@ def _tally(
 
 
 def _with_progress(results: Iterable[Result], total: int, title: str) -> Iterable[Result]:
-    try:
-        from rich.console import Console
-        from rich.progress import track
-    except ImportError:
-        raise LabError(NOT_INSTALLED) from None
+    # These come with the `lab` extra, and opening the lab has shown that it is installed.
+    from rich.console import Console
+    from rich.progress import track
+
     console = Console(stderr=True)
     return track(results, title, total, console=console, disable=not console.is_terminal)
 
 
-def _unused(claims: list[Claim], release: str, records: dict[str, Record]) -> Unused:
+def _unused(claims: list[Claim], release: str, records: Mapping[str, Record]) -> Unused:
     digests = records.keys() - {scenario_digest(claim.scenario) for claim in claims}
     return Unused(release, digests, len(records), len(_lacking(claims, release, records)))
-
-
-def _count_unused(claims: list[Claim], folder: Path) -> list[Unused]:
-    return [
-        _unused(claims, name, read_evidence(folder, name)) for name in recorded_releases(folder)
-    ]
 
 
 def _prune(docs: Path) -> None:

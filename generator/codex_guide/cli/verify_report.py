@@ -9,11 +9,13 @@ from codex_guide.claims.evidence import Record, release_order
 from codex_guide.claims.gate import behaviour, contradiction
 from codex_guide.claims.records import Claim, Source
 from codex_guide.lab.plan import why_unsupported
-from codex_guide.lab.results import HarnessFailure, Observation, Result, Unsupported
+from codex_guide.lab.results import HarnessFailure, Unsupported
 from codex_guide.model import CODEX_RELEASE
 
 STALE_AFTER_DAYS = 90
 LONGEST_CELL = 200
+
+Run = Record | Unsupported | HarnessFailure
 
 
 class Tally:
@@ -30,13 +32,13 @@ class Tally:
         self.failures: list[Sequence[str]] = []
         self.not_run: list[Sequence[str]] = []
 
-    def add(self, claim: Claim, recorded: Record | None, result: Result | None) -> None:
+    def add(self, claim: Claim, recorded: Record | None, result: Run | None) -> None:
         """`result` is None if the claim was not run now."""
         name = (claim.id, str(claim.location))
         if isinstance(result, HarnessFailure):
             self._fail(*name, result.error)
-        elif isinstance(result, Observation):
-            self._compare(claim, Record(date=date.min, **result._asdict()), recorded)
+        elif isinstance(result, Record):
+            self._compare(claim, result, recorded)
         elif recorded and isinstance(result, Unsupported):
             self._fail(*name, f"it has evidence, but cannot be run now: {result.reason}")
         elif recorded:
@@ -44,9 +46,8 @@ class Tally:
         elif claim.scenario.platform != "linux":
             self.elsewhere += 1
         else:
-            self.not_run.append(
-                (*name, result.reason if result else why_unsupported(claim.scenario) or "")
-            )
+            reason = result.reason if result else why_unsupported(claim.scenario)
+            self.not_run.append((*name, reason or ""))
 
     def _fail(self, *row: str) -> None:
         self.failures.append(row)

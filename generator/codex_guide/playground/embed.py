@@ -5,6 +5,7 @@ from html import escape
 
 from codex_guide.claims.records import ClaimSet, Heading, Table
 from codex_guide.claims.setups import idle_scenario
+from codex_guide.model.fields import record_data
 from codex_guide.model.limits import MAX_FILE_BYTES
 from codex_guide.model.scenario import Scenario
 from codex_guide.playground import form
@@ -13,7 +14,7 @@ from codex_guide.playground.engine import links
 from codex_guide.playground.engine.nodes import Node, el
 from codex_guide.playground.engine.pen import Pen, plain
 from codex_guide.playground.engine.scenarios import USER_CONFIG, exact_question_of, setup_of
-from codex_guide.playground.engine.sheet import Question, Setup, Sheet, record_data, sheet_data
+from codex_guide.playground.engine.sheet import Question, Setup, Sheet, sheet_data
 from codex_guide.playground.engine.view import view_of
 from codex_guide.text.wording import Wording
 

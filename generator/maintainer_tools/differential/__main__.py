@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
+from codex_guide.claims.gate import behaviour
 from codex_guide.lab.releases import pinned_binary
 from codex_guide.lab.results import HarnessFailure, LabError, Observation, Unsupported
 from codex_guide.lab.runner import Lab, open_lab
@@ -21,6 +22,8 @@ from codex_guide.model.scenario import Scenario
 from maintainer_tools.differential.comparison import Case, CaseError, counts_table, read_cases
 from maintainer_tools.differential.generate import generate
 from maintainer_tools.differential.shrink import shrink
+
+SHRUNK_BY_DEFAULT = 20
 
 
 def note(text: object) -> None:
@@ -67,14 +70,16 @@ def smallest(lab: Lab, case: Case) -> Case:
         if repr(scenario) not in seen:
             result = lab.run(scenario)
             seen[repr(scenario)] = result if isinstance(result, Observation) else Observation("")
-        return seen[repr(scenario)]._replace(message="") == case.observed._replace(message="")
+        return behaviour(seen[repr(scenario)]) == behaviour(case.observed)
 
     small = shrink(case.scenario, still_fails)
     return Case(small._replace(id=f"differential/{small.id.partition(':')[0]}"), seen[repr(small)])
 
 
 def compare(args: argparse.Namespace, stack: ExitStack) -> bool:
-    to_shrink = (0 if args.replay else 20) if args.shrink is None else args.shrink
+    to_shrink = args.shrink
+    if to_shrink is None:
+        to_shrink = 0 if args.replay else SHRUNK_BY_DEFAULT
     left_out: Counter[str] = Counter()
     if to_shrink or not args.replay:
         lab = stack.enter_context(open_lab(pinned_binary()))

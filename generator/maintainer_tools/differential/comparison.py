@@ -4,12 +4,13 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from codex_guide.claims.gate import difference
 from codex_guide.lab.results import Observation
 from codex_guide.model.evaluate import evaluate
+from codex_guide.model.fields import record_data
 from codex_guide.model.scenario import Scenario, parse_scenario, scenario_data
-from codex_guide.model.verdict import Verdict
 from maintainer_tools.differential.generate import features
 
 COLUMNS = ("allow", "ask", "deny", "invalid", "wrong", "unknown")
@@ -25,8 +26,7 @@ class Case(NamedTuple):
 
     def line(self) -> str:
         """The case as the conformance suite holds it."""
-        observed: dict[str, Any] = self.observed._asdict()
-        observed = {key: value for key, value in observed.items() if value not in (None, "")}
+        observed = record_data(self.observed, whole=False)
         data = {"id": self.scenario.id, **scenario_data(self.scenario), "observed": observed}
         return json.dumps(data, ensure_ascii=False)
 
@@ -35,7 +35,7 @@ class Case(NamedTuple):
         verdict = evaluate(self.scenario)
         if verdict.outcome == "unknown":
             return "unknown"
-        return "right" if _agree(verdict, self.observed) else "wrong"
+        return "wrong" if difference(self.observed, verdict) else "right"
 
 
 def read_cases(path: Path) -> Iterator[Case]:
@@ -46,14 +46,6 @@ def read_cases(path: Path) -> Iterator[Case]:
                 yield Case(parse_scenario(data), Observation(**data.get("observed", {})))
         except (TypeError, ValueError) as error:
             raise CaseError(f"{path}:{number}: not an observed scenario: {error}") from None
-
-
-def _agree(verdict: Verdict, observed: Observation) -> bool:
-    return (
-        verdict.outcome == observed.outcome
-        and observed.sandboxed in (None, verdict.sandboxed)
-        and observed.reviewer in (None, verdict.reviewer)
-    )
 
 
 def counts_table(graded: list[tuple[Case, str]]) -> str:

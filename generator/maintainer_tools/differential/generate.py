@@ -100,8 +100,15 @@ def _add_flags(draft: Draft) -> None:
 
 def _action(draft: Draft) -> Table:
     kinds = [_file_action, _file_action, _run_action]
-    kinds += [_file_action] * 4 * bool(draft.paths) + [_run_action] * 6 * bool(draft.commands)
-    kinds += [_network_action] * (12 if draft.hosts else draft.chance(0.4))
+    # A kind of action is likelier where the settings give it something to aim at.
+    if draft.paths:
+        kinds += [_file_action] * 4
+    if draft.commands:
+        kinds += [_run_action] * 6
+    if draft.hosts:
+        kinds += [_network_action] * 12
+    elif draft.chance(0.4):
+        kinds.append(_network_action)
     action = draft.pick(*kinds)(draft)
     draft.uses(f"op-{action['op']}")
     if "via" not in action and draft.uses("escalation", 0.18):
@@ -144,15 +151,12 @@ def _run_action(draft: Draft) -> Table:
         script = f"{call} <<'EOF'\n*** Begin Patch\n{changes}*** End Patch\nEOF"
         return {"op": "run", "command": script}
     if draft.keys.get("git", True) and draft.uses("declared-effects", 0.1):
-        return draft.pick(
-            {
-                "op": "run",
-                "command": "git commit --allow-empty -m x",
-                "writes": [".git/index.lock"],
-            },
-            {"op": "run", "command": f"touch {PROJECT}/a /tmp/a", "writes": ["a", "/tmp/a"]},
-            {"op": "run", "command": "mkdir /home/dev/out", "writes": ["~/out"]},
+        command, writes = draft.pick(
+            ("git commit --allow-empty -m x", [".git/index.lock"]),
+            (f"touch {PROJECT}/a /tmp/a", ["a", "/tmp/a"]),
+            ("mkdir /home/dev/out", ["~/out"]),
         )
+        return {"op": "run", "command": command, "writes": writes}
     return {"op": "run", "command": some_script(draft)}
 
 

@@ -25,6 +25,8 @@ _FITS_NO_KEY = [[1.5]]
 _FITS_SOME_KEY: tuple[Any, ...] = (True, 1, "x", [], {})
 _NAME = re.compile(rb"[a-z][a-z0-9_.-]{1,60}|[A-Z][a-z]+(?:[A-Z][a-z]+){0,3}")
 _PARSE_ERROR = re.compile(r"invalid (type|value|length)|unknown (variant|field)|did not match any")
+_LONGEST_NAME = 64
+# A group of names that Codex rejects is split into this many.
 _PARTS = 16
 
 # A table, and the names to try in it.
@@ -39,11 +41,11 @@ def names_in(binary: Path) -> list[str]:
         if texts is None or tables is None:
             raise LabError(f"{binary} is not laid out as earlier releases were")
         start, text, table = texts["sh_addr"], texts.data(), tables.data()
-    words = struct.unpack(f"<{len(table) // 8}Q", table[: len(table) // 8 * 8])
+    words = struct.unpack_from(f"<{len(table) // struct.calcsize('Q')}Q", table)
     pieces = (
         text[address - start : address - start + length]
         for address, length in pairwise(words)
-        if address >= start and length < 64
+        if address >= start and length < _LONGEST_NAME
     )
     names = [piece.decode() for piece in pieces if _NAME.fullmatch(piece)]
     if "sandbox_workspace_write" not in names:

@@ -6,10 +6,12 @@ Keys are set many at a time, and a group that changes an answer is split until o
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import zip_longest
+from math import ceil
 from typing import Any, NamedTuple
 
+from codex_guide.claims.gate import behaviour
 from codex_guide.lab.plan import QUICK_START
-from codex_guide.lab.results import Observation, Result
+from codex_guide.lab.results import Observation
 from codex_guide.lab.runner import Lab
 from codex_guide.model.config.layers import merge
 from codex_guide.model.scenario import Action, Scenario
@@ -85,14 +87,14 @@ def _groups(keys: Sequence[Key], size: int) -> Iterator[list[Assignment]]:
     choices = [[(key, value) for value in key.covered_values()[:_MOST_VALUES]] for key in keys]
     for assignments in zip_longest(*choices):
         chosen = [assignment for assignment in assignments if assignment]
-        count = -(-len(chosen) // size)
+        count = ceil(len(chosen) / size)
         # Neighbours go to different groups, since keys of one table can rule each other out.
         yield from (chosen[start::count] for start in range(count))
 
 
-def _answers(lab: Lab, groups: list[list[Assignment]]) -> list[list[Result]]:
+def _answers(lab: Lab, groups: list[list[Assignment]]) -> list[Sequence[object]]:
     results = lab.run_all([_scenario(probe, group) for group in groups for probe in PROBES])
-    plain = [r._replace(message="") if isinstance(r, Observation) else r for r in results]
+    plain = [behaviour(each) if isinstance(each, Observation) else each for each in results]
     return [plain[at : at + len(PROBES)] for at in range(0, len(plain), len(PROBES))]
 
 

@@ -22,7 +22,8 @@ def _choices(draft: Draft) -> None:
     draft.uses("allowed-values")
     choices = {
         "allowed_approval_policies": draft.some(("on-request", "never", "untrusted"), 2),
-        "allowed_sandbox_modes": ["read-only"] * draft.chance(0.9) + draft.some(MODES, 2),
+        "allowed_sandbox_modes": (["read-only"] if draft.chance(0.9) else [])
+        + draft.some(MODES, 2),
         "allowed_approvals_reviewers": draft.some(("user", "auto_review"), 2),
         "features.network_proxy": draft.chance(0.7),
     }

@@ -146,7 +146,7 @@ def _add_grants(draft: Draft, layer: str, filesystem: tuple[str, ...]) -> None:
 
     for folder in draft.some((*FOLDERS, "~/.ssh"), 3) if draft.chance(0.6) else ():
         path = draft.spelt(draft.folder(folder))
-        draft.set(layer, (*filesystem, path + "/**" * draft.chance(0.08)), access())
+        draft.set(layer, (*filesystem, f"{path}/**" if draft.chance(0.08) else path), access())
     roots = draft.pick(*[":workspace_roots"] * 6, ":project_roots")
     if draft.uses("special-paths", 0.5):
         for folder in draft.some(PROJECT_FOLDERS, 2):

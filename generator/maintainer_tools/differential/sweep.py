@@ -60,7 +60,7 @@ def main() -> int:
         print(error, file=sys.stderr)
         return 2
     print(f"{counts()}\nProblems: {count}", file=sys.stderr)
-    return int(count > 0)
+    return 1 if count else 0
 
 
 if __name__ == "__main__":

@@ -8,13 +8,14 @@ from codex_guide.advice.changes import change
 from codex_guide.advice.dead_keys import DeadKey, dead_keys
 from codex_guide.advice.effective import Fact, effective_policy
 from codex_guide.advice.records import Finding, message
+from codex_guide.model.fields import record_data
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Verdict
 from codex_guide.playground.engine.explanation import SETUP_LETTERS
 from codex_guide.playground.engine.nodes import Content, Element, Node, el, from_spans
 from codex_guide.playground.engine.pen import Pen
-from codex_guide.playground.engine.sheet import Question, record_data
+from codex_guide.playground.engine.sheet import Question
 from codex_guide.text.action_words import action_spans
 
 # Of findings, and of the values of one setting. The page says how many more there are.

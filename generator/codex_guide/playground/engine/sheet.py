@@ -1,14 +1,13 @@
 """Everything that the reader has entered. The page holds it, and sends it with each request."""
 
 from collections.abc import Mapping
-from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
+from codex_guide.model.fields import NOTHING, FieldError, checked_fields, choose, record_data
 from codex_guide.model.scenario import HOST_KINDS, PLATFORMS, REQUIRED_FIELDS
 
 MAX_FILES = 40
 MAX_LISTED = 40
-_NOTHING: Mapping[str, str] = MappingProxyType({})
 
 
 class InputError(Exception):
@@ -24,7 +23,7 @@ class Setup(NamedTuple):
 
     # Its heading: a catalog key, or plain text.
     name: str = ""
-    files: Mapping[str, str] = _NOTHING
+    files: Mapping[str, str] = NOTHING
     # The command line that starts Codex, with any variables before it.
     command: str = ""
     platform: str = "linux"
@@ -32,7 +31,7 @@ class Setup(NamedTuple):
     project: str = ""
     cwd: str = ""
     git: bool = True
-    links: Mapping[str, str] = _NOTHING
+    links: Mapping[str, str] = NOTHING
     # It came in a link that lacks some of its sender's settings.
     partial: bool = False
 
@@ -95,14 +94,6 @@ def sheet_data(sheet: Sheet, whole: bool = True) -> dict[str, Any]:
     return {name: value for name, value in data.items() if whole or value}
 
 
-def record_data(record: Setup | Question, whole: bool = True) -> dict[str, Any]:
-    return {
-        name: dict(value) if isinstance(value, Mapping) else value
-        for name, value in record._asdict().items()
-        if whole or value != record._field_defaults[name]
-    }
-
-
 def _records(data: object, kind: type[_Record]) -> tuple[_Record, ...]:
     if not isinstance(data, list) or len(data) > MAX_LISTED:
         raise InputError("link")
@@ -110,16 +101,12 @@ def _records(data: object, kind: type[_Record]) -> tuple[_Record, ...]:
 
 
 def _record(data: object, kind: type[_Record]) -> _Record:
-    if not isinstance(data, dict):
-        raise InputError("link")
-    for name, value in data.items():
-        default = kind._field_defaults.get(name)
-        if default is _NOTHING and isinstance(value, dict):
-            if len(value) > MAX_FILES:
-                raise InputError("too-many-files", limit=MAX_FILES)
-            fits = all(isinstance(text, str) for text in value.values())
-        else:
-            fits = default is not None and type(value) is type(default)
-        if not fits or (name in _CHOICES and value not in _CHOICES[name]):
-            raise InputError("link")
-    return kind(**data)
+    try:
+        fields = checked_fields(data, kind)
+        for name in fields.keys() & _CHOICES.keys():
+            choose(name, fields[name], _CHOICES[name])
+    except FieldError:
+        raise InputError("link") from None
+    if any(len(fields.get(name, ())) > MAX_FILES for name in ("files", "links")):
+        raise InputError("too-many-files", limit=MAX_FILES)
+    return kind(**fields)
