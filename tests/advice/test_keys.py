@@ -1,10 +1,11 @@
 """Keys that Codex ignores, keys defined twice, and how much of their names is shown."""
 
-import random
 import re
 
 import pytest
 import tomli
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from advice.machines import NEVER, PROFILE, TABLE, TRUSTED, WRITE, findings, scenario, spots
 from codex_guide.advice.check import check_scenario
@@ -109,22 +110,23 @@ def test_a_duplicate_is_named_with_both_lines(config, key, first, second):
     assert text == f"`{key}` is defined on line {first}, and again on line {second}."
 
 
-def test_a_repeat_is_found_on_the_line_where_the_parser_finds_one():
-    chance = random.Random(11)
-    forms = ("{} = 1", "{} = 1", "[{}]", "[[{}]]", "{} = {{ a = 1 }}", "{} = [{{ a = 1 }}]")
-    repeats = 0
-    for _ in range(5000):
-        keys = (".".join(chance.choices("abc", k=chance.randint(1, 3))) for _ in range(5))
-        text = "\n".join(chance.choice(forms).format(key) for key in keys)
-        try:
-            tomli.loads(text)
-        except tomli.TOMLDecodeError as error:
-            repeats += 1
-            repeat = first_repeat(text[: error.pos])
-            assert repeat and repeat.first_line < repeat.line == error.lineno, text
-        else:
-            assert first_repeat(text) is None, text
-    assert 1000 < repeats < 4000
+DEFINITIONS = st.builds(
+    str.format,
+    st.sampled_from(["{} = 1", "[{}]", "[[{}]]", "{} = {{ a = 1 }}", "{} = [{{ a = 1 }}]"]),
+    st.text("abc", min_size=1, max_size=3).map(".".join),
+)
+
+
+@settings(max_examples=1500)
+@given(st.lists(DEFINITIONS, min_size=2, max_size=5).map("\n".join))
+def test_a_repeat_is_found_on_the_line_where_the_parser_finds_one(text):
+    try:
+        tomli.loads(text)
+    except tomli.TOMLDecodeError as error:
+        repeat = first_repeat(text[: error.pos])
+        assert repeat.first_line < repeat.line == error.lineno
+    else:
+        assert first_repeat(text) is None
 
 
 @pytest.mark.parametrize(

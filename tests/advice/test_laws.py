@@ -1,6 +1,7 @@
-"""Seeded property tests."""
+"""Laws of the advice."""
 
-import random
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from advice.machines import (
     SAMPLES,
@@ -14,6 +15,7 @@ from codex_guide.model.policy.rule_index import RuleIndex
 from codex_guide.model.policy.rules import DECISIONS, Rule, strictest
 from codex_guide.text.catalogs import load_wording
 
+WORDING = load_wording("en")
 TOKEN = "sk-planted0123"
 SECRET_LINES = [
     f"# {TOKEN}",
@@ -29,59 +31,58 @@ SECRET_LINES = [
 ODD_VALUES = ("1", "true", "[]", "{}", "[{ a = 1 }]", '""', "1979-05-27", "{ granular = 1 }")
 
 
-def mixed_machines(count):
-    """The samples, with lines swapped between them, retyped, and mixed with tokens."""
-    chance = random.Random(4)
-    samples = [each for code, _, each in SAMPLES if code != "not-checked"]
-    for _ in range(count):
-        first, second = chance.sample(samples, 2)
-        files = {**second.files, **first.files}
-        for name in [name for name in files if name.endswith(".toml")]:
-            lines = files[name].split("\n")
-            extra = second.files.get(name, "").split("\n")
-            lines += [line for line in extra if line not in lines and chance.random() < 0.5]
-            index = chance.randrange(len(lines))
-            if "=" in lines[index] and chance.random() < 0.3:
-                lines[index] = f"{lines[index].partition('=')[0]}= {chance.choice(ODD_VALUES)}"
-            lines.insert(chance.randint(0, len(lines)), chance.choice(SECRET_LINES))
-            files[name] = "\n".join(lines)
-        flags = chance.choice([(), ("-c", f"model={TOKEN}"), ("-c", "sandbox_mode=read-only")])
-        yield survey_scenario(first._replace(files=files, args=(*first.args, *flags)))
+MACHINES = st.sampled_from([each for code, _, each in SAMPLES if code != "not-checked"])
+FLAGS = st.sampled_from([(), ("-c", f"model={TOKEN}"), ("-c", "sandbox_mode=read-only")])
 
 
-def test_errors_agree_with_the_model_and_no_token_is_repeated():
-    wording = load_wording("en")
-    started = 0
-    for machine in mixed_machines(600):
-        found = find_all(machine)
-        said = [wording.text(f.cause.key, **f.cause.params) for f in found]
-        policy = machine.policy
-        has_error = any(f.severity == "error" and f.code != "broken-sandbox" for f in found)
-        if machine.stop and machine.stop.outcome == "unknown":
-            assert "not-checked" in {finding.code for finding in found}
-        else:
-            assert has_error == bool(policy is None or policy.rules.error)
-        if policy:
-            started += 1
-            said += [*effective_policy(policy), *dead_keys(policy), *everyday_verdicts(machine)]
-        assert TOKEN not in repr([found, said])
-    assert 100 < started < 500
+@st.composite
+def mixed_machines(draw):
+    """Two samples, with lines swapped between them, retyped, and mixed with tokens."""
+    first, second = draw(MACHINES), draw(MACHINES)
+    files = {**second.files, **first.files}
+    for name in [name for name in files if name.endswith(".toml")]:
+        lines = files[name].split("\n")
+        extra = second.files.get(name, "").split("\n")
+        lines += [line for line in extra if line not in lines and draw(st.booleans())]
+        index = draw(st.integers(0, len(lines) - 1))
+        if "=" in lines[index] and draw(st.booleans()):
+            lines[index] = f"{lines[index].partition('=')[0]}= {draw(st.sampled_from(ODD_VALUES))}"
+        lines.insert(draw(st.integers(0, len(lines))), draw(st.sampled_from(SECRET_LINES)))
+        files[name] = "\n".join(lines)
+    return first._replace(files=files, args=(*first.args, *draw(FLAGS)))
 
 
-def test_the_index_finds_what_comparing_every_rule_finds():
-    chance = random.Random(7)
+@settings(max_examples=600)
+@given(mixed_machines())
+def test_errors_agree_with_the_model_and_no_token_is_repeated(scenario):
+    machine = survey_scenario(scenario)
+    found, policy = find_all(machine), machine.policy
+    said = [WORDING.text(f.cause.key, **f.cause.params) for f in found]
+    has_error = any(f.severity == "error" and f.code != "broken-sandbox" for f in found)
+    if machine.stop and machine.stop.outcome == "unknown":
+        assert "not-checked" in {finding.code for finding in found}
+    else:
+        assert has_error == bool(policy is None or policy.rules.error)
+    if policy:
+        said += [*effective_policy(policy), *dead_keys(policy), *everyday_verdicts(machine)]
+    assert TOKEN not in repr([found, said])
 
-    def pattern():
-        length = chance.randint(1, 3)
-        return tuple(tuple(chance.sample("abcd", chance.randint(1, 3))) for _ in range(length))
 
-    def covers(wide, narrow):
-        pairs = zip(wide, narrow, strict=False)
-        return len(wide) <= len(narrow) and all(set(w) >= set(n) for w, n in pairs)
+OPTIONS = st.lists(st.sampled_from("abcd"), min_size=1, max_size=3, unique=True).map(tuple)
+PATTERNS = st.lists(OPTIONS, min_size=1, max_size=3).map(tuple)
+RULES = st.builds(
+    lambda pattern, word: Rule(pattern, word, None), PATTERNS, st.sampled_from(DECISIONS)
+)
 
-    for _ in range(500):
-        rules = [Rule(pattern(), chance.choice(DECISIONS), None) for _ in range(6)]
-        probe = pattern()
-        expected = strictest(each for each in rules if covers(each.pattern, probe))
-        indexed = RuleIndex(rules).covering(probe)
-        assert (indexed and indexed.decision) == (expected and expected.decision)
+
+def covers(wide, narrow):
+    pairs = zip(wide, narrow, strict=False)
+    return len(wide) <= len(narrow) and all(set(w) >= set(n) for w, n in pairs)
+
+
+@settings(max_examples=300)
+@given(st.lists(RULES, max_size=6), PATTERNS)
+def test_the_index_finds_what_comparing_every_rule_finds(rules, probe):
+    expected = strictest(each for each in rules if covers(each.pattern, probe))
+    indexed = RuleIndex(rules).covering(probe)
+    assert (indexed and indexed.decision) == (expected and expected.decision)

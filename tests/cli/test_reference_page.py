@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from codex_guide.advice.mending import MAX_MENDS
 from codex_guide.cli.main import COMMANDS, main
 from codex_guide.model import limits
 from codex_guide.text.wording import LANGUAGES
@@ -27,6 +26,11 @@ def test_every_option_is_on_the_page(page, command, capsys):
 
 
 def test_the_limits_are_the_real_ones(page):
-    sizes = (limits.MAX_FILE_BYTES, limits.MAX_NESTING, limits.MAX_COMMAND_LENGTH, MAX_MENDS)
+    sizes = (
+        limits.MAX_FILE_BYTES,
+        limits.MAX_NESTING,
+        limits.MAX_COMMAND_LENGTH,
+        limits.MAX_MISTAKES,
+    )
     for size in (*sizes, limits.MAX_PATH_LENGTH, limits.MAX_STARLARK_STEPS):
         assert f" {size:,} " in page

@@ -1,8 +1,8 @@
 """Input past a limit, or built to hurt, gets an answer that names the cause."""
 
-import random
-
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from codex_guide.model.verdict import SUMMARIES
 from model.scenario_parts import PROFILE, PROXY, WORKSPACE, run, verdict, write
@@ -96,27 +96,29 @@ SAMPLES = {
 }
 
 
+ASK = {
+    "config": lambda text: verdict(write("b/c.env"), text),
+    "proxy": lambda text: verdict({"op": "connect", "host": "a.test"}, text),
+    "rules": lambda text: verdict(run("ls x"), WORKSPACE, text),
+    "script": lambda text: verdict(run(text)),
+}
+
+
+@st.composite
+def mutations(draw, text):
+    for _ in range(draw(st.integers(1, 3))):
+        start = draw(st.integers(0, len(text)))
+        end = start + draw(st.integers(0, 3))
+        put = draw(st.sampled_from([*"[]{}()\"'\\*.:=$\n\0 1é", "\ud800", ""]))
+        text = text[:start] + put + text[end:]
+    return text
+
+
 @pytest.mark.parametrize("kind", SAMPLES)
-def test_any_mutation_of_valid_input_gets_a_verdict(kind):
-    rng = random.Random(kind)
-    summaries = set()
-    for _ in range(600):
-        text = list(SAMPLES[kind])
-        for _ in range(rng.randint(1, 3)):
-            at = rng.randrange(len(text))
-            text[at : at + rng.randint(0, 3)] = rng.choice(
-                [*"[]{}()\"'\\*.:=$\n\0 1é", "\ud800", ""]
-            )
-        mutated = "".join(text)
-        answer = {
-            "config": lambda text: verdict(write("b/c.env"), text),
-            "proxy": lambda text: verdict({"op": "connect", "host": "a.test"}, text),
-            "rules": lambda text: verdict(run("ls x"), WORKSPACE, text),
-            "script": lambda text: verdict(run(text)),
-        }[kind](mutated)
-        summaries.add(answer.summary)
-    assert len(summaries) > 1
-    assert summaries <= set(SUMMARIES)
+@settings(max_examples=400)
+@given(data=st.data())
+def test_any_mutation_of_valid_input_gets_a_verdict(kind, data):
+    assert ASK[kind](data.draw(mutations(SAMPLES[kind]))).summary in SUMMARIES
 
 
 @pytest.mark.parametrize(

@@ -1,35 +1,33 @@
-"""Laws that hold for every input, checked on seeded random ones."""
+"""Laws that hold for every input."""
 
 import json
-import random
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.scenario import parse_scenario, scenario_data
 from model.scenario_parts import PROFILE, PROXY, run, verdict, write
 
-SEEDS = range(5)
 RECORDED = [
     parse_scenario(json.loads(line))
     for line in (Path(__file__).parents[1] / "conformance/scenarios.jsonl")
     .read_bytes()
     .splitlines()
 ]
-WORDS = ["git", "push", "rm", "-f", "ls", "a"]
-
-
-def some_rules(rng):
-    return [
-        f"prefix_rule(pattern={rng.choices(WORDS, k=rng.randint(1, 2))}, "
-        f"decision={rng.choice(['allow', 'prompt', 'forbidden'])!r})\n"
-        for _ in range(rng.randint(1, 8))
-    ]
-
-
-def some_script(rng):
-    return " && ".join(" ".join(rng.choices(WORDS, k=3)) for _ in range(rng.randint(1, 3)))
+WORDS = st.sampled_from(["git", "push", "rm", "-f", "ls", "a"])
+RULE = st.builds(
+    "prefix_rule(pattern={}, decision={!r})\n".format,
+    st.lists(WORDS, min_size=1, max_size=2),
+    st.sampled_from(["allow", "prompt", "forbidden"]),
+)
+RULES = st.lists(RULE, min_size=1, max_size=8)
+COMMANDS = st.lists(WORDS, min_size=3, max_size=3).map(" ".join)
+SCRIPTS = st.lists(COMMANDS, min_size=1, max_size=3).map(" && ".join)
+MATCHING = st.sampled_from(["a.b.test", "*.b.test", "**.b.test", "*.test", "?.b.test", "a.*.test"])
+ABOVE_KEY = st.sampled_from(["/srv", "/srv/a", "/srv/a/b", "~"])
 
 
 def with_configs(scenario, change):
@@ -37,51 +35,36 @@ def with_configs(scenario, change):
     return scenario._replace(files=files)
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_rule_order_is_irrelevant(seed):
-    rng = random.Random(seed)
-    for _ in range(40):
-        rules, action = some_rules(rng), run(some_script(rng))
-        shuffled = rng.sample(rules, len(rules))
-        assert (
-            verdict(action, rules="".join(rules)).summary
-            == verdict(action, rules="".join(shuffled)).summary
-        )
+@given(RULES, SCRIPTS, st.data())
+def test_rule_order_is_irrelevant(rules, script, data):
+    shuffled = data.draw(st.permutations(rules))
+    first, second = (verdict(run(script), rules="".join(order)) for order in (rules, shuffled))
+    assert first.summary == second.summary
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_a_forbidden_rule_beats_all_others(seed):
-    rng = random.Random(seed)
-    for _ in range(40):
-        script = some_script(rng)
-        ban = f"prefix_rule(pattern=[{script.split()[0]!r}], decision='forbidden')"
-        rules = "".join(some_rules(rng)) + ban
-        assert verdict(run(script), rules=rules).summary == "refused-by-rule"
+@given(RULES, SCRIPTS)
+def test_a_forbidden_rule_beats_all_others(rules, script):
+    ban = f"prefix_rule(pattern=[{script.split()[0]!r}], decision='forbidden')"
+    assert verdict(run(script), rules="".join(rules) + ban).summary == "refused-by-rule"
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_a_denied_domain_beats_every_allow(seed):
-    rng = random.Random(seed)
-    matching = ["a.b.test", "*.b.test", "**.b.test", "*.test", "?.b.test", "a.*.test"]
+@given(st.lists(MATCHING, min_size=2, unique=True), st.integers(0, 5))
+def test_a_denied_domain_beats_every_allow(patterns, position):
     action, hosts = {"op": "connect", "host": "a.b.test"}, {"a.b.test": "public"}
-    for _ in range(40):
-        denied, *allowed = rng.sample(matching, rng.randint(2, 6))
-        lines = [f'"{pattern}" = "allow"\n' for pattern in allowed]
-        assert verdict(action, PROXY + "".join(lines), hosts=hosts).outcome == "allow"
-        lines.insert(rng.randint(0, len(lines)), f'"{denied}" = "deny"\n')
-        assert verdict(action, PROXY + "".join(lines), hosts=hosts).outcome == "deny"
+    denied, *allowed = patterns
+    lines = [f'"{pattern}" = "allow"\n' for pattern in allowed]
+    assert verdict(action, PROXY + "".join(lines), hosts=hosts).outcome == "allow"
+    lines.insert(position, f'"{denied}" = "deny"\n')
+    assert verdict(action, PROXY + "".join(lines), hosts=hosts).outcome == "deny"
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_a_denied_file_stays_unread_whatever_is_granted_and_approved(seed):
-    rng = random.Random(seed)
-    for _ in range(20):
-        grants = rng.sample(["/srv", "/srv/a", "/srv/a/b", "~"], 2)
-        entries = "".join(f'"{path}" = "{rng.choice(["read", "write"])}"\n' for path in grants)
-        action = {"op": "read", "path": "/srv/a/b/key", "escalate": rng.random() < 0.5}
-        config = PROFILE + entries + '"/srv/a/b/key" = "deny"'
-        rules = 'prefix_rule(pattern=["cat"])'
-        assert verdict(action, config, rules, answer="accept").outcome == "deny"
+@given(st.dictionaries(ABOVE_KEY, st.sampled_from(["read", "write"])), st.booleans())
+def test_a_denied_file_stays_unread_whatever_is_granted_and_approved(grants, escalate):
+    entries = "".join(f'"{path}" = "{access}"\n' for path, access in grants.items())
+    action = {"op": "read", "path": "/srv/a/b/key", "escalate": escalate}
+    config = PROFILE + entries + '"/srv/a/b/key" = "deny"'
+    rules = 'prefix_rule(pattern=["cat"])'
+    assert verdict(action, config, rules, answer="accept").outcome == "deny"
 
 
 @pytest.mark.parametrize(

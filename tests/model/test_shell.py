@@ -1,16 +1,21 @@
 """Our shell reader agrees with tree-sitter-bash, the grammar that Codex uses."""
 
-import random
 import re
+from collections import Counter
+from itertools import product
 
 import pytest
 import tree_sitter_bash
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from tree_sitter import Language, Parser
 
 from codex_guide.model.decide.dangerous import is_dangerous
 from codex_guide.model.syntax.shell import read_script
 
 PARSER = Parser(Language(tree_sitter_bash.language()))
+# Of scripts that the grammar reads. Giving up is safe, but a reader that always did would pass.
+MAX_SHARE_GIVEN_UP = 0.01
 PLAIN_NODES = {
     *("program", "list", "pipeline", "command", "command_name", "word", "number", "string"),
     *("string_content", "raw_string", "concatenation", "&&", "||", ";", "|", '"'),
@@ -29,14 +34,14 @@ WRAPPERS = [
 ]
 
 
-def some_script(rng):
-    words = PLAIN_WORDS * 4 + OTHER_WORDS * rng.randint(0, 1)
+@st.composite
+def scripts(draw):
+    words = st.sampled_from(PLAIN_WORDS + OTHER_WORDS if draw(st.booleans()) else PLAIN_WORDS)
     script = ""
-    for joiner in ["", *rng.choices(JOINERS, k=rng.randint(0, 2))]:
-        script += joiner + " ".join(
-            [rng.choice(PROGRAMS), *rng.choices(words, k=rng.randint(0, 3))]
-        )
-    return rng.choice(WRAPPERS).format(script)
+    for joiner in ["", *draw(st.lists(st.sampled_from(JOINERS), max_size=2))]:
+        command = [draw(st.sampled_from(PROGRAMS)), *draw(st.lists(words, max_size=3))]
+        script += joiner + " ".join(command)
+    return draw(st.sampled_from(WRAPPERS)).format(script)
 
 
 def nodes(node):
@@ -73,24 +78,32 @@ def grammar_view(script):
     return is_plain, commands
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_scripts_are_split_and_flagged_as_the_grammar_does(seed):
-    rng = random.Random(seed)
-    kinds = set()
-    for _ in range(750):
-        text = some_script(rng)
-        script, expected = read_script(text), grammar_view(text)
-        if expected is None or not script.is_complete:
-            assert script.obstacle, text
-            continue
-        is_plain, commands = expected
-        assert (script.obstacle is None) == is_plain, text
-        if is_plain:
-            assert script.commands == commands, text
-        dangerous = any(map(is_dangerous, commands))
-        assert any(map(is_dangerous, script.commands)) == dangerous, text
-        kinds.add((is_plain, dangerous))
-    assert len(kinds) == 4
+def compare(text):
+    """Hold the reader to the grammar, and name the kind of case."""
+    script, expected = read_script(text), grammar_view(text)
+    if expected is None or not script.is_complete:
+        assert script.obstacle
+        return "malformed" if expected is None else "given up"
+    is_plain, commands = expected
+    assert (script.obstacle is None) == is_plain
+    if is_plain:
+        assert script.commands == commands
+    dangerous = any(map(is_dangerous, commands))
+    assert any(map(is_dangerous, script.commands)) == dangerous
+    return is_plain, dangerous
+
+
+def test_scripts_are_split_and_flagged_as_the_grammar_does():
+    kinds = Counter()
+
+    @settings(max_examples=2000)
+    @given(scripts())
+    def check(text):
+        kinds[compare(text)] += 1
+
+    check()
+    assert all(kinds[kind] for kind in product([True, False], repeat=2))
+    assert kinds["given up"] <= MAX_SHARE_GIVEN_UP * kinds.total()
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,8 @@
 """Every key that the TOML parser finds gets the line that it was written on."""
 
-import random
-
-import pytest
 import tomli
+from hypothesis import given
+from hypothesis import strategies as st
 
 from codex_guide.model.syntax.toml_lines import key_lines
 
@@ -16,26 +15,27 @@ VALUES = [
         "{\n a = { b = 1 },\n}",
     ),
 ]
-SPELLINGS = ["{}", '"{}"', "'{}'"]
+LINES = st.tuples(
+    st.sampled_from(["[ outer . {} ]", "[[rows]]", "{} = {}", "{} = {}"]),
+    st.sampled_from(["{}", '"{}"', "'{}'"]),
+    st.sampled_from(VALUES),
+    st.sampled_from(["\n", "\r\n", " # 註解 = '\n\n"]),
+)
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_each_key_gets_its_own_line(seed):
-    rng = random.Random(seed)
-    text, table, arrays, expected = "", (), 0, {}
-    for number in range(40):
-        name, line = f"k{number}", text.count("\n") + 1
-        key = rng.choice(SPELLINGS).format(name)
-        kind = rng.random()
-        if kind < 0.15:
-            text, table = text + f"[ outer . {key} ]", ("outer", name)
-            expected[table] = line
-        elif kind < 0.25:
-            text, table, arrays = text + "[[rows]]", ("rows", arrays), arrays + 1
-            expected[table] = line
+@given(st.lists(LINES, min_size=5, max_size=40))
+def test_each_key_gets_its_own_line(lines):
+    text, table, rows, expected = "", (), 0, {}
+    for number, (form, spelling, value, ending) in enumerate(lines):
+        name = f"k{number}"
+        if form == "[[rows]]":
+            path = table = ("rows", rows)
+            rows += 1
+        elif form.startswith("["):
+            path = table = ("outer", name)
         else:
-            text += f"{key} = {rng.choice(VALUES)}"
-            expected[*table, name] = line
-        text += rng.choice(["\n", "\r\n", " # 註解 = '\n\n"])
+            path = (*table, name)
+        expected[path] = text.count("\n") + 1
+        text += form.format(spelling.format(name), value) + ending
     tomli.loads(text)
     assert expected.items() <= key_lines(text).items()

@@ -9,7 +9,8 @@ from codex_guide.model.decide.confinement import Confinement
 from codex_guide.model.decide.effects import sandbox_view
 from codex_guide.model.host.paths import child
 from codex_guide.model.policy.policy import Policy
-from codex_guide.model.policy.proxy import DomainRule, Proxy
+from codex_guide.model.policy.proxy import Proxy
+from codex_guide.model.policy.rules import DomainRule
 from codex_guide.model.release.options import BYPASS
 from codex_guide.model.release.schema import MANAGED_NETWORK
 from codex_guide.model.syntax import domains

@@ -1,27 +1,34 @@
 """Read everything that applies to a machine, whatever is wrong with it."""
 
-from functools import partial
+import re
 from typing import NamedTuple
 
-from codex_guide.advice.mending import Mender
 from codex_guide.advice.records import Finding
 from codex_guide.advice.rejections import finding_for
 from codex_guide.advice.sandbox_failures import blame_entry
 from codex_guide.advice.survey import Survey
-from codex_guide.model.config.flags import Flags
 from codex_guide.model.config.layers import Layer, Layers
-from codex_guide.model.config.loader import Stack, load_stack, read_layer, validate_config
+from codex_guide.model.config.loader import Stack, load_stack, read_layer
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import child
-from codex_guide.model.policy.policy import Policy, enter_folder, load_policy
-from codex_guide.model.policy.requirements import load_requirements
-from codex_guide.model.policy.rule_files import parse_rules, rule_file_paths
+from codex_guide.model.mistakes import reporting
+from codex_guide.model.policy.policy import Policy, enter_folder, resolve_policy
+from codex_guide.model.policy.requirements import read_requirements
+from codex_guide.model.policy.rule_files import read_rule_files
 from codex_guide.model.policy.rules import Rule
-from codex_guide.model.policy.sandbox import resolve_sandbox
-from codex_guide.model.release.schema import CONFIG, REQUIREMENTS
-from codex_guide.model.verdict import InvalidError, NoVerdictError
+from codex_guide.model.release.schema import CONFIG
+from codex_guide.model.verdict import InvalidError, Location, NoVerdictError, Reason, UnknownError
 
-_SHAPE_CODES = ("wrong-type", "wrong-value", "missing-key", "unknown-key")
+# Without a line that holds one of these, the policy is no longer the one that was meant.
+_SHAPES_POLICY = (
+    r"sandbox|permissions|network|enabled|extends|trust_level|domains|(allow|deny|read|write)\W"
+    r"|approval_policy(?!\W+untrusted)"
+)
+# What Codex says of a policy that lacks something, which may be just such a line.
+_ABOUT_ABSENCE = (
+    *("profile.not-selected", "profile.undefined", "sandbox.", "flag.add-dir", "flag.trust"),
+    *("requirements.no-default", "requirements.default-without", "requirements.full-access"),
+)
 
 
 class Reading(NamedTuple):
@@ -36,80 +43,74 @@ class Reading(NamedTuple):
 
 
 def read_everything(survey: Survey) -> Reading:
-    mender = Mender(survey.machine)
-    flags = survey.flags
-    machine = mender.attempt(partial(enter_folder, mender.machine, flags)) or mender.machine
-    stack = mender.attempt(partial(load_stack, machine, flags))
-    if stack is None:
-        stack = mender.attempt(partial(load_stack, machine, Flags(flags.client, {})))
-    config = stack.config if stack else Layers(())
-    path = child(machine.system_folder, "requirements.toml")
-    requirements = mender.attempt(partial(read_layer, machine, "requirements", path)) or []
-    rules = _read_rules(mender, stack.rule_folders if stack else [])
-    errors = [
-        *config.errors(CONFIG, strict=flags.has("--strict-config")),
-        *Layers(requirements).errors(REQUIREMENTS),
-        *mender.errors,
-    ]
+    machine, flags = survey.machine, survey.flags
+    errors: list[NoVerdictError] = []
+    report = errors.append
+    stack, policy = None, None
+    with reporting(report):
+        machine = enter_folder(machine, flags)
+    with reporting(report):
+        stack = load_stack(machine, flags, report)
+    layers = [*(stack.config.layers if stack else ()), *read_requirements(machine, report)]
+    rules = read_rule_files(machine, stack.rule_folders if stack else [], report).prefix_rules
+    if stack:
+        with reporting(report):
+            policy = resolve_policy(machine, flags, stack, report)
 
-    # Load again with the faulty lines left out. Shape errors are all listed already.
-    mender.errors.clear()
-    policy = survey.policy
-    if policy is None or policy.rules.error:
-        policy = mender.attempt(partial(load_policy, mender.machine, flags))
-    errors += [e for e in mender.errors if not e.reason.code.endswith(_SHAPE_CODES)]
-    rejections = [finding_for(survey.machine, error.verdict) for error in errors]
+    own, is_as_meant = _without_consequences(errors, layers)
+    stops = [error.verdict for error in own]
     if survey.stop:
-        rejections.append(finding_for(survey.machine, survey.stop))
-    rejections = [_with_entry(machine, flags, finding) for finding in rejections]
+        stops.append(survey.stop)
+    rejections = [finding_for(machine, stop) for stop in stops]
+    if policy:
+        rejections = [blame_entry(finding, policy.sandbox) for finding in rejections]
     # Flags that do not parse leave `given` empty, and a policy without them is not the one meant.
     if survey.stop and not flags.given and survey.stop.reasons[0].code.startswith("flag."):
-        policy = None
+        is_as_meant = False
 
-    skipped, masked = _read_skipped(survey.machine, stack.skipped_folders if stack else [])
-    layers = [*config.layers, *requirements, *skipped]
-    rejections += _masked(survey.machine, masked, [*config.layers, *skipped], rejections)
+    skipped, masked = _read_skipped(machine, stack.skipped_folders if stack else [])
+    configs = [layer for layer in layers if layer.kind != "requirements"] + skipped
+    rejections += _masked(machine, masked, configs, rejections)
     return Reading(
-        machine, stack, layers, rules, policy if mender.is_faithful else None, rejections
+        machine, stack, layers + skipped, rules, policy if is_as_meant else None, rejections
     )
 
 
-def _with_entry(machine: Machine, flags: Flags, finding: Finding) -> Finding:
-    """A sandbox that stops start-up leaves no policy to look in, so it is worked out again."""
-    if finding.code != "broken-sandbox":
-        return finding
-    try:
-        stack = load_stack(machine, flags)
-        validate_config(stack.config, flags)
-        requirements = load_requirements(machine, stack.config)
-        sandbox = resolve_sandbox(machine, stack, requirements, flags, never_asks=False)
-    except NoVerdictError:
-        return finding
-    return blame_entry(finding, sandbox)
+def _without_consequences(
+    errors: list[NoVerdictError], layers: list[Layer]
+) -> tuple[list[NoVerdictError], bool]:
+    """The errors that do not follow from an earlier one, and whether the policy is as meant."""
+    lines = {layer.file: layer.text.split("\n") for layer in layers}
+    rejected = {error.reason.location for error in errors if isinstance(error, InvalidError)}
+    own, is_as_meant = [], True
+    for error in errors:
+        follows = not is_as_meant and error.reason.code.startswith(_ABOUT_ABSENCE)
+        is_moot = isinstance(error, UnknownError) and error.reason.location in rejected
+        if not (follows or is_moot):
+            own.append(error)
+        is_as_meant = is_as_meant and not _changes_policy(error.reason, lines)
+    return own, is_as_meant
 
 
-def _read_rules(mender: Mender, folders: list[str]) -> list[Rule]:
-    paths = mender.attempt(partial(rule_file_paths, mender.machine, folders)) or []
-    loaded = (mender.attempt(partial(_rules_in, mender.machine, path)) for path in paths)
-    return [rule for rules in loaded for rule in rules or ()]
-
-
-def _rules_in(machine: Machine, path: str) -> list[Rule]:
-    loaded = parse_rules(machine.read(path) or "", machine.show(path), machine.platform)
-    if loaded.error:
-        raise InvalidError(loaded.error.code, loaded.error.location, **loaded.error.params)
-    return loaded.prefix_rules
+def _changes_policy(reason: Reason, lines: dict[str, list[str]]) -> bool:
+    """`lines` are those of each file that loaded."""
+    file, line = reason.location or Location("")
+    if file.endswith(".rules"):
+        return False
+    # A legacy table is a mistake only together with `--profile`.
+    if not line or file not in lines or reason.code == "config.legacy-table":
+        return True
+    return re.search(_SHAPES_POLICY, lines[file][line - 1]) is not None
 
 
 def _read_skipped(machine: Machine, folders: list[str]) -> tuple[list[Layer], list[NoVerdictError]]:
     """The files that would load if the project were trusted."""
-    mender = Mender(machine)
+    errors: list[NoVerdictError] = []
     layers: list[Layer] = []
     for folder in folders:
-        load = partial(read_layer, mender.machine, "project", child(folder, "config.toml"))
-        layers += mender.attempt(load) or []
-    _read_rules(mender, folders)
-    return layers, mender.errors
+        layers += read_layer(machine, "project", child(folder, "config.toml"), errors.append)
+    read_rule_files(machine, folders, errors.append)
+    return layers, errors
 
 
 def _masked(

@@ -11,6 +11,8 @@ _RUNTIME = ("/bin", "/lib", "/usr/bin", "/usr/lib")
 
 def blame_entry(finding: Finding, sandbox: Sandbox) -> Finding:
     """The model names what the sandbox trips over, which may not be what the reader wrote."""
+    if finding.code != "broken-sandbox":
+        return finding
     key, params = finding.cause
     filesystem = sandbox.filesystem
     if key == "reason.sandbox.below-file":

@@ -89,18 +89,22 @@ def _profiles(layer: Layer) -> Iterator[Finding]:
             if finding := _unusable_path(layer, (*profile, "workspace_roots", root), root):
                 yield finding
         for key, access in _table(layer, *profile, "filesystem").items():
-            path = (*profile, "filesystem", key)
-            if finding := _unusable_path(layer, path, key):
-                yield finding
-            elif key.startswith(":") and key not in SPECIAL_PATHS:
-                yield found("unknown-special-path", layer.locate(*path), name=key)
-            elif key == ":project_roots":
-                yield _renamed(layer, path, key)
-            if access == "none":
-                yield _renamed(layer, path, access)
-            for subpath, inner in _table(layer, *path).items():
-                if inner == "none":
-                    yield _renamed(layer, (*path, subpath), inner)
+            yield from _filesystem_entry(layer, (*profile, "filesystem", key), access)
+
+
+def _filesystem_entry(layer: Layer, path: tuple[str, ...], access: object) -> Iterator[Finding]:
+    key = path[-1]
+    if finding := _unusable_path(layer, path, key):
+        yield finding
+    elif key.startswith(":") and key not in SPECIAL_PATHS:
+        yield found("unknown-special-path", layer.locate(*path), name=key)
+    elif key == ":project_roots":
+        yield _renamed(layer, path, key)
+    if access == "none":
+        yield _renamed(layer, path, "none")
+    for subpath, inner in _table(layer, *path).items():
+        if inner == "none":
+            yield _renamed(layer, (*path, subpath), inner)
 
 
 def _trust_entries(layer: Layer) -> Iterator[Finding]:

@@ -10,3 +10,5 @@ MAX_LINK_HOPS = 40
 MAX_SEARCHED_PATHS = 500_000
 # On top of one step for every two characters of the rules file.
 MAX_STARLARK_STEPS = 200_000
+# In one file's syntax or rules.
+MAX_MISTAKES = 30

@@ -1,9 +1,12 @@
 """Config layers, and how they merge. Each merged value can be traced to its file and line."""
 
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from codex_guide.model.disclosure import shown_name, shown_pattern
+from codex_guide.model.mistakes import Report
 from codex_guide.model.release.schema import (
     ENVIRONMENT,
     MANAGED_NETWORK,
@@ -15,7 +18,7 @@ from codex_guide.model.release.shapes import Shape, mismatches
 from codex_guide.model.syntax.domains import normalize_host
 from codex_guide.model.syntax.toml_file import Table
 from codex_guide.model.syntax.toml_lines import KeyPath, key_lines
-from codex_guide.model.verdict import InvalidError, Location, UnknownError
+from codex_guide.model.verdict import InvalidError, Location, NoVerdictError, UnknownError
 
 
 class Layer(NamedTuple):
@@ -38,6 +41,15 @@ class Layer(NamedTuple):
             path = path[:-1]
         return Location(self.file, lines.get(path, 0))
 
+    def without(self, paths: Sequence[KeyPath]) -> "Layer":
+        """A list goes whole, since its other items would move to other lines' places."""
+        table = deepcopy(self.table)
+        for path in paths:
+            *outer, name = takewhile(lambda key: isinstance(key, str), path)
+            if isinstance(around := dig(table, tuple(outer)), dict):
+                around.pop(name, None)
+        return self._replace(table=table)
+
 
 class Setting(NamedTuple):
     value: Any
@@ -52,16 +64,14 @@ class Layers:
         self.layers = layers
         self.table: Table = {}
         for layer in layers:
-            self.table = merge(self.table, layer.table) if self.table else layer.table
+            self.table = merge(self.table, layer.table)
 
     def get(self, *path: str | int, default: Any = None) -> Any:
-        value = dig(self.table, path) if path[0] in self.table else None
+        value = dig(self.table, path)
         return default if value is None else value
 
     def setters(self, *path: str | int) -> list[Layer]:
         """The layers that set a key, the winner first."""
-        if path[0] not in self.table:
-            return []
         return [layer for layer in reversed(self.layers) if dig(layer.table, path) is not None]
 
     def locate(self, *path: str | int) -> Location | None:
@@ -90,17 +100,37 @@ class Layers:
             else:
                 yield InvalidError("config.unknown-key", place, key=key)
 
-    def validate(self, shape: Shape, strict: bool = False) -> None:
-        for error in self.errors(shape, strict):
-            raise error
+    def validated(self, shape: Shape, report: Report, strict: bool = False) -> "Layers":
+        """These layers, without what does not have the shape."""
+        errors: list[NoVerdictError] = list(self.errors(shape, strict))
         for problem, path, _ in mismatches(self.table, shape):
             if problem == "odd-spelling":
-                raise UnknownError("unmodelled.setting", self.locate(*path), key=dotted(path))
+                errors.append(self._not_covered(path))
+        for error in errors:
+            report(error)
+        return self._pruned(shape) if errors else self
 
-    def require_coverage(self, covered: Shape) -> None:
+    def require_coverage(self, covered: Shape, report: Report) -> None:
         for problem, path, _ in mismatches(self.table, covered):
             if problem != "ignored-key":
-                raise UnknownError("unmodelled.setting", self.locate(*path), key=dotted(path))
+                report(self._not_covered(path))
+
+    def _not_covered(self, path: KeyPath) -> UnknownError:
+        return UnknownError("unmodelled.setting", self.locate(*path), key=dotted(path))
+
+    def _pruned(self, shape: Shape) -> "Layers":
+        layers = []
+        for layer in self.layers:
+            # Another layer may have the key that this one lacks.
+            found = mismatches(layer.table, shape)
+            faults = [m.path for m in found if m.problem not in ("ignored-key", "missing-key")]
+            layers.append(layer.without(faults))
+        pruned = Layers(layers)
+        while lacking := [
+            m.path for m in mismatches(pruned.table, shape) if m.problem == "missing-key"
+        ]:
+            pruned = Layers([layer.without(lacking) for layer in pruned.layers])
+        return pruned
 
 
 def dig(value: Any, path: KeyPath) -> Any:

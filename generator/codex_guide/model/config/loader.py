@@ -4,15 +4,19 @@ Follows config/src/loader/mod.rs.
 """
 
 import re
+from functools import partial
 from typing import NamedTuple
 
+from codex_guide.model.config.environment import check_dotenv
 from codex_guide.model.config.flags import Flags
 from codex_guide.model.config.layers import Layer, Layers, Setting, dotted
 from codex_guide.model.config.trust import active_trust, marked_root, repository_root, trust_level
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, child, is_within, parent
+from codex_guide.model.mistakes import Report, reporting, stop
 from codex_guide.model.release.features import FEATURE_TABLES, FEATURES
 from codex_guide.model.release.schema import CONFIG, IGNORED_IN_PROJECTS
+from codex_guide.model.syntax.recovery import parse_past_mistakes, toml_line
 from codex_guide.model.syntax.toml_file import parse_toml
 from codex_guide.model.verdict import InvalidError, Location
 
@@ -26,14 +30,17 @@ class Stack(NamedTuple):
     skipped_folders: list[str]
 
 
-def read_layer(machine: Machine, kind: str, path: str) -> list[Layer]:
+def read_layer(machine: Machine, kind: str, path: str, report: Report = stop) -> list[Layer]:
     """The file as a layer, or nothing if it is absent."""
-    _require_file(machine, path)
-    text = machine.read(path)
+    file, text = machine.show(path), None
+    with reporting(report):
+        _require_file(machine, path)
+        text = machine.read(path)
     if text is None:
         return []
-    file = machine.show(path)
-    table = parse_toml(text, file)
+    table = parse_past_mistakes(partial(parse_toml, file=file), text, toml_line, report)
+    if table is None:
+        return []
     if kind == "project":
         table = {key: value for key, value in table.items() if key not in IGNORED_IN_PROJECTS}
     return [Layer(kind, file, parent(path), table, text)]
@@ -44,29 +51,30 @@ def _require_file(machine: Machine, path: str) -> None:
         raise InvalidError("config.not-a-file", Location(machine.show(path)))
 
 
-def load_stack(machine: Machine, flags: Flags) -> Stack:
-    """Read and merge the layers. `validate_config` says whether Codex accepts the result."""
+def load_stack(machine: Machine, flags: Flags, report: Report = stop) -> Stack:
+    """Read and merge the layers. `validated_config` says whether Codex accepts the result."""
+    with reporting(report):
+        check_dotenv(machine)
     system, home = machine.system_folder, machine.codex_home
     if machine.env.get("CODEX_HOME") and machine.disk.kind(home) != "folder":
         raise InvalidError("flag.no-folder", Location("CODEX_HOME"), path=machine.show(home))
-    below = read_layer(machine, "system", child(system, "config.toml"))
+    below = read_layer(machine, "system", child(system, "config.toml"), report)
     if not flags.has("--ignore-user-config"):
-        below += _user_layers(machine, flags.value("--profile"))
-    above = [Layer("flags", flag, machine.cwd, table) for flag, table in flags.overrides()]
-    above += read_layer(machine, "managed", machine.managed_config)
+        below += _user_layers(machine, flags.value("--profile"), report)
+    above = []
+    with reporting(report):
+        above = [Layer("flags", flag, machine.cwd, table) for flag, table in flags.overrides()]
+    above += read_layer(machine, "managed", machine.managed_config, report)
 
     # A project has no say in whether its own files load.
-    outside = Layers(below + above)
     repository = repository_root(machine)
-    trusted, skipped = _project_folders(machine, flags, outside, repository)
+    trusted, skipped = _project_folders(machine, flags, Layers(below + above), repository)
     for folder in skipped:
-        _require_file(machine, child(folder, "config.toml"))
-    project = [
-        layer
-        for folder in trusted
-        for layer in read_layer(machine, "project", child(folder, "config.toml"))
-    ]
-    config = Layers(below + project + above) if project else outside
+        with reporting(report):
+            _require_file(machine, child(folder, "config.toml"))
+    for folder in trusted:
+        below += read_layer(machine, "project", child(folder, "config.toml"), report)
+    config = Layers(below + above)
     return Stack(
         config,
         _or_flag(active_trust(machine, config, (machine.cwd, repository)), flags),
@@ -75,37 +83,38 @@ def load_stack(machine: Machine, flags: Flags) -> Stack:
     )
 
 
-def validate_config(config: Layers, flags: Flags) -> None:
-    config.validate(CONFIG, strict=flags.has("--strict-config"))
+def validated_config(config: Layers, flags: Flags, report: Report) -> Layers:
+    config = config.validated(CONFIG, report, strict=flags.has("--strict-config"))
     if config.get("profile") is not None:
-        raise InvalidError("config.legacy-profile", config.locate("profile"))
+        report(InvalidError("config.legacy-profile", config.locate("profile")))
     if config.get("approval_policy") == "untrusted":
-        raise InvalidError("config.retired-untrusted", config.locate("approval_policy"))
+        report(InvalidError("config.retired-untrusted", config.locate("approval_policy")))
+    return config
 
 
-def check_strictly(config: Layers) -> None:
+def check_strictly(config: Layers, report: Report) -> None:
     """What `--strict-config` adds: each file must pass by itself, and features must exist."""
     for layer in config.layers:
         for error in Layers([layer]).errors(CONFIG, strict=True):
             if error.reason.code == "config.unknown-key":
-                raise error
+                report(error)
     for name in config.get("features", default=()):
         if name not in FEATURES and name not in FEATURE_TABLES:
             key = dotted(("features", name))
-            raise InvalidError("config.unknown-key", config.locate("features", name), key=key)
+            report(InvalidError("config.unknown-key", config.locate("features", name), key=key))
 
 
-def _user_layers(machine: Machine, profile: str | None) -> list[Layer]:
-    layers = read_layer(machine, "user", child(machine.codex_home, "config.toml"))
+def _user_layers(machine: Machine, profile: str | None, report: Report) -> list[Layer]:
+    layers = read_layer(machine, "user", child(machine.codex_home, "config.toml"), report)
     if profile is None:
         return layers
     if not re.fullmatch(r"[A-Za-z0-9_-]+", profile):
-        raise InvalidError("flag.malformed", Location("--profile"), flag="--profile")
-    user = Layers(layers)
-    if user.get("profiles", profile) is not None:
-        raise InvalidError("config.legacy-table", user.locate("profiles", profile), name=profile)
+        report(InvalidError("flag.malformed", Location("--profile"), flag="--profile"))
+        return layers
+    if place := Layers(layers).setting("profiles", profile).location:
+        report(InvalidError("config.legacy-table", place, name=profile))
     path = machine.path(f"{profile}.config.toml", machine.codex_home)
-    return layers + read_layer(machine, "profile", path)
+    return layers + read_layer(machine, "profile", path, report)
 
 
 def _project_folders(

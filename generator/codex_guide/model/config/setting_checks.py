@@ -1,7 +1,10 @@
 """Settings that have the right shape, and that Codex still refuses."""
 
+from functools import partial
+
 from codex_guide.model.config.layers import Layers, dotted
 from codex_guide.model.host.machine import Machine
+from codex_guide.model.mistakes import Report, reporting
 from codex_guide.model.release.other_settings import FILE_SETTINGS
 from codex_guide.model.release.schema import CONFIG, ENVIRONMENT, OLD_FILTERS, WORKSPACE_TABLE
 from codex_guide.model.release.tool_settings import TRANSPORT_KEYS
@@ -20,15 +23,34 @@ _GHOST_ALIASES = {
 }
 
 
-def check_other_settings(machine: Machine, config: Layers) -> None:
+def check_other_settings(machine: Machine, config: Layers, report: Report) -> None:
     """Follows core/src/config/mod.rs."""
-    for key in FILE_SETTINGS:
-        for layer in config.setters(key)[:1]:
-            text = machine.read(machine.path(config.get(key), layer.folder))
-            if text is None:
-                raise InvalidError("config.missing-file", config.locate(key), key=key)
-            if not text.strip():
-                raise InvalidError("config.empty-file", config.locate(key), key=key)
+    checks = [
+        *(partial(_check_file, machine, config, key) for key in FILE_SETTINGS),
+        partial(_check_single_keys, config),
+        partial(_check_relative_paths, machine, config),
+        *(partial(_check_filters, Layers([layer])) for layer in config.setters(ENVIRONMENT)),
+        *(partial(_check_provider, config, n) for n in config.get("model_providers", default=())),
+        *(partial(_check_server, config, name) for name in config.get("mcp_servers", default=())),
+    ]
+    for check in checks:
+        with reporting(report):
+            check()
+    chosen, place = config.setting("model_provider", default="openai")
+    if chosen not in (*_RESERVED_PROVIDERS, *_BEDROCK, *config.get("model_providers", default=())):
+        report(UnknownError("unmodelled.provider", place))
+
+
+def _check_file(machine: Machine, config: Layers, key: str) -> None:
+    for layer in config.setters(key)[:1]:
+        text = machine.read(machine.path(config.get(key), layer.folder))
+        if text is None:
+            raise InvalidError("config.missing-file", config.locate(key), key=key)
+        if not text.strip():
+            raise InvalidError("config.empty-file", config.locate(key), key=key)
+
+
+def _check_single_keys(config: Layers) -> None:
     if config.get("experimental_thread_store_endpoint") is not None:
         raise _rejected(config, "experimental_thread_store_endpoint")
     agents = config.get("agents", default={})
@@ -37,16 +59,6 @@ def check_other_settings(machine: Machine, config: Layers) -> None:
     for key, other in _GHOST_ALIASES.items():
         if {key, other} <= config.get("ghost_snapshot", default={}).keys():
             raise _conflict(config, "ghost_snapshot", key, other=other)
-    _check_relative_paths(machine, config)
-    for layer in config.setters(ENVIRONMENT):
-        _check_filters(Layers([layer]))
-    for name in config.get("model_providers", default=()):
-        _check_provider(config, name)
-    for name in config.get("mcp_servers", default=()):
-        _check_server(config, name)
-    chosen, place = config.setting("model_provider", default="openai")
-    if chosen not in (*_RESERVED_PROVIDERS, *_BEDROCK, *config.get("model_providers", default=())):
-        raise UnknownError("unmodelled.provider", place)
 
 
 def _check_relative_paths(machine: Machine, config: Layers) -> None:

@@ -16,7 +16,6 @@ from codex_guide.model.verdict import Reason, UnknownError, Verdict, because
 
 _SHOWN_SEGMENT_LENGTH = 200
 _SHOWN_DELETIONS = 5
-_ONE_PLAIN_SEGMENT = Segments("", [Segment([], None, is_dangerous=False)], None)
 
 
 def decide_command(trace: Trace, action: Action) -> Verdict:
@@ -29,9 +28,7 @@ def decide_command(trace: Trace, action: Action) -> Verdict:
     if changes := patch_in_command(policy.machine, action.command):
         trace.add(because("patch.in-command"))
         return decide_patch(trace, changes)
-    # Without rules, how the script of a file or network action splits makes no difference.
-    needs_reading = action.op == "run" or policy.rules.prefix_rules
-    found = find_segments(policy, action) if needs_reading else _ONE_PLAIN_SEGMENT
+    found = find_segments(policy, action)
     _explain_rules(trace, found, action)
     rules = [segment.rule for segment in found.segments if segment.rule]
     decisions = {rule.decision for rule in rules}

@@ -50,13 +50,11 @@ class MemoryDisk:
         return listings
 
     def kind(self, path: str) -> Kind | None:
-        path = self.real(path) if self._links else path
+        path = self.real(path)
         return "folder" if path in self._folders else "file" if path in self._texts else None
 
     def is_link(self, path: str) -> bool:
-        return bool(self._links) and (
-            child(self.real(parent(path)), path.rpartition("/")[2]) in self._links
-        )
+        return child(self.real(parent(path)), path.rpartition("/")[2]) in self._links
 
     def real(self, path: str) -> str:
         if not self._links:

@@ -11,6 +11,7 @@ from codex_guide.model.config.layers import Layers, dig, dotted
 from codex_guide.model.config.loader import Stack
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import child
+from codex_guide.model.mistakes import Report
 from codex_guide.model.policy.requirements import feature
 from codex_guide.model.release.tool_settings import HOOK_EVENTS, HOOK_TYPES
 from codex_guide.model.verdict import InvalidError, Location, UnknownError
@@ -22,13 +23,13 @@ _PLAIN_MATCHER = r"[\w|^$-]*|\.?\*"
 
 
 def deciding_hooks(
-    machine: Machine, stack: Stack, requirements: Layers, flags: Flags
+    machine: Machine, stack: Stack, requirements: Layers, flags: Flags, report: Report
 ) -> dict[str, Location | None]:
     """For each event that can block, rewrite or approve an action: where a hook for it is."""
     layers = [*stack.config.layers, *requirements.layers]
     if feature(stack.config, requirements, "hooks", "codex_hooks").value is False:
         return {}
-    _require_loadable(requirements)
+    _require_loadable(requirements, report)
     if flags.has("--dangerously-bypass-hook-trust"):
         # Plugins bring hooks too, and the model does not read plugins.
         return dict.fromkeys(_DECIDING_EVENTS, Location("--dangerously-bypass-hook-trust"))
@@ -46,12 +47,12 @@ def deciding_hooks(
     return found
 
 
-def check_hook_keys(layers: Layers) -> None:
+def check_hook_keys(layers: Layers, report: Report) -> None:
     for path, hook in _hooks(layers):
         for key in HOOK_TYPES[hook["type"]]:
             if not isinstance(hook.get(key), str):
                 place = layers.locate(*path)
-                raise InvalidError("config.missing-key", place, key=dotted(path), expected=key)
+                report(InvalidError("config.missing-key", place, key=dotted(path), expected=key))
 
 
 def _hooks(layers: Layers) -> list[tuple[tuple[str | int, ...], dict[str, str]]]:
@@ -64,10 +65,10 @@ def _hooks(layers: Layers) -> list[tuple[tuple[str | int, ...], dict[str, str]]]
     ]
 
 
-def _require_loadable(layers: Layers) -> None:
+def _require_loadable(layers: Layers, report: Report) -> None:
     """Codex does not start if it has to skip a required hook. Only plain ones are known to load."""
     for path, hook in _hooks(layers):
         matcher = layers.get(*path[:3], "matcher", default="")
-        is_plain = hook["type"] == "command" and hook["command"].strip()
+        is_plain = hook["type"] == "command" and str(hook.get("command", "")).strip()
         if not (is_plain and re.fullmatch(_PLAIN_MATCHER, matcher)):
-            raise UnknownError("unmodelled.setting", layers.locate(*path), key=dotted(path))
+            report(UnknownError("unmodelled.setting", layers.locate(*path), key=dotted(path)))

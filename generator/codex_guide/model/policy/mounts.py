@@ -4,8 +4,7 @@ They mostly give "the most specific entry wins". Where they do not, the mounts a
 Follows `create_filesystem_args` in linux-sandbox/src/bwrap.rs.
 """
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from codex_guide.model.config.layers import Setting
@@ -46,13 +45,10 @@ class Mounts:
             for entry in filesystem.writable_roots()
             if self._disk.kind(entry.path)
         }
+        self._above_roots = {above for root in self._roots for above in ancestors(root)}
         self._check_helper(landlock)
         self._check_globs()
         self._mount_all()
-
-    @cached_property
-    def _above_roots(self) -> set[str]:
-        return {above for root in self._roots for above in ancestors(root)}
 
     def _check_helper(self, landlock: Setting) -> None:
         """What stops Codex's sandbox helper before it mounts anything.
@@ -119,35 +115,29 @@ class Mounts:
         return None
 
     def _mount_all(self) -> None:
-        limits = [entry for entry in self._filesystem.entries.values() if entry.access != "write"]
-        limits.sort(key=lambda entry: entry.path.rstrip("/").count("/"))
+        """A later mount hides an earlier one."""
+        entries = sorted(self._filesystem.entries.values(), key=lambda entry: _depth(entry.path))
+        limits = [entry for entry in entries if entry.access != "write"]
         inside: dict[str, list[Entry]] = {root: [] for root in self._roots}
-        outside = []
+        outside: list[Entry] = []
         for entry in limits:
-            homes = self._roots_around(entry.path) if self._roots else ()
-            for root in homes:
+            roots = self._roots_around(entry.path)
+            for root in roots:
                 inside[root].append(entry)
             if entry.access == "read":
                 self._mount(self._disk.real(entry.path), entry)
-            elif not homes and entry.path != "/":
+            elif not roots and entry.path != "/":
                 outside.append(entry)
-        for entry in outside:
-            if entry.path in self._above_roots:
-                self._restrict(entry)
-        for root in sorted(self._roots, key=lambda path: path.rstrip("/").count("/")):
+        self._restrict_all(entry for entry in outside if entry.path in self._above_roots)
+        for root in sorted(self._roots, key=_depth):
             self._mount(root, self._roots[root]._replace(path=root))
-            is_simple = root == self._roots[root].path and self._disk.kind(root) == "folder"
-            for entry in self._protected(root):
-                # Directly under a fresh mount, only a link can get in the way.
-                if is_simple and not self._disk.is_link(entry.path):
-                    self._mount(entry.path, entry)
-                else:
-                    self._restrict(entry)
-            for entry in sorted(inside[root], key=_is_denial):
-                self._restrict(entry)
-        for entry in outside:
-            if entry.path not in self._above_roots:
-                self._restrict(entry)
+            self._restrict_all(self._protected(root))
+            self._restrict_all(sorted(inside[root], key=_is_denial))
+        self._restrict_all(entry for entry in outside if entry.path not in self._above_roots)
+
+    def _restrict_all(self, entries: Iterable[Entry]) -> None:
+        for entry in entries:
+            self._restrict(entry)
 
     def _roots_around(self, path: str) -> set[str]:
         return {real for real in map(self._disk.real, ancestors(path)) if real in self._roots}
@@ -190,7 +180,8 @@ class Mounts:
         if self._disk.kind(parent(missing)) == "file":
             self._fail(because("sandbox.below-file", entry.location, path=parent(missing)))
         elif cover and cover.entry.access != "write" and not is_folder:
-            self.failure_looks_denied &= bool(self.mount_failure) or not cover.is_placeholder
+            if cover.is_placeholder and not self.mount_failure:
+                self.failure_looks_denied = False
             if entry.origin == "protected":
                 self._fail(because("sandbox.absent-root", entry.location, path=parent(real)))
             self._clash(entry, cover.entry)
@@ -205,6 +196,10 @@ class Mounts:
 
     def _fail(self, reason: Reason) -> None:
         self.mount_failure = self.mount_failure or reason
+
+
+def _depth(path: str) -> int:
+    return path.rstrip("/").count("/")
 
 
 def _is_denial(entry: Entry) -> bool:

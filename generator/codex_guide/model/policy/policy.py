@@ -2,17 +2,18 @@
 
 from typing import NamedTuple
 
-from codex_guide.model.config.environment import check_dotenv
 from codex_guide.model.config.flags import Flags
 from codex_guide.model.config.layers import Layers, Setting
-from codex_guide.model.config.loader import Stack, check_strictly, load_stack, validate_config
+from codex_guide.model.config.loader import Stack, check_strictly, load_stack, validated_config
 from codex_guide.model.config.setting_checks import check_login, check_mxc, check_other_settings
 from codex_guide.model.host.machine import Machine
+from codex_guide.model.mistakes import Report, reporting, stop
 from codex_guide.model.policy.approvals import Approvals, resolve_approvals
 from codex_guide.model.policy.hooks import check_hook_keys, deciding_hooks
 from codex_guide.model.policy.proxy import Proxy, resolve_proxy
 from codex_guide.model.policy.requirements import feature, load_requirements
-from codex_guide.model.policy.rule_files import RuleSet, load_rules
+from codex_guide.model.policy.rule_files import load_rules
+from codex_guide.model.policy.rules import RuleSet
 from codex_guide.model.policy.sandbox import Sandbox, resolve_sandbox, windows_backend
 from codex_guide.model.policy.startup import check_client, check_instructions_load
 from codex_guide.model.release.coverage import COVERED_CONFIG
@@ -54,31 +55,46 @@ def enter_folder(machine: Machine, flags: Flags) -> Machine:
 def load_policy(machine: Machine, flags: Flags) -> Policy:
     """Raises `InvalidError` where Codex would not start, and `UnknownError` past our coverage."""
     machine = enter_folder(machine, flags)
-    check_dotenv(machine)
-    stack = load_stack(machine, flags)
-    validate_config(stack.config, flags)
-    check_other_settings(machine, stack.config)
-    stack.config.require_coverage(COVERED_CONFIG)
-    requirements = load_requirements(machine, stack.config)
-    check_login(stack.config, requirements)
-    check_mxc(stack.config, requirements)
-    check_hook_keys(stack.config)
-    check_hook_keys(requirements)
+    return resolve_policy(machine, flags, load_stack(machine, flags))
+
+
+def resolve_policy(machine: Machine, flags: Flags, stack: Stack, report: Report = stop) -> Policy:
+    """Also raises where a mistake leaves no sandbox or proxy to go on with."""
+    stack, requirements = _checked_settings(machine, flags, stack, report)
     approvals = resolve_approvals(stack, requirements, flags)
-    sandbox = resolve_sandbox(machine, stack, requirements, flags, approvals.name == "never")
-    rules = load_rules(machine, stack.rule_folders, requirements)
+    never_asks = approvals.name == "never"
+    sandbox = resolve_sandbox(machine, stack, requirements, flags, never_asks, report)
+    rules = load_rules(machine, stack.rule_folders, requirements, report)
     if rules.error and flags.client == "exec":
         raise InvalidError(rules.error.code, rules.error.location, **rules.error.params)
-    proxy = resolve_proxy(stack.config, requirements, sandbox, rules.network_rules)
-    if plain := flags.without_sandbox_choice():
-        _load_without_flags(machine, stack, requirements, plain)
-    check_client(machine, flags, stack, sandbox)
-    hooks = deciding_hooks(machine, stack, requirements, flags)
+    proxy = resolve_proxy(stack.config, requirements, sandbox, rules.network_rules, report)
+    with reporting(report):
+        if plain := flags.without_sandbox_choice():
+            _load_without_flags(machine, stack, requirements, plain)
+        check_client(machine, flags, stack, sandbox)
+    hooks = deciding_hooks(machine, stack, requirements, flags, report)
     policy = Policy(machine, flags, stack, requirements, approvals, sandbox, rules, proxy, hooks)
-    check_instructions_load(machine, stack, sandbox.patch_filesystem, policy.landlock)
+    with reporting(report):
+        check_instructions_load(machine, stack, sandbox.patch_filesystem, policy.landlock)
     if flags.has("--strict-config"):
-        check_strictly(stack.config)
+        check_strictly(stack.config, report)
     return policy
+
+
+def _checked_settings(
+    machine: Machine, flags: Flags, stack: Stack, report: Report
+) -> tuple[Stack, Layers]:
+    """The config and the requirements, without the values that have the wrong shape."""
+    config = validated_config(stack.config, flags, report)
+    check_other_settings(machine, config, report)
+    config.require_coverage(COVERED_CONFIG, report)
+    requirements = load_requirements(machine, config, report)
+    for check in (check_login, check_mxc):
+        with reporting(report):
+            check(config, requirements)
+    check_hook_keys(config, report)
+    check_hook_keys(requirements, report)
+    return stack._replace(config=config), requirements
 
 
 def _load_without_flags(machine: Machine, stack: Stack, requirements: Layers, plain: Flags) -> None:

@@ -7,9 +7,10 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from codex_guide.model.config.layers import Layer, Layers, dig, merge
+from codex_guide.model.config.layers import Layer, Layers, Setting, dig, merge
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.limits import MAX_NESTING
+from codex_guide.model.mistakes import Report, reporting, stop
 from codex_guide.model.policy.filesystem import Entry, FileSystem
 from codex_guide.model.syntax.toml_file import Table
 from codex_guide.model.syntax.wildcards import has_glob
@@ -32,6 +33,7 @@ BUILT_IN_ENTRIES: dict[str, Table] = {
 }
 WORKSPACE_ROOTS = (":workspace_roots", ":project_roots")
 SPECIAL_PATHS = (":root", ":minimal", ":tmpdir", ":slash_tmp", *WORKSPACE_ROOTS)
+_SCAN_DEPTH = "glob_scan_max_depth"
 _PATTERN_SYNTAX = re.compile(r"[*?\[\]{}\\]")
 # What `:minimal` opens on Linux (linux-sandbox/src/bwrap.rs).
 _RUNTIME_FOLDERS = ("/bin", "/sbin", "/usr", "/etc", "/lib", "/lib64", "/nix/store")
@@ -56,69 +58,88 @@ class Profile(NamedTuple):
         return None
 
 
-def profile_definitions(config: Layers, requirements: Layers) -> Layers:
+def profile_definitions(config: Layers, requirements: Layers, report: Report = stop) -> Layers:
     """The `[permissions]` tables of config and requirements together."""
     layers: list[Layer] = [layer for layer in config.layers if "permissions" in layer.table]
     for layer in requirements.setters("permissions"):
         managed = {k: v for k, v in layer.table["permissions"].items() if k != "filesystem"}
         for name in managed:
             if config.get("permissions", name) is not None:
-                raise InvalidError("profile.clash", config.locate("permissions", name), name=name)
+                report(InvalidError("profile.clash", config.locate("permissions", name), name=name))
         layers.append(layer._replace(table={"permissions": managed}))
     definitions = Layers(layers)
     for name in definitions.get("permissions", default=()):
         if name.startswith(":"):
             place = definitions.locate("permissions", name)
-            raise InvalidError("profile.reserved", place, name=name)
+            report(InvalidError("profile.reserved", place, name=name))
     return definitions
 
 
-def resolve_profile(definitions: Layers, name: str, place: Location | None) -> Profile:
+def resolve_profile(definitions: Layers, chosen: Setting, report: Report) -> Profile:
     names: list[str] = []
     table: Table = {}
-    while True:
-        if name in names:
-            raise InvalidError("profile.cycle", place, name=name)
-        if len(names) > MAX_NESTING:
-            raise UnknownError("limit.nesting", place, limit=str(MAX_NESTING))
-        names.append(name)
-        own = definitions.get("permissions", name)
-        if name in BUILT_IN_ENTRIES:
-            own = {"filesystem": BUILT_IN_ENTRIES[name]}
-        elif name in BUILT_INS:
-            raise InvalidError("profile.extends-full-access", place)
-        elif own is None:
-            raise InvalidError("profile.undefined", place, name=name)
-        table = merge(own, table, ("permissions", name))
-        if "extends" not in own:
-            return Profile(table, tuple(names), definitions)
-        name, place = own["extends"], definitions.locate("permissions", name, "extends")
+    name, place = chosen
+    with reporting(report):
+        while name is not None:
+            own = _definition(definitions, name, place, descendants=names)
+            names.append(name)
+            table = merge(own, table, ("permissions", name))
+            name, place = definitions.setting("permissions", name, "extends")
+    return Profile(table, tuple(names), definitions)
 
 
-def compile_filesystem(machine: Machine, profile: Profile, roots: list[Entry]) -> FileSystem:
+def _definition(
+    definitions: Layers, name: str, place: Location | None, descendants: list[str]
+) -> Table:
+    if name in descendants:
+        raise InvalidError("profile.cycle", place, name=name)
+    if len(descendants) > MAX_NESTING:
+        raise UnknownError("limit.nesting", place, limit=str(MAX_NESTING))
+    if name in BUILT_IN_ENTRIES:
+        return {"filesystem": BUILT_IN_ENTRIES[name]}
+    if name in BUILT_INS:
+        raise InvalidError("profile.extends-full-access", place)
+    own: Table | None = definitions.get("permissions", name)
+    if own is None:
+        raise InvalidError("profile.undefined", place, name=name)
+    return own
+
+
+def compile_filesystem(
+    machine: Machine, profile: Profile, roots: list[Entry], report: Report = stop
+) -> FileSystem:
     """`roots` are the workspace roots; their `access` is not read."""
-    table = dict(profile.get("filesystem", default={}))
-    depth = table.pop("glob_scan_max_depth", None)
+    depth = profile.get("filesystem", _SCAN_DEPTH)
     if depth is not None and depth < 1:
-        raise InvalidError(
-            "profile.scan-depth", profile.locate("filesystem", "glob_scan_max_depth")
-        )
+        report(InvalidError("profile.scan-depth", profile.locate("filesystem", _SCAN_DEPTH)))
     entries: list[Entry] = []
     globs: list[Entry] = []
     idle_denials: list[Entry] = []
-    for key, value in table.items():
-        for subpath, word in value.items() if isinstance(value, dict) else [(".", value)]:
-            place = profile.locate("filesystem", key, *([subpath] if word is not value else []))
-            access = "deny" if word == "none" else word
-            is_glob = access == "deny" and has_glob(key if word is value else subpath)
-            written = Entry(key, access, place)
+    for written, subpath, last_key in _as_written(profile):
+        with reporting(report):
             found = list(_entries(machine, roots, written, subpath))
+            is_glob = written.access == "deny" and has_glob(last_key)
             for entry in found:
-                is_pattern = is_glob and entry.origin != "odd-root"
-                (globs if is_pattern else entries).append(entry)
-            if access == "deny" and not found:
+                (globs if is_glob and entry.origin != "odd-root" else entries).append(entry)
+            if written.access == "deny" and not found:
                 idle_denials.append(written)
     return FileSystem(entries, globs, depth, idle_denials)
+
+
+def _as_written(profile: Profile) -> Iterator[tuple[Entry, str, str]]:
+    """Each line of the `filesystem` table: its entry, its subpath, and the key before the `=`."""
+    for key, value in profile.get("filesystem", default={}).items():
+        if isinstance(value, dict):
+            for subpath, word in value.items():
+                place = profile.locate("filesystem", key, subpath)
+                yield Entry(key, _access(word), place), subpath, subpath
+        elif key != _SCAN_DEPTH:
+            place = profile.locate("filesystem", key)
+            yield Entry(key, _access(value), place), ".", key
+
+
+def _access(word: str) -> str:
+    return "deny" if word == "none" else word
 
 
 def _entries(machine: Machine, roots: list[Entry], written: Entry, subpath: str) -> Iterator[Entry]:

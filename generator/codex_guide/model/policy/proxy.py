@@ -10,19 +10,16 @@ from typing import NamedTuple
 from codex_guide.model.config.layers import Layers, Setting
 from codex_guide.model.disclosure import shown_pattern
 from codex_guide.model.limits import MAX_PATH_LENGTH
+from codex_guide.model.mistakes import Report
 from codex_guide.model.policy.profiles import Profile
+from codex_guide.model.policy.rules import DomainRule
 from codex_guide.model.policy.sandbox import Sandbox
 from codex_guide.model.release.schema import MANAGED_NETWORK, PROXY
 from codex_guide.model.scenario import HOST_ADDRESSES
 from codex_guide.model.syntax import domains
 from codex_guide.model.verdict import InvalidError, Location, Reason, UnknownError, because
 
-
-class DomainRule(NamedTuple):
-    pattern: str
-    # `allow`, `deny` or `review`.
-    decision: str
-    location: Location | None
+_ABSOLUTE = re.compile(r"[/\\]|\w:")
 
 
 class Proxy(NamedTuple):
@@ -92,7 +89,11 @@ class _Draft(NamedTuple):
 
 
 def resolve_proxy(
-    config: Layers, requirements: Layers, sandbox: Sandbox, from_rules: list[DomainRule]
+    config: Layers,
+    requirements: Layers,
+    sandbox: Sandbox,
+    from_rules: list[DomainRule],
+    report: Report,
 ) -> Proxy | None:
     """The proxy, if commands go through one."""
     # Codex sets the proxy up before it falls back to read-only, and then keeps it.
@@ -105,16 +106,19 @@ def resolve_proxy(
     only_managed = requirements.get(MANAGED_NETWORK, "managed_allowed_domains_only", default=False)
     if is_managed:
         draft = _with_requirements(draft, requirements, only_managed)
+        _refuse_everything(_managed_rules(requirements), "allow", report)
     if draft.enabled.value or is_managed:
-        _refuse_everything(draft.rules, "deny")
+        _refuse_everything(draft.rules, "deny", report)
     if not draft.enabled.value:
         return None
 
     rules = draft.rules
     if not _breaks_requirements(from_rules, requirements, only_managed):
         rules = _with_network_rules(rules, from_rules)
-    _check_patterns(rules)
-    _check_sockets(config, wanted.profile, requirements)
+    _check_patterns(rules, report)
+    for path, place in _allowed_sockets(config, wanted.profile, requirements):
+        if not _ABSOLUTE.match(path):
+            report(InvalidError("config.rejected", place, key="unix_sockets"))
     if sandbox.is_off:
         return None
     asks = is_managed and not only_managed
@@ -144,7 +148,6 @@ def _with_feature_table(draft: _Draft, config: Layers) -> _Draft:
 
 def _with_requirements(draft: _Draft, requirements: Layers, only_managed: bool) -> _Draft:
     managed = _managed_rules(requirements)
-    _refuse_everything(managed, "allow")
     own = [rule for rule in draft.rules if rule.decision == "deny" or not only_managed]
     local = requirements.setting(MANAGED_NETWORK, "allow_local_binding")
     return draft._replace(
@@ -160,27 +163,22 @@ def _with_network_rules(rules: list[DomainRule], from_files: list[DomainRule]) -
     return kept + _overlay([], from_files)
 
 
-def _refuse_everything(rules: list[DomainRule], decision: str) -> None:
+def _refuse_everything(rules: list[DomainRule], decision: str, report: Report) -> None:
     for rule in rules:
         if rule.decision != decision or not domains.matches_everything(rule.pattern):
             continue
         if decision == "allow":
-            raise InvalidError("requirements.allow-all", rule.location)
-        raise InvalidError("domain.deny-all", rule.location)
+            report(InvalidError("requirements.allow-all", rule.location))
+        else:
+            report(InvalidError("domain.deny-all", rule.location))
 
 
-def _check_patterns(rules: list[DomainRule]) -> None:
+def _check_patterns(rules: list[DomainRule], report: Report) -> None:
     for rule in rules:
         if len(rule.pattern) > MAX_PATH_LENGTH:
-            raise UnknownError("limit.length", rule.location, limit=str(MAX_PATH_LENGTH))
-        if not domains.is_valid_pattern(rule.pattern):
-            raise InvalidError("domain.bad-pattern", rule.location)
-
-
-def _check_sockets(config: Layers, profile: Profile, requirements: Layers) -> None:
-    for path, place in _allowed_sockets(config, profile, requirements):
-        if not re.match(r"[/\\]|\w:", path):
-            raise InvalidError("config.rejected", place, key="unix_sockets")
+            report(UnknownError("limit.length", rule.location, limit=str(MAX_PATH_LENGTH)))
+        elif not domains.is_valid_pattern(rule.pattern):
+            report(InvalidError("domain.bad-pattern", rule.location))
 
 
 def _allowed_sockets(

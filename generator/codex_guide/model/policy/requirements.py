@@ -9,6 +9,7 @@ from codex_guide.model.config.layers import Layer, Layers, Setting
 from codex_guide.model.config.loader import read_layer
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, child
+from codex_guide.model.mistakes import Report
 from codex_guide.model.policy.filesystem import Entry, FileSystem
 from codex_guide.model.release.coverage import COVERED_REQUIREMENTS
 from codex_guide.model.release.schema import ALIASES, MANAGED_NETWORK, REQUIREMENTS, TABLE_ALIASES
@@ -24,34 +25,41 @@ _NEVER_EMPTY = (
 _OPTIONAL_GRANULAR = {"request_permissions": False, "skill_approval": False}
 
 
-def load_requirements(machine: Machine, config: Layers) -> Layers:
-    layers = read_layer(machine, "requirements", child(machine.system_folder, "requirements.toml"))
+def read_requirements(machine: Machine, report: Report) -> list[Layer]:
+    path = child(machine.system_folder, "requirements.toml")
+    return read_layer(machine, "requirements", path, report)
+
+
+def load_requirements(machine: Machine, config: Layers, report: Report) -> Layers:
+    layers = read_requirements(machine, report)
     layers += [_as_requirements(layer) for layer in config.layers if layer.kind == "managed"]
-    if not layers:
-        return Layers(layers)
-    as_written = Layers(layers)
-    as_written.validate(REQUIREMENTS)
-    as_written.require_coverage(COVERED_REQUIREMENTS)
-    requirements = Layers([_without_aliases(layer) for layer in layers])
+    as_written = Layers(layers).validated(REQUIREMENTS, report)
+    as_written.require_coverage(COVERED_REQUIREMENTS, report)
+    requirements = Layers([_without_aliases(layer, report) for layer in as_written.layers])
     for key in _NEVER_EMPTY:
-        if requirements.get(*key.split(".")) == []:
-            raise InvalidError("requirements.empty", requirements.locate(*key.split(".")), key=key)
+        listed, place = requirements.setting(*key.split("."))
+        if listed == []:
+            report(InvalidError("requirements.empty", place, key=key))
     for key in ("description", "extends", "workspace_roots", "filesystem", "network"):
         if place := requirements.setting("permissions", "filesystem", key).location:
-            raise InvalidError("config.unknown-key", place, key=f"permissions.filesystem.{key}")
+            report(InvalidError("config.unknown-key", place, key=f"permissions.filesystem.{key}"))
     place = requirements.setting(MANAGED_NETWORK, "allow_unix_sockets").location
     if place and requirements.get(MANAGED_NETWORK, "unix_sockets") is not None:
-        raise InvalidError("config.conflict", place, key="allow_unix_sockets", other="unix_sockets")
+        report(
+            InvalidError("config.conflict", place, key="allow_unix_sockets", other="unix_sockets")
+        )
     modes = requirements.setting("allowed_sandbox_modes", default=["read-only"])
     if "read-only" not in modes.value:
-        raise InvalidError("requirements.no-read-only", modes.location)
+        report(InvalidError("requirements.no-read-only", modes.location))
     return requirements
 
 
-def _without_aliases(layer: Layer) -> Layer:
+def _without_aliases(layer: Layer, report: Report) -> Layer:
     for alias, name in TABLE_ALIASES.items():
         if alias in layer.table and name in layer.table:
-            raise InvalidError("requirements.two-names", layer.locate(alias), key=alias, other=name)
+            report(
+                InvalidError("requirements.two-names", layer.locate(alias), key=alias, other=name)
+            )
     table = {TABLE_ALIASES.get(key, key): value for key, value in layer.table.items()}
     return layer._replace(table=table)
 

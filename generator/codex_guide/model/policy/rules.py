@@ -1,9 +1,9 @@
-"""Prefix rules."""
+"""Rules about commands and about hosts."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from codex_guide.model.verdict import Location
+from codex_guide.model.verdict import Location, Reason
 
 # Weakest first. The strictest matching rule wins, whatever its length or place
 # (execpolicy/src/policy.rs).
@@ -24,6 +24,24 @@ class Rule(NamedTuple):
 
     def __str__(self) -> str:
         return " ".join("|".join(options) for options in self.pattern)
+
+
+class DomainRule(NamedTuple):
+    pattern: str
+    # `allow`, `deny` or `review`.
+    decision: str
+    location: Location | None
+
+
+class RuleSet(NamedTuple):
+    prefix_rules: list[Rule]
+    network_rules: list[DomainRule]
+    # Program name → the only paths that its rules cover.
+    executables: dict[str, list[str]]
+    # The mistake that made Codex drop every rules file.
+    error: Reason | None = None
+    # The broad allow rules that Codex deletes at its first start.
+    deleted: tuple[Location, ...] = ()
 
 
 def strictest(rules: Iterable[Rule]) -> Rule | None:

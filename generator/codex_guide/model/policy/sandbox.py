@@ -14,6 +14,7 @@ from codex_guide.model.config.loader import Stack
 from codex_guide.model.config.trust import git_pointer
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import child
+from codex_guide.model.mistakes import Report, stop
 from codex_guide.model.policy.filesystem import Entry, FileSystem
 from codex_guide.model.policy.profiles import (
     BUILT_IN_ENTRIES,
@@ -52,7 +53,7 @@ class Sandbox(NamedTuple):
 
     @property
     def is_off(self) -> bool:
-        return bool(self.choice.value == (":" if self.is_profile else "") + FULL_ACCESS)
+        return bool(self.choice.value == (f":{FULL_ACCESS}" if self.is_profile else FULL_ACCESS))
 
     @property
     def uses_workspace_table(self) -> bool:
@@ -78,13 +79,18 @@ def windows_backend(machine: Machine, config: Layers, requirements: Layers) -> s
 
 
 def resolve_sandbox(
-    machine: Machine, stack: Stack, requirements: Layers, flags: Flags, never_asks: bool
+    machine: Machine,
+    stack: Stack,
+    requirements: Layers,
+    flags: Flags,
+    never_asks: bool,
+    report: Report = stop,
 ) -> Sandbox:
-    builder = _Builder(machine, stack, requirements, flags)
+    builder = _Builder(machine, stack, requirements, flags, report)
     wanted = builder.wanted()
     limit = _broken_limit(requirements, wanted.mode, machine.host_name)
     if limit and wanted.mode == FULL_ACCESS and never_asks:
-        raise InvalidError("requirements.full-access-never", limit)
+        report(InvalidError("requirements.full-access-never", limit))
     own = builder.finish(wanted, limit)
     for_commands = as_commands_see_it(machine, stack.config)
     if for_commands is machine:
@@ -103,10 +109,11 @@ class _Builder(NamedTuple):
     stack: Stack
     requirements: Layers
     flags: Flags
+    report: Report
 
     def wanted(self) -> Sandbox:
         config = self.stack.config
-        definitions = profile_definitions(config, self.requirements)
+        definitions = profile_definitions(config, self.requirements, self.report)
         name = config.setting("default_permissions")
         if self.requirements.get("allowed_permission_profiles") is not None:
             used = _permitted_profile(self.requirements, definitions, name)
@@ -202,7 +209,7 @@ class _Builder(NamedTuple):
         if BUILT_INS.get(name.value) == FULL_ACCESS:
             unconfined = self.from_mode(Setting(FULL_ACCESS, name.location), notes)
             return unconfined._replace(choice=name, is_profile=True)
-        profile = resolve_profile(definitions, name.value, name.location)
+        profile = resolve_profile(definitions, name, self.report)
         roots = self._runtime_roots()
         for text, is_enabled in profile.get("workspace_roots", default={}).items():
             if is_enabled:
@@ -211,7 +218,7 @@ class _Builder(NamedTuple):
         network = Setting(
             profile.get("network", "enabled", default=False), profile.locate("network", "enabled")
         )
-        filesystem = compile_filesystem(self.machine, profile, roots)
+        filesystem = compile_filesystem(self.machine, profile, roots, self.report)
         return Sandbox(name, True, filesystem, network, profile, notes)
 
     def _runtime_roots(self) -> list[Entry]:

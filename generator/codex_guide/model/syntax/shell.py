@@ -15,6 +15,7 @@ _JOINER = re.compile(r"&&|\|\||\|&?")
 # Spellings that the grammar reads otherwise than the shell does.
 _ODD_NAME = re.compile(r"[\w.,:/+-]*[@%=#]|[-+]$|\[.|[{}\]]")
 _ODD_ARGUMENT = re.compile(r"=[=~]|\\\s|-?\w*\d[<>#]")
+_NUMBER = re.compile(r"-?(0x)?\d+")
 _CLOSERS = ("then", "elif", "else", "fi", "do", "done", "esac", "}")
 # The grammar gives these a node of their own, so they never count as commands.
 _DECLARATIONS = ("export", "declare", "typeset", "readonly", "local", "unset", "unsetenv")
@@ -150,13 +151,20 @@ class _Reader(WordReader):
             self._block("do")
             self._block("done")
         else:
-            self._skip_blanks()
-            self._expanded_until("))") if self._sees("((") else self._words()
-            self._skip_blanks()
-            self.at += self._sees(";")
-            self._skip_lines()
-            self._expect("do")
-            self._block("done")
+            self._for()
+
+    def _for(self) -> None:
+        self._skip_blanks()
+        if self._sees("(("):
+            self._expanded_until("))")
+        else:
+            self._words()
+        self._skip_blanks()
+        if self._sees(";"):
+            self.at += 1
+        self._skip_lines()
+        self._expect("do")
+        self._block("done")
 
     def _if(self) -> None:
         keyword = "elif"
@@ -198,22 +206,15 @@ class _Reader(WordReader):
             self._skip_blanks()
 
     def _simple_command(self) -> None:
-        began = self.at
+        """simple_command: (redirect | assignment)* (name argument* | name `()` body)?"""
+        start = self.at
         while self._redirect() or self._assignment():
             self._skip_blanks()
         if not self._at_word():
-            if self.at == began:
+            if self.at == start:
                 raise GiveUpError
             return
-        start = self.at
-        name = self._word()
-        spelt = self.text[start : self.at]
-        if _ODD_NAME.match(spelt) or (spelt == "[" and " ]" not in self.text):
-            raise GiveUpError
-        if spelt in _DECLARATIONS:
-            self.obstruct("assignment", start, self.at)
-        elif name != spelt or re.fullmatch(r"-?(0x)?\d+", spelt):
-            self.obstruct("quoting", start, self.at)
+        name, spelt = self._command_name()
         self._skip_blanks()
         if self._sees("("):
             self._function_body()
@@ -221,15 +222,33 @@ class _Reader(WordReader):
         words = [name or ""]
         if name is not None and spelt not in _DECLARATIONS:
             self.commands.append(words)
+        self._arguments(spelt, words)
+
+    def _command_name(self) -> tuple[str | None, str]:
+        """The name, which is None if it would be expanded, and how it is spelt."""
+        start = self.at
+        name = self._word()
+        spelt = self.text[start : self.at]
+        is_unclosed_test = spelt == "[" and " ]" not in self.text
+        if _ODD_NAME.match(spelt) or is_unclosed_test:
+            raise GiveUpError
+        if spelt in _DECLARATIONS:
+            self.obstruct("assignment", start, self.at)
+        elif name != spelt or _NUMBER.fullmatch(spelt):
+            self.obstruct("quoting", start, self.at)
+        return name, spelt
+
+    def _arguments(self, name: str, words: list[str]) -> None:
+        """Adds to `words` as it goes, so that they count even if the reader gives up later."""
         while True:
             if redirect := self._redirect():
                 # The grammar takes all further words for the redirection's.
                 words = words if redirect.endswith("<<<") else []
-            elif spelt in _DECLARATIONS and self._assignment():
+            elif name in _DECLARATIONS and self._assignment():
                 pass
             elif not self._at_word():
                 return
-            elif spelt != "[" and _ODD_ARGUMENT.match(self.text, self.at):
+            elif name != "[" and _ODD_ARGUMENT.match(self.text, self.at):
                 raise GiveUpError
             elif (word := self._word()) is not None:
                 words.append(word)
@@ -265,7 +284,8 @@ class _Reader(WordReader):
             raise GiveUpError
         while is_expanded and self.at < end.start():
             # The grammar does not see backticks here.
-            self.at += self._sees("`")
+            if self._sees("`"):
+                self.at += 1
             self._expanded_character()
         if self.at > end.start():
             raise GiveUpError

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from codex_guide.model.disclosure import shown_name
 from codex_guide.model.limits import MAX_NESTING
 from codex_guide.model.syntax import starlark_values as values
-from codex_guide.model.syntax.starlark_syntax import StarlarkError, UnsupportedError, parse_starlark
+from codex_guide.model.syntax.starlark_syntax import StarlarkError, UnsupportedError
 
 Scope = ChainMap[str, Any]
 # The errors that Python's operations raise where Starlark's fail too.
@@ -23,29 +23,36 @@ class _Exit(NamedTuple):
 
 
 class Interpreter:
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._budget = values.Budget(len(text) // 2)
+    def __init__(self, file_length: int) -> None:
+        self._budget = values.Budget(extra=file_length // 2)
         # The `id` of each container that a loop is going through, which Starlark refuses to change.
         self._locked: Counter[int] = Counter()
         # The line of the call being made, for the host's functions to record.
         self.line = 0
 
-    def run(self, host_functions: Mapping[str, Callable[..., Any]]) -> None:
-        module = parse_starlark(self._text)
+    def run(
+        self, module: ast.Module, host_functions: Mapping[str, Callable[..., Any]]
+    ) -> Iterator[StarlarkError]:
+        """Yields the mistakes. It goes on past one in a statement that defines nothing."""
         scope: Scope = ChainMap({}, {**values.FUNCTIONS, **host_functions})
+        yield from map(_undefined, _unbound_names(module, scope))
+        for statement in module.body:
+            if error := self._mistake_in(statement, scope):
+                yield error
+                if error.code.startswith("limit.") or not isinstance(statement, ast.Expr):
+                    return
+
+    def _mistake_in(self, statement: ast.stmt, scope: Scope) -> StarlarkError | None:
         try:
-            if not all(isinstance(statement, ast.Expr) for statement in module.body):
-                _check_names(module, scope)
-            if self._block(module.body, scope):
-                raise StarlarkError("rules.syntax")
+            has_stray_return = self._block([statement], scope) is not None
         except StarlarkError as error:
             error.line = error.line or self.line
-            raise
+            return error
         except RecursionError:
-            raise UnsupportedError("limit.nesting", self.line, limit=str(MAX_NESTING)) from None
+            return UnsupportedError("limit.nesting", self.line, limit=str(MAX_NESTING))
         except _RUNTIME_ERRORS:
-            raise StarlarkError("rules.runtime", self.line) from None
+            return StarlarkError("rules.runtime", self.line)
+        return StarlarkError("rules.syntax", self.line) if has_stray_return else None
 
     def _block(self, statements: list[ast.stmt], scope: Scope) -> _Exit | None:
         for statement in statements:
@@ -61,32 +68,37 @@ class Interpreter:
                 self._value(value, scope)
             case ast.Assign([target], value):
                 self._assign(target, self._value(value, scope), scope)
-            case ast.AugAssign(target, operator, value):
-                old, change = self._value(target, scope), self._value(value, scope)
-                if isinstance(old, list) and isinstance(operator, ast.Add):
-                    self._budget.weigh(change)
-                    self._unlocked(old).extend(values.iterable(change))
-                else:
-                    new = values.operate(self._budget, type(operator), old, change)
-                    self._assign(target, new, scope)
+            case ast.AugAssign():
+                self._update(node, scope)
             case ast.If(test, body, orelse):
                 return self._block(body if self._value(test, scope) else orelse, scope)
-            case ast.For(target, source, body):
-                for item in self._items(source, scope):
-                    self._assign(target, item, scope)
-                    early = self._block(body, scope)
-                    if early and early.statement is not ast.Continue:
-                        return None if early.statement is ast.Break else early
+            case ast.For():
+                return self._loop(node, scope)
             case ast.FunctionDef(name, parameters, body, returns=None):
                 scope[name] = self._function(parameters, body, scope)
             case ast.Return(value):
                 return _Exit(ast.Return, value and self._value(value, scope))
             case ast.Break() | ast.Continue():
                 return _Exit(type(node))
-            case ast.Pass():
-                pass
-            case _:
+            case _ if not isinstance(node, ast.Pass):
                 raise UnsupportedError("unmodelled.starlark")
+        return None
+
+    def _update(self, node: ast.AugAssign, scope: Scope) -> None:
+        old, change = self._value(node.target, scope), self._value(node.value, scope)
+        if isinstance(old, list) and isinstance(node.op, ast.Add):
+            self._budget.weigh(change)
+            self._unlocked(old).extend(values.iterable(change))
+        else:
+            new = values.operate(self._budget, type(node.op), old, change)
+            self._assign(node.target, new, scope)
+
+    def _loop(self, node: ast.For, scope: Scope) -> _Exit | None:
+        for item in self._items(node.iter, scope):
+            self._assign(node.target, item, scope)
+            early = self._block(node.body, scope)
+            if early and early.statement is not ast.Continue:
+                return None if early.statement is ast.Break else early
         return None
 
     def _assign(self, target: ast.expr, value: Any, scope: Scope) -> None:
@@ -109,12 +121,24 @@ class Interpreter:
         match node:
             case ast.Constant(str() | int() | None as constant):
                 return constant
-            case ast.List(items):
-                return [self._value(item, scope) for item in items]
             case ast.Name(name):
-                return scope[name] if name in scope else _undefined(node)
+                if name not in scope:
+                    raise _undefined(node)
+                return scope[name]
             case ast.Call():
                 return self._call(node, scope)
+            case ast.Lambda(parameters, body):
+                return self._function(parameters, [ast.Return(body, lineno=node.lineno)], scope)
+            case ast.Subscript() | ast.Attribute():
+                return self._part(node, scope)
+            case ast.BinOp() | ast.Compare() | ast.BoolOp() | ast.UnaryOp() | ast.IfExp():
+                return self._operation(node, scope)
+        return self._literal(node, scope)
+
+    def _literal(self, node: ast.expr, scope: Scope) -> Any:
+        match node:
+            case ast.List(items):
+                return [self._value(item, scope) for item in items]
             case ast.Tuple(items):
                 return tuple(self._value(item, scope) for item in items)
             case ast.Dict(keys, items):
@@ -125,17 +149,27 @@ class Interpreter:
                 if len(table) < len(keys):
                     raise StarlarkError("rules.runtime")
                 return table
+            case ast.ListComp(item, clauses):
+                return [self._value(item, s) for s in self._scopes(clauses, scope.new_child())]
+            case ast.DictComp(key, item, clauses):
+                scopes = self._scopes(clauses, scope.new_child())
+                return {self._key(key, s): self._value(item, s) for s in scopes}
             case ast.JoinedStr(parts):
                 return "".join(values.as_text(self._weighed(part, scope)) for part in parts)
             case ast.FormattedValue(inner, -1):
                 return self._value(inner, scope)
+        raise UnsupportedError("unmodelled.starlark")
+
+    def _operation(self, node: ast.expr, scope: Scope) -> Any:
+        match node:
             case ast.BinOp(left, operator, right) | ast.Compare(left, [operator], [right]):
                 operands = self._value(left, scope), self._value(right, scope)
                 return values.operate(self._budget, type(operator), *operands)
             case ast.BoolOp(operator, [*first, last]):
+                settling_truth = isinstance(operator, ast.Or)
                 for operand in first:
                     value = self._value(operand, scope)
-                    if bool(value) == isinstance(operator, ast.Or):
+                    if bool(value) == settling_truth:
                         return value
                 return self._value(last, scope)
             case ast.UnaryOp(ast.Not(), operand):
@@ -144,6 +178,10 @@ class Interpreter:
                 return values.operate(self._budget, ast.Sub, 0, self._value(operand, scope))
             case ast.IfExp(test, body, orelse):
                 return self._value(body if self._value(test, scope) else orelse, scope)
+        raise UnsupportedError("unmodelled.starlark")
+
+    def _part(self, node: ast.Subscript | ast.Attribute, scope: Scope) -> Any:
+        match node:
             case ast.Subscript(owner, ast.Slice(start, stop, step)):
                 bounds = (part and self._value(part, scope) for part in (start, stop, step))
                 return self._weighed(owner, scope)[slice(*bounds)]
@@ -154,14 +192,6 @@ class Interpreter:
                 if name in values.CHANGING_METHODS:
                     self._unlocked(container)
                 return values.method(self._budget, container, name)
-            case ast.ListComp(item, clauses):
-                return [self._value(item, s) for s in self._scopes(clauses, scope.new_child())]
-            case ast.DictComp(key, item, clauses):
-                scopes = self._scopes(clauses, scope.new_child())
-                return {self._key(key, s): self._value(item, s) for s in scopes}
-            case ast.Lambda(parameters, body):
-                return self._function(parameters, [ast.Return(body, lineno=node.lineno)], scope)
-        raise UnsupportedError("unmodelled.starlark")
 
     def _weighed(self, node: ast.expr, scope: Scope) -> Any:
         value = self._value(node, scope)
@@ -241,7 +271,7 @@ class Interpreter:
         return call
 
 
-def _check_names(module: ast.Module, scope: Scope) -> None:
+def _unbound_names(module: ast.Module, scope: Scope) -> list[ast.Name]:
     """Starlark rejects a name that is bound nowhere, even in code that never runs."""
     bound, used = set(scope), []
     for node in ast.walk(module):
@@ -250,12 +280,10 @@ def _check_names(module: ast.Module, scope: Scope) -> None:
                 used.append(node)
             case ast.Name(name) | ast.FunctionDef(name) | ast.arg(name):
                 bound.add(name)
-    for node in used:
-        if node.id not in bound:
-            _undefined(node)
+    return sorted((node for node in used if node.id not in bound), key=lambda node: node.lineno)
 
 
-def _undefined(node: ast.Name) -> None:
+def _undefined(node: ast.Name) -> StarlarkError:
     if node.id in values.UNSUPPORTED_NAMES:
-        raise UnsupportedError("unmodelled.starlark", node.lineno)
-    raise StarlarkError("rules.undefined-name", node.lineno, name=shown_name(node.id))
+        return UnsupportedError("unmodelled.starlark", node.lineno)
+    return StarlarkError("rules.undefined-name", node.lineno, name=shown_name(node.id))

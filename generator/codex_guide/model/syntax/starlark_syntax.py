@@ -5,6 +5,7 @@ import re
 import warnings
 
 from codex_guide.model.limits import MAX_NESTING
+from codex_guide.model.verdict import InvalidError, Location, NoVerdictError, UnknownError
 
 
 class StarlarkError(Exception):
@@ -12,6 +13,10 @@ class StarlarkError(Exception):
 
     def __init__(self, code: str, line: int = 0, /, **params: str) -> None:
         self.code, self.line, self.params = code, line, params
+
+    def in_file(self, file: str) -> NoVerdictError:
+        kind = UnknownError if isinstance(self, UnsupportedError) else InvalidError
+        return kind(self.code, Location(file, self.line), **self.params)
 
 
 class UnsupportedError(StarlarkError):
@@ -28,6 +33,7 @@ _TOKEN = r'''(?xs)
   | (?P<foreign> [^\x20-\x7e\r] | \r(?!\n) | ["'] | \b\d+_ | (?<![\w.+-])0\d )
   | (?P<other> [A-Za-z0-9_]+ | [^ \r\\] )
 '''
+_DEPTH_CHANGES: dict[str | None, int] = {"open": 1, "close": -1}
 _NOT_STARLARK = (
     *(ast.While, ast.Import, ast.ImportFrom, ast.ClassDef, ast.Try, ast.With, ast.Raise),
     *(ast.Global, ast.Nonlocal, ast.Delete, ast.Assert, ast.Yield, ast.Await, ast.NamedExpr),
@@ -36,7 +42,7 @@ _NOT_STARLARK = (
 
 
 def parse_starlark(text: str) -> ast.Module:
-    has_code = _scan_tokens(text)
+    _scan_tokens(text)
     try:
         with warnings.catch_warnings(action="ignore"):
             module = ast.parse(_without_lone_returns(text))
@@ -44,10 +50,9 @@ def parse_starlark(text: str) -> ast.Module:
         raise StarlarkError("rules.syntax", error.lineno or 0) from None
     except (RecursionError, MemoryError, ValueError):
         raise UnsupportedError("limit.nesting", limit=str(MAX_NESTING)) from None
-    if has_code:
-        for node in ast.walk(module):
-            if _is_python_only(node):
-                raise StarlarkError("rules.syntax", getattr(node, "lineno", 0))
+    for node in ast.walk(module):
+        if _is_python_only(node):
+            raise StarlarkError("rules.syntax", getattr(node, "lineno", 0))
     return module
 
 
@@ -56,20 +61,17 @@ def _without_lone_returns(text: str) -> str:
     return re.sub(r"\r(?!\n)", " ", text)
 
 
-def _scan_tokens(text: str) -> bool:
-    """Refuse what the tree would not show. Return whether the file has more than plain calls."""
-    depth, after_string, has_code = 0, False, False
+def _scan_tokens(text: str) -> None:
+    """Refuse what the tree would not show."""
+    depth, after_string = 0, False
     for token in re.finditer(_TOKEN, text):
         kind = token.lastgroup
-        if kind == "other":
-            after_string, has_code = False, has_code or token[0] not in _PLAIN_TOKENS
-            continue
         # A tab is an error, except on a line without code and outside brackets.
         if kind == "blank" and depth and "\t" in token[0]:
             kind = "foreign"
         if kind in ("comment", "blank") or (kind == "newline" and depth):
             continue
-        depth += (kind == "open") - (kind == "close")
+        depth += _DEPTH_CHANGES.get(kind, 0)
         # Python joins adjacent strings, which would hide a missing comma.
         if kind == "foreign" or (kind == "string" and after_string):
             raise StarlarkError("rules.syntax", text.count("\n", 0, token.start()) + 1)
@@ -78,13 +80,6 @@ def _scan_tokens(text: str) -> bool:
         if token["prefix"] not in (None, "r", "f", "fr") or "\\N" in token[0]:
             raise UnsupportedError("unmodelled.starlark", text.count("\n", 0, token.start()) + 1)
         after_string = kind == "string"
-        has_code |= bool(token["prefix"]) or token[0] == "{"
-    return has_code
-
-
-_PLAIN_TOKENS = frozenset(
-    (",", "=", "prefix_rule", "pattern", "decision", "justification", "match", "not_match")
-)
 
 
 def _is_python_only(node: ast.AST) -> bool:

@@ -35,6 +35,7 @@ _METHODS: dict[type, tuple[str, ...]] = {
     list: ("append", "extend", "insert", "pop", "remove", "index", "clear"),
     dict: ("items", "keys", "values", "get", "pop", "update", "setdefault"),
 }
+_CHARACTERS_A_STEP = 16
 CHANGING_METHODS = ("append", "extend", "insert", "pop", "remove", "clear", "update", "setdefault")
 # Starlark has these too, so using one is not an error.
 UNSUPPORTED_NAMES = frozenset(
@@ -56,7 +57,7 @@ class Budget:
         if depth > MAX_NESTING:
             raise UnsupportedError("limit.nesting", limit=str(MAX_NESTING))
         if isinstance(value, str):
-            self.charge(len(value) // 16)
+            self.charge(len(value) // _CHARACTERS_A_STEP)
         elif isinstance(value, int):
             self.charge(value.bit_length() // 8)
         elif isinstance(value, range):
@@ -104,8 +105,9 @@ def operate(budget: Budget, kind: type, left: Any, right: Any) -> Any:
 
 def _has_bool_arithmetic(kind: type, left: Any, right: Any) -> bool:
     """Python takes a bool for a number, and Starlark does not."""
-    bools = isinstance(left, bool) + isinstance(right, bool)
-    return bools == 1 or (bools == 2 and kind not in (ast.Eq, ast.NotEq))
+    if isinstance(left, bool) and isinstance(right, bool):
+        return kind not in (ast.Eq, ast.NotEq)
+    return isinstance(left, bool) or isinstance(right, bool)
 
 
 def method(budget: Budget, owner: Any, name: str) -> Callable[..., Any]:
@@ -121,11 +123,12 @@ def method(budget: Budget, owner: Any, name: str) -> Callable[..., Any]:
             _check_template(budget, owner, r"\{\w*\}", "{", [*args, *named.values()])
         elif named and name != "update":
             raise TypeError("methods take no named arguments")
-        elif name in ("join", "extend"):
-            budget.charge(len(list(iterable(args[0]))) * len(owner) // 16 if name == "join" else 0)
+        elif name == "join":
+            budget.charge(len(list(iterable(args[0]))) * len(owner) // _CHARACTERS_A_STEP)
+        elif name == "extend":
             iterable(args[0])
         elif name == "replace":
-            budget.charge((owner.count(args[0]) * len(args[1])) // 16)
+            budget.charge((owner.count(args[0]) * len(args[1])) // _CHARACTERS_A_STEP)
         result = getattr(owner, name)(*args, **named)
         return list(result) if name in ("items", "keys", "values") else result
 
@@ -150,7 +153,9 @@ def _check_template(budget: Budget, text: str, field: str, opener: str, values: 
     rest, fields = re.subn(field, "", text)
     if opener in rest:
         raise UnsupportedError("unmodelled.starlark")
-    budget.charge(fields * max((len(as_text(value)) for value in values), default=0) // 16)
+    budget.charge(
+        fields * max((len(as_text(value)) for value in values), default=0) // _CHARACTERS_A_STEP
+    )
 
 
 def _fail(*_: Any) -> None:

@@ -12,7 +12,7 @@ from codex_guide.model.host.paths import is_within
 from codex_guide.model.policy.rule_files import parse_rules
 from codex_guide.model.release.options import APPROVE_FOR_ME, BYPASS
 from codex_guide.model.syntax.toml_file import Table, parse_toml
-from codex_guide.model.verdict import NoVerdictError
+from codex_guide.model.verdict import InvalidError, NoVerdictError
 from codex_guide.playground.engine.command_line import CommandLine, parse_command_line
 from codex_guide.playground.engine.consent import Consent
 from codex_guide.playground.engine.known_words import is_known_name, is_known_pattern
@@ -109,9 +109,11 @@ class Rewriter:
         return is_near and machine.spelling.is_absolute(text)
 
     def _rules(self, name: str, text: str, admits: Admits) -> str:
-        rules = parse_rules(text, name, self._machine.platform)
-        if rules.error:
+        try:
+            rules = parse_rules(text, name, self._machine.platform)
+        except InvalidError:
             self._consent.unreadable.append(name)
+            return ""
         # Each call, and whether all its words are known.
         calls: list[tuple[str, bool]] = []
         for rule in rules.prefix_rules:
