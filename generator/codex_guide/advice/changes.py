@@ -23,7 +23,9 @@ def change(before: Answer | None, after: Answer | None) -> str:
     if (before.outcome == "invalid") != (after.outcome == "invalid"):
         return "starts" if before.outcome == "invalid" else "stops"
     old, new = _freedom(before), _freedom(after)
-    return "unchanged" if old == new else "looser" if new > old else "tighter"
+    if old == new:
+        return "unchanged"
+    return "looser" if new > old else "tighter"
 
 
 def _freedom(answer: Answer) -> int:

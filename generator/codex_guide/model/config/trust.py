@@ -78,7 +78,7 @@ def _levels(machine: Machine, config: Layers, folders: Iterable[str | None]) -> 
     projects = config.get("projects")
     fold = str.lower if machine.platform == "windows" else str
     keys = {fold(key): key for key in projects} if isinstance(projects, dict) else {}
-    for folder in filter(None, folders if keys else ()):
+    for folder in filter(None, folders):
         for path in (machine.disk.real(folder), folder):
             key = keys.get(fold(machine.show(path)))
             if key is not None:

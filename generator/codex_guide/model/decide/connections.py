@@ -43,11 +43,10 @@ def connect(trace: Trace, written: str, command: str, confinement: Confinement) 
             raise policy.machine.not_established()
     elif confinement.is_sandboxed and not policy.sandbox.network.value:
         return _no_network(policy)
-    direct = Effect(True, because("network.direct", policy.sandbox.network.location, host=host))
     # Clients answer for `*.localhost` themselves.
-    return (
-        direct if host.endswith(".localhost") else _lookup_failure(policy.machine, host) or direct
-    )
+    if not host.endswith(".localhost") and (failure := _lookup_failure(policy.machine, host)):
+        return failure
+    return Effect(True, because("network.direct", policy.sandbox.network.location, host=host))
 
 
 def listen(policy: Policy, confinement: Confinement) -> Effect:

@@ -31,12 +31,10 @@ def is_dangerous(words: Sequence[str], wrappers: int = 0) -> bool:
     if name == "env":
         return is_dangerous(_after_env_options(args), wrappers + 1)
     if name == "trap":
-        action = (args[1:] if args[:1] == ["--"] else args)[:1]
-        return (
-            bool(action)
-            and not action[0].startswith("-")
-            and is_dangerous(["sh", "-c", *action], wrappers + 1)
-        )
+        words = args[1:] if args[:1] == ["--"] else args
+        if not words or words[0].startswith("-"):
+            return False
+        return is_dangerous(["sh", "-c", words[0]], wrappers + 1)
     if name.partition(".")[0] in _SHELLS and len(args) == 2 and args[0] in ("-c", "-lc"):
         return _script_is_dangerous(args[1], wrappers)
     return False

@@ -17,9 +17,11 @@ def explain_entry(machine: Machine, entry: Entry | None, path: str, writing: boo
         return Effect(False, because("path.unlisted", path=shown))
     place, root = entry.location, machine.show(entry.path)
     if entry.origin == "odd-root":
-        return Effect(False, because("sandbox.odd-root", place, path=root), True)
+        return Effect(False, because("sandbox.odd-root", place, path=root), looks_denied=True)
     if entry.access == "deny":
-        return Effect(False, because("path.denied", place, path=shown, entry=root), True)
+        return Effect(
+            False, because("path.denied", place, path=shown, entry=root), looks_denied=True
+        )
     if not writing:
         return Effect(True, because("path.readable", place, path=shown))
     if entry.access == "write" and entry.path == "/":
@@ -27,10 +29,12 @@ def explain_entry(machine: Machine, entry: Entry | None, path: str, writing: boo
     if entry.access == "write":
         return Effect(True, because("path.writable", place, path=shown, root=root))
     if entry.origin == "protected":
-        return Effect(False, because("path.protected", path=shown, entry=root), True)
+        return Effect(False, because("path.protected", path=shown, entry=root), looks_denied=True)
     if entry.origin == "root":
-        return Effect(False, because("path.outside", path=shown), True)
-    return Effect(False, because("path.read-only", place, path=shown, entry=root), True)
+        return Effect(False, because("path.outside", path=shown), looks_denied=True)
+    return Effect(
+        False, because("path.read-only", place, path=shown, entry=root), looks_denied=True
+    )
 
 
 class SandboxView:
@@ -126,7 +130,9 @@ class LinuxView(SandboxView):
         entry = self._entry(real, exists=True)
         if entry is None or entry.path != real:
             return effect
-        folder = explain_entry(self._machine, self._entry(parent(real), False), real, writing=True)
+        folder = explain_entry(
+            self._machine, self._entry(parent(real), exists=False), real, writing=True
+        )
         busy = because("path.mounted", entry.location, path=real)
         return Effect(False, busy if effect.succeeds else effect.reason, not folder.succeeds)
 

@@ -3,6 +3,9 @@
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.verdict import Reason, Verdict, because
 
+# Neighbouring steps often give the same reason. Further on, as in a retry, it is said again.
+_NO_REPEAT_WITHIN = 3
+
 
 class Trace:
     def __init__(self, policy: Policy, accepts: bool) -> None:
@@ -17,7 +20,8 @@ class Trace:
         self.reasons += [*policy.sandbox.notes, *policy.approvals.notes]
 
     def add(self, *reasons: Reason) -> None:
-        self.reasons += [reason for reason in reasons if reason not in self.reasons[-3:]]
+        just_said = self.reasons[-_NO_REPEAT_WITHIN:]
+        self.reasons += [reason for reason in reasons if reason not in just_said]
 
     def end(self, summary: str, *reasons: Reason, sandboxed: bool | None = None) -> Verdict:
         self.add(*reasons)

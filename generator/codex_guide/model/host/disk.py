@@ -51,7 +51,9 @@ class MemoryDisk:
 
     def kind(self, path: str) -> Kind | None:
         path = self.real(path)
-        return "folder" if path in self._folders else "file" if path in self._texts else None
+        if path in self._folders:
+            return "folder"
+        return "file" if path in self._texts else None
 
     def is_link(self, path: str) -> bool:
         return child(self.real(parent(path)), path.rpartition("/")[2]) in self._links

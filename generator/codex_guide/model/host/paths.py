@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 
 def is_within(path: str, root: str) -> bool:
-    return path.startswith(root) and (root == "/" or path[len(root) : len(root) + 1] in "/")
+    return path == root or path.startswith(child(root, ""))
 
 
 def parent(path: str) -> str:

@@ -72,8 +72,10 @@ class Proxy(NamedTuple):
         is_name = host != "localhost" and not domains.address(host)
         if is_name and kind != "public" and not self.allow_local_binding.value:
             return because("domain.resolves-local", self.allow_local_binding.location, host=host)
-        for rule in self.rules if kind else ():
-            address = HOST_ADDRESSES[str(kind)]
+        if kind is None:
+            return None
+        address = HOST_ADDRESSES[kind]
+        for rule in self.rules:
             if rule.decision == "deny" and domains.pattern_matches(rule.pattern, address):
                 return because("domain.address-denied", rule.location, host=host, address=address)
         return None

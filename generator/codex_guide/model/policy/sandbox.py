@@ -271,7 +271,9 @@ def _guards_of_absent_roots(machine: Machine, roots: list[Entry]) -> Iterator[En
 
 def _git_folders(machine: Machine, filesystem: FileSystem) -> Iterator[Entry]:
     """What a root's `.git` file points to stays read-only, unless an entry names it exactly."""
-    for root in () if filesystem.writes_everywhere else filesystem.writable_roots():
+    if filesystem.writes_everywhere:
+        return
+    for root in filesystem.writable_roots():
         target = git_pointer(machine, root.path)
         if target and machine.disk.kind(target) and target not in filesystem.entries:
             yield Entry(target, "read", None, "protected")

@@ -4,6 +4,7 @@ import re
 from fnmatch import fnmatchcase
 from functools import cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+from string import ascii_lowercase, ascii_uppercase
 
 # Codex's own list (network-proxy/src/policy.rs). Python's `is_private` differs from it.
 NON_PUBLIC_RANGES = (
@@ -13,7 +14,8 @@ NON_PUBLIC_RANGES = (
     *("fc00::/7", "fe80::/10", "ff00::/8"),
 )
 NO_PROXY_RANGES = ("127.0.0.1", "::1", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")
-_ASCII_LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
+_IPV4_IN_IPV6 = ("::/96", "::ffff:0:0/96")
+_ASCII_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)
 
 
 def ascii_lower(text: str) -> str:
@@ -33,8 +35,10 @@ def normalize_host(host: str) -> str:
 def split_pattern(pattern: str) -> tuple[str, str]:
     """The scope (`**.`, `*.` or nothing) and the rest, as written."""
     pattern = pattern.strip()
-    scope = "**." if pattern.startswith("**.") else "*." if pattern.startswith("*.") else ""
-    return scope, pattern[len(scope) :]
+    for scope in ("**.", "*."):
+        if pattern.startswith(scope):
+            return scope, pattern.removeprefix(scope)
+    return "", pattern
 
 
 def is_valid_pattern(pattern: str) -> bool:
@@ -78,8 +82,8 @@ def is_local_literal(host: str) -> bool:
     literal = address(host)
     if literal is None:
         return host == "localhost"
-    if isinstance(literal, IPv6Address) and int(literal) >> 32 in (0, 0xFFFF):
-        literal = IPv4Address(int(literal) & 0xFFFFFFFF)
+    if any(literal in ip_network(text) for text in _IPV4_IN_IPV6):
+        literal = IPv4Address(literal.packed[-4:])
     return any(literal in network for network in _non_public_networks())
 
 

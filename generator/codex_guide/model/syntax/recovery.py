@@ -21,8 +21,8 @@ def parse_past_mistakes(
 ) -> Parsed | None:
     """None if the text has a mistake that cannot be skipped, or too many."""
     lines = text.split("\n")
-    retries = min(MAX_MISTAKES, _MAX_REPARSED_CHARACTERS // (len(text) + 1))
-    for _ in range(1 + retries):
+    affordable_retries = _MAX_REPARSED_CHARACTERS // (len(text) + 1)
+    for _ in range(min(MAX_MISTAKES, 1 + affordable_retries)):
         try:
             return parse("\n".join(lines))
         except NoVerdictError as error:

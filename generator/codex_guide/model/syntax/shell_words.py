@@ -112,13 +112,15 @@ class WordReader(ABC):
         return None
 
     def _double_quoted(self) -> str | None:
-        start = self.at = self.at + 1
+        self.at += 1
+        start = self.at
         is_literal = True
         while not self._sees('"'):
             if self._sees("\\$", "\\`", '\\"', "\\\\", "\\\n"):
                 self.obstruct("quoting", self.at, self.at + 2)
                 is_literal = False
-            is_literal &= not self._sees("$", "`")
+            elif self._sees("$", "`"):
+                is_literal = False
             self._expanded_character()
         self.at += 1
         return self.text[start : self.at - 1] if is_literal else None
@@ -135,7 +137,10 @@ class WordReader(ABC):
     def _expanded_until(self, closer: str) -> None:
         self._descend(1)
         while not self._sees(closer):
-            self._word_part() if self._sees("'", '"') else self._expanded_character()
+            if self._sees("'", '"'):
+                self._word_part()
+            else:
+                self._expanded_character()
         self.at += len(closer)
         self._descend(-1)
 

@@ -35,7 +35,8 @@ def parse_toml(text: str, file: str) -> Table:
         path, container = pending.pop()
         if len(path) > MAX_NESTING:
             raise too_deep
-        for key, value in container.items() if type(container) is dict else enumerate(container):
+        items = container.items() if isinstance(container, dict) else enumerate(container)
+        for key, value in items:
             if isinstance(value, dict | list):
                 pending.append(((*path, key), value))
             elif isinstance(value, int) and not -(2**63) <= value < 2**63:

@@ -54,9 +54,10 @@ def first_repeat(text: str) -> Repeat | None:
     made: dict[KeyPath, str] = {}
     lines: dict[KeyPath, int] = {}
     for kind, table, path, line in scanner.definitions:
+        role_of_parents = "dotted" if kind == "value" else "implied"
         for length in range(len(table) + 1, len(path) + 1):
             part = path[:length]
-            role = kind if part == path else "dotted" if kind == "value" else "implied"
+            role = kind if part == path else role_of_parents
             before = made.get(part)
             if before and (before, role) not in _MAY_REPEAT:
                 is_mixed = (before == "value") != (role == "value")
