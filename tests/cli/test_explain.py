@@ -12,10 +12,8 @@ from advice.machines import (
     WRITE,
     rule,
 )
-from codex_guide.cli.terminal import CATALOGS, locale_language, width
+from codex_guide.cli.terminal import locale_language, width
 from codex_guide.model import CODEX_RELEASE
-from codex_guide.text.catalogs import load_wording, skim_wording
-from codex_guide.text.wording import LANGUAGES
 
 CONFIG = ".codex/config.toml"
 TOKEN = "sk-planted0123"
@@ -87,21 +85,6 @@ def test_chinese_columns_line_up(home, language):
 def test_the_language_comes_from_the_locale(home, monkeypatch, name, language):
     monkeypatch.setenv("LANG", name)
     assert locale_language() == language
-
-
-@pytest.mark.parametrize("language", LANGUAGES)
-def test_skimming_the_catalogs_gives_what_babel_gives(language):
-    prefixes = ("action.", "reason.", "verdict.", "finding.", "policy.", "usage.", "words.")
-    skimmed, parsed = skim_wording(language, CATALOGS).messages, load_wording(language).messages
-    assert skimmed.items() <= parsed.items()
-    assert {key for key in parsed if key.startswith(prefixes)} <= set(skimmed)
-
-
-def test_skimming_reads_wrapped_messages(tmp_path):
-    path = tmp_path / "en/LC_MESSAGES/a.po"
-    path.parent.mkdir(parents=True)
-    path.write_bytes(b'# note\r\nmsgid "a"\r\nmsgstr ""\r\n"say \\"x\\""\r\n"\\\\ y\\n"\r\n')
-    assert skim_wording("en", ["a"], tmp_path) == load_wording("en", tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,7 @@ def _explain(policy: Policy, action: Action, accepts: bool, resolves: str) -> Ex
         if not (action.writes or action.connects):
             assumptions.append(message("assume.starts"))
     hosts = policy.machine.known_hosts()
-    for host in map(domains.normalize_host, filter(None, (action.host, *action.connects))):
+    for host in map(domains.normalize_host, filter(None, action.hosts)):
         if host not in ("localhost", UNREADABLE_HOST) and not domains.address(host):
             assumptions.append(message(f"assume.{hosts.setdefault(host, resolves)}", host=host))
     machine = policy.machine._replace(hosts=hosts)

@@ -1,6 +1,5 @@
 """Files that lie in or near a Codex folder, and that Codex does not read."""
 
-import json
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
@@ -9,6 +8,7 @@ from codex_guide.model.config.loader import Stack
 from codex_guide.model.config.trust import trust_level
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, child, parent
+from codex_guide.model.syntax.toml_text import inline
 from codex_guide.model.verdict import Location
 
 
@@ -23,8 +23,7 @@ def check_trust(machine: Machine, stack: Stack) -> Iterator[Finding]:
 
 def _untrusted(machine: Machine, stack: Stack, skipped: str) -> Finding:
     place, project = Location(machine.show(skipped)), parent(parent(skipped))
-    # A JSON string is a TOML string too.
-    quoted = json.dumps(machine.show(project), ensure_ascii=False)
+    quoted = inline(machine.show(project))
     if stack.trust.value == "untrusted":
         return found("untrusted-project", place, "marked", other=stack.trust.location)
     if entry := _entry_meant_for(machine, stack, project):

@@ -11,9 +11,7 @@ from codex_guide.advice.survey import Survey
 from codex_guide.advice.typed_hosts import bare_host, read_address
 from codex_guide.advice.typed_paths import looks_like_pattern, read_path
 from codex_guide.model.host.machine import Machine
-from codex_guide.model.scenario import REQUIRED_FIELDS, Action
-
-PATCH_OPS = ("write", "delete", "rename")
+from codex_guide.model.scenario import PATCH_OPS, REQUIRED_FIELDS, Action
 
 
 class Meaning(NamedTuple):

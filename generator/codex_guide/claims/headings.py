@@ -10,7 +10,7 @@ from codex_guide.claims.entries import Entry
 from codex_guide.claims.records import Heading, Problem
 from codex_guide.model.host.machine import scenario_machine
 from codex_guide.model.limits import MAX_PATH_LENGTH
-from codex_guide.model.scenario import Action, Scenario
+from codex_guide.model.scenario import Action, Scenario, join_client, split_client
 
 Data = Mapping[str, Any]
 
@@ -27,12 +27,8 @@ def is_settings_file(path: str) -> bool:
     return name.endswith((".toml", ".rules")) or (bool(name) and in_codex_folder)
 
 
-def command_words(data: Data) -> list[str]:
-    """What follows `codex`."""
-    words = list(data.get("args", ()))
-    if data.get("client") == "exec" and words[:1] != ["exec"]:
-        words.insert(0, "exec")
-    return words
+def client_and_flags(data: Data) -> tuple[str, tuple[str, ...]]:
+    return split_client(data.get("args", ()), data.get("client", "interactive"))
 
 
 def untrue_code(entry: Entry, heading: Heading, data: Data) -> Iterator[Problem]:
@@ -43,9 +39,10 @@ def untrue_code(entry: Entry, heading: Heading, data: Data) -> Iterator[Problem]
     if (action and _names_action(code, action)) or _names_machine(code, data):
         return
     if action:
-        ran = f"the action is {action.op} `{action.command or action.host or action.path}`"
+        ran = f"the action is {action.op} `{action.target}`"
     elif _is_command_line(code):
-        ran = f"the command line is `{shlex.join(['codex', *command_words(data)])}`"
+        words = join_client(*client_and_flags(data))
+        ran = f"the command line is `{shlex.join(['codex', *words])}`"
     else:
         ran = "its settings files do not have that text"
     message = f"the heading `{code}` is not what ran: {ran}. Quote what ran, or give a `label`"
@@ -62,12 +59,10 @@ def _names_action(code: str, action: Action) -> bool:
 def _names_machine(code: str, data: Data) -> bool:
     """Whether `code` is the machine's flags, platform, a file's name, or quotes its settings."""
     if _is_command_line(code):
-        words = command_words(data)
-        flags = words[1:] if words[:1] == ["exec"] else words
+        client, flags = client_and_flags(data)
+        whole = ["codex", *join_client(client, flags)]
         # Either spelling: as a shell needs it, or as plain words.
-        return any(
-            code in (join(["codex", *words]), join(flags)) for join in (shlex.join, " ".join)
-        )
+        return any(code in (join(whole), join(flags)) for join in (shlex.join, " ".join))
     files = data.get("files", {})
     variables = [f"{name}={value}" for name, value in data.get("env", {}).items()]
     if code in files or code in variables or code.lower() == data.get("platform", "linux"):

@@ -9,13 +9,13 @@ from codex_guide.advice.given_files import FILE_KINDS, GivenFile, check_files, f
 from codex_guide.advice.records import Finding
 from codex_guide.advice.rejections import unknown_finding
 from codex_guide.advice.survey import survey_machine
-from codex_guide.cli import CommandError
 from codex_guide.cli.real_disk import PLATFORM, real_machine
 from codex_guide.cli.terminal import Terminal, add_output_arguments
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.scenario import PLATFORMS
 from codex_guide.model.verdict import Location, NoVerdictError
+from codex_guide.text import answers
 
 _CODEX_FLAGS = (("-p", "--profile", "NAME"), ("-C", "--cd", "DIR"), ("-c", "--config", "KEY=VALUE"))
 
@@ -41,13 +41,13 @@ def run(args: argparse.Namespace) -> int:
     terminal = Terminal(args.lang, machine.show(machine.home))
     flags = [f"{long}={value}" for _, long, _ in _CODEX_FLAGS for value in vars(args)[long[2:]]]
     if args.codex_args:
-        raise CommandError(terminal.say("usage.check-flags"))
+        raise terminal.error("usage.check-flags")
     has_flags_with_files = args.files and flags
     has_file_options_alone = not args.files and (args.kind or args.platform)
     if has_flags_with_files or has_file_options_alone:
-        raise CommandError(terminal.say("usage.files-or-flags"))
+        raise terminal.error("usage.files-or-flags")
     if unknown := sorted(set(args.ignore) - set(KINDS)):
-        raise CommandError(terminal.say("usage.unknown-code", code=ascii(unknown[0])[1:-1]))
+        raise terminal.error("usage.unknown-code", code=unknown[0])
 
     if args.files:
         every = in_order(_in_files(machine, args))
@@ -60,17 +60,18 @@ def run(args: argparse.Namespace) -> int:
         terminal.json({"release": CODEX_RELEASE, "findings": data})
     else:
         for finding in findings:
-            terminal.finding(finding)
+            terminal.card(answers.card(terminal.t, finding))
             terminal.line()
         # Ignoring the finding does not make the settings checked.
         is_partial = any(finding.code == "not-checked" for finding in every)
         key = "check.summary" if findings or is_partial else "check.clean"
-        terminal.line(terminal.say(key, release=CODEX_RELEASE, **counts))
+        terminal.line(terminal.t(key, release=CODEX_RELEASE, **counts))
         if args.files:
-            terminal.line(terminal.say("check.files-only"))
+            terminal.line(terminal.t("check.files-only"))
         if is_partial:
-            terminal.line(terminal.say("check.partial"))
-    return int(any(args.strict or finding.severity != "note" for finding in findings))
+            terminal.line(terminal.t("check.partial"))
+    fails = any(args.strict or finding.severity != "note" for finding in findings)
+    return 1 if fails else 0
 
 
 def _in_files(machine: Machine, args: argparse.Namespace) -> Iterator[Finding]:

@@ -6,18 +6,17 @@ from codex_guide.advice.actions import Explanation, blind_spots, everyday_verdic
 from codex_guide.advice.check import find_all
 from codex_guide.advice.dead_keys import dead_keys
 from codex_guide.advice.effective import effective_policy
-from codex_guide.advice.records import Message, message
+from codex_guide.advice.records import message
 from codex_guide.advice.survey import Survey, survey_machine
-from codex_guide.advice.typed_action import PATCH_OPS, action_as_typed, meaning_of
+from codex_guide.advice.typed_action import action_as_typed, meaning_of
 from codex_guide.advice.typed_text import WordsError
-from codex_guide.cli import CommandError
 from codex_guide.cli.explain_report import Report, print_report, report_data
 from codex_guide.cli.real_disk import real_machine
 from codex_guide.cli.stray_flags import misdirected_flag
-from codex_guide.cli.terminal import Terminal, add_output_arguments, escape
+from codex_guide.cli.terminal import Terminal, add_output_arguments
 from codex_guide.cli.utf8 import typed_text
 from codex_guide.model.host.machine import Machine
-from codex_guide.model.scenario import HOST_KINDS, REQUIRED_FIELDS, Action
+from codex_guide.model.scenario import HOST_KINDS, PATCH_OPS, REQUIRED_FIELDS, Action, split_client
 
 # Each kind of action is a flag too.
 OWN_FLAGS = (
@@ -76,18 +75,18 @@ def run(args: argparse.Namespace) -> int:
         terminal.json(report_data(terminal, report))
     else:
         print_report(terminal, report)
-    return int(policy is None)
+    return 1 if policy is None else 0
 
 
 def _typed_action(args: argparse.Namespace, terminal: Terminal) -> Action | None:
     op = next((op for op in REQUIRED_FIELDS if vars(args)[op] is not None), None)
     if args.patch and op not in PATCH_OPS:
-        raise CommandError(terminal.say("usage.patch"))
+        raise terminal.error("usage.patch")
     if (args.writes or args.connects) and op != "run":
-        raise CommandError(terminal.say("usage.needs"))
+        raise terminal.error("usage.needs")
     if op is None:
         if args.escalate or args.accept:
-            raise CommandError(terminal.say("usage.no-action"))
+            raise terminal.error("usage.no-action")
         return None
     action = action_as_typed(
         op,
@@ -98,20 +97,18 @@ def _typed_action(args: argparse.Namespace, terminal: Terminal) -> Action | None
         connects=[typed_text(word) for word in args.connects],
     )
     if action is None or "" in (*args.writes, *args.connects):
-        raise CommandError(terminal.say("usage.empty"))
+        raise terminal.error("usage.empty")
     return action
 
 
 def _survey(machine: Machine, codex_args: list[str], terminal: Terminal) -> Survey:
     words = [word for word in codex_args if word != "--"]
     if advice := misdirected_flag(words, OWN_FLAGS):
-        raise _usage_error(terminal, advice)
-    if words[:1] == ["exec"]:
-        survey = survey_machine(machine, words[1:], "exec")
-    else:
-        survey = survey_machine(machine, words, "interactive")
+        raise terminal.error(advice.key, **advice.params)
+    client, flags = split_client(words)
+    survey = survey_machine(machine, flags, client)
     if survey.stop and survey.stop.reasons[0].code == "unmodelled.argument":
-        raise CommandError(terminal.say("usage.argument"))
+        raise terminal.error("usage.argument")
     return survey
 
 
@@ -121,9 +118,5 @@ def _explanation(
     try:
         meaning = meaning_of(typed, survey)
     except WordsError as error:
-        raise _usage_error(terminal, error.message) from None
+        raise terminal.error(error.message.key, **error.message.params) from None
     return explain_meaning(survey, meaning, args.accept, args.resolves)
-
-
-def _usage_error(terminal: Terminal, advice: Message) -> CommandError:
-    return CommandError(escape(terminal.tell(advice)))

@@ -8,17 +8,17 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from codex_guide.advice.records import Finding, Message
-from codex_guide.model.scenario import Action
+from codex_guide.advice.records import Finding
+from codex_guide.cli import CommandError
 from codex_guide.model.verdict import Location
-from codex_guide.text.action_words import action_text
-from codex_guide.text.catalogs import skim_wording
-from codex_guide.text.wording import LANGUAGES
+from codex_guide.text import answers, tree
+from codex_guide.text.catalogs import CatalogError, load_wording
+from codex_guide.text.tree import Cell
+from codex_guide.text.wording import LANGUAGES, Phrase, Wording
 
-CATALOGS = ("actions", "reasons", "findings", "explain")
 # A longer cell pushes the rest of its own row along, and leaves the other rows alone.
 _WIDEST_COLUMN = 52
 
@@ -48,45 +48,107 @@ def escape(text: str) -> str:
 
 def width(text: str) -> int:
     # The `wcwidth` package takes longer to import than a whole run may.
-    return sum(
-        0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF")
-        for c in text
-    )
+    visible = (c for c in text if not unicodedata.combining(c))
+    return sum(2 if unicodedata.east_asian_width(c) in ("W", "F") else 1 for c in visible)
 
 
 class Terminal:
     def __init__(self, language: str | None, home: str) -> None:
-        self.wording = skim_wording(language or locale_language(), CATALOGS)
+        try:
+            words = load_wording(language or locale_language())
+        except (CatalogError, ImportError) as error:
+            # Only after a catalog was edited.
+            raise CommandError(f"the catalogs cannot be compiled: {error}") from None
+        self.t = Wording(words.language, words.messages, self._short)
         self._home = home.rstrip(os.sep) + os.sep
         if isinstance(sys.stdout, io.TextIOWrapper):
             # A pipe on Windows has a legacy encoding, which may lack Chinese.
             sys.stdout.reconfigure(errors="backslashreplace")
 
-    def say(self, key: str, /, **params: object) -> str:
-        return self.wording.text(key, **{k: self.short(str(v)) for k, v in params.items()})
+    def error(self, key: str, /, **params: object) -> CommandError:
+        return CommandError(escape(self.t.text(key, **params)))
 
-    def tell(self, message: Message) -> str:
-        return self.say(message.key, **message.params)
+    def line(self, text: Cell = "", indent: int = 0) -> None:
+        print(" " * indent + escape(self._text(text)).rstrip())
 
-    def short(self, path: str) -> str:
-        is_at_home = len(self._home) > 1 and path.startswith(self._home)
-        return f"~{os.sep}{path[len(self._home) :]}" if is_at_home else path
-
-    def place(self, location: Location | None) -> str:
-        return self.short(str(location)) if location else ""
-
-    def action(self, action: Action) -> str:
-        return action_text(action, self.wording)
-
-    def line(self, text: str = "", indent: int = 0) -> None:
-        print(" " * indent + escape(text).rstrip())
-
-    def heading(self, key: str) -> None:
+    def heading(self, text: Cell) -> None:
         self.line()
-        self.line(self.say(key))
+        self.line(text)
 
-    def table(self, rows: Sequence[Sequence[str]]) -> None:
-        cells = [[escape(cell) for cell in row] for row in rows]
+    def show(self, block: tree.Block) -> None:
+        match block:
+            case tree.Steps():
+                self._steps(block)
+            case tree.Note(text):
+                self.line(f"* {text.backticked}", indent=2)
+            case tree.Excerpt():
+                self._excerpt(block)
+            case tree.Grid(title, rows):
+                self.heading(title)
+                self._table(rows)
+            case tree.Cards(cards):
+                for card in cards:
+                    self.card(card, indent=2)
+            case tree.Settings():
+                self._table(self._setting_rows(block))
+            case tree.Struck():
+                self._struck(block)
+
+    def card(self, card: tree.Card, indent: int = 0) -> None:
+        """The first line starts as a compiler's does, so that editors can jump to it."""
+        place = f"{card.title.place}: " if card.title.place else ""
+        self.line(f"{place}{card.severity_name} [{card.code}] {card.title.text.backticked}", indent)
+        self.line(card.cause, indent + 2)
+        self.line(self.t("check.fix", fix=card.fix.backticked), indent + 2)
+
+    def finding_data(self, finding: Finding) -> dict[str, Any]:
+        card = answers.card(self.t, finding)
+        words = {"title": card.title.text, "cause": card.cause, "fix": card.fix}
+        return finding.data() | {name: text.backticked for name, text in words.items()}
+
+    def json(self, data: object) -> None:
+        # ASCII is safe in every terminal and every encoding.
+        print(json.dumps(data, indent=2))
+
+    def _short(self, path: str) -> str:
+        is_at_home = self._home != os.sep and path.startswith(self._home)
+        return f"~{os.sep}{path.removeprefix(self._home)}" if is_at_home else path
+
+    def _text(self, cell: Cell) -> str:
+        if isinstance(cell, Location):
+            return self._short(str(cell))
+        return cell.backticked if isinstance(cell, Phrase) else cell or ""
+
+    def _steps(self, steps: tree.Steps) -> None:
+        self.heading(steps.title)
+        for number, line in enumerate(steps.lines, 1):
+            place = f"  ({self._text(line.place)})" if line.place else ""
+            self.line(f"{number}. {line.text.backticked}{place}", indent=2)
+
+    def _excerpt(self, excerpt: tree.Excerpt) -> None:
+        """The line on which the culprit starts, with carets under it."""
+        before = excerpt.before.rpartition("\n")[2]
+        culprit = excerpt.culprit.partition("\n")[0]
+        self.line()
+        self.line(before + (excerpt.culprit + excerpt.after).partition("\n")[0], indent=2)
+        self.line("^" * max(1, width(escape(culprit))), indent=2 + width(escape(before)))
+        self.line(excerpt.why.text, indent=2)
+
+    def _struck(self, struck: tree.Struck) -> None:
+        for key, why in struck.entries:
+            self.line(f"{key}  {self._text(why.place)}", indent=2)
+            self.line(why.text, indent=4)
+
+    def _setting_rows(self, settings: tree.Settings) -> Iterator[Sequence[Cell]]:
+        for name, facts in settings.entries:
+            for index, (_, value, overrode) in enumerate(facts):
+                label = name if index == 0 else ""
+                yield label, self._short(value.text), value.location or self.t("policy.default")
+                for loser in overrode:
+                    yield "", self.t("policy.overrode", value=loser.text), loser.location
+
+    def _table(self, rows: Iterable[Sequence[Cell]]) -> None:
+        cells = [[escape(self._text(cell)) for cell in row] for row in rows]
         widths = [
             max((size for size in map(width, column) if size <= _WIDEST_COLUMN), default=0)
             for column in zip(*cells, strict=True)
@@ -94,19 +156,3 @@ class Terminal:
         for row in cells:
             padded = (c + " " * (size - width(c)) for c, size in zip(row, widths, strict=True))
             self.line("  ".join(padded), indent=2)
-
-    def finding(self, finding: Finding, indent: int = 0) -> None:
-        """The first line starts as a compiler's does, so that editors can jump to it."""
-        place = f"{finding.location}: " if finding.location else ""
-        severity = self.say(f"severity.{finding.severity}")
-        self.line(f"{place}{severity} [{finding.code}] {self.tell(finding.title)}", indent)
-        self.line(self.tell(finding.cause), indent + 2)
-        self.line(self.say("check.fix", fix=self.tell(finding.fix)), indent + 2)
-
-    def finding_data(self, finding: Finding) -> dict[str, Any]:
-        words = {"title": finding.title, "cause": finding.cause, "fix": finding.fix}
-        return finding.data() | {name: self.tell(text) for name, text in words.items()}
-
-    def json(self, data: object) -> None:
-        # ASCII is safe in every terminal and every encoding.
-        print(json.dumps(data, indent=2))

@@ -11,6 +11,7 @@ from codex_guide.claims.records import Claim, Source
 from codex_guide.lab.plan import why_unsupported
 from codex_guide.lab.results import HarnessFailure, Unsupported
 from codex_guide.model import CODEX_RELEASE
+from codex_guide.text.markdown import markdown_table
 
 STALE_AFTER_DAYS = 90
 LONGEST_CELL = 200
@@ -61,7 +62,7 @@ class Tally:
             self.agreeing += 1
             return
         action = claim.scenario.action
-        tried = f"{action.op} {action.path or action.host or action.command}"
+        tried = f"{action.op} {action.target}"
         self.differences.append((claim.id, str(claim.location), tried, difference, seen.message))
         # That an older release behaved differently is history, not a fault.
         if claim.release or release_order(self.release) >= release_order(CODEX_RELEASE):
@@ -119,12 +120,12 @@ def stale_sources(sources: Iterable[Source], today: date) -> str:
 def _table(title: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     if not rows:
         return ""
-    lines = [headings, ["---"] * len(headings), *([_cell(text) for text in row] for row in rows)]
-    return f"\n### {title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
+    cells = ([_cell(text) for text in row] for row in rows)
+    return f"\n### {title}\n\n{markdown_table(headings, cells)}\n"
 
 
 def _cell(text: str) -> str:
     line = " ".join(text.split())
     if len(line) > LONGEST_CELL:
         line = f"{line[: LONGEST_CELL // 2]}…{line[-LONGEST_CELL // 2 :]}"
-    return re.sub(r"([|<*\\])", r"\\\1", line)
+    return re.sub(r"([<*\\])", r"\\\1", line)

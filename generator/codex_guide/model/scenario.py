@@ -1,6 +1,6 @@
 """A scenario: a machine's files and flags, and one thing that the agent tries on it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from codex_guide.model.fields import NOTHING, FieldError, checked_fields, choose, record_data
@@ -26,6 +26,7 @@ REQUIRED_FIELDS = {
     "listen": (),
     "run": ("command",),
 }
+PATCH_OPS = ("write", "delete", "rename")
 
 
 class Action(NamedTuple):
@@ -39,6 +40,14 @@ class Action(NamedTuple):
     # What a `run` needs in order to succeed. With either, the outcome is about success.
     writes: tuple[str, ...] = ()
     connects: tuple[str, ...] = ()
+
+    @property
+    def target(self) -> str:
+        return self.command or self.path or self.host
+
+    @property
+    def hosts(self) -> tuple[str, ...]:
+        return (self.host,) if self.host else self.connects
 
 
 class Scenario(NamedTuple):
@@ -70,9 +79,21 @@ def parse_scenario(data: object) -> Scenario:
     choose("answer", scenario.answer, ANSWERS)
     for kind in scenario.hosts.values():
         choose("hosts", kind, HOST_KINDS)
-    if scenario.args[:1] == ("exec",):
-        return scenario._replace(client="exec", args=scenario.args[1:])
-    return scenario
+    client, args = split_client(scenario.args, scenario.client)
+    return scenario._replace(client=client, args=args)
+
+
+def split_client(words: Sequence[str], default: str = "interactive") -> tuple[str, tuple[str, ...]]:
+    """The client that the words after `codex` start, and its flags."""
+    # cli/src/main.rs has the alias.
+    if words and words[0] in ("exec", "e"):
+        return "exec", tuple(words[1:])
+    return default, tuple(words)
+
+
+def join_client(client: str, args: Sequence[str]) -> list[str]:
+    """The words after `codex`."""
+    return ["exec", *args] if client == "exec" else list(args)
 
 
 def parse_action(data: object) -> Action:
@@ -84,7 +105,7 @@ def parse_action(data: object) -> Action:
         if bool(fields.get(name)) != is_needed:
             raise FieldError(f"`{action.op}` {'needs' if is_needed else 'takes no'} `{name}`")
     choose("via", action.via, ("shell", "patch"))
-    if action.via == "patch" and action.op not in ("write", "delete", "rename"):
+    if action.via == "patch" and action.op not in PATCH_OPS:
         raise FieldError("a patch can only write, delete or rename")
     if (action.writes or action.connects) and action.op != "run":
         raise FieldError("only `run` takes `writes` and `connects`")

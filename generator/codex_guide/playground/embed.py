@@ -1,22 +1,23 @@
 """What the site's pages take from the playground: its markup, and links that open it."""
 
 import json
-from html import escape
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from codex_guide.claims.records import ClaimSet, Heading, Table
 from codex_guide.claims.setups import idle_scenario
+from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.fields import record_data
 from codex_guide.model.limits import MAX_FILE_BYTES
-from codex_guide.model.scenario import Scenario
-from codex_guide.playground import form
+from codex_guide.model.scenario import HOST_KINDS, PATCH_OPS, REQUIRED_FIELDS, Scenario
 from codex_guide.playground.assets import FOLDER, guard_script, page_scripts
 from codex_guide.playground.engine import links
-from codex_guide.playground.engine.nodes import Node, el
-from codex_guide.playground.engine.pen import Pen, plain
 from codex_guide.playground.engine.scenarios import USER_CONFIG, exact_question_of, setup_of
-from codex_guide.playground.engine.sheet import Question, Setup, Sheet, sheet_data
+from codex_guide.playground.engine.sheet import SETUP_LETTERS, Question, Setup, Sheet, sheet_data
 from codex_guide.playground.engine.view import view_of
-from codex_guide.text.wording import Wording
+from codex_guide.text.nodes import to_html
+from codex_guide.text.wording import PLATFORM_NAMES, Wording
 
 # Setups of `docs/claims/`. A recipe's name is the message `playground.preset.<setup>`.
 PRESETS = {
@@ -31,65 +32,68 @@ _FIRST_CONFIG = 'sandbox_mode = "workspace-write"\napproval_policy = "on-request
 _SCRIPT_MESSAGES = (
     *("missing", "load-failed", "stopped", "not-text", "too-large", "name-taken"),
     *("script-failed", "stalled", "retry", "handed-over"),
-    *("share.copied", "share.copy-failed"),
+    *("share.copied", "share.copy-failed", "kept"),
 )
-_STYLES = ("answers.css", "playground.css")
-_VOID_TAGS = ("input", "link")
+# The files that a reader can add, by the key of their name.
+_ADDABLE = {
+    "project": ".codex/config.toml",
+    "profile": "~/.codex/work.config.toml",
+    "rules": "~/.codex/rules/default.rules",
+    "requirements": "/etc/codex/requirements.toml",
+    "other": "notes.txt",
+}
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
+)
+_TEMPLATES.filters["to_html"] = to_html
 
 
-def playground_html(wording: Wording, claims: ClaimSet, root: str) -> str:
+def playground_html(t: Wording, claims: ClaimSet, root: str) -> str:
     """The controls, with the answers for the first config already filled in."""
-    t = Pen(wording)
     presets = {
-        group: [_preset(wording, claims, name) for name in names if name in claims.setups]
+        group: [_preset(t, claims, name) for name in names if name in claims.setups]
         for group, names in PRESETS.items()
     }
     sheet = Sheet((Setup(files={USER_CONFIG: _FIRST_CONFIG}),))
-    files = {"config": USER_CONFIG, **form.ADDABLE}
+    files = {"config": USER_CONFIG, **_ADDABLE}
     settings = {
         "sheet": sheet_data(sheet),
         "presets": {group: list(map(record_data, setups)) for group, setups in presets.items()},
         "paths": files,
         "fileNames": {
-            path: t.plain(f"file.{key}") for key, path in files.items() if key != "other"
+            path: t(f"playground.file.{key}") for key, path in files.items() if key != "other"
         },
         "maxFileBytes": MAX_FILE_BYTES,
         "folder": f"{root}{FOLDER}",
         "scripts": page_scripts(),
-        "messages": {key: t.plain(key) for key in _SCRIPT_MESSAGES}
-        | {"kept": t.plain("kept", count="{count}")},
+        # The scripts fill in the count.
+        "messages": {key: t(f"playground.{key}", count="{count}") for key in _SCRIPT_MESSAGES},
     }
-    names = {group: [setup.name for setup in setups] for group, setups in presets.items()}
-    playground = el(
-        "div.pg",
-        [el("link", rel="stylesheet", href=f"{root}{FOLDER}/{name}") for name in _STYLES],
-        form.page(t, names, _FIRST_CONFIG, view_of(sheet, 0, wording)),
-        el("p.pg-note.pg-licences", el("a", t("licences"), href=f"{root}{FOLDER}/NOTICE.txt")),
-        el("script", guard_script()),
-        id="pg",
-        data_settings=json.dumps(settings, ensure_ascii=False),
+    html = _TEMPLATES.get_template("form.html").render(
+        t=t,
+        settings=json.dumps(settings, ensure_ascii=False, default=str),
+        folder=settings["folder"],
+        guard=guard_script(),
+        presets=presets,
+        addable=_ADDABLE,
+        path=USER_CONFIG,
+        config=_FIRST_CONFIG,
+        view=view_of(sheet, 0, t),
+        letters=SETUP_LETTERS,
+        platforms=PLATFORM_NAMES,
+        ops=sorted(REQUIRED_FIELDS, key=lambda op: op != "run"),
+        patch_ops=PATCH_OPS,
+        host_kinds=HOST_KINDS,
+        release=CODEX_RELEASE,
     )
-    return to_html(playground)
+    return html.strip()
 
 
-def _preset(wording: Wording, claims: ClaimSet, name: str) -> Setup:
+def _preset(t: Wording, claims: ClaimSet, name: str) -> Setup:
     setup = claims.setups[name]
-    key = f"playground.preset.{name}"
-    key = key if key in wording.messages else f"label.{setup.heading.label}"
-    title = plain(wording, key) if key in wording.messages else name
+    keys = (f"playground.preset.{name}", f"label.{setup.heading.label}")
+    title = next((str(t(key)) for key in keys if key in t.messages), name)
     return setup_of(idle_scenario(setup.data), title)
-
-
-def to_html(node: Node) -> str:
-    if isinstance(node, str):
-        return escape(node, quote=False)
-    attributes = "".join(f' {name}="{escape(value)}"' for name, value in node.attributes.items())
-    if node.tag == "script":
-        # Browsers decode no entities there. Only the guide's own code is ever in one.
-        return f"<script{attributes}>{node.children[0]}</script>"
-    if node.tag in _VOID_TAGS:
-        return f"<{node.tag}{attributes}>"
-    return f"<{node.tag}{attributes}>{''.join(map(to_html, node.children))}</{node.tag}>"
 
 
 def share_fragment(scenario: Scenario) -> str:

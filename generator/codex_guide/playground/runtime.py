@@ -18,10 +18,11 @@ STOCK_LIBRARY = "python_stdlib.zip"
 
 _NODE = Path(__file__).parent / "node"
 _PACKAGE = Path(__file__).parents[1]
+_PURE_TEXT = ("__init__", "answers", "html", "markdown", "nodes", "topics", "tree", "wording")
 # Everything here must import without MkDocs, Babel or a disk.
 _OWN_SOURCES = (
     "__init__.py",
-    *("text/__init__.py", "text/action_words.py", "text/topics.py", "text/wording.py"),
+    *(f"text/{name}.py" for name in _PURE_TEXT),
     "model/**/*.py",
     "advice/**/*.py",
     "playground/__init__.py",

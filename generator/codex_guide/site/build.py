@@ -76,7 +76,7 @@ class Site(NamedTuple):
     def playground(self, cache: Path) -> Assets:
         if not any(document.has_playground for document in self.guide.documents.values()):
             return Assets({}, "")
-        return playground_assets({name: t.wording for name, t in self.guide.phrases.items()}, cache)
+        return playground_assets(self.guide.phrases, cache)
 
 
 def build_site(docs: Path, locales: Path, nav: object, memo: Memo) -> Site:

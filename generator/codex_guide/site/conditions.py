@@ -4,11 +4,11 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from codex_guide.claims.headings import command_words, is_settings_file
+from codex_guide.claims.headings import client_and_flags, is_settings_file
 from codex_guide.claims.records import Heading
-from codex_guide.model.scenario import Scenario, scenario_data
-from codex_guide.site.levels import PLATFORM_NAMES
-from codex_guide.site.phrases import Phrase, Phrases, code
+from codex_guide.model.scenario import Scenario, join_client, scenario_data
+from codex_guide.site.phrases import Phrases
+from codex_guide.text.wording import PLATFORM_NAMES, Phrase, code
 
 
 class Run(NamedTuple):
@@ -56,12 +56,7 @@ def _hides_action(heading: Heading, in_tree: bool) -> bool:
 
 def _conditions(t: Phrases, data: Mapping[str, Any]) -> Iterator[Phrase]:
     yield from (code(path) for path in data.get("files", ()) if is_settings_file(path))
-    for name, value in data.get("env", {}).items():
-        yield code(f"{name}={shlex.quote(value)}")
-    if words := command_words(data):
-        yield code(shlex.join(["codex", *words] if words[0] == "exec" else words))
-    if data.get("client") == "interactive":
-        yield t("site.with.interactive")
+    yield from _how_started(t, data)
     if "platform" in data:
         yield t("site.with.platform", platform=PLATFORM_NAMES[data["platform"]])
     if "release" in data:
@@ -77,6 +72,18 @@ def _conditions(t: Phrases, data: Mapping[str, Any]) -> Iterator[Phrase]:
             yield t(f"site.with.{kind}", host=host)
     if "answer" in data:
         yield t(f"site.with.{data['answer']}")
+
+
+def _how_started(t: Phrases, data: Mapping[str, Any]) -> Iterator[Phrase]:
+    for name, value in data.get("env", {}).items():
+        yield code(f"{name}={shlex.quote(value)}")
+    client, flags = client_and_flags(data)
+    if client == "exec":
+        yield code(shlex.join(["codex", *join_client(client, flags)]))
+    elif flags:
+        yield code(shlex.join(flags))
+    if data.get("client") == "interactive":
+        yield t("site.with.interactive")
 
 
 def _sentence(t: Phrases, parts: list[Phrase]) -> Phrase | None:

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from codex_guide.claims.records import Flow, Setup, Source
 from codex_guide.claims.setups import idle_scenario
-from codex_guide.model.scenario import Scenario
+from codex_guide.model.scenario import Scenario, join_client
 from codex_guide.playground.embed import share_fragment
 from codex_guide.site.conditions import conditions_note
 from codex_guide.site.fragments import Fragment, Place, from_html
 from codex_guide.site.markup import code_block
-from codex_guide.site.phrases import Phrase, Phrases, backticks_around, code
-from codex_guide.text.wording import Span
+from codex_guide.site.phrases import Phrases
+from codex_guide.text.markdown import backticks_around, plain_text
+from codex_guide.text.wording import Phrase, code
 
 # Rules are Starlark, which Pygments highlights as Python.
 _LANGUAGES = {".toml": "toml", ".rules": "python"}
@@ -32,10 +33,10 @@ def config_fragment(place: Place, setup: Setup, example: Scenario | None) -> Fra
         for suffix, language in _LANGUAGES.items()
         if path.endswith(suffix) and text.strip()
     ]
-    if scenario.args or scenario.env or scenario.client == "exec" or not listings:
+    words = join_client(scenario.client, scenario.args)
+    if words or scenario.env or not listings:
         variables = [f"{name}={shlex.quote(value)}" for name, value in scenario.env.items()]
-        words = ["codex", *["exec"] * (scenario.client == "exec"), *scenario.args]
-        command = " ".join([*variables, shlex.join(words)])
+        command = " ".join([*variables, shlex.join(["codex", *words])])
         listings.append(Listing(place.t("site.command-line"), f"{command}\n", "shell"))
     fragment = "" if setup.release else share_fragment(example or scenario)
     listed = ("files", "args", "env", "client")
@@ -86,6 +87,6 @@ def _copy_note(t: Phrases, source: Source) -> Phrase:
 
 
 def _source_markdown(t: Phrases, source: Source) -> str:
-    title = Phrase([Span(source.title, False)]).markdown
+    title = plain_text(source.title)
     note = f" {_copy_note(t, source).markdown}" if source.copy else ""
     return f"[{title}]({source.url}) {t('site.read', date=t.date(source.read)).markdown}{note}"

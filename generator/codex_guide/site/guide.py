@@ -14,9 +14,10 @@ from codex_guide.model.evaluate import evaluate
 from codex_guide.site.documents import Document, parse_document
 from codex_guide.site.glossary import Glossary, load_glossary
 from codex_guide.site.memo import Memo
-from codex_guide.site.messages import Message, read_messages
+from codex_guide.site.messages import read_messages
 from codex_guide.site.phrases import Phrases
-from codex_guide.text.wording import LANGUAGES, Wording
+from codex_guide.text.catalogs import Message
+from codex_guide.text.wording import LANGUAGES
 
 
 @dataclass
@@ -79,7 +80,7 @@ def read_guide(docs: Path, locales: Path, memo: Memo) -> Guide:
 
 
 def _phrases(language: str, messages: dict[str, Message]) -> Phrases:
-    return Phrases(Wording(language, {key: message.text for key, message in messages.items()}))
+    return Phrases(language, {key: message.text for key, message in messages.items()})
 
 
 def _read_documents(docs: Path, memo: Memo, problems: list[Problem]) -> dict[str, Document]:

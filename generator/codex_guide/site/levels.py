@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from codex_guide.claims.gate import Checked
 from codex_guide.claims.records import Source
-from codex_guide.site.phrases import Phrase, Phrases
-
-PLATFORM_NAMES = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
+from codex_guide.site.phrases import Phrases
+from codex_guide.text.wording import PLATFORM_NAMES, Phrase
 
 
 class Level(NamedTuple):

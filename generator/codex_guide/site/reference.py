@@ -11,8 +11,8 @@ from codex_guide.model.release.shapes import Either, ListOf, Shape, TableOf, des
 from codex_guide.playground.embed import playground_html
 from codex_guide.site.fragments import Fragment, Place, from_html, from_markdown
 from codex_guide.site.guide import Guide
-from codex_guide.site.phrases import code_span, markdown_table
 from codex_guide.site.versions import versions_fragment
+from codex_guide.text.markdown import code_span, markdown_table
 from codex_guide.text.wording import LANGUAGES
 
 # The page that explains a setting of config.toml. Requirements are all explained on one page.
@@ -91,7 +91,7 @@ def _findings(place: Place, _guide: Guide) -> str:
 def _causes_and_fixes(place: Place, code: str) -> Iterator[str]:
     def worded(key: str) -> str:
         """With a capitalised name for each thing that the command fills in."""
-        text = place.t.wording.messages.get(key, "")
+        text = place.t.messages.get(key, "")
         names = {name: name.upper() for _, name, _, _ in Formatter().parse(text) if name}
         return place.t(key, **names).markdown
 
@@ -140,7 +140,7 @@ def _statistics(place: Place, guide: Guide) -> str:
 
 
 def _playground(place: Place, guide: Guide) -> Fragment:
-    html = guide.memo.call(place.path, playground_html, place.t.wording, guide.claims, place.root)
+    html = guide.memo.call(place.path, playground_html, place.t, guide.claims, place.root)
     return from_html(html, "", place.t("site.playground.in-markdown").markdown)
 
 

@@ -12,9 +12,11 @@ from codex_guide.playground import embed as playground
 from codex_guide.site.conditions import conditions_note, heading_notes, run_of
 from codex_guide.site.fragments import Fragment, Place, from_html
 from codex_guide.site.levels import levels, levels_markdown
-from codex_guide.site.phrases import Phrase, Phrases, code, markdown_table
+from codex_guide.site.page_html import PageRenderer
+from codex_guide.site.phrases import Phrases
 from codex_guide.site.trees import Branch, tree
-from codex_guide.text.topics import page_for
+from codex_guide.text.markdown import markdown_table
+from codex_guide.text.wording import Phrase, code
 
 
 class Cell(NamedTuple):
@@ -96,7 +98,7 @@ def table_fragment(place: Place, table: Table, checked: list[Checked]) -> Fragme
         run_of=run_of,
         lines=_as_tree(table, lines) if table.style == "tree" else lines,
         levels=known,
-        page_for=page_for,
+        why=PageRenderer(place).why,
         periods=periods,
         playground=playground,
     )
@@ -126,7 +128,7 @@ def _line(t: Phrases, table: Table, row: Row, checked: list[Checked]) -> Line:
 
 def _cell(t: Phrases, checked: Checked, column: Phrase) -> Cell:
     if checked.verdict:
-        outcome, word = checked.verdict.outcome, t(f"verdict.{checked.verdict.summary}")
+        outcome, word = checked.verdict.outcome, t.verdict(checked.verdict)
         return Cell(checked, outcome, word, column)
     if checked.record:
         return Cell(checked, checked.record.outcome, record_word(t, checked.record), column)

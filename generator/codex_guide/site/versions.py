@@ -8,9 +8,9 @@ from codex_guide.claims.records import Table
 from codex_guide.site.documents import Prose, Section
 from codex_guide.site.fragments import Fragment, Place, from_markdown
 from codex_guide.site.guide import Guide
-from codex_guide.site.phrases import Phrase, markdown_table
 from codex_guide.site.tables import Period, periods, table_lines
-from codex_guide.text.wording import Span
+from codex_guide.text.markdown import markdown_table
+from codex_guide.text.wording import Phrase, Span
 
 
 class Change(NamedTuple):

@@ -1,10 +1,14 @@
-"""Read the Babel catalogs."""
+"""Read the catalogs with Babel, and keep a compiled copy, because Babel is slow to import."""
 
 import json
 import re
-from collections.abc import Iterable
+import zlib
+from contextlib import suppress
+from io import StringIO
 from pathlib import Path
+from typing import NamedTuple
 
+from codex_guide.model.verdict import Location
 from codex_guide.text.wording import Wording
 
 _PACKAGE = Path(__file__).parents[1]
@@ -12,34 +16,65 @@ _PACKAGE = Path(__file__).parents[1]
 BUNDLED = (
     _PACKAGE / "locales" if (_PACKAGE / "locales").is_dir() else _PACKAGE.parents[1] / "locales"
 )
-_ENTRY = r'(?m)^msgid "(.+)"\nmsgstr ((?:".*"$\n?)+)'
+COMPILED = _PACKAGE / "text" / "compiled"
+# Babel drops a string's first and last character, without looking whether they are quotes.
+_LINE = r'\s*(#.*|(msg[a-z_]+(\[\d+\])?\s+)?"([^"\\]|\\.)*")?\s*'
 
 
-def catalog_files(language: str, locales: Path = BUNDLED) -> list[Path]:
+class CatalogError(Exception):
+    def __init__(self, location: Location, problem: object) -> None:
+        self.location, self.problem = location, f"not a catalog: {problem}"
+        super().__init__(f"{location}: {self.problem}")
+
+
+class Message(NamedTuple):
+    key: str
+    text: str
+    location: Location
+    is_fuzzy: bool
+
+
+def catalog_files(language: str, locales: Path) -> list[Path]:
     return sorted((locales / language.replace("-", "_") / "LC_MESSAGES").glob("*.po"))
 
 
-def load_wording(language: str, locales: Path = BUNDLED) -> Wording:
-    """Merge every catalog of a language."""
-    from babel.messages.pofile import read_po
+def parse_catalog(text: str, file: str) -> list[Message]:
+    from babel.messages.pofile import PoFileError, read_po
 
-    messages: dict[str, str] = {}
-    for path in catalog_files(language, locales):
-        with path.open(encoding="utf-8-sig") as file:
-            catalog = read_po(file, abort_invalid=True)
-        messages |= {str(message.id): str(message.string) for message in catalog if message.id}
-    return Wording(language, messages)
+    for number, line in enumerate(text.split("\n"), 1):
+        if not re.fullmatch(_LINE, line):
+            hint = 'write msgid "KEY" or msgstr "TEXT", with \\" for a quote inside'
+            raise CatalogError(Location(file, number), hint)
+    try:
+        catalog = read_po(StringIO(text), abort_invalid=True)
+    except PoFileError as error:
+        raise CatalogError(Location(file, error.lineno + 1), error) from None
+    except (LookupError, ValueError) as error:
+        raise CatalogError(Location(file, 1), error) from None
+    return [
+        Message(str(entry.id), str(entry.string), Location(file, entry.lineno or 0), entry.fuzzy)
+        for entry in catalog
+        if entry.id
+    ]
 
 
-def skim_wording(language: str, names: Iterable[str], locales: Path = BUNDLED) -> Wording:
-    """The named catalogs, for the command line, without checking them.
+def load_wording(language: str) -> Wording:
+    """Every catalog of a language, merged.
 
-    Importing Babel takes longer than all the rest of a run, and a compiled copy would have to be
-    written somewhere and could go stale. A test holds the result to Babel's.
+    Like a `.pyc` file, the compiled copy is used only while its sources are unchanged. A wheel is
+    built with the copies in it, so it never needs Babel.
     """
-    messages = {}
-    for path in catalog_files(language, locales):
-        if path.stem in names:
-            for key, quoted in re.findall(_ENTRY, path.read_text(encoding="utf-8-sig")):
-                messages[key] = json.loads(quoted.replace('"\n"', ""))
+    paths = catalog_files(language, BUNDLED)
+    checksum = zlib.crc32(b"".join(path.read_bytes() for path in paths))
+    copy = COMPILED / f"{language}.json"
+    with suppress(OSError, ValueError):
+        compiled_from, messages = json.loads(copy.read_bytes())
+        if compiled_from == checksum:
+            return Wording(language, messages)
+    catalogs = (parse_catalog(path.read_text("utf-8-sig"), str(path)) for path in paths)
+    messages = {message.key: message.text for catalog in catalogs for message in catalog}
+    # A checkout that cannot be written to is only slower.
+    with suppress(OSError):
+        COMPILED.mkdir(exist_ok=True)
+        copy.write_bytes(json.dumps([checksum, messages], ensure_ascii=False).encode())
     return Wording(language, messages)

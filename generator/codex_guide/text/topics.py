@@ -16,6 +16,7 @@ _PAGES = {
     "config.legacy-table": "upgrading.md",
     "config.project-skipped": "config-layers.md",
     "config.retired-untrusted": "upgrading.md",
+    "disk": "reference/verification.md",
     "domain": "domain-rules.md",
     "flag": "errors.md",
     "flag.exec-needs-git": "unattended.md",

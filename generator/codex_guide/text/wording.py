@@ -1,9 +1,17 @@
 """Put parameters into one language's messages. Pure, so the browser uses it too."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from html import escape
 from typing import NamedTuple
 
+from codex_guide.advice.records import Message, reason_message
+from codex_guide.model.scenario import Action
+from codex_guide.model.verdict import Reason, Verdict
+from codex_guide.text.markdown import code_span, plain_text
+
 LANGUAGES = ("zh-TW", "zh-CN", "en")
+PLATFORM_NAMES = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
 
 
 class Span(NamedTuple):
@@ -13,16 +21,73 @@ class Span(NamedTuple):
     is_code: bool
 
 
-class Wording(NamedTuple):
+class Phrase:
+    """Text with code in it. `str` gives the bare text, and a template gets escaped HTML."""
+
+    def __init__(self, spans: Iterable[Span]) -> None:
+        self.spans = tuple(spans)
+
+    def __str__(self) -> str:
+        return "".join(span.text for span in self.spans)
+
+    def __html__(self) -> str:
+        return self._html
+
+    @cached_property
+    def _html(self) -> str:
+        return self._written(escape, lambda text: f"<code>{escape(text)}</code>")
+
+    @property
+    def markdown(self) -> str:
+        return self._written(plain_text, code_span)
+
+    @property
+    def backticked(self) -> str:
+        return self._written(str, lambda text: f"`{text}`")
+
+    def _written(self, prose: Callable[[str], str], code: Callable[[str], str]) -> str:
+        return "".join(code(text) if is_code else prose(text) for text, is_code in self.spans)
+
+
+def code(text: str) -> Phrase:
+    return Phrase([Span(text, True)])
+
+
+class Wording:
     """Messages by key. In a message, `{name}` is a parameter and backticks mark code."""
 
-    language: str
-    messages: Mapping[str, str]
+    def __init__(
+        self, language: str, messages: Mapping[str, str], shorten: Callable[[str], str] = str
+    ) -> None:
+        """`shorten` may abbreviate a parameter, as a terminal does the paths in the home folder."""
+        self.language = language
+        self.messages = messages
+        self._shorten = shorten
 
-    def text(self, key: str, /, **params: object) -> str:
-        return self.messages[key].format_map(params)
+    def __call__(self, key: str, /, **params: object) -> Phrase:
+        return self.fill(key, {name: self._shorten(str(value)) for name, value in params.items()})
 
-    def spans(self, key: str, /, **params: object) -> list[Span]:
+    def fill(self, key: str, params: Mapping[str, object]) -> Phrase:
         # Split before filling in, so that a backtick in a reader's text stays text.
         parts = enumerate(self.messages[key].split("`"))
-        return [Span(part.format_map(params), index % 2 == 1) for index, part in parts if part]
+        return Phrase(
+            Span(part.format_map(params), index % 2 == 1) for index, part in parts if part
+        )
+
+    def text(self, key: str, /, **params: object) -> str:
+        return self(key, **params).backticked
+
+    def message(self, message: Message) -> Phrase:
+        return self(message.key, **message.params)
+
+    def reason(self, reason: Reason) -> Phrase:
+        return self.message(reason_message(reason))
+
+    def verdict(self, verdict: Verdict) -> Phrase:
+        return self(f"verdict.{verdict.summary}")
+
+    def action(self, action: Action) -> Phrase:
+        """Such as "Delete `a.txt` with a patch". Nothing in it is shortened."""
+        key = f"action.{action.op}.patch" if action.via == "patch" else f"action.{action.op}"
+        phrase = self.fill(key, action._asdict())
+        return Phrase(phrase.spans + self("action.escalated").spans) if action.escalate else phrase

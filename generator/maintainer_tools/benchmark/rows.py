@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from codex_guide.text.markdown import markdown_row
+
 HEADER = "| What | Ours | Baseline | Ratio | Target | Result |\n|---|--:|--:|--:|--:|---|"
 
 Unit = Literal["seconds", "bytes"]
@@ -25,7 +27,7 @@ class Row(NamedTuple):
         cells = [self.what, _quantity(self.ours, self.unit), baseline, ratio, "", ""]
         if self.target is not None:
             cells[-2:] = f"≤ {limit}", "met" if judged <= self.target else "**missed**"
-        return f"| {' | '.join(cells)} |"
+        return markdown_row(cells)
 
 
 def _quantity(value: float, unit: Unit) -> str:

@@ -1,12 +1,11 @@
 """A scenario under construction. It remembers what its settings touch, to aim the action there."""
 
-import json
-import re
 from collections.abc import Sequence
 from random import Random
 from typing import Any, TypeVar
 
 from codex_guide.model.scenario import PROJECT
+from codex_guide.model.syntax.toml_text import inline, toml_key
 
 T = TypeVar("T")
 Table = dict[str, Any]
@@ -63,7 +62,7 @@ class Draft:
         *parents, last = keys.split(".") if isinstance(keys, str) else keys
         if layer == "-c":
             # `-c` splits its key at every dot, so a key that holds one goes into the value.
-            while parents and not all(map(_is_bare, (*parents, last))):
+            while parents and any(toml_key(name) != name for name in (*parents, last)):
                 value, last = {last: value}, parents.pop()
             self.args += ["-c", config_flag(".".join((*parents, last)), value)]
             return
@@ -94,35 +93,19 @@ class Draft:
         """One setting a line where possible, so that shrinking can drop each alone."""
         lines, sections = [], []
         for name, value in table.items():
-            key = _key(name)
+            key = toml_key(name)
             if isinstance(value, dict) and self.chance(0.85):
                 body = self.toml(value, f"{prefix}{key}.")
                 header = "" if body.startswith("[") else f"[{prefix}{key}]\n"
                 sections.append(header + body)
             else:
-                lines.append(f"{key} = {_inline(value)}\n")
+                lines.append(f"{key} = {inline(value)}\n")
         return "".join(lines + sections)
 
 
 def config_flag(key: str, value: object) -> str:
-    return f"{key}={_inline(value)}"
+    return f"{key}={inline(value)}"
 
 
 def toml_text(table: Table) -> str:
-    return "".join(f"{_key(name)} = {_inline(value)}\n" for name, value in table.items())
-
-
-def _is_bare(name: str) -> bool:
-    return re.fullmatch(r"[\w-]+", name, re.ASCII) is not None
-
-
-def _key(name: str) -> str:
-    return name if _is_bare(name) else _inline(name)
-
-
-def _inline(value: object) -> str:
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{_key(k)} = {_inline(v)}" for k, v in value.items()) + " }"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_inline, value))}]"
-    return json.dumps(value, ensure_ascii=False)
+    return "".join(f"{toml_key(name)} = {inline(value)}\n" for name, value in table.items())

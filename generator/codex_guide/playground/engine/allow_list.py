@@ -1,10 +1,11 @@
 """Write a setup anew from its permission settings. The reader's text passes through `Consent`."""
 
 import posixpath
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from codex_guide.model.config.flags import parse_flags
+from codex_guide.model.config.flags import Flags, parse_flags
 from codex_guide.model.config.layers import dotted
 from codex_guide.model.config.trust import repository_root
 from codex_guide.model.host.machine import Machine
@@ -12,6 +13,7 @@ from codex_guide.model.host.paths import is_within
 from codex_guide.model.policy.rule_files import parse_rules
 from codex_guide.model.release.options import APPROVE_FOR_ME, BYPASS
 from codex_guide.model.syntax.toml_file import Table, parse_toml
+from codex_guide.model.syntax.toml_text import inline
 from codex_guide.model.verdict import InvalidError, NoVerdictError
 from codex_guide.playground.engine.command_line import CommandLine, parse_command_line
 from codex_guide.playground.engine.consent import Consent
@@ -22,7 +24,6 @@ from codex_guide.playground.engine.shared_settings import (
     Admits,
     admitted,
     fitting,
-    inline,
 )
 from codex_guide.playground.engine.sheet import Setup
 
@@ -141,32 +142,32 @@ class Rewriter:
             elif self._admits_names("command", f"{name}={value}", value):
                 env[name] = value
         try:
-            args = self._arguments(line)
+            flags = parse_flags(line.args, line.client)
+            args = [*self._flags(flags), *self._overrides(flags)]
         except NoVerdictError:
             self._consent.unreadable.append("codex …")
             args = []
         return str(CommandLine(env, line.client, tuple(args)))
 
-    def _arguments(self, line: CommandLine) -> list[str]:
-        flags = parse_flags(line.args, line.client)
-        args = []
+    def _flags(self, flags: Flags) -> Iterator[str]:
         for name, values in flags.given.items():
             if name in _SWITCHES:
-                args.append(name)
+                yield name
             elif name in _CHOICE_FLAGS:
-                args += [name, values[-1]]
+                yield from (name, values[-1])
             elif name in _TEXT_FLAGS:
                 for value in values:
                     if self._admits_names("command", f"{name} {value}", value):
-                        args += [name, value]
+                        yield from (name, value)
             elif name not in ("--config", "--enable", "--disable"):
                 self._consent.never_shared.append(name)
+
+    def _overrides(self, flags: Flags) -> Iterator[str]:
         admits = partial(self._consent.admits, field="command")
         for flag, table in flags.overrides():
             if flag not in _SWITCHES:
                 for key, value in self._settings(table, admits).items():
-                    args += ["-c", _assignment(key, value)]
-        return args
+                    yield from ("-c", _assignment(key, value))
 
 
 def _toml(table: Table) -> str:

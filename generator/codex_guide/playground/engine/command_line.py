@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from codex_guide.model.limits import MAX_PATH_LENGTH
+from codex_guide.model.scenario import join_client, split_client
 from codex_guide.playground.engine.sheet import InputError
 
 MAX_LENGTH = 4 * MAX_PATH_LENGTH
@@ -18,7 +19,7 @@ class CommandLine(NamedTuple):
     args: tuple[str, ...]
 
     def __str__(self) -> str:
-        words = ["exec"] * (self.client == "exec") + list(self.args)
+        words = join_client(self.client, self.args)
         variables = [f"{name}={_quote(value)}" for name, value in self.env.items()]
         return " ".join([*variables, "codex", *map(_quote, words)]) if variables or words else ""
 
@@ -53,9 +54,7 @@ def parse_command_line(text: str, platform: str) -> CommandLine:
         del words[0]
     if words[:1] in (["codex"], ["codex.exe"]):
         del words[0]
-    if words[:1] in (["exec"], ["e"]):
-        return CommandLine(env, "exec", tuple(words[1:]))
-    return CommandLine(env, "interactive", tuple(words))
+    return CommandLine(env, *split_client(words))
 
 
 def _quote(word: str) -> str:

@@ -1,25 +1,21 @@
 """Answer one question: the verdict, and the steps that lead to it."""
 
 from codex_guide.advice.actions import Explanation, explain_action, explain_meaning
-from codex_guide.advice.records import message, reason_message
+from codex_guide.advice.records import message
 from codex_guide.advice.survey import Survey
 from codex_guide.advice.typed_action import meaning_of
 from codex_guide.advice.typed_text import WordsError
 from codex_guide.model.evaluate import decide
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Verdict
-from codex_guide.playground.engine.nodes import Element, el, from_spans
 from codex_guide.playground.engine.pen import Pen
 from codex_guide.playground.engine.scenarios import survey_exactly, typed_action_of
-from codex_guide.playground.engine.sheet import Question, Setup
+from codex_guide.playground.engine.sheet import SETUP_LETTERS, Question, Setup
 from codex_guide.playground.engine.unseen_disk import ready_for
-from codex_guide.text.action_words import action_spans
-from codex_guide.text.topics import page_for
-
-SETUP_LETTERS = "AB"
-MAX_STEPS = 60
-# Characters shown on each side of what stops a script from being split.
-_CONTEXT = 80
+from codex_guide.text import answers
+from codex_guide.text.html import cut
+from codex_guide.text.nodes import Content, Element, el
+from codex_guide.text.wording import Wording
 
 
 def explain(setup: Setup, survey: Survey, question: Question, action: Action) -> Explanation:
@@ -48,58 +44,29 @@ def _explain_words(survey: Survey, question: Question, shown: Action) -> Explana
     return explain_meaning(survey, meaning, question.accepts, question.resolves or "public")
 
 
-def explanation_view(t: Pen, explanations: list[Explanation], active: int) -> Element:
+def explanation_view(pen: Pen, explanations: list[Explanation], active: int) -> Element:
     """Each setup's verdict, and the steps of the one that is being edited."""
-    shown = explanations[active]
-    verdicts = [t.verdict(explanation.verdict) for explanation in explanations]
+    # The steps name the part of a script that decides. The box is too narrow to list the others.
+    t, shown = pen.t, explanations[active]._replace(segments=())
+    verdicts = [badge(t, explanation.verdict) for explanation in explanations]
+    whose = None
     if len(verdicts) > 1:
         pairs = zip(SETUP_LETTERS, verdicts, strict=True)
         verdicts = [el("span", el("b.pg-letter", letter), verdict) for letter, verdict in pairs]
-    return el(
-        f"div.pg-explanation.pg-explanation--{shown.verdict.outcome}",
-        el("p.pg-verdicts", verdicts),
-        el("p.pg-asked", from_spans(action_spans(_shortened(shown.action), t.wording))),
-        el("p", t("steps-of", letter=SETUP_LETTERS[active])) if len(verdicts) > 1 else None,
-        _obstacle(t, shown),
-        steps_view(t, shown.verdict) if shown.verdict.reasons else None,
-        [el("p.pg-note", t.message(assumption)) for assumption in shown.assumptions],
-    )
+        whose = el("p", t("playground.steps-of", letter=SETUP_LETTERS[active]))
+    asked = el("p.pg-asked", t.action(shown.action._replace(command=cut(shown.action.command))))
+    return _box(shown.verdict, verdicts, asked, whose, map(pen.show, answers.explained(t, shown)))
 
 
-def steps_view(t: Pen, verdict: Verdict) -> Element:
-    """The last step decides. If it rests on a default, the last setting before it does."""
-    reasons = verdict.reasons[-MAX_STEPS:]
-    deciding = next((reason for reason in reversed(reasons) if reason.location), None)
-    steps = [
-        el(
-            "li",
-            t.message(reason_message(reason)),
-            " ",
-            t.place(reason.location, "decides" if reason is deciding else "step"),
-        )
-        for reason in reasons
-    ]
-    first = len(verdict.reasons) - len(reasons) + 1
-    page = t.link(page_for(reasons[-1].code), "read-why") if reasons else None
-    return el("div", el("ol.pg-steps", steps, start=first), el("p", page))
+def stop_view(pen: Pen, stop: Verdict) -> Element:
+    return _box(stop, badge(pen.t, stop), map(pen.show, answers.why(pen.t, stop)))
 
 
-def _obstacle(t: Pen, explanation: Explanation) -> Element | None:
-    if explanation.obstacle is None:
-        return None
-    script, (kind, start, end) = explanation.script, explanation.obstacle
-    before = "…" * (start > _CONTEXT) + script[:start][-_CONTEXT:]
-    culprit = el("mark", _cut(script[start:end]))
-    return el(
-        "p.pg-obstacle",
-        el("code", before, culprit, _cut(script[end:])),
-        el("span", t.message(message(f"obstacle.{kind}")), " ", t.link(page_for("rule"))),
-    )
+def badge(t: Wording, verdict: Verdict) -> Element:
+    style = f"span.verdict.verdict--{verdict.outcome}"
+    return el(style, t.verdict(verdict), data_summary=verdict.summary)
 
 
-def _shortened(action: Action) -> Action:
-    return action._replace(command=_cut(action.command))
-
-
-def _cut(text: str) -> str:
-    return text[:_CONTEXT] + "…" * (len(text) > _CONTEXT)
+def _box(verdict: Verdict, badges: Content, *rest: Content) -> Element:
+    style = f"div.pg-explanation.pg-explanation--{verdict.outcome}"
+    return el(style, el("p.pg-verdicts", badges), rest)

@@ -1,56 +1,39 @@
-"""The small pieces that every part of an answer is written with."""
+"""An answer's blocks in the playground, where a place is a button that goes to its line."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from codex_guide.advice.records import Message
-from codex_guide.model.verdict import Location, Verdict
-from codex_guide.playground.engine.nodes import Element, Node, el, from_spans
-from codex_guide.text.wording import Wording
+from codex_guide.model.verdict import Location
+from codex_guide.text.html import HtmlRenderer
+from codex_guide.text.nodes import Element, el
+from codex_guide.text.tree import Line
+from codex_guide.text.wording import Phrase, Wording
+
+MAX_STEPS = 60
 
 
 class Mark(NamedTuple):
-    """A line to colour in the editor. `kind` is `decides`, `step`, `dead` or a severity."""
+    """A line to colour in the editor."""
 
     file: str
     line: int
     kind: str
 
 
-def plain(wording: Wording, key: str, /, **params: object) -> str:
-    """A message for a place that cannot show code as code."""
-    return "".join(span.text for span in wording.spans(key, **params))
-
-
-class Pen:
-    def __init__(self, wording: Wording, places: Mapping[str, str] | None = None) -> None:
+class Pen(HtmlRenderer):
+    def __init__(self, t: Wording, places: Mapping[str, str]) -> None:
         """`places` gives the form's name for each file that a `Location` can name."""
-        self.wording = wording
+        super().__init__(t)
         self.marks: list[Mark] = []
-        self._places = places or {}
+        self._places = places
 
-    def __call__(self, key: str, /, **params: object) -> list[Node]:
-        """One of the playground's own messages."""
-        return from_spans(self.wording.spans(f"playground.{key}", **params))
-
-    def plain(self, key: str, /, **params: object) -> str:
-        return plain(self.wording, f"playground.{key}", **params)
-
-    def message(self, message: Message) -> list[Node]:
-        return from_spans(self.wording.spans(message.key, **message.params))
-
-    def verdict(self, verdict: Verdict) -> Element:
-        word = self.wording.text(f"verdict.{verdict.summary}")
-        return el(f"span.verdict.verdict--{verdict.outcome}", word, data_summary=verdict.summary)
-
-    def link(self, page: str, key: str = "read-more") -> Element:
-        """To a page of the guide, in a new tab, since the reader's text is kept nowhere else."""
+    def link(self, page: str, text: Phrase) -> Element:
+        """In a new tab, since the reader's text is kept nowhere else."""
         file, hash_sign, anchor = page.partition("#")
         address = f"../{file.removesuffix('.md')}/{hash_sign}{anchor}"
-        return el("a.pg-more", self(key), href=address, target="_blank")
+        return el("a.pg-more", text, href=address, target="_blank")
 
     def place(self, location: Location | None, mark: str = "") -> Element | None:
-        """A button that goes to the line, which is also marked in the editor if `mark` is given."""
         if location is None:
             return None
         name = self._places.get(location.file)
@@ -60,3 +43,19 @@ class Pen:
             self.marks.append(Mark(name, location.line, mark))
         text = str(location._replace(file=name.removeprefix("~/.codex/")))
         return el("button.pg-place", text, type="button", data_file=name, data_line=location.line)
+
+    def steps(self, lines: list[Line]) -> Element:
+        """The last step decides. If it rests on a default, the last setting before it does."""
+        shown = lines[-MAX_STEPS:]
+        deciding = next((line for line in reversed(shown) if line.place), None)
+        items = [
+            el(
+                "li",
+                line.text,
+                " ",
+                self.place(line.place, "decides" if line is deciding else "step"),
+            )
+            for line in shown
+        ]
+        more = self.link(shown[-1].page, self.t("playground.read-why"))
+        return el("div", el("ol.pg-steps", items, start=len(lines) - len(shown) + 1), el("p", more))

@@ -34,7 +34,7 @@ def setup_of(scenario: Scenario, name: str = "") -> Setup:
 def question_of(action: Action) -> Question:
     return Question(
         op=action.op,
-        target=action.command or action.path or action.host,
+        target=action.target,
         to=action.to,
         patch=action.via == "patch",
         escalate=action.escalate,
@@ -45,7 +45,7 @@ def question_of(action: Action) -> Question:
 
 def exact_question_of(scenario: Scenario) -> Question:
     action = scenario.action
-    kinds = (scenario.hosts[host] for host in _hosts_of(action) if host in scenario.hosts)
+    kinds = (scenario.hosts[host] for host in action.hosts if host in scenario.hosts)
     return question_of(action)._replace(
         accepts=scenario.answer == "accept", resolves=next(kinds, ""), exact=True
     )
@@ -79,7 +79,7 @@ def survey_setup(setup: Setup) -> Survey:
 def survey_exactly(setup: Setup, action: Action, resolves: str) -> Survey:
     """On the machine of a scenario, where nothing exists or resolves unless it says so."""
     line = parse_command_line(setup.command, setup.platform)
-    hosts = dict.fromkeys(_hosts_of(action), resolves) if resolves else {}
+    hosts = dict.fromkeys(action.hosts, resolves) if resolves else {}
     machine = _machine(setup, action)._replace(env=line.env, hosts=hosts)
     return survey_machine(machine, line.args, line.client)
 
@@ -114,10 +114,6 @@ def file_places(setup: Setup, machine: Machine) -> dict[str, str]:
 
 def _real_name(setup: Setup, name: str) -> str:
     return _ON_WINDOWS.get(name, name) if setup.platform == "windows" else name
-
-
-def _hosts_of(action: Action) -> tuple[str, ...]:
-    return (action.host,) if action.host else action.connects
 
 
 def _lines(text: str) -> tuple[str, ...]:

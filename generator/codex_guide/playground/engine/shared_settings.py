@@ -1,7 +1,5 @@
 """What of a TOML table may enter a link: permission settings, with known or ticked text."""
 
-import json
-import re
 from collections.abc import Iterator
 from typing import Any, Protocol
 
@@ -10,6 +8,7 @@ from codex_guide.model.release.features import FEATURES
 from codex_guide.model.release.schema import PERMISSION_REQUIREMENTS, PERMISSION_SETTINGS
 from codex_guide.model.release.shapes import Choice, Either, ListOf, Shape, TableOf
 from codex_guide.model.syntax.toml_file import Table
+from codex_guide.model.syntax.toml_text import inline, toml_key
 from codex_guide.playground.engine.known_words import is_known_name, is_known_pattern
 
 Keys = tuple[str, ...]
@@ -98,11 +97,11 @@ def admitted(table: Table, admits: Admits, path: Keys = ()) -> Table:
         keys = (*path, key)
         item: Any = None
         if isinstance(value, dict):
-            if admits(f"[{_name(keys)}]", is_known=_is_known(key)):
+            if admits(f"[{toml_key(*keys)}]", is_known=_is_known(key)):
                 item = admitted(value, admits, keys)
         elif isinstance(value, list) and value:
             item = [one for one in value if _admits_item(keys, one, admits)]
-        elif admits(f"{_name(keys)} = {inline(value)}", is_known=_is_known({key: value})):
+        elif admits(f"{toml_key(*keys)} = {inline(value)}", is_known=_is_known({key: value})):
             item = value
         if _says_something(key, item, value):
             kept[key] = item
@@ -124,7 +123,7 @@ def _admits_item(keys: Keys, item: Any, admits: Admits) -> bool:
         words = item.get("pattern", [])
         pattern = [[*word.get("any_of", []), *_token(word)] for word in words]
         is_known = bool(pattern) and all(pattern) and is_known_pattern(pattern)
-    return admits(f"{_name(keys)} = [{inline(item)}]", is_known=is_known)
+    return admits(f"{toml_key(*keys)} = [{inline(item)}]", is_known=is_known)
 
 
 def _token(word: Table) -> list[str]:
@@ -139,17 +138,3 @@ def _is_known(value: Any) -> bool:
     if isinstance(value, list):
         return all(map(_is_known, value))
     return True
-
-
-def _name(keys: Keys) -> str:
-    """Unlike `dotted`, this hides nothing: the reader has to see what they tick."""
-    return ".".join(key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else inline(key) for key in keys)
-
-
-def inline(value: Any) -> str:
-    """On one line. JSON spells strings, numbers and switches as TOML and Starlark do."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{inline(k)}={inline(v)}" for k, v in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(inline, value)) + "]"
-    return json.dumps(value, ensure_ascii=False)

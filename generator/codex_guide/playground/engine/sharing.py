@@ -7,15 +7,12 @@ from codex_guide.model.scenario import Action
 from codex_guide.playground.engine import links
 from codex_guide.playground.engine.allow_list import Rewriter
 from codex_guide.playground.engine.consent import Consent, Line
-from codex_guide.playground.engine.explanation import SETUP_LETTERS
 from codex_guide.playground.engine.link_changes import Comparison, Trial, compare
-from codex_guide.playground.engine.nodes import Element, Node, el, from_spans
-from codex_guide.playground.engine.pen import Pen
 from codex_guide.playground.engine.scenarios import action_of, question_of, survey_setup
-from codex_guide.playground.engine.sheet import Question, Setup, Sheet
-from codex_guide.playground.engine.view import PLATFORM_NAMES
-from codex_guide.text.action_words import action_spans
-from codex_guide.text.wording import Wording
+from codex_guide.playground.engine.sheet import SETUP_LETTERS, Question, Setup, Sheet
+from codex_guide.text.html import and_more
+from codex_guide.text.nodes import Element, Node, el
+from codex_guide.text.wording import PLATFORM_NAMES, Wording
 
 _MAX_NAMED = 20
 _MAX_CHANGES = 3
@@ -26,9 +23,8 @@ class Share(NamedTuple):
     preview: list[Node]
 
 
-def share(sheet: Sheet, ticked: Collection[str], wording: Wording) -> Share:
+def share(sheet: Sheet, ticked: Collection[str], t: Wording) -> Share:
     """`ticked` has the `key` of each line of their own that the reader lets in."""
-    t = Pen(wording)
     consents = [Consent(letter, ticked) for letter in SETUP_LETTERS[: len(sheet.setups)]]
     setups = list(map(_rewritten, sheet.setups, consents))
     has_withheld = any(consent.has_withheld for consent in consents)
@@ -46,9 +42,13 @@ def share(sheet: Sheet, ticked: Collection[str], wording: Wording) -> Share:
     lines = {line: is_in for one in (*consents, asking) for line, is_in in one.lines.items()}
     preview: list[Node | None] = [
         *_checklist(t, lines, is_comparison=len(setups) > 1),
-        *(el("p.pg-notice", t("share.unreadable", name=n)) for c in consents for n in c.unreadable),
+        *(
+            el("p.pg-notice", t("playground.share.unreadable", name=n))
+            for c in consents
+            for n in c.unreadable
+        ),
         _effect(t, comparisons, has_withheld),
-        el("h3", t("share.contents"), id="pg-contents-title"),
+        el("h3", t("playground.share.contents"), id="pg-contents-title"),
         # Read back, so that the preview is of what the link's reader will get.
         _contents(t, links.decode(fragment)),
         _never_shared(t, consents),
@@ -66,7 +66,7 @@ def _is_same(comparison: Comparison) -> bool:
     return comparison.has_same_policy and not comparison.changed
 
 
-def _admitted_question(t: Pen, question: Question, consent: Consent) -> Question:
+def _admitted_question(t: Wording, question: Question, consent: Consent) -> Question:
     """Made from the action, so that no text comes along from a field that is now hidden."""
     action = action_of(question)
     if action is None:
@@ -84,29 +84,29 @@ def _text_of(node: Node) -> str:
     return node if isinstance(node, str) else "".join(map(_text_of, node.children))
 
 
-def _checklist(t: Pen, lines: dict[Line, bool], is_comparison: bool) -> list[Node]:
+def _checklist(t: Wording, lines: dict[Line, bool], is_comparison: bool) -> list[Node]:
     if not lines:
         return []
     groups: dict[Line, list[Element]] = {}
     for line, is_in in lines.items():
         box = el("input", type="checkbox", value=line.key, checked=is_in, autocomplete="off")
-        state = el("small", t("share.line-in" if is_in else "share.line-out"))
+        state = el("small", t("playground.share.line-in" if is_in else "playground.share.line-out"))
         row = el("label.pg-check", box, el("code", line.text), state)
         groups.setdefault(line._replace(text=""), []).append(row)
     fieldsets = []
     for place, rows in groups.items():
         letter = el("b.pg-letter", place.setup) if is_comparison and place.setup else None
-        legend = el("legend", letter, place.file or t(f"field.{place.field}"))
+        legend = el("legend", letter, place.file or t(f"playground.field.{place.field}"))
         fieldsets.append(el("fieldset", legend, rows))
     left_out = list(lines.values()).count(False)
     return [
-        el("h3", t("share.own-lines", count=left_out, total=len(lines))),
-        el("p.pg-note", t("share.own-lines.hint")),
+        el("h3", t("playground.share.own-lines", count=left_out, total=len(lines))),
+        el("p.pg-note", t("playground.share.own-lines.hint")),
         el("div.pg-checklist", fieldsets),
     ]
 
 
-def _effect(t: Pen, comparisons: list[Comparison], has_withheld: bool) -> Element:
+def _effect(t: Wording, comparisons: list[Comparison], has_withheld: bool) -> Element:
     """Green only if nothing was held back: a line can matter to an action that was not tried."""
     changes = [
         _change(t, trial, letter if len(comparisons) > 1 else "")
@@ -115,39 +115,39 @@ def _effect(t: Pen, comparisons: list[Comparison], has_withheld: bool) -> Elemen
     ]
     tried = sum(comparison.tried for comparison in comparisons)
     if changes:
-        rest = len(changes) - _MAX_CHANGES
-        more = el("li", t("and-more", count=rest)) if rest > 0 else None
-        listed = el("ul.pg-changes", changes[:_MAX_CHANGES], more)
-        return el("div.pg-notice", el("p", t("share.differs")), listed)
+        listed = el(
+            "ul.pg-changes", changes[:_MAX_CHANGES], and_more(t, changes, "li", _MAX_CHANGES)
+        )
+        return el("div.pg-notice", el("p", t("playground.share.differs")), listed)
     if has_withheld or not all(map(_is_same, comparisons)):
-        return el("p.pg-notice", t("share.may-differ", count=tried))
-    return el("p.pg-same", t("share.same", count=tried))
+        return el("p.pg-notice", t("playground.share.may-differ", count=tried))
+    return el("p.pg-same", t("playground.share.same", count=tried))
 
 
-def _change(t: Pen, trial: Trial, letter: str) -> Element:
-    here, there = (t.wording.text(f"verdict.{v.summary}") for v in (trial.here, trial.in_link))
+def _change(t: Wording, trial: Trial, letter: str) -> Element:
+    here, there = t.verdict(trial.here), t.verdict(trial.in_link)
     return el(
         "li",
         el("b.pg-letter", letter) if letter else None,
-        from_spans(action_spans(trial.action, t.wording)),
-        el("span", t("share.change", here=here, there=there)),
+        t.action(trial.action),
+        el("span", t("playground.share.change", here=here, there=there)),
     )
 
 
-def _never_shared(t: Pen, consents: list[Consent]) -> Element | None:
+def _never_shared(t: Wording, consents: list[Consent]) -> Element | None:
     names = list(dict.fromkeys(name for consent in consents for name in consent.never_shared))
     if not names:
         return None
     listed = [el("code", name) for name in names[:_MAX_NAMED]]
-    rest = t("and-more", count=len(names) - _MAX_NAMED) if names[_MAX_NAMED:] else None
-    return el("p.pg-left-out", t("share.left-out"), listed, rest)
+    rest = and_more(t, names, "span", _MAX_NAMED)
+    return el("p.pg-left-out", t("playground.share.left-out"), listed, rest)
 
 
-def _contents(t: Pen, sheet: Sheet) -> Element:
+def _contents(t: Wording, sheet: Sheet) -> Element:
     parts: list[Node] = []
     for letter, setup in zip(SETUP_LETTERS, sheet.setups, strict=False):
         if len(sheet.setups) > 1:
-            parts.append(el("h3", t("setup", letter=letter)))
+            parts.append(el("h3", t("playground.setup", letter=letter)))
         parts += _setup_contents(t, setup)
     if action := action_of(sheet.question):
         parts += _question_contents(t, action)
@@ -156,22 +156,26 @@ def _contents(t: Pen, sheet: Sheet) -> Element:
     )
 
 
-def _setup_contents(t: Pen, setup: Setup) -> list[Node]:
+def _setup_contents(t: Wording, setup: Setup) -> list[Node]:
     parts: list[Node] = []
     for name, text in setup.files.items():
-        parts += [el("p", el("code", name)), el("pre", text.rstrip())][: 2 if text else 1]
+        parts.append(el("p", el("code", name)))
+        if text:
+            parts.append(el("pre", text.rstrip()))
     fields = {name: getattr(setup, name) for name in ("command", "home", "project", "cwd")}
     for name, value in (fields | {"platform": PLATFORM_NAMES[setup.platform]}).items():
         if value:
-            parts.append(el("p", t(f"field.{name}"), " ", el("code", value)))
+            parts.append(el("p", t(f"playground.field.{name}"), " ", el("code", value)))
     pairs = setup.links.items()
-    return parts + [el("p", t("symbolic-link", link=link, target=to)) for link, to in pairs]
+    return parts + [
+        el("p", t("playground.symbolic-link", link=link, target=to)) for link, to in pairs
+    ]
 
 
-def _question_contents(t: Pen, action: Action) -> list[Element]:
+def _question_contents(t: Wording, action: Action) -> list[Element]:
     needs = {"writes": action.writes, "connects": action.connects}
-    return [el("p", from_spans(action_spans(action, t.wording)))] + [
-        el("p", t(f"field.{name}"), " ", el("code", " ".join(texts)))
+    return [el("p", t.action(action))] + [
+        el("p", t(f"playground.field.{name}"), " ", el("code", " ".join(texts)))
         for name, texts in needs.items()
         if texts
     ]

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 from codex_guide.model.fields import NOTHING, FieldError, checked_fields, choose, record_data
 from codex_guide.model.scenario import HOST_KINDS, PLATFORMS, REQUIRED_FIELDS
 
+SETUP_LETTERS = "AB"
 MAX_FILES = 40
 MAX_LISTED = 40
 

@@ -1,6 +1,5 @@
 """Record a project's trust in the user's config, as Codex does when it asks about a new folder."""
 
-import json
 import re
 
 from codex_guide.advice.survey import Survey
@@ -8,6 +7,7 @@ from codex_guide.model.config.layers import dig, merge
 from codex_guide.model.config.trust import repository_root
 from codex_guide.model.syntax.toml_file import Table, parse_toml
 from codex_guide.model.syntax.toml_lines import key_lines
+from codex_guide.model.syntax.toml_text import inline
 from codex_guide.model.verdict import NoVerdictError
 from codex_guide.playground.engine.scenarios import USER_CONFIG, survey_setup
 from codex_guide.playground.engine.sheet import InputError, Setup
@@ -40,7 +40,7 @@ def with_trust(setup: Setup, level: str) -> str:
 def _edit(text: str, folder: str, level: str) -> str:
     table = parse_toml(text, USER_CONFIG)
     positions = key_lines(text)
-    header = f"[projects.{json.dumps(folder, ensure_ascii=False)}]"
+    header = f"[projects.{inline(folder)}]"
     entry = f'trust_level = "{level}"'
     lines = text.rstrip("\n").split("\n") if text.strip() else []
     if number := positions.get(("projects", folder, "trust_level")):
@@ -51,7 +51,7 @@ def _edit(text: str, folder: str, level: str) -> str:
     elif level and dig(table, ("projects", folder)) is not None:
         lines.insert(positions["projects", folder], entry)
     elif level:
-        lines += [*[""] * bool(lines), header, entry]
+        lines += ["", header, entry] if lines else [header, entry]
     return "\n".join(lines).rstrip("\n") + "\n"
 
 

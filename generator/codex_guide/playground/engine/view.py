@@ -6,9 +6,8 @@ from typing import NamedTuple
 from codex_guide.advice.actions import EVERYDAY_ACTIONS, Explanation, blind_spots, everyday_verdicts
 from codex_guide.advice.check import find_all
 from codex_guide.advice.survey import Survey
-from codex_guide.playground.engine.explanation import explain, explanation_view, steps_view
+from codex_guide.playground.engine.explanation import explain, explanation_view, stop_view
 from codex_guide.playground.engine.folders import likely_folders
-from codex_guide.playground.engine.nodes import Node, el
 from codex_guide.playground.engine.overview import Row, findings_view, policy_view, table_view
 from codex_guide.playground.engine.pen import Mark, Pen
 from codex_guide.playground.engine.scenarios import (
@@ -20,9 +19,8 @@ from codex_guide.playground.engine.scenarios import (
 from codex_guide.playground.engine.sheet import Question, Setup, Sheet
 from codex_guide.playground.engine.trust import trust_of
 from codex_guide.playground.engine.unseen_disk import ready_for
-from codex_guide.text.wording import Wording
-
-PLATFORM_NAMES = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
+from codex_guide.text.nodes import Node, el
+from codex_guide.text.wording import PLATFORM_NAMES, Wording
 
 
 class View(NamedTuple):
@@ -37,39 +35,37 @@ class View(NamedTuple):
     announcement: str
 
 
-def view_of(sheet: Sheet, active: int, wording: Wording) -> View:
+def view_of(sheet: Sheet, active: int, t: Wording) -> View:
     surveys = [survey_setup(setup) for setup in sheet.setups]
     setup, survey = sheet.setups[active], surveys[active]
     machine = survey.machine
-    t = Pen(wording, file_places(setup, machine))
+    pen = Pen(t, file_places(setup, machine))
     findings = find_all(survey)
-    announcement = t.plain("updated", count=len(findings))
+    announcement = t("playground.updated", count=len(findings))
     explanation: list[Node] = []
     if explanations := explain_all(sheet, surveys, sheet.question):
-        explanation = [explanation_view(t, explanations, active)]
-        announcement = wording.text(f"verdict.{explanations[active].verdict.summary}")
+        explanation = [explanation_view(pen, explanations, active)]
+        announcement = t.verdict(explanations[active].verdict)
     elif survey.stop:
-        verdict = el("p.pg-verdicts", t.verdict(survey.stop))
-        style = f"div.pg-explanation.pg-explanation--{survey.stop.outcome}"
-        explanation = [el(style, verdict, steps_view(t, survey.stop))]
-        announcement = wording.text(f"verdict.{survey.stop.summary}")
+        explanation = [stop_view(pen, survey.stop)]
+        announcement = t.verdict(survey.stop)
     guide_rows = _guide_rows(sheet, surveys)
     # A table that says "will not start" on every row adds nothing.
     has_answers = any(one.policy for one in surveys)
     is_partial = any(one.partial for one in sheet.setups)
     slots: dict[str, list[Node]] = {
-        "partial": [el("p.pg-notice", t("partial"))] if is_partial else [],
+        "partial": [el("p.pg-notice", t("playground.partial"))] if is_partial else [],
         "folders": _folders_view(t, setup, survey),
         "explanation": explanation,
-        "findings": findings_view(t, findings),
-        "rows": table_view(t, guide_rows, "guide-rows") if guide_rows else [],
-        "table": table_view(t, everyday_rows(surveys), "everyday") if has_answers else [],
-        "policy": policy_view(t, [one.policy for one in surveys], active),
+        "findings": findings_view(pen, findings),
+        "rows": table_view(t, guide_rows, "playground.guide-rows") if guide_rows else [],
+        "table": table_view(t, everyday_rows(surveys), "explain.everyday") if has_answers else [],
+        "policy": list(policy_view(pen, [one.policy for one in surveys], active)),
         "limits": _limits_view(t, setup, survey),
     }
     folders = {"home": machine.home, "project": machine.project, "cwd": machine.project}
     placeholders = {name: machine.show(path) for name, path in folders.items()}
-    return View(slots, t.marks, trust_of(survey), placeholders, announcement)
+    return View(slots, pen.marks, trust_of(survey), placeholders, str(announcement))
 
 
 def everyday_rows(surveys: list[Survey]) -> list[Row]:
@@ -96,28 +92,31 @@ def _guide_rows(sheet: Sheet, surveys: list[Survey]) -> list[Row]:
     ]
 
 
-def _folders_view(t: Pen, setup: Setup, survey: Survey) -> list[Node]:
+def _folders_view(t: Wording, setup: Setup, survey: Survey) -> list[Node]:
     offers = likely_folders(setup, survey.policy) if survey.policy else []
     if not offers:
         return []
     choices = [(one.project, one) for one in offers]
-    choices.append((t.plain("another-folder"), offers[0]._replace(project="")))
+    choices.append((str(t("playground.another-folder")), offers[0]._replace(project="")))
     buttons = [
         el("button.pg-button", text, type="button", data_folders=json.dumps(folders._asdict()))
         for text, folders in choices
     ]
-    question = t("other-folders", project=survey.machine.show(survey.machine.project))
+    question = t("playground.other-folders", project=survey.machine.show(survey.machine.project))
     return [el("div.pg-notice", el("p", question), el("p.pg-buttons", buttons))]
 
 
-def _limits_view(t: Pen, setup: Setup, survey: Survey) -> list[Node]:
+def _limits_view(t: Wording, setup: Setup, survey: Survey) -> list[Node]:
     machine = survey.machine
     assumed = t(
-        "assumed",
+        "playground.assumed",
         platform=PLATFORM_NAMES[setup.platform],
         home=machine.show(machine.home),
         cwd=machine.show(survey.policy.machine.cwd if survey.policy else machine.cwd),
     )
-    links = [t("symbolic-link", link=link, target=target) for link, target in setup.links.items()]
-    lines = [assumed, t("assumed-paths"), *links, *map(t.message, blind_spots(survey))]
-    return [el("h2", t("limits")), el("ul.pg-limits", [el("li", line) for line in lines])]
+    links = [
+        t("playground.symbolic-link", link=link, target=target)
+        for link, target in setup.links.items()
+    ]
+    lines = [assumed, t("playground.assumed-paths"), *links, *map(t.message, blind_spots(survey))]
+    return [el("h2", t("explain.scope")), el("ul.pg-limits", [el("li", line) for line in lines])]

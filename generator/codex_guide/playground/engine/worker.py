@@ -5,7 +5,6 @@ from typing import Any
 
 from codex_guide.model.verdict import NoVerdictError
 from codex_guide.playground.engine import links
-from codex_guide.playground.engine.pen import plain
 from codex_guide.playground.engine.sharing import share
 from codex_guide.playground.engine.sheet import InputError, Setup, parse_sheet, sheet_data
 from codex_guide.playground.engine.trust import with_trust
@@ -15,18 +14,18 @@ from codex_guide.text.wording import Wording
 
 class Worker:
     def __init__(self, language: str, messages: str) -> None:
-        self._wording = Wording(language, json.loads(messages))
+        self._t = Wording(language, json.loads(messages))
 
     def handle(self, request: str) -> str:
         """The reply has `error`, as text for the reader, if the input is at fault."""
         try:
             return json.dumps(self._reply(json.loads(request)))
         except InputError as error:
-            message = plain(self._wording, f"playground.error.{error.code}", **error.params)
+            message = self._t(f"playground.error.{error.code}", **error.params)
         except NoVerdictError as error:
             # A name or a path past the model's limits, outside any one verdict.
-            message = plain(self._wording, f"reason.{error.reason.code}", **error.reason.params)
-        return json.dumps({"error": message})
+            message = self._t.reason(error.reason)
+        return json.dumps({"error": str(message)})
 
     def _reply(self, request: dict[str, Any]) -> dict[str, Any]:
         if request["op"] == "open":
@@ -35,13 +34,13 @@ class Worker:
             return sheet_data(sheet._replace(setups=setups, offered=offered))
         sheet = parse_sheet(request["sheet"])
         if request["op"] == "share":
-            return share(sheet, set(request.get("ticked", ())), self._wording)._asdict()
+            return share(sheet, set(request.get("ticked", ())), self._t)._asdict()
         if request["op"] == "trust":
             return {"config": with_trust(sheet.setups[request["active"]], request["level"])}
-        return view_of(sheet, request["active"], self._wording)._asdict()
+        return view_of(sheet, request["active"], self._t)._asdict()
 
     def _named(self, setup: Setup) -> Setup:
         """A link of the guide names its setups by label, so that it serves every language."""
-        is_label = setup.name.startswith("label.") and setup.name in self._wording.messages
-        name = self._wording.messages[setup.name].replace("`", "") if is_label else setup.name
+        is_label = setup.name.startswith("label.") and setup.name in self._t.messages
+        name = self._t.messages[setup.name].replace("`", "") if is_label else setup.name
         return setup._replace(name=name)

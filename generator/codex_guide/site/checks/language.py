@@ -9,7 +9,7 @@ from codex_guide.model.verdict import Location
 from codex_guide.site.glossary import Glossary
 from codex_guide.site.guide import Guide
 from codex_guide.site.han_scripts import HAN, SCRIPTS, character_in
-from codex_guide.site.messages import Message
+from codex_guide.text.catalogs import Message
 from codex_guide.text.wording import LANGUAGES
 
 # Inline code quotes what it quotes, in any script.

@@ -1,0 +1,19 @@
+"""Write TOML on one line, which `tomli_w` cannot be told to do."""
+
+import json
+import re
+
+
+def inline(value: object) -> str:
+    """Starlark spells strings and lists in the same way."""
+    if isinstance(value, dict):
+        entries = ", ".join(f"{toml_key(key)} = {inline(item)}" for key, item in value.items())
+        return f"{{ {entries} }}" if entries else "{}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(inline, value))}]"
+    # DEL is the one character that JSON leaves bare and TOML does not.
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
+
+
+def toml_key(*names: str) -> str:
+    return ".".join(n if re.fullmatch(r"[A-Za-z0-9_-]+", n) else inline(n) for n in names)

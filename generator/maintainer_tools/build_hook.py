@@ -1,0 +1,22 @@
+"""Compile the catalogs into the wheel, so that the commands need no Babel."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class CompileCatalogs(BuildHookInterface[Any]):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        sys.path.insert(0, str(Path(self.root, "generator")))
+        from codex_guide.text.catalogs import COMPILED, load_wording
+        from codex_guide.text.wording import LANGUAGES
+
+        for language in LANGUAGES:
+            load_wording(language)
+            name = f"{language}.json"
+            build_data["force_include"][str(COMPILED / name)] = f"codex_guide/text/compiled/{name}"
+        if version == "editable":
+            # To compile again after a catalog is edited.
+            build_data["dependencies"].append("babel")

@@ -1,0 +1,90 @@
+"""An answer is worded once, and each of the three renderers shows all of it."""
+
+import ast
+import html
+from pathlib import Path
+from typing import get_args
+
+import pytest
+
+import codex_guide
+from advice.machines import WRITE, survey
+from codex_guide.advice.actions import explain_action
+from codex_guide.advice.check import find_all
+from codex_guide.advice.dead_keys import dead_keys
+from codex_guide.advice.effective import effective_policy
+from codex_guide.cli.terminal import Terminal
+from codex_guide.model.scenario import Action
+from codex_guide.playground.engine.pen import Pen
+from codex_guide.site.fragments import Place
+from codex_guide.site.page_html import PageRenderer
+from codex_guide.text import answers, tree
+from codex_guide.text.catalogs import load_wording
+from codex_guide.text.nodes import to_html
+from codex_guide.text.topics import page_for
+from codex_guide.text.wording import LANGUAGES, Phrase, Wording
+
+
+def every_block(t):
+    found = survey(WRITE + "network_access = true\n[features.network_proxy]\nenabled = true\n")
+    explanation = explain_action(found, Action("run", command="echo '<b>' > a"))
+    return [
+        *answers.explained(t, explanation),
+        answers.cards(t, find_all(found)),
+        answers.settings(t, effective_policy(found.policy)),
+        answers.struck(t, dead_keys(found.policy)),
+    ]
+
+
+def spans_in(part):
+    if isinstance(part, Phrase):
+        yield from (span.text for span in part.spans)
+    elif isinstance(part, tuple | list):
+        for item in part:
+            yield from spans_in(item)
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_each_renderer_shows_every_word_of_every_kind_of_block(language, capsys):
+    t = load_wording(language)
+    blocks = every_block(t)
+    assert {type(block) for block in blocks} == set(get_args(tree.Block))
+    renderers = (Pen(t, {}), PageRenderer(Place(f"{language}/index.md", t)))
+    for block in blocks:
+        Terminal(language, "/").show(block)
+        markup = [to_html(renderer.show(block)) for renderer in renderers]
+        assert not any("'<b>'" in each or "&#x27;<b>" in each for each in markup)
+        # In markup, a numbered list needs no title.
+        words = list(spans_in(block.lines if isinstance(block, tree.Steps) else block))
+        assert words
+        for shown in (capsys.readouterr().out, *map(html.unescape, markup)):
+            assert [word for word in words if word not in shown] == []
+
+
+def test_a_readers_text_stays_text_in_every_form():
+    phrase = Wording("en", {"a": "Run `{command}` in {place}"})("a", command="`<b>", place="*<i>")
+    assert str(phrase) == "Run `<b> in *<i>"
+    assert phrase.__html__() == "Run <code>`&lt;b&gt;</code> in *&lt;i&gt;"
+    assert phrase.markdown == r"Run `` `<b> `` in \*\<i\>"
+
+
+def literal_keys():
+    """What the code passes to `t(…)`, also on either side of an `if`."""
+    for path in Path(codex_guide.__file__).parent.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Call) and ast.unparse(node.func).split(".")[-1] == "t":
+                key = node.args[0]
+                choices = [key.body, key.orelse] if isinstance(key, ast.IfExp) else [key]
+                yield from (each.value for each in choices if isinstance(each, ast.Constant))
+
+
+def test_each_key_in_the_code_is_worded():
+    keys = set(literal_keys())
+    assert len(keys) > 50
+    assert keys - set(load_wording("en").messages) == set()
+
+
+def test_each_worded_reason_has_a_page():
+    codes = [key[7:] for key in load_wording("en").messages if key.startswith("reason.")]
+    docs = Path(__file__).parents[2] / "docs/en"
+    assert [code for code in codes if not (docs / page_for(code)).is_file()] == []
