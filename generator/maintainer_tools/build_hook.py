@@ -17,6 +17,3 @@ class CompileCatalogs(BuildHookInterface[Any]):
             load_wording(language)
             name = f"{language}.json"
             build_data["force_include"][str(COMPILED / name)] = f"codex_guide/text/compiled/{name}"
-        if version == "editable":
-            # To compile again after a catalog is edited.
-            build_data["dependencies"].append("babel")

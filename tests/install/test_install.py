@@ -5,7 +5,8 @@ import zipfile
 
 import pytest
 
-from install.environments import run
+from codex_guide.text.wording import LANGUAGES
+from install.environments import Environment, run
 
 pytestmark = pytest.mark.install
 
@@ -24,8 +25,11 @@ def tracked(repository, *folders):
 def test_the_wheel_holds_the_package_and_the_catalogs_and_nothing_else(repository, distributions):
     with zipfile.ZipFile(distributions["wheel"]) as wheel:
         names = {name for name in wheel.namelist() if ".dist-info/" not in name}
-    package = {name.removeprefix("generator/") for name in tracked(repository, "generator")}
-    assert names == package | {f"codex_guide/{name}" for name in tracked(repository, "locales")}
+    own = tracked(repository, "generator/codex_guide")
+    package = {name.removeprefix("generator/") for name in own}
+    catalogs = {f"codex_guide/{name}" for name in tracked(repository, "locales")}
+    compiled = {f"codex_guide/text/compiled/{language}.json" for language in LANGUAGES}
+    assert names == package | catalogs | compiled
 
 
 def test_the_sdist_holds_the_whole_guide_and_nothing_stray(repository, distributions):
@@ -36,8 +40,8 @@ def test_the_sdist_holds_the_whole_guide_and_nothing_stray(repository, distribut
     assert names - tracked(repository) == {"PKG-INFO"}
 
 
-def test_the_light_install_has_neither_mkdocs_nor_codex(light):
-    assert light.packages() == {"babel", "codex-guide", "tomli"}
+def test_the_light_install_has_no_mkdocs_babel_or_codex(light):
+    assert light.packages() == {"codex-guide", "tomli"}
 
 
 def test_eval(light):
@@ -67,6 +71,18 @@ def test_check(light, language, word, tmp_path):
     output = light.guide("check", "--lang", language, "config.toml", cwd=tmp_path, code=1)
     assert "config.toml:3" in output
     assert word in output
+
+
+def test_an_editable_install_never_shows_a_catalogs_old_words(repository, tmp_path):
+    checkout = tmp_path / "checkout"
+    run("git", "clone", repository, checkout, cwd=tmp_path)
+    editable = Environment(tmp_path, f"--editable={checkout}")
+    assert "Effective policy" in editable.guide("explain", "--lang", "en")
+    catalog = checkout / "locales/en/LC_MESSAGES/explain.po"
+    catalog.write_bytes(catalog.read_bytes().replace(b"Effective policy", b"Policy in effect"))
+    assert "babel" in editable.guide("explain", "--lang", "en", code=2)
+    run("uv", "pip", "install", "--python", editable.bin / "python", "babel", cwd=tmp_path)
+    assert "Policy in effect" in editable.guide("explain", "--lang", "en")
 
 
 def test_the_real_codex_asks_for_the_lab_extra(light, repository):
