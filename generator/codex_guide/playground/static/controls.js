@@ -63,8 +63,10 @@ function showFiles() {
     tab.setAttribute("aria-pressed", tab.dataset.file === state.file);
   }
   byId("tabs").hidden = byId("tabs").children.length < 2;
+  const isUserConfig = state.file === settings.paths.config;
   byId("path").value = state.file;
-  byId("path").readOnly = byId("remove").hidden = state.file === settings.paths.config;
+  byId("path").readOnly = isUserConfig;
+  byId("remove").hidden = isUserConfig;
   showText(files[state.file] ?? "");
   showFileMarks();
 }

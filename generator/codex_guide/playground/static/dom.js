@@ -45,16 +45,16 @@ export function onClick(element, selector, callback) {
 
 const property = (control) => (control.type === "checkbox" ? "checked" : "value");
 
-export const valueOf = (control) => control[property(control)];
+export const controlValue = (control) => control[property(control)];
 
 export function valuesIn(container) {
   const controls = [...container.querySelectorAll("[name]")];
-  return Object.fromEntries(controls.map((control) => [control.name, valueOf(control)]));
+  return Object.fromEntries(controls.map((control) => [control.name, controlValue(control)]));
 }
 
 export function showValues(container, values) {
   for (const control of container.querySelectorAll("[name]")) {
     const value = values[control.name];
-    if (valueOf(control) !== value) control[property(control)] = value;
+    if (controlValue(control) !== value) control[property(control)] = value;
   }
 }

@@ -4,6 +4,7 @@ import { byId, fill, listen, onEdit } from "./dom.js";
 const area = byId("text");
 const numbers = byId("numbers");
 const marks = byId("marks");
+const FEWEST_DIGITS = 2;
 let lineCount = 0;
 
 function numberLines() {
@@ -12,7 +13,7 @@ function numberLines() {
   lineCount = count;
   numbers.textContent = Array.from({ length: count }, (_, index) => index + 1).join("\n");
   area.parentElement.style.setProperty("--lines", count);
-  area.parentElement.style.setProperty("--digits", Math.max(String(count).length, 2));
+  area.parentElement.style.setProperty("--digits", Math.max(String(count).length, FEWEST_DIGITS));
 }
 
 function followScroll() {
@@ -42,7 +43,9 @@ export function showMarks(lines) {
 export function scrollToLine(line) {
   const height = parseFloat(getComputedStyle(area).lineHeight);
   const top = (line - 1) * height - area.scrollTop;
-  if (top < 0 || top > area.clientHeight - 2 * height) area.scrollTop += top - area.clientHeight / 3;
+  const isInViewWithNextLine = top >= 0 && top + 2 * height <= area.clientHeight;
+  // A third of the way down, so that the lines before it show too.
+  if (!isInViewWithNextLine) area.scrollTop += top - area.clientHeight / 3;
 }
 
 export function goToLine(line) {

@@ -81,7 +81,8 @@ class Engine extends EventTarget {
 
   #stop() {
     this.#worker?.terminate();
-    this.#worker = this.#started = null;
+    this.#worker = null;
+    this.#started = null;
   }
 
   #report(progress, isStalled = false) {

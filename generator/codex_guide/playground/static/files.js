@@ -60,7 +60,7 @@ function placeOf(name) {
   return state.file;
 }
 
-// Returns the message for a file that cannot be opened; then none is.
+// Opens all the files and returns "", or opens none and returns what is wrong with one.
 export async function openFiles(files) {
   // The byte-order mark is kept, because Codex sees it too.
   const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });

@@ -10,6 +10,7 @@ window.playgroundGuard = (() => {
   const address = (name) => new URL(`${folder}/${name}`, location.href).href;
   let attempts = 0;
   let stallTimer;
+  // Removes the listeners of the attempt that set the page up. Null until one has.
   let listening = null;
   let hasTyped = byId("text").value !== byId("text").defaultValue;
 
@@ -56,8 +57,8 @@ window.playgroundGuard = (() => {
     clearTimeout(stallTimer);
     stallTimer = setTimeout(() => fail("stalled"), STALL_MS);
     import(address(`page.js${query}`)).catch(() => {
-      const isOvertaken = listening && guard.retry !== loadAgain;
-      if (!isOvertaken) fail();
+      const hasAnotherAttemptSucceeded = listening && guard.retry !== loadAgain;
+      if (!hasAnotherAttemptSucceeded) fail();
     });
   }
 

@@ -1,7 +1,7 @@
 // What each control does. Every answer comes from Python, in the worker.
 import { ask, markStale, refresh, retry, setUpAnswers } from "./answers.js";
 import { showControls, showLetters, showQuestion, tell } from "./controls.js";
-import { byId, guard, listen, onClick, onEdit, valueOf, valuesIn } from "./dom.js";
+import { byId, controlValue, guard, listen, onClick, onEdit, valuesIn } from "./dom.js";
 import { goToLine, onTextEdit, scrollToLine } from "./editor.js";
 import { addFile, openFiles, removeFile, renameFile } from "./files.js";
 import { setUpLeaving, takeOver } from "./leaving.js";
@@ -32,10 +32,16 @@ function answerAgain(afterwards) {
   refresh(afterwards);
 }
 
+// A setup that has changed is no longer the preset that it came from.
+function forgetPreset() {
+  currentSetup().name = "";
+  byId("preset").value = "";
+}
+
 // After the reader's typing, which the controls already show.
 function edited() {
   noteSetupEdit();
-  currentSetup().name = byId("preset").value = "";
+  forgetPreset();
   tell();
   showLetters();
   answerAgain();
@@ -84,7 +90,7 @@ function setUpEditor() {
   });
   on("remove", "click", () => {
     removeFile();
-    currentSetup().name = byId("preset").value = "";
+    forgetPreset();
     changed({ isEdit: false });
     byId("text").focus();
   });
@@ -105,6 +111,7 @@ function setUpEditor() {
 
 function setUpOpening() {
   const open = async (files) => {
+    if (!files.length) return;
     const problem = await openFiles([...files]);
     if (problem) tell(problem);
     else changed();
@@ -112,8 +119,8 @@ function setUpOpening() {
     byId("file").value = "";
   };
   on("open", "click", () => byId("file").click());
-  on("file", "change", ({ target }) => target.files.length && open(target.files));
-  listen(document, "drop", ({ dataTransfer: { files } }) => files.length && open(files));
+  on("file", "change", ({ target }) => open(target.files));
+  listen(document, "drop", ({ dataTransfer }) => open(dataTransfer.files));
   on("preset", "change", ({ target }) => {
     if (!target.value) return;
     const [group, index] = target.value.split(":");
@@ -129,7 +136,7 @@ function setUpOpening() {
 function setUpMachine() {
   onEdit(byId("machine"), (control) => {
     if (!control.name) return;
-    currentSetup()[control.name] = valueOf(control);
+    currentSetup()[control.name] = controlValue(control);
     edited();
   });
   on("trust", "change", async ({ target }) => {
@@ -147,7 +154,8 @@ function setUpMachine() {
     changed();
     byId("more").open = true;
     const field = byId("machine").querySelector("[name=project]");
-    (field.value ? byId("slots") : field).focus({ preventScroll: Boolean(field.value) });
+    if (field.value) byId("slots").focus({ preventScroll: true });
+    else field.focus();
   });
 }
 
@@ -174,11 +182,12 @@ function setUpComparing() {
 function setUpQuestion() {
   onEdit(byId("question"), (control) => {
     const { question } = state.sheet;
-    question[control.name] = valueOf(control);
+    question[control.name] = controlValue(control);
     state.borrowed = state.borrowed.filter((name) => name !== control.name);
     // What came with a row of a table is not true of another command.
     if (["op", "target"].includes(control.name)) {
-      for (const name of state.borrowed.splice(0)) question[name] = "";
+      for (const name of state.borrowed) question[name] = "";
+      state.borrowed = [];
     }
     noteQuestionEdit();
     showQuestion();
@@ -266,7 +275,9 @@ guard.start(() => {
   setUpQuestion();
   setUpSharing();
   setUpLeaving();
-  listen(window, "hashchange", () => guard.hasLink() && openLink());
+  listen(window, "hashchange", () => {
+    if (guard.hasLink()) openLink();
+  });
   adoptTypedText();
   if (takeOver()) markStale();
   byId("preset").value = "";

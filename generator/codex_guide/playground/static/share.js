@@ -8,22 +8,24 @@ const dialog = byId("dialog");
 const link = byId("link");
 // The keys of the lines that the reader lets in. Each opening of the dialog starts with none.
 const ticked = new Set();
-let latest = 0;
+let latestRequest = 0;
 
 function showLink(fragment) {
   link.value = fragment && new URL(`${location.pathname}#${fragment}`, location.href);
-  link.disabled = byId("copy").disabled = !fragment;
+  link.disabled = !fragment;
+  byId("copy").disabled = !fragment;
   byId("copied").textContent = "";
 }
 
 // The reader stays at the line that they have just ticked.
 function showPreview(nodes) {
   const checklist = () => dialog.querySelector(".pg-checklist");
-  const [scrolled, key] = [checklist()?.scrollTop ?? 0, document.activeElement.value];
+  const scrolled = checklist()?.scrollTop ?? 0;
+  const focusedKey = document.activeElement.value;
   fill(byId("preview"), nodes);
   checklist()?.scrollTo(0, scrolled);
   const boxes = [...dialog.querySelectorAll("[type=checkbox]")];
-  boxes.find((box) => box.value === key)?.focus({ preventScroll: true });
+  boxes.find((box) => box.value === focusedKey)?.focus({ preventScroll: true });
 }
 
 function showProblem(text, canRetry) {
@@ -37,11 +39,11 @@ function showStall() {
 }
 
 async function preview() {
-  const request = ++latest;
+  const request = ++latestRequest;
   showLink("");
   showStall();
   const reply = await ask("share", { ticked: [...ticked] });
-  if (request !== latest) return;
+  if (request !== latestRequest) return;
   showLink(reply.fragment ?? "");
   if (reply.error) showProblem(reply.error, reply.canRetry);
   else showPreview(reply.preview);

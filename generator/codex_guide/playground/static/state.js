@@ -53,7 +53,7 @@ export function keep(...parts) {
   if (parts.some((part) => state.edited[part])) keepState();
 }
 
-// What is on the page goes to the back of the queue, so pressing on reaches every state.
+// Unkept work becomes the earliest state, so that pressing the button again reaches it too.
 export function bringBack() {
   const latest = earlier.pop();
   if (isEdited()) earlier.unshift(structuredClone(state));

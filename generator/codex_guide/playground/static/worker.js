@@ -44,5 +44,7 @@ function watchDownloads(total, library) {
 }
 
 // Pyodide only logs a WebAssembly module that it cannot start, and then waits for ever.
-console.warn = (text) => /wasm instantiation failed/.test(text) && fail();
+console.warn = (text) => {
+  if (/wasm instantiation failed/.test(text)) fail();
+};
 start().catch(() => fail());
