@@ -70,5 +70,6 @@ def light(url, tmp_path_factory):
 
 
 @pytest.fixture
-def with_site(url, tmp_path):
-    return Environment(tmp_path, f"codex-guide[site] @ {url}")
+def with_site(distributions, tmp_path):
+    """From the wheel alone, since a first build is slow, and `light` tries the other way in."""
+    return Environment(tmp_path, f"codex-guide[site] @ {distributions['wheel'].as_uri()}")

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from codex_guide.claims.gate import difference
+from codex_guide.lab.results import Observation
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.scenario import parse_scenario
 
@@ -21,9 +23,8 @@ def recordings(files):
 
 @recordings(sorted(set(FOLDER.glob("*.jsonl")) - {UNCOVERED}))
 def test_the_model_agrees(recording):
-    answer = evaluate(parse_scenario(recording)).data()
-    observed = {key: value for key, value in recording["observed"].items() if key != "message"}
-    assert {key: answer[key] for key in observed} == observed, answer["reasons"]
+    verdict = evaluate(parse_scenario(recording))
+    assert difference(Observation(**recording["observed"]), verdict) is None, verdict.reasons
 
 
 @recordings([UNCOVERED])
