@@ -1,5 +1,6 @@
-# Readers see the message `site.name` instead, in their own language.
-site_name: Codex permissions guide
+# A text that is the key of a message in locales/ is shown in each page's language.
+site_name: site.name
+site_description: site.description
 site_url: !ENV [SITE_URL, null]
 repo_url: !ENV [REPO_URL, null]
 
@@ -7,18 +8,39 @@ theme:
   name: material
   # The default fonts come from Google, and no page may load anything off-site.
   font: false
+  logo: assets/guide/icon.svg
+  favicon: assets/guide/icon.svg
   palette:
-    scheme: default
-    primary: custom
-    accent: custom
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      primary: custom
+      accent: custom
+      toggle: { icon: material/weather-night, name: site.theme.dark }
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      primary: custom
+      accent: custom
+      toggle: { icon: material/white-balance-sunny, name: site.theme.light }
   features:
     - content.code.copy
+    - navigation.footer
     - toc.follow
 
 plugins:
   - codex-guide
 
-# Each page is named once for all languages. A section's title is the message `nav.<section>`.
+# The plugin adds those that the guide needs: admonitions, attribute lists, tables and fences.
+markdown_extensions:
+  - footnotes
+  - pymdownx.details
+  - pymdownx.tabbed:
+      alternate_style: true
+
+validation:
+  omitted_files: warn
+  anchors: warn
+
+# Each page is named once for all languages. A lower-case title is the message `nav.<title>`.
 nav:
   - start:
       - index.md

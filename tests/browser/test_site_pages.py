@@ -38,7 +38,7 @@ def test_cards_menus_and_results_are_accessible(new_page, site_url, axe_violatio
     expect(page.locator("body")).to_have_attribute(
         "data-md-color-scheme", {"light": "default", "dark": "slate"}[scheme]
     )
-    page.locator(".guide-languages summary").click()
+    page.locator(".md-select button").click()
     assert axe_violations(page) == []
     page.get_by_role("searchbox").fill("network")
     expect(page.locator(".guide-search li").first).to_be_visible()
@@ -78,11 +78,25 @@ def test_a_verdict_opens_to_its_reasons_without_javascript(new_page, site_url):
 def test_the_switcher_keeps_the_page_and_the_place(page, site_url):
     page.goto(site_url + "en/approvals/#never")
     for language in ("zh-CN", "zh-TW", "en"):
-        page.locator(".guide-languages summary").click()
-        page.locator(f".guide-languages [hreflang={language}]").click()
+        page.locator(".md-select button").click()
+        page.locator(f".md-select [hreflang={language}]").click()
         expect(page).to_have_url(f"{site_url}{HOMES[language]}approvals/#never")
         expect(page.locator("html")).to_have_attribute("lang", language)
         page.wait_for_load_state()
+
+
+@pytest.mark.parametrize("anchor", ["", "#untrusted"])
+@pytest.mark.parametrize("viewport", [PHONE, {"width": 1360, "height": 700}])
+def test_the_switcher_keeps_the_scroll_position(new_page, site_url, viewport, anchor):
+    page = new_page(viewport=viewport)
+    page.goto(f"{site_url}en/approvals/{anchor}")
+    page.evaluate("scrollBy(0, document.getElementById('never').getBoundingClientRect().top + 5)")
+    page.locator(".md-select button").click()
+    page.locator(".md-select [hreflang=zh-CN]").click()
+    page.wait_for_url(f"{site_url}zh-CN/approvals/{anchor}")
+    page.wait_for_function(
+        "Math.abs(document.getElementById('never').getBoundingClientRect().top + 5) < 10"
+    )
 
 
 @pytest.mark.parametrize(("days", "is_shown"), [(90, False), (91, True)])
@@ -114,25 +128,75 @@ def test_the_menu_opens_on_a_phone(new_page, site_url):
     page = new_page(viewport=PHONE)
     page.goto(site_url + "en/")
     page.locator("header [for=__drawer]").click()
-    page.locator(".guide-nav summary", has_text="Reference").click()
-    page.locator(".guide-nav a", has_text="Glossary").click()
+    page.locator(".md-nav__title", has_text="Start here").click()
+    page.locator("label.md-nav__link", has_text="Reference").click()
+    page.locator(".md-nav--primary a", has_text="Glossary").click()
     expect(page).to_have_url(site_url + "en/reference/glossary/")
+
+
+def test_the_menu_of_a_narrow_window_works_by_keyboard(new_page, site_url):
+    page = new_page(viewport=PHONE)
+    page.goto(site_url + "en/")
+    opener, focused = page.get_by_role("button", name="Pages"), page.locator(":focus")
+
+    def tab_to(text, key="Tab"):
+        for _ in range(12):
+            if focused.inner_text().strip() == text:
+                return
+            page.keyboard.press(key)
+            expect(focused).to_be_in_viewport()
+        pytest.fail(f"the keyboard never reached {text}")
+
+    expect(page.locator(".md-nav--primary a:visible")).to_have_count(0)
+    for _ in range(2):
+        page.keyboard.press("Tab")
+    expect(opener).to_be_focused()
+    page.keyboard.press("Space")
+    expect(opener).to_have_attribute("aria-expanded", "true")
+    page.keyboard.press("Escape")
+    expect(opener).to_have_attribute("aria-expanded", "false")
+    expect(opener).to_be_focused()
+    page.keyboard.press("Enter")
+    tab_to("Start here", "Shift+Tab")
+    page.keyboard.press("Enter")
+    tab_to("Reference")
+    page.keyboard.press("Enter")
+    tab_to("Glossary")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(site_url + "en/reference/glossary/")
+
+
+def test_no_key_turns_the_page_of_the_playground(page, site_url):
+    page.goto(site_url + "en/playground/")
+    assert page.locator("link[rel=prev], link[rel=next]").count() == 0
+    page.goto(site_url + "en/")
+    page.keyboard.press("n")
+    expect(page).to_have_url(site_url + "en/workspace-write/")
 
 
 def test_print_keeps_the_tables_and_drops_the_frame(page, site_url):
     page.goto(site_url + "en/")
     page.emulate_media(media="print")
     expect(page.locator("button.verdict").first).to_be_visible()
-    for part in ("header", ".guide-nav", ".guide-neighbours"):
+    for part in ("header", ".md-nav--primary", "footer"):
         expect(page.locator(part)).to_be_hidden()
 
 
-def test_a_missing_page_leads_home_in_every_language(page, site_url, faults):
-    missing = site_url + "en/no/such/page/"
+@pytest.mark.parametrize(
+    ("language", "section"), [("zh-TW", "參考"), ("zh-CN", "参考"), ("en", "Reference")]
+)
+def test_a_missing_page_is_in_the_language_of_its_address(
+    page, site_url, faults, language, section
+):
+    home = site_url + HOMES[language]
+    missing = home + "no/such/page/"
     page.goto(missing)
-    for language, home in HOMES.items():
-        link = page.locator(f"article [lang={language}] a")
-        assert link.evaluate("(a) => a.href") == site_url + home
+    expect(page.locator("html")).to_have_attribute("lang", language)
+    expect(page.locator(".md-nav--primary")).to_contain_text(section)
+    assert page.locator("article a").evaluate("(a) => a.href") == home
+    page.get_by_role("searchbox").fill("writable_roots")
+    found = page.locator(".guide-search li a[href*=writable-paths]").first
+    assert found.evaluate("(a) => a.href").startswith(home + "writable-paths/")
     # The address itself, and Chromium's note about it; the page's styles and scripts all load.
     assert len(faults) == 2 and f"404: {missing}" in faults
     faults.clear()

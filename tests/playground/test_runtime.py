@@ -11,13 +11,18 @@ import zlib
 import pytest
 
 from codex_guide.playground import runtime
-from codex_guide.playground.assets import FOLDER, playground_assets
+from codex_guide.playground.assets import FOLDER, prepare_runtime, runtime_assets, static_assets
 from codex_guide.playground.cache import cached_folder
 from playground.helpers import ROOT, wording
 
 needs_npm = pytest.mark.skipif(
     not shutil.which("npm") and not os.environ.get("CI"), reason="needs npm"
 )
+
+
+def playground_assets(cache):
+    prepared = prepare_runtime(cache)
+    return static_assets() | runtime_assets(prepared, {"en": wording()}), prepared.problem
 
 
 class Filler:
@@ -78,7 +83,7 @@ def test_only_old_folders_are_cleared_away(tmp_path):
 
 def test_without_npm_the_page_is_served_and_the_problem_is_named(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
-    files, problem = playground_assets({"en": wording()}, tmp_path)
+    files, problem = playground_assets(tmp_path)
     assert "`npm` is not installed" in problem
     assert files[f"{FOLDER}/runtime.json"] == b"null"
     assert f"{FOLDER}/page.js" in files
@@ -91,7 +96,7 @@ def test_a_failing_npm_is_quoted_and_not_run_again_at_each_reload(tmp_path, monk
     npm.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     for _ in range(2):
-        assert "offline" in playground_assets({}, tmp_path / "cache").problem
+        assert "offline" in prepare_runtime(tmp_path / "cache").problem
     assert (tmp_path / "runs").read_text() == "run\n"
 
 
@@ -104,16 +109,17 @@ def test_the_lock_file_pins_every_package_by_hash_and_names_no_registry():
 
 @needs_npm
 def test_a_warm_build_runs_no_program_and_ships_the_notice(monkeypatch):
-    first = playground_assets({"en": wording()}, ROOT / ".cache")
+    first = playground_assets(ROOT / ".cache")
     monkeypatch.setenv("PATH", "")
-    assert playground_assets({"en": wording()}, ROOT / ".cache") == first
-    assert first.problem == ""
-    assert "Mozilla Public License" in first.files[f"{FOLDER}/NOTICE.txt"].read_text()
+    assert playground_assets(ROOT / ".cache") == first
+    files, problem = first
+    assert problem == ""
+    assert "Mozilla Public License" in files[f"{FOLDER}/NOTICE.txt"].read_text()
 
 
 @needs_npm
 def test_the_download_is_at_most_five_and_a_half_megabytes():
-    files = playground_assets({"en": wording()}, ROOT / ".cache").files.values()
+    files = playground_assets(ROOT / ".cache")[0].values()
     contents = (file if isinstance(file, bytes) else file.read_bytes() for file in files)
     assert 4_000_000 < sum(len(zlib.compress(data)) for data in contents) <= 5_500_000
 

@@ -16,9 +16,10 @@ from codex_guide.model import CODEX_RELEASE
 
 PROJECT = Path(__file__).parents[2]
 CONFIG = """\
-site_name: Small
+site_name: site.name
 theme: {name: material, font: false}
 plugins: [codex-guide]
+validation: {omitted_files: warn, anchors: warn}
 nav:
   - start: [index.md, more/versions.md]
 """
@@ -105,11 +106,18 @@ class SmallGuide:
         dict(config._schema)["plugins"].plugin_cache.clear()
         return config
 
-    def build(self, **options):
+    def configure(self, settings):
+        self.write("mkdocs.yml", f"{self.read('mkdocs.yml')}{settings}\n")
+
+    def build(self, dirty=False, **options):
         """What the build logged. Raises Abort if it fails."""
         self._caplog.clear()
         with self._caplog.at_level(logging.INFO, "mkdocs"):
-            build(self.config(**options))
+            config = self.config(**options)
+            try:
+                build(config, dirty=dirty)
+            finally:
+                config.plugins.on_shutdown()
         return self._caplog.text
 
     def failure(self, **options):

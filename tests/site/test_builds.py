@@ -12,7 +12,6 @@ import pytest
 from mkdocs.commands.build import build
 
 from codex_guide.cli.main import main
-from codex_guide.site.staging import Staging
 
 CLAIMS = "docs/claims/small.toml"
 
@@ -32,24 +31,55 @@ def test_a_warning_in_strict_mode_keeps_the_previous_site(guide):
     guide.edit("mkdocs.yml", ", more/versions.md", "")
     assert "more/versions.md is not in `nav`" in guide.failure(strict=True)
     assert guide.files() == before
-    assert not list(guide.root.glob(".site*"))
 
 
-def test_an_interrupted_build_keeps_the_site_and_the_next_is_right(guide, monkeypatch):
-    def interrupt(*_):
-        raise KeyboardInterrupt
-
+def test_a_word_that_the_theme_lacks_keeps_the_previous_site(guide):
     guide.build()
     before = guide.files()
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Staging, "write", interrupt)
-        guide.build()
+    guide.edit("locales/*/*/site.po", '"site.404.home"', '"site.x"')
+    assert "`site.404.home` is missing" in guide.failure()
     assert guide.files() == before
-    # What it left behind is the only state that one build could pass to the next.
-    for name in ("index.html", "stray.html", ".hidden", ".replaced/x"):
-        guide.write(f".site.building/{name}", "damaged")
+
+
+def test_two_builds_at_once_leave_a_whole_site(guide):
     guide.build()
+    before = guide.files()
+    # Each build notes when it starts to fill the folder and, after a pause, when it has done so.
+    guide.write(
+        "hook.py",
+        "import time\n"
+        "def note(word):\n"
+        "    with open('turns', 'a') as turns: print(word, file=turns)\n"
+        "def on_files(files, config): note('in'); time.sleep(1)\n"
+        "def on_env(env, config, files): note('out')\n",
+    )
+    guide.configure("hooks: [hook.py]")
+    command = [sys.executable, "-m", "mkdocs", "build", "--strict"]
+    builds = [subprocess.Popen(command, cwd=guide.root) for _ in range(2)]
+    assert [each.wait() for each in builds] == [0, 0]
+    assert guide.read("turns").split() == ["in", "out", "in", "out"]
     assert guide.files() == before
+
+
+def test_a_dirty_build_keeps_other_files_and_leaves_no_table_stale(guide):
+    guide.build()
+    guide.write("site/CNAME", "example.org")
+    guide.edit(CLAIMS, "a.txt", "b.txt")
+    guide.build(dirty=True)
+    assert guide.read("site/CNAME") == "example.org"
+    assert "b.txt" in guide.read("site/en/index.html")
+
+
+def test_the_sites_parent_may_be_read_only(guide, tmp_path):
+    site = tmp_path / "parent/site"
+    site.mkdir(parents=True)
+    site.parent.chmod(0o555)
+    # Root could write there all the same, which would show in the folder's time.
+    before = site.parent.stat().st_mtime_ns
+    guide.build(site_dir=str(site))
+    assert (site / "en/index.html").is_file()
+    assert site.parent.stat().st_mtime_ns == before
+    site.parent.chmod(0o755)
 
 
 def test_a_build_removes_old_files_and_keeps_hidden_ones(guide):
@@ -119,16 +149,6 @@ def test_writers_hear_of_a_translation_that_did_not_follow(guide, capsys):
     assert "--accept index.md more/versions.md`" in guide.build(strict=True)
 
 
-def test_only_a_build_says_where_the_site_went(guide, caplog):
-    assert "Moved the finished site" in guide.build()
-    caplog.clear()
-    config = guide.config()
-    config.plugins.on_startup(command="serve", dirty=False)
-    with caplog.at_level("INFO", "mkdocs"):
-        build(config)
-    assert "Documentation built" in caplog.text and "Moved" not in caplog.text
-
-
 def test_serve_reloads_shows_failures_and_lives_on(guide, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         address = f"127.0.0.1:{probe.getsockname()[1]}"
@@ -159,5 +179,10 @@ def test_serve_reloads_shows_failures_and_lives_on(guide, tmp_path):
             wait_for("This is the new text.")
             guide.edit("locales/en/*/labels.po", "Permissions", "Relabelled")
             wait_for("Relabelled")
+            guide.edit("docs/en/index.md", "new text", "==marked==")
+            wait_for("==marked==")
+            guide.configure("copyright: Ours alone\nmarkdown_extensions: [pymdownx.mark]")
+            wait_for("<mark>marked</mark>")
+            wait_for("Ours alone")
         finally:
             server.terminate()

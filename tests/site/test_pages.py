@@ -1,14 +1,10 @@
 """What a page shows."""
 
 import json
-import random
 import re
 from datetime import date
 
-import pytest
-
 from codex_guide.model.scenario import Action, Scenario
-from codex_guide.site.documents import parse_document
 from codex_guide.site.trees import tree
 
 CLAIMS = "docs/claims/small.toml"
@@ -75,22 +71,6 @@ def test_text_from_claims_and_evidence_stays_text(guide):
     assert r"`` <i>`a`\|{b}&.txt ``" in guide.read("site/en/index.md")
 
 
-@pytest.mark.parametrize(
-    ("markdown", "html"),
-    [
-        ("**不行。**因為", "<strong>不行。</strong>因為"),
-        ("用**`a`**的", "用<strong><code>a</code></strong>的"),
-        ("**先看 `**.a`。**再說", "<strong>先看 <code>**.a</code>。</strong>再說"),
-        ("第一行，\n第二行", "第一行，第二行"),
-        ("one\ntwo 2 ** 3 ** 4", "one\ntwo 2 ** 3 ** 4"),
-        ("[a](../index.md#b)", '<a href="../../#b">a</a>'),
-        ("[a](../../en/x.md)", '<a href="../../en/x/">a</a>'),
-    ],
-)
-def test_markup(markdown, html):
-    assert parse_document("zh-TW/a/b.md", markdown).blocks[0].html == f"<p>{html}</p>\n"
-
-
 def test_a_tree_groups_paths_and_loses_none():
     paths = ["src/a.py", "/tmp/x", "../other/b", "src/b.py", ".git/config"]
     branches = tree([Scenario(Action("write", path)) for path in paths])
@@ -104,52 +84,3 @@ def test_a_tree_groups_paths_and_loses_none():
         ("└other/b", 2),
         ("/tmp/x", 1),
     ]
-
-
-PIECES = [
-    *(
-        "**",
-        "*",
-        "`",
-        "```",
-        "[",
-        "](",
-        ")",
-        "![",
-        "<",
-        ">",
-        "\\",
-        "|",
-        "-",
-        "&",
-        ": ",
-        " ",
-        "    ",
-    ),
-    *(
-        "\n",
-        "\n\n",
-        "---\n",
-        "# ",
-        "{#a}",
-        "!!! note",
-        "::: ",
-        "table x",
-        "中。",
-        "a.md",
-        "//[",
-        "%",
-    ),
-    *("description", "sources", "? ", "&a ", "*a"),
-]
-
-
-def test_no_page_crashes_the_parser_or_gets_a_line_that_it_lacks():
-    rng = random.Random(0)
-    for _ in range(1500):
-        front, body = ("".join(rng.choices(PIECES, k=rng.randint(0, 14))) for _ in range(2))
-        source = rng.choice([f"---\n{front}\n---\n{body}", front + body])
-        document = parse_document("en/a.md", source)
-        lines = [problem.location.line for problem in document.problems]
-        lines += [item.line for item in (*document.links, *document.embeds, *document.sections)]
-        assert all(1 <= line <= source.count("\n") + 1 for line in lines), source

@@ -17,11 +17,11 @@ _GUARD = "guard.js"
 _failures: dict[tuple[Path, str], str] = {}
 
 
-class Assets(NamedTuple):
-    # By path from the site's root.
-    files: dict[str, bytes | Path]
-    # Why the runtime is missing, or empty. The page then says what it lacks.
-    problem: str
+class Runtime(NamedTuple):
+    # Pyodide's folder, and the compiled Python.
+    paths: tuple[Path, Path] | None
+    # Why there is none, or empty. The page then says what it lacks.
+    problem: str = ""
 
 
 def guard_script() -> str:
@@ -33,21 +33,32 @@ def page_scripts() -> list[str]:
     return [name for name in names if name not in (_GUARD, "worker.js")]
 
 
-def playground_assets(wordings: Mapping[str, Wording], cache: Path) -> Assets:
-    files: dict[str, bytes | Path] = {path.name: path for path in sorted(_STATIC.glob("[!.]*"))}
-    del files[_GUARD]
-    try:
-        files |= _runtime_files(wordings, cache / "playground")
-        problem = ""
-    except runtime.NoRuntimeError as error:
-        files["runtime.json"] = b"null"
-        problem = f"the playground cannot answer, because its runtime is missing: {error}"
-    return Assets({f"{FOLDER}/{name}": file for name, file in files.items()}, problem)
+def static_assets() -> dict[str, bytes | Path]:
+    """By path from the site's root."""
+    paths = sorted(_STATIC.glob("[!.]*"))
+    return {f"{FOLDER}/{path.name}": path for path in paths if path.name != _GUARD}
 
 
-def _runtime_files(wordings: Mapping[str, Wording], cache: Path) -> dict[str, bytes | Path]:
+def prepare_runtime(cache: Path) -> Runtime:
+    """The slow part, which needs nothing of the guide and so can run beside its build."""
+    folder = cache / "playground"
+    sources = runtime.worker_sources()
+    attempt = (folder, runtime.digest(sources))
+    if attempt not in _failures:
+        try:
+            pyodide = runtime.fetch_pyodide(folder)
+            return Runtime((pyodide, runtime.compile_python(folder, pyodide, sources)))
+        except (runtime.NoRuntimeError, OSError) as error:
+            _failures[attempt] = str(error)
+    cause = _failures[attempt]
+    return Runtime(None, f"the playground cannot answer, because its runtime is missing: {cause}")
+
+
+def runtime_assets(prepared: Runtime, wordings: Mapping[str, Wording]) -> dict[str, bytes | Path]:
     """`runtime.json` lists them. Each is named after its content, so no browser mixes builds."""
-    pyodide, python = _prepare(cache)
+    if prepared.paths is None:
+        return {f"{FOLDER}/runtime.json": b"null"}
+    pyodide, python = prepared.paths
     # Some hosts would unpack a file that ends in `.gz` on the way.
     library = f"{python.parent.name}.bin"
     large = {f"{pyodide.name}/{name}": pyodide / name for name in runtime.PYODIDE_FILES}
@@ -61,19 +72,8 @@ def _runtime_files(wordings: Mapping[str, Wording], cache: Path) -> dict[str, by
     fetched = [path for path in large.values() if path.suffix != ".mjs"]
     size = sum(path.stat().st_size for path in fetched)
     manifest = {"pyodide": f"{pyodide.name}/", "python": library, "words": words, "bytes": size}
-    return files | {"runtime.json": _json(manifest)}
-
-
-def _prepare(cache: Path) -> tuple[Path, Path]:
-    sources = runtime.worker_sources()
-    attempt = (cache, runtime.digest(sources))
-    if attempt not in _failures:
-        try:
-            pyodide = runtime.fetch_pyodide(cache)
-            return pyodide, runtime.compile_python(cache, pyodide, sources)
-        except (runtime.NoRuntimeError, OSError) as error:
-            _failures[attempt] = str(error)
-    raise runtime.NoRuntimeError(_failures[attempt])
+    files["runtime.json"] = _json(manifest)
+    return {f"{FOLDER}/{name}": file for name, file in files.items()}
 
 
 def _json(data: object) -> bytes:

@@ -1,10 +1,12 @@
 """Where a file of `docs/` is published. The default language is at the site's root."""
 
 import posixpath
+import re
 
 from codex_guide.text.wording import LANGUAGES
 
 DEFAULT_LANGUAGE = LANGUAGES[0]
+EXTERNAL = re.compile(r"[a-zA-Z][\w+.-]*:|//")
 
 
 def published_path(path: str) -> str:

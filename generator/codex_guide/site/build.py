@@ -1,27 +1,28 @@
-"""One pass over all three languages: read, check, render."""
+"""One pass over all three languages: read, check, and expand into ordinary Markdown."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 from codex_guide.claims.entries import collecting
 from codex_guide.claims.records import Problem
-from codex_guide.playground.assets import Assets, playground_assets
 from codex_guide.site import freshness
-from codex_guide.site.addresses import published_path
+from codex_guide.site.addresses import DEFAULT_LANGUAGE, published_path
 from codex_guide.site.checks.claims import check_claims, evidence_warnings
 from codex_guide.site.checks.configs import check_clean_setups, check_configs, check_examples
 from codex_guide.site.checks.language import check_catalogs, check_labels, check_wording
 from codex_guide.site.checks.outcomes import check_distinct_words, check_typed_tables
 from codex_guide.site.checks.pages import check_pages, check_parity
-from codex_guide.site.checks.rendered import check_rendered
+from codex_guide.site.checks.rendered import check_lost_words, check_rendered
 from codex_guide.site.exports import claims_json, llms_text, sitemap
-from codex_guide.site.guide import Guide, read_guide
+from codex_guide.site.guide import Guide, Sources, read_guide
 from codex_guide.site.memo import Memo
-from codex_guide.site.navigation import Navigation, read_outline
-from codex_guide.site.pages import Page, render_page
+from codex_guide.site.navigation import Menus
+from codex_guide.site.pages import Page, expand_page
 from codex_guide.site.search import script_folding, search_index
 from codex_guide.text.wording import LANGUAGES
 
+THEME = Path(__file__).parent / "theme"
 _CHECKS = (
     check_claims,
     check_clean_setups,
@@ -38,14 +39,14 @@ _CHECKS = (
 # Published as one file. Where two rules tie, the later file wins.
 _STYLES = [
     Path(__file__).parent / "styles" / f"{name}.css"
-    for name in ("colours", "header", "menu", "text", "embeds", "verdicts", "tables")
+    for name in ("colours", "frame", "search", "text", "embeds", "verdicts", "tables")
 ]
 _LINKABLE = {"claims.json", "llms.txt", "sitemap.xml"}
 
 
 class Site(NamedTuple):
     guide: Guide
-    navigation: Navigation
+    menus: Menus
     # By path, relative to `docs/`.
     pages: dict[str, Page]
     # Any of these fails the build.
@@ -60,7 +61,7 @@ class Site(NamedTuple):
         files = {
             "assets/guide/guide.css": "\n".join(path.read_text("utf-8") for path in _STYLES),
             "claims.json": claims_json(guide),
-            "llms.txt": llms_text(guide, self.navigation, site_url),
+            "llms.txt": llms_text(guide, self.menus.listed, site_url),
             "sitemap.xml": sitemap(guide, site_url or "/"),
         }
         files |= {published_path(path): page.markdown for path, page in self.pages.items()}
@@ -73,27 +74,26 @@ class Site(NamedTuple):
             )
         return files
 
-    def playground(self, cache: Path) -> Assets:
-        if not any(document.has_playground for document in self.guide.documents.values()):
-            return Assets({}, "")
-        return playground_assets(self.guide.phrases, cache)
 
-
-def build_site(docs: Path, locales: Path, nav: object, memo: Memo) -> Site:
-    """Renders whatever it can, so that `mkdocs serve` has a page on which to show the problems."""
-    guide = read_guide(docs, locales, memo)
-    problems = list(guide.problems)
-    navigation = Navigation(guide, read_outline(nav, problems))
-    problems += navigation.problems()
+def build_site(sources: Sources, nav: object, memo: Memo) -> Site:
+    """Expands whatever it can, so that `mkdocs serve` has a page on which to show the problems."""
+    guide = read_guide(sources, memo)
+    menus = Menus(guide, nav)
+    problems = [*guide.problems, *menus.problems]
     for check in _CHECKS:
         problems += check(guide)
-    pages = {path: render_page(guide, document) for path, document in guide.documents.items()}
-    problems += check_rendered(guide, pages, _LINKABLE)
+    pages = {path: expand_page(guide, document) for path, document in guide.documents.items()}
+    problems += check_rendered(guide, pages, _LINKABLE | sources.files)
+    problems += check_lost_words(guide, _lost_words_of_theme(guide))
     notices: list[str] = []
     with collecting(problems):
-        notices += freshness.notices(
-            freshness.current_digests(docs), freshness.recorded_digests(docs)
-        )
-    return Site(
-        guide, navigation, pages, sorted(set(problems)), list(evidence_warnings(guide)), notices
-    )
+        current = freshness.current_digests(sources.docs)
+        notices += freshness.notices(current, freshness.recorded_digests(sources.docs))
+    return Site(guide, menus, pages, sorted(set(problems)), list(evidence_warnings(guide)), notices)
+
+
+def _lost_words_of_theme(guide: Guide) -> set[str]:
+    """The theme asks for its words only when the old site is gone already."""
+    templates = "".join(path.read_text("utf-8") for path in THEME.rglob("*.html"))
+    keys = re.findall(r"""["']((?:site|nav)\.[\w.-]+)["']""", templates)
+    return {key for key in keys if key not in guide.messages[DEFAULT_LANGUAGE]}

@@ -9,7 +9,6 @@ from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.scenario import scenario_data
 from codex_guide.site.addresses import DEFAULT_LANGUAGE, published_path, url_of
 from codex_guide.site.guide import Guide
-from codex_guide.site.navigation import Navigation
 from codex_guide.text.wording import LANGUAGES
 
 
@@ -42,7 +41,9 @@ def _claim_json(checked: Checked, page: str | None) -> str:
     return to_json(data)
 
 
-def llms_text(guide: Guide, navigation: Navigation, site_url: str) -> str:
+def llms_text(guide: Guide, listed: list[str], site_url: str) -> str:
+    """`listed` are the paths of the pages in the menus, in order."""
+    pages = [guide.documents[path] for path in listed]
     english = guide.phrases["en"]
     lines = [f"# {english('site.name')}", "", f"> {english('site.description')}", ""]
     lines += [english("site.llms").markdown, "", "## Data", ""]
@@ -51,8 +52,8 @@ def llms_text(guide: Guide, navigation: Navigation, site_url: str) -> str:
         lines += ["", f"## {guide.phrases[language]('site.language')} ({language})", ""]
         lines += [
             f"- [{page.title}]({site_url}{published_path(page.path)}): {page.description}"
-            for pages in navigation.sections(language).values()
             for page in pages
+            if page.is_translated and page.language == language
         ]
     return "\n".join(lines) + "\n"
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from codex_guide.site.addresses import root_from, url_of
-from codex_guide.site.documents import Prose, Section, parse_document
+from codex_guide.site.documents import Embed, Prose, Section, parse_document
+from codex_guide.site.extension import END, START
 from codex_guide.site.phrases import Phrases
 
 _TEMPLATES = Environment(
@@ -49,15 +50,28 @@ def _link(page: str, language: str, name: str) -> str:
 
 
 class Fragment(NamedTuple):
-    # Each has HTML, and text for the search index.
-    blocks: list[Prose | Section]
+    # For MkDocs to render: Markdown, which may hold HTML.
+    expanded: str
+    # For programs to read: Markdown alone.
     markdown: str
+    # For the search index.
+    blocks: list[Prose | Section]
 
 
 def from_html(html: str, text: str, markdown: str) -> Fragment:
-    return Fragment([Prose(html, text)], markdown)
+    # As a character, a tab would be turned into spaces.
+    kept = html.strip().replace("\t", "&#9;")
+    return Fragment(f"{START}\n{kept}\n{END}", markdown, [Prose(text)])
 
 
 def from_markdown(place: Place, markdown: str) -> Fragment:
     blocks = parse_document(place.path, markdown).blocks
-    return Fragment([block for block in blocks if isinstance(block, Prose | Section)], markdown)
+    return Fragment(markdown, markdown, [each for each in blocks if not isinstance(each, Embed)])
+
+
+def joined(parts: list[Fragment]) -> Fragment:
+    return Fragment(
+        "\n\n".join(part.expanded for part in parts),
+        "\n\n".join(part.markdown for part in parts),
+        [block for part in parts for block in part.blocks],
+    )

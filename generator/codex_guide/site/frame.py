@@ -1,58 +1,78 @@
-"""What the theme shows around a page: header, menu, contents, neighbours and footer."""
+"""Have Material draw its header, menu and footer in the language of each page."""
 
-from typing import NamedTuple
-from urllib.parse import urlencode
+from html import escape
+from typing import Any
+
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.nav import Navigation, Section
+from mkdocs.structure.pages import Page
 
 from codex_guide.site.addresses import published_path, url_of
 from codex_guide.site.build import Site
-from codex_guide.site.documents import Section
-from codex_guide.site.fragments import Place
-from codex_guide.site.pages import Page
-from codex_guide.site.phrases import Phrases
+from codex_guide.site.documents import Document
+from codex_guide.site.navigation import MANUAL
 from codex_guide.text.wording import LANGUAGES
 
 
-class Alternate(NamedTuple):
-    t: Phrases
-    # This page in that language, or that language's home page.
-    url: str
-
-
 class Frame:
-    """Without a page, it frames the 404 page, which is served at any depth from one `root`."""
+    def __init__(self, site: Site, config: MkDocsConfig, nav: Navigation) -> None:
+        self._site, self._config = site, config
+        # As mkdocs.yml has them. Each may be the key of a message.
+        self._texts = {key: config[key] for key in ("site_name", "site_description", "copyright")}
+        palette = config.theme.get("palette")
+        options = palette if isinstance(palette, list) else []
+        self._toggles = [(o["toggle"], o["toggle"].get("name")) for o in options if "toggle" in o]
+        self._menus = _split(nav, str(site.guide.phrases["en"](f"nav.{MANUAL}")))
 
-    def __init__(self, site: Site, page: Page | None, root: str, repo_url: str | None) -> None:
-        self.site, self.page, self.root, self._repo_url = site, page, root, repo_url
-        self.document = page.document if page else None
-        self.t = site.guide.phrases[self.document.language if self.document else LANGUAGES[0]]
-        self.path = self.document.path if self.document else f"{self.t.language}/404.md"
-        self.menu = site.navigation.menu(Place(self.path, self.t), root)
-        self.previous = site.navigation.previous.get(self.path)
-        self.next = site.navigation.next.get(self.path)
+    def context(self, language: str, document: Document | None) -> dict[str, Any]:
+        """Turns the configuration to this language, and gives what the templates need besides."""
+        config, phrases = self._config, self._site.guide.phrases
+        t = phrases[language]
 
-    def url(self, path: str) -> str:
-        return self.root + url_of(path)
+        def worded(text: str) -> str:
+            return escape(str(t(text))) if text in t.messages else text
 
-    @property
-    def home(self) -> str:
-        return self.url(f"{self.t.language}/index.md")
-
-    @property
-    def contents(self) -> list[Section]:
-        return [s for s in self.page.sections if s.level in (2, 3)] if self.page else []
-
-    @property
-    def alternates(self) -> list[Alternate]:
-        name = self.document.name if self.document and self.document.is_translated else "index.md"
-        return [
-            Alternate(t, self.url(f"{t.language}/{name}")) for t in self.site.guide.phrases.values()
+        config.update({key: worded(text) for key, text in self._texts.items()})
+        for toggle, text in self._toggles:
+            toggle["name"] = worded(text)
+        # Material calls Simplified Chinese `zh`.
+        config.theme["language"] = "zh" if language == "zh-CN" else language
+        name = document.name if document and document.is_translated else "index.md"
+        config.extra["alternate"] = [
+            {"lang": other, "name": words("site.language"), "link": url_of(f"{other}/{name}")}
+            for other, words in phrases.items()
         ]
+        is_manual = document and not document.is_translated
+        guide = {
+            "t": t,
+            "document": document,
+            "markdown_url": document and published_path(document.path),
+            "manual": next(iter(self._menus[MANUAL].pages), None),
+            "problems": self._site.problems,
+        }
+        return {"nav": self._menus[MANUAL if is_manual else language], "guide": guide}
 
-    @property
-    def markdown_url(self) -> str:
-        return self.root + published_path(self.path)
 
-    @property
-    def mistake_url(self) -> str | None:
-        query = urlencode({"title": f"docs/{self.path}: "})
-        return self._repo_url and f"{self._repo_url.rstrip('/')}/issues/new?{query}"
+def _split(nav: Navigation, manual_title: str) -> dict[str, Navigation]:
+    """MkDocs built one tree, with a section for each menu. What a hook added goes in all."""
+    names = (*LANGUAGES, MANUAL)
+    roots: dict[str, Section] = {item.title: item for item in nav if item.title in names}
+    added = [item for item in nav if item.title not in names]
+    menus = {}
+    for name, root in roots.items():
+        pages = [page for page in nav.pages if root in page.ancestors]
+        if pages:
+            pages[0].previous_page = pages[-1].next_page = None
+        menus[name] = Navigation([*root.children, *added], pages)
+    for language in LANGUAGES:
+        menus[language].homepage = _home(nav, language)
+        for item in roots[language].children:
+            item.parent = None
+    roots[MANUAL].title = escape(manual_title)
+    menus[MANUAL].items = [*menus["en"].items, roots[MANUAL]]
+    menus[MANUAL].homepage = menus["en"].homepage
+    return menus
+
+
+def _home(nav: Navigation, language: str) -> Page | None:
+    return next((page for page in nav.pages if page.file.src_uri == f"{language}/index.md"), None)

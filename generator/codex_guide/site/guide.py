@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from codex_guide.claims.coverage import missing_pin
-from codex_guide.claims.entries import collecting, read_text
 from codex_guide.claims.evidence import Evidence, load_evidence
 from codex_guide.claims.gate import Checked, check_claim
 from codex_guide.claims.loader import load_claims
 from codex_guide.claims.records import ClaimSet, Problem, Table
 from codex_guide.model.evaluate import evaluate
-from codex_guide.site.documents import Document, parse_document
+from codex_guide.site.documents import Document
 from codex_guide.site.glossary import Glossary, load_glossary
 from codex_guide.site.memo import Memo
 from codex_guide.site.messages import read_messages
@@ -20,9 +20,17 @@ from codex_guide.text.catalogs import Message
 from codex_guide.text.wording import LANGUAGES
 
 
+class Sources(NamedTuple):
+    docs: Path
+    locales: Path
+    # By path, relative to `docs/`: the pages, and the other files that are published.
+    documents: dict[str, Document]
+    files: set[str]
+    problems: list[Problem]
+
+
 @dataclass
 class Guide:
-    docs: Path
     # By path, relative to `docs/`.
     documents: dict[str, Document]
     claims: ClaimSet
@@ -51,9 +59,10 @@ class Guide:
         }
 
 
-def read_guide(docs: Path, locales: Path, memo: Memo) -> Guide:
+def read_guide(sources: Sources, memo: Memo) -> Guide:
+    docs, locales = sources.docs, sources.locales
     claims = load_claims(docs / "claims")
-    problems = list(claims.problems)
+    problems = [*sources.problems, *claims.problems]
     evidence_problems: list[Problem] = []
     evidence = load_evidence(docs / "evidence", evidence_problems)
     if not evidence_problems:
@@ -65,8 +74,7 @@ def read_guide(docs: Path, locales: Path, memo: Memo) -> Guide:
     }
     messages = {name: read_messages(name, locales, memo, problems) for name in LANGUAGES}
     return Guide(
-        docs,
-        _read_documents(docs, memo, problems),
+        sources.documents,
         claims,
         checked,
         evidence,
@@ -81,13 +89,3 @@ def read_guide(docs: Path, locales: Path, memo: Memo) -> Guide:
 
 def _phrases(language: str, messages: dict[str, Message]) -> Phrases:
     return Phrases(language, {key: message.text for key, message in messages.items()})
-
-
-def _read_documents(docs: Path, memo: Memo, problems: list[Problem]) -> dict[str, Document]:
-    documents = {}
-    for file in sorted(docs.rglob("[!.]*.md")):
-        path = file.relative_to(docs).as_posix()
-        with collecting(problems):
-            documents[path] = memo.call(path, parse_document, path, read_text(file, f"docs/{path}"))
-            problems += documents[path].problems
-    return documents

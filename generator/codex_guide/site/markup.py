@@ -1,57 +1,57 @@
-"""The guide's Markdown: CommonMark with tables, admonitions, embeds, and two rules for Chinese.
+"""The scanner behind every check and embed. It renders nothing; MkDocs does.
 
-One parse serves both the checks and the page, so what is checked is what is shown.
+It reads CommonMark, and looks inside every indented block: tabs, admonitions, footnotes and
+whatever else a Markdown extension nests. So no syntax hides a config or a table from the checks.
 """
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
-from html import escape
-from typing import Any
 
 import pygments
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
-from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
-from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 from pygments.formatters.html import HtmlFormatter
-from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
-from pygments.util import ClassNotFound
 
-_WIDE = "[\u3000-\u9fff\uff00-\uffef]"
-_WIDE_PAIR = re.compile(_WIDE * 2)
-_STRONG = re.compile(r"\*\*(?!\s)((?:`[^`\n]*`|[^*`])+)(?<!\s)\*\*")
+INDENT = 4
+# Of `attr_list`, as in `{#id}` and `{: .class }`.
+ATTRIBUTES = re.compile(r"\{:? *((?:[#.]|\w+=)[^{}\n]*)\}")
+WIDE = "[\u3000-\u9fff\uff00-\uffef]"
+# Attributes, footnote marks, and the asterisks of `**不行。**因為`, which CommonMark keeps.
+_NOT_WORDS = re.compile(rf"{ATTRIBUTES.pattern}|\[\^[^\]]+\]|(?<={WIDE})\*\*|\*\*(?={WIDE})")
+# The first line of an admonition, a tab, a block, a footnote, a definition, or Markdown in HTML.
+_OPENER = re.compile(r"(!!!|\?\?\?\+?|===[+!]*|/{3,}|\[\^[^\]]+\]:|:) +\S|<[^>]*\smarkdown\b")
 _FORMATTER: HtmlFormatter[str] = HtmlFormatter(nowrap=True)
 
 
 @lru_cache(maxsize=4096)
 def code_block(text: str, language: str) -> str:
-    code = pygments.highlight(text, _lexer(language), _FORMATTER)
+    """For a listing inside generated HTML."""
+    code = pygments.highlight(text, get_lexer_by_name(language), _FORMATTER)
     return f'<div class="highlight"><pre><code>{code}</code></pre></div>\n'
 
 
-@lru_cache
-def _lexer(language: str) -> Lexer:
-    try:
-        return get_lexer_by_name(language or "text")
-    except ClassNotFound:
-        return get_lexer_by_name("text")
-
-
 def plain_text(inline: Token) -> str:
-    return "".join(
-        " " if child.type.endswith("break") else child.content
-        for child in inline.children or ()
-        if child.type != "html_inline"
-    )
+    return "".join(map(_words, inline.children or ()))
+
+
+def _words(token: Token) -> str:
+    if token.type == "text":
+        return _NOT_WORDS.sub("", token.content)
+    if token.type.endswith("break"):
+        return " "
+    return "" if token.type == "html_inline" else token.content
+
+
+def _line_text(state: StateBlock, line: int) -> str:
+    return state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]]
 
 
 def _embed(state: StateBlock, line: int, _end: int, silent: bool) -> bool:
-    text = state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]]
-    if not text.startswith(":::") or state.is_code_block(line):
+    text = _line_text(state, line)
+    if not text.startswith(":::"):
         return False
     if not silent:
         token = state.push("embed", "", 0)
@@ -60,41 +60,29 @@ def _embed(state: StateBlock, line: int, _end: int, silent: bool) -> bool:
     return True
 
 
-def _strong(state: StateInline, silent: bool) -> bool:
-    """CommonMark leaves `**不行。**因為` as asterisks, since no space follows. Chinese has none."""
-    match = _STRONG.match(state.src, state.pos, state.posMax)
-    if match is None or not re.search(_WIDE, state.src[max(state.pos - 1, 0) : match.end() + 1]):
+def _opener(state: StateBlock, line: int, _end: int, silent: bool) -> bool:
+    """As a paragraph or as HTML, it would swallow the lines below it."""
+    text = _line_text(state, line)
+    if not _OPENER.match(text):
         return False
     if not silent:
-        end = state.posMax
-        state.push("strong_open", "strong", 1)
-        state.pos, state.posMax = match.span(1)
-        state.md.inline.tokenize(state)
-        state.push("strong_close", "strong", -1)
-        state.posMax = end
-    state.pos = match.end()
+        token = state.push("inline", "", 0)
+        token.content, token.map, token.children = text, [line, line + 1], []
+        state.line = line + 1
     return True
 
 
-def _render_soft_break(_self: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
-    """A browser would show a wrapped line of Chinese with a space in it."""
-    around = tokens[index - 1].content[-1:] + "".join(
-        token.content[:1] for token in tokens[index + 1 : index + 2]
-    )
-    return "" if _WIDE_PAIR.match(around) else "\n"
+def _indented(state: StateBlock, line: int, end: int, _silent: bool) -> bool:
+    if state.sCount[line] - state.blkIndent < INDENT:
+        return False
+    outer, state.blkIndent = state.blkIndent, state.sCount[line]
+    state.md.block.tokenize(state, line, end)
+    state.blkIndent = outer
+    return True
 
 
-def _render_fence(_self: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
-    language, _space, options = tokens[index].info.strip().partition(" ")
-    block = code_block(tokens[index].content, language)
-    if title := re.search(r'title="([^"]*)"', options):
-        block = block.replace("<pre>", f'<span class="filename">{escape(title[1])}</span><pre>', 1)
-    return f'<div class="guide-bad-example">{block}</div>\n' if "error=" in options else block
-
-
-MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-MARKDOWN.use(front_matter_plugin).use(admon_plugin)
-MARKDOWN.block.ruler.before("table", "embed", _embed, {"alt": ["paragraph", "blockquote"]})
-MARKDOWN.inline.ruler.before("emphasis", "strong", _strong)
-MARKDOWN.add_render_rule("softbreak", _render_soft_break)
-MARKDOWN.add_render_rule("fence", _render_fence)
+SCANNER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("code")
+SCANNER.use(front_matter_plugin)
+SCANNER.block.ruler.before("table", "indented", _indented)
+SCANNER.block.ruler.before("table", "embed", _embed, {"alt": ["paragraph", "blockquote"]})
+SCANNER.block.ruler.before("table", "opener", _opener, {"alt": ["paragraph"]})

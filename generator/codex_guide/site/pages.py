@@ -1,5 +1,6 @@
 """Put a page together: its prose, its embeds, the box under its title, and its sources."""
 
+import re
 from typing import NamedTuple
 
 from codex_guide.claims.gate import Checked
@@ -11,28 +12,25 @@ from codex_guide.site.embeds import (
     flow_fragment,
     sources_fragment,
 )
-from codex_guide.site.fragments import Fragment, Place, from_html
+from codex_guide.site.fragments import Fragment, Place
 from codex_guide.site.guide import Guide
 from codex_guide.site.levels import levels, levels_markdown
 from codex_guide.site.reference import GENERATED
 from codex_guide.site.tables import table_fragment
 
-_NOTHING = Fragment([], "")
+_NOTHING = Fragment("", "", [])
 
 
 class Page(NamedTuple):
     document: Document
     blocks: list[Prose | Section]
-    html: str
+    # Ordinary Markdown for MkDocs, with HTML for the verdict tables.
+    expanded: str
     # The same page for programs to read, with the generated parts written out.
     markdown: str
 
-    @property
-    def sections(self) -> list[Section]:
-        return [block for block in self.blocks if isinstance(block, Section)]
 
-
-def render_page(guide: Guide, document: Document) -> Page:
+def expand_page(guide: Guide, document: Document) -> Page:
     place = Place(document.path, guide.phrases[document.language])
     tables, sources = guide.claims.tables, guide.claims.sources
     named = [e.name for e in document.embeds if e.kind == "table" and e.name in tables]
@@ -68,34 +66,49 @@ def _fragment(guide: Guide, place: Place, embed: Embed, cells: list[Checked]) ->
 def _box(place: Place, document: Document, cells: list[Checked], sources: list[Source]) -> Fragment:
     t = place.t
     known = levels(t, cells, sources)
-    scope = {key: document.html[key] for key in ("applies", "not_for") if key in document.html}
+    scope = {key: document.texts[key] for key in ("applies", "not_for") if key in document.texts}
     if not known and not scope:
         return _NOTHING
     oldest = min((level.date for level in known if level.date), default=None)
     lines = [f"- **{t(f'site.{key}').markdown}** {document.texts[key]}" for key in scope]
     html = place.render("box.html", levels=known, scope=scope, date=oldest)
-    return from_html(html, "", "\n".join([levels_markdown(t, known), *lines]).strip())
+    return Fragment(html, "\n".join([levels_markdown(t, known), *lines]).strip(), [])
 
 
 def _assemble(
     document: Document, fragments: dict[Embed, Fragment], box: Fragment, end: Fragment
 ) -> Page:
     blocks: list[Prose | Section] = []
-    lines = document.source.split("\n")
+    expanded, plain = list(document.lines), document.source.split("\n")
     for block in document.blocks:
         if isinstance(block, Embed):
             blocks += fragments[block].blocks
-            indent = lines[block.line - 1].partition(":::")[0]
-            written = fragments[block].markdown.split("\n")
-            # Unlike the embed, what replaces it needs an empty line on each side.
-            written[:0] = [""] * bool(lines[block.line - 2].strip())
-            written += [""] * bool("".join(lines[block.line : block.line + 1]).strip())
-            lines[block.line - 1] = "\n".join((indent + line).rstrip() for line in written)
+            _replace_embed(expanded, block.line - 1, fragments[block].expanded)
+            _replace_embed(plain, block.line - 1, fragments[block].markdown)
         else:
             blocks.append(block)
-        if isinstance(block, Section) and block.level == 1 and box.blocks:
-            blocks += box.blocks
-            lines[block.line - 1] += f"\n\n{box.markdown}"
-    blocks += end.blocks
-    markdown = "\n".join([*lines[document.body_line - 1 :], end.markdown]).strip() + "\n"
-    return Page(document, blocks, "".join(block.html for block in blocks), markdown)
+    title = next((section for section in document.sections if section.level == 1), None)
+    if title and box.expanded:
+        is_underlined = not plain[title.line - 1].lstrip().startswith("#")
+        last = title.line if is_underlined else title.line - 1
+        expanded[last] += f"\n\n{box.expanded}\n"
+        plain[last] += f"\n\n{box.markdown}"
+    return Page(
+        document,
+        blocks,
+        "\n".join([*expanded, "", end.expanded]),
+        "\n".join([*plain[document.body_line - 1 :], end.markdown]).strip() + "\n",
+    )
+
+
+def _replace_embed(lines: list[str], index: int, text: str) -> None:
+    start = lines[index].partition(":::")[0]
+    # Further lines repeat the margin and any `>`, but not a list item's bullet.
+    margin = re.sub(r"[^>\s]", " ", start)
+    written = start + text.replace("\n", "\n" + margin)
+    # Unlike the embed, what replaces it needs an empty line on each side.
+    if index > 0 and lines[index - 1].strip():
+        written = f"{margin.rstrip()}\n{written}"
+    if index + 1 < len(lines) and lines[index + 1].strip():
+        written = f"{written}\n{margin.rstrip()}"
+    lines[index] = written

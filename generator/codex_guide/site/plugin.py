@@ -1,44 +1,43 @@
-"""The MkDocs plugin: the one file that knows MkDocs."""
+"""The MkDocs plugin. It checks and expands the pages first, and leaves the rest to MkDocs."""
 
 import logging
+import os
 import re
+import sys
+from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from html import escape
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
-from jinja2 import BytecodeCache, Environment
+from jinja2 import BytecodeCache, ChoiceLoader, Environment, FileSystemLoader, PrefixLoader
 from jinja2.bccache import Bucket
 from mkdocs.config.base import LegacyConfig
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import BasePlugin, event_priority
-from mkdocs.structure.files import Files
+from mkdocs.structure.files import File, Files, InclusionLevel, get_files
+from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
-from mkdocs.utils import CountHandler
+from mkdocs.utils import copy_file, get_theme_dir, write_file
 
-from codex_guide.site.addresses import published_path, root_from, url_of
-from codex_guide.site.build import Site, build_site
-from codex_guide.site.checks.rendered import is_input
+from codex_guide.playground.assets import Runtime, prepare_runtime, runtime_assets, static_assets
+from codex_guide.site.addresses import published_path, url_of
+from codex_guide.site.build import THEME, Site, build_site
+from codex_guide.site.checks.rendered import is_input, scan
+from codex_guide.site.extension import EXTENSIONS
 from codex_guide.site.frame import Frame
 from codex_guide.site.memo import Memo
-from codex_guide.site.phrases import MISSING
-from codex_guide.site.staging import Staging
+from codex_guide.site.sources import project_folder, read_sources
+from codex_guide.text.wording import LANGUAGES
 
 log = logging.getLogger("mkdocs.plugins.codex_guide")
 
-THEME = Path(__file__).parent / "theme"
-# Material's own search and its source maps, which the guide does not use.
-_UNUSED = re.compile(r"assets/(javascripts/(lunr|workers)/|.*\.min\.\w+\.map$)")
-
-
-class _RenderedPage(Page):
-    """A page whose HTML is there already: the checks and the site share one Markdown parser."""
-
-    def read_source(self, config: MkDocsConfig) -> None:
-        pass
-
-    def render(self, config: MkDocsConfig, files: Files) -> None:
-        pass
+_MATERIAL_SEARCH = re.compile(r"assets/javascripts/(lunr|workers)/")
+_SOURCE_MAP = re.compile(r"assets/.*\.min\.\w+\.map$")
 
 
 class _CompiledTemplates(BytecodeCache):
@@ -56,110 +55,187 @@ class _CompiledTemplates(BytecodeCache):
 
 class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     _site: Site
+    _frame: Frame
+    _env: Environment
+    _runtime: Future[Runtime] | None
 
     def __init__(self) -> None:
         self._memo = Memo()
         self._templates = _CompiledTemplates()
-        self._warnings = CountHandler()
+        self._background = ThreadPoolExecutor(max_workers=1)
+        self._lock = ExitStack()
         self._is_serving = False
-        self._staging: Staging | None = None
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         """Having this hook also keeps the plugin, and so its memo, from one rebuild to the next."""
         self._is_serving = command == "serve"
 
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, **_: Any) -> None:
-        server.watch(str(_project(config) / "locales"))
+        server.watch(str(project_folder(config) / "locales"))
 
     def on_config(self, config: MkDocsConfig) -> None:
         if not config.use_directory_urls:
             raise PluginError("The guide needs `use_directory_urls: true`.")
-        locales = _project(config) / "locales"
-        self._site = build_site(Path(config.docs_dir), locales, config.nav, self._memo)
-        self._warnings = CountHandler(level=logging.WARNING)
-        logging.getLogger("mkdocs").addHandler(self._warnings)
-        self._report()
-        # `nav` names pages without their language, so MkDocs cannot read it.
-        config.nav = None
         config.theme.dirs.insert(1 if config.theme.custom_dir else 0, str(THEME))
         config.theme.static_templates.discard("sitemap.xml")
-        self._staging = Staging(Path(config.site_dir))
-        config.site_dir = str(self._staging.folder)
+        for name, settings in EXTENSIONS.items():
+            if name not in config.markdown_extensions:
+                config.markdown_extensions.append(name)
+            config.mdx_configs[name] = settings | config.mdx_configs.get(name, {})
 
-    def _report(self) -> None:
-        for notice in self._site.notices:
-            log.info(notice)
-        for warning in self._site.warnings:
-            log.warning(warning)
-        for name in self._site.navigation.unlisted():
-            log.warning(f"{name} is not in `nav` in mkdocs.yml")
-        if problems := self._site.problems:
-            count = f"{len(problems)} problem{'s' * (len(problems) > 1)}"
-            report = "\n".join([f"The guide has {count}:", *map(str, problems)])
+    def on_pre_build(self, *, config: MkDocsConfig) -> None:
+        """The last hook before MkDocs empties `site_dir`, so all that can fail is here."""
+        files = [file for file in get_files(config) if self._is_published(file)]
+        sources = read_sources(config, files, self._memo)
+        self._runtime = None
+        if any(page.has_playground for page in sources.documents.values()):
+            cache = project_folder(config) / ".cache"
+            self._runtime = self._background.submit(prepare_runtime, cache)
+        self._site = build_site(sources, config.nav, self._memo)
+        self._report(config, files)
+        config.nav = self._site.menus.nav
+        self._wait_for_other_builds(Path(config.site_dir))
+
+    def _is_published(self, file: File) -> bool:
+        if file.inclusion == InclusionLevel.DRAFT:
+            return self._is_serving
+        return file.inclusion != InclusionLevel.EXCLUDED and not is_input(file.src_uri)
+
+    def _report(self, config: MkDocsConfig, files: list[File]) -> None:
+        site = self._site
+        notes = [(logging.INFO, notice) for notice in site.notices]
+        notes += [(logging.WARNING, str(warning)) for warning in site.warnings]
+        unlisted = site.pages.keys() - site.menus.listed
+        notes += [
+            (config.validation.nav.omitted_files, f"{file.src_uri} is not in `nav` in mkdocs.yml")
+            for file in files
+            if file.src_uri in unlisted and file.inclusion == InclusionLevel.INCLUDED
+        ]
+        if self._runtime and not self._is_serving and self._runtime.result().problem:
+            notes.append((logging.WARNING, self._runtime.result().problem))
+        for level, note in notes:
+            log.log(level, note)
+        if site.problems:
+            count = "1 problem" if len(site.problems) == 1 else f"{len(site.problems)} problems"
+            report = "\n".join([f"The guide has {count}:", *map(str, site.problems)])
             if not self._is_serving:
                 raise PluginError(report)
             log.error(report)
+        # MkDocs would fail a strict build only after writing the site.
+        elif config.strict and any(level >= logging.WARNING for level, _ in notes):
+            raise PluginError("The guide has warnings, and the build is strict.")
 
-    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
-        kept = []
-        for file in files:
-            path, page = file.src_uri, self._site.pages.get(file.src_uri)
-            if page:
+    def _wait_for_other_builds(self, site_dir: Path) -> None:
+        """One build would empty the folder while the other fills it."""
+        if sys.platform != "win32":
+            import fcntl
+
+            self._lock.close()
+            site_dir.mkdir(parents=True, exist_ok=True)
+            folder = os.open(site_dir, os.O_RDONLY)
+            self._lock.callback(os.close, folder)
+            fcntl.flock(folder, fcntl.LOCK_EX)
+
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        has_search = "material/search" in config.plugins
+        for file in list(files):
+            path = file.src_uri
+            is_unused = _SOURCE_MAP.match(path) or (_MATERIAL_SEARCH.match(path) and not has_search)
+            if page := self._site.pages.get(path):
+                # Giving a file its content drops its path, which other plugins read.
+                file.content_string, file.abs_src_path = page.expanded, file.abs_src_path
                 file.dest_uri = url_of(path) + "index.html"
-                shown = _RenderedPage(page.document.title, file, config)
-                shown.markdown, shown.content = page.markdown, page.html
-            elif file.is_documentation_page() or is_input(path) or _UNUSED.match(path):
-                continue
-            else:
+            elif is_unused or is_input(path):
+                files.remove(file)
+            elif not file.is_documentation_page():
                 file.dest_uri = published_path(path)
-            kept.append(file)
-        return Files(kept)
-
-    def on_env(self, env: Environment, /, **_: Any) -> None:
-        env.bytecode_cache = self._templates
-
-    def on_page_context(
-        self, context: Any, /, *, page: Page, config: MkDocsConfig, **_: Any
-    ) -> None:
-        path = page.file.src_uri
-        context["frame"] = Frame(
-            self._site, self._site.pages[path], root_from(path), config.repo_url
-        )
-
-    def on_template_context(self, context: Any, /, *, config: MkDocsConfig, **_: Any) -> None:
-        root = context["base_url"].rstrip("/") + "/"
-        context["frame"] = Frame(self._site, None, root, config.repo_url)
-
-    def on_post_page(self, output: str, /, **_: Any) -> None:
-        """The theme's words are asked for only now. The gate has seen all the others."""
-        if not self._is_serving and (missing := MISSING.search(output)):
-            raise PluginError(f"locales: message `{missing[1]}` is missing in every language")
-
-    on_post_template = on_post_page
+            elif file.generated_by is None and self._is_published(file):
+                # It could not be read, which `mkdocs serve` shows on the other pages.
+                file.content_string = ""
+        for name, content in self._site.files(config.site_url or "").items():
+            # Under its own name, MkDocs would take a page's Markdown copy for another page.
+            file = File.generated(config, re.sub(r"\.md$", ".md.txt", name), content=content)
+            file.dest_uri = name
+            if replaced := files.get_file_from_path(file.src_uri):
+                files.remove(replaced)
+            files.append(file)
 
     @event_priority(-100)
+    def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, **_: Any) -> None:
+        self._nav = nav
+
+    @event_priority(100)
+    def on_page_markdown(self, markdown: str, /, *, page: Page, **_: Any) -> None:
+        if expanded := self._site.pages.get(page.file.src_uri):
+            # Material prints both without escaping them.
+            page.meta.setdefault("title", escape(expanded.document.title))
+            page.meta["description"] = escape(expanded.document.description)
+
+    def on_page_content(self, html: str, /, *, page: Page, **_: Any) -> None:
+        """MkDocs validates links by the anchors that it parsed, and generated HTML is set aside."""
+        path = page.file.src_uri
+        if path in self._site.pages and page.present_anchor_ids is not None:
+            page.present_anchor_ids |= self._memo.call(path, scan, self._site.pages[path]).anchors
+
+    def on_env(self, env: Environment, /, *, config: MkDocsConfig, **_: Any) -> None:
+        assert env.loader
+        # Our templates wrap Material's of the same names, which they reach as `material/NAME`.
+        material = PrefixLoader({"material": FileSystemLoader(get_theme_dir("material"))})
+        env.loader = ChoiceLoader([env.loader, material])
+        env.bytecode_cache = self._templates
+        self._env, self._frame = env, Frame(self._site, config, self._nav)
+
+    @event_priority(100)
+    def on_page_context(self, context: Any, /, *, page: Page, **_: Any) -> None:
+        document = self._site.guide.documents.get(page.file.src_uri)
+        context |= self._frame.context(document.language if document else LANGUAGES[0], document)
+
+    def on_template_context(self, context: Any, /, **_: Any) -> None:
+        context |= self._frame.context(LANGUAGES[0], None)
+        self._context = context
+
+    def on_post_template(self, output: str, /, *, template_name: str, config: MkDocsConfig) -> str:
+        """A host has one page for every missing address, so it holds those of all languages."""
+        if template_name != "404.html":
+            return output
+        template = self._env.get_template(template_name)
+        pages = {
+            language: template.render(self._context | self._frame.context(language, None))
+            for language in LANGUAGES
+        }
+        return self._env.get_template("404-by-language.html").render(
+            pages=pages, root=urlsplit(config.site_url or "/").path, site=self._site, url_of=url_of
+        )
+
     def on_post_build(self, *, config: MkDocsConfig) -> None:
-        assert self._staging
-        playground = self._site.playground(_project(config) / ".cache")
-        if playground.problem:
-            log.warning(playground.problem)
-        # MkDocs fails a strict build only after this hook.
-        if not (config.strict and self._warnings.get_counts()):
-            self._staging.write({**self._site.files(config.site_url or ""), **playground.files})
-            self._staging.publish()
-            if not self._is_serving:
-                log.info(f"Moved the finished site to {self._staging.site}")
-        config.site_dir = str(self._staging.site)
-        self.on_shutdown()
+        site_dir = Path(config.site_dir)
+        wordings = self._site.guide.phrases
+
+        def publish(runtime: Future[Runtime]) -> None:
+            _write(site_dir, runtime_assets(runtime.result(), wordings))
+            if self._is_serving and runtime.result().problem:
+                log.warning(runtime.result().problem)
+
+        if self._runtime:
+            _write(site_dir, static_assets())
+            if self._runtime.done():
+                publish(self._runtime)
+            else:
+                # Only `mkdocs serve` comes here, and shows the guide meanwhile.
+                self._background.submit(publish, self._runtime)
+        self._lock.close()
 
     def on_build_error(self, *, error: Exception) -> None:
-        self.on_shutdown()
+        self._lock.close()
 
     def on_shutdown(self) -> None:
-        logging.getLogger("mkdocs").removeHandler(self._warnings)
-        if self._staging:
-            self._staging.discard()
+        """Waits for the playground, or it would write into a folder that MkDocs has removed."""
+        self._background.submit(self._lock.close).result()
 
 
-def _project(config: MkDocsConfig) -> Path:
-    return Path(config.config_file_path).absolute().parent
+def _write(site_dir: Path, files: Mapping[str, bytes | Path]) -> None:
+    for name, content in files.items():
+        if isinstance(content, Path):
+            copy_file(str(content), str(site_dir / name))
+        else:
+            write_file(content, str(site_dir / name))

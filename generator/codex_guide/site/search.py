@@ -19,7 +19,9 @@ def search_index(language: str, pages: list[Page], glossary: Glossary, fold: dic
         list(dict.fromkeys([term.words[language], *term.words.values(), *term.synonyms]))
         for term in glossary.terms
     ]
-    return to_json({"fold": fold, "synonyms": synonyms, "pages": list(map(_entry, pages))})
+    # As with Material's own search, front matter can say `search: {exclude: true}`.
+    searched = [page for page in pages if "exclude" not in page.document.lists.get("search", ())]
+    return to_json({"fold": fold, "synonyms": synonyms, "pages": list(map(_entry, searched))})
 
 
 def script_folding(text: str) -> dict[str, str]:

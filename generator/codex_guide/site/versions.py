@@ -5,8 +5,8 @@ from typing import NamedTuple, cast
 
 from codex_guide.claims.gate import Checked
 from codex_guide.claims.records import Table
-from codex_guide.site.documents import Prose, Section
-from codex_guide.site.fragments import Fragment, Place, from_markdown
+from codex_guide.site.documents import Section
+from codex_guide.site.fragments import Fragment, Place, from_html, from_markdown, joined
 from codex_guide.site.guide import Guide
 from codex_guide.site.tables import Period, periods, table_lines
 from codex_guide.text.markdown import markdown_table
@@ -34,8 +34,7 @@ def versions_fragment(place: Place, guide: Guide) -> Fragment:
         page = guide.documents[path]
         slot = (place.path, path)
         parts.append(guide.memo.call(slot, _page_part, place, page.name, page.title, changed))
-    blocks = [block for part in parts for block in part.blocks]
-    return Fragment(blocks, "\n\n".join(part.markdown for part in parts))
+    return joined(parts)
 
 
 def _overview(place: Place, guide: Guide) -> str:
@@ -70,7 +69,7 @@ def _page_part(
     section = cast(Section, heading.blocks[0])._replace(is_searched=False)
     html = place.render("versions.html", changes=changes)
     words = " · ".join(dict.fromkeys(str(change.row) for change in changes))
-    return Fragment([section, Prose(html, words)], f"{heading.markdown}\n\n{grid}")
+    return joined([heading._replace(blocks=[section]), from_html(html, words, grid)])
 
 
 def _changes(place: Place, page: str, table: Table, cells: list[Checked]) -> Iterator[Change]:
@@ -80,7 +79,9 @@ def _changes(place: Place, page: str, table: Table, cells: list[Checked]) -> Ite
         for cell in line.cells:
             if cell.checked.varies:
                 spans = alike.setdefault(tuple(periods(place.t, cell.checked)), [])
-                spans += [Span(" / ", False)] * bool(spans) + list(cell.column.spans)
+                if spans:
+                    spans.append(Span(" / ", False))
+                spans += cell.column.spans
         for history, spans in alike.items():
             target = f"{page}#table-{table.name}"
             yield Change(line.heading, Phrase(spans), list(history), target, anchor)

@@ -19,7 +19,9 @@ from codex_guide.site.documents import Fence
 from codex_guide.site.guide import Guide
 
 _FENCE = re.compile(
-    r'toml(?: +(?:(?P<requirements>requirements)|error="(?P<error>[^"]+)"|title="[^"]*"))*', re.I
+    r'toml(?: +(?:(?P<requirements>requirements)|error="(?P<error>[^"]+)"'
+    r'|(?:title|hl_lines|linenums)="[^"]*"|[.#][\w-]+))*',
+    re.I,
 )
 _NO_POLICY = ("invalid", "unknown")
 _IGNORED_KEY = "ignored-key"
@@ -58,7 +60,7 @@ def check_clean_setups(guide: Guide) -> Iterator[Problem]:
 def check_examples(guide: Guide) -> Iterator[Problem]:
     for document in guide.documents.values():
         for fence in document.fences if document.is_translated else ():
-            if "toml" in fence.info.partition(" ")[0].lower():
+            if "toml" in re.sub(r'"[^"]*"', "", fence.info).lower():
                 for line, message in _example_faults(guide, fence):
                     yield document.problem(line, message)
 
@@ -66,7 +68,8 @@ def check_examples(guide: Guide) -> Iterator[Problem]:
 def _example_faults(guide: Guide, fence: Fence) -> Iterator[tuple[int, str]]:
     marks = _FENCE.fullmatch(fence.info)
     if marks is None:
-        yield fence.line, 'a `toml` fence takes only `requirements`, `error="CODE"` and `title="…"`'
+        options = '`requirements`, `error="CODE"`, `title`, `hl_lines` and `linenums`'
+        yield fence.line, f"a `toml` fence takes only {options}"
         return
     file = FILE_SHORTHANDS["requirements" if marks["requirements"] else "config"]
     verdict = guide.memo.call((file, fence.text), _load, file, fence.text)

@@ -19,7 +19,9 @@ _OUTCOME = re.compile(
     r"|是|否|不?[會会]?(可以?|行|能|允[許许]|可[寫写讀读]|[詢询]?[問问]你?)|不?[會会]|成功|失[敗败]|禁止"
     r"|[被會会]?(拒[絕绝]|阻[止擋挡]|擋下|封鎖|[攔拦]截)|需要?(核准|批准)"
 )
-_TICK_OR_CROSS = re.compile("[✅✓✔☑❌✗✘✖❎⛔🚫⭕🟢🟡🔴]")
+_TICK_OR_CROSS = re.compile(
+    r"[✅✓✔☑❌✗✘✖❎⛔🚫⭕🟢🟡🔴]|:(x|no_entry\w*|[\w-]*(check|close)[\w-]*):"
+)
 _PUNCTUATION = re.compile(r"[^\w\s'-]")
 _HTML_OUTCOME = re.compile(r"""<table\b|class=["']?[^>]*\b(verdict|guide-level)""", re.I)
 

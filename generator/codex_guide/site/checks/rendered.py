@@ -1,4 +1,4 @@
-"""What shows only once the pages are rendered: dead links, lost words, off-site requests."""
+"""What shows only once the pages are expanded: dead links, lost words, off-site requests."""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from codex_guide.claims.records import Problem
 from codex_guide.model.verdict import Location
+from codex_guide.site.documents import Section
+from codex_guide.site.extension import END, START
 from codex_guide.site.guide import Guide
 from codex_guide.site.pages import Page
 from codex_guide.site.phrases import MISSING
@@ -13,27 +15,32 @@ from codex_guide.site.phrases import MISSING
 _OFF_SITE = re.compile(r"""(?:\ssrc|<link\s[^>]*href)=["']?((?:https?:)?//[^"'\s>]*)""")
 
 
-class _Findings(NamedTuple):
+class Findings(NamedTuple):
     anchors: set[str]
     missing_keys: set[str]
-    off_site: list[str]
 
 
 def check_rendered(guide: Guide, pages: dict[str, Page], files: set[str]) -> Iterator[Problem]:
-    """`files` are the generated files that a page may link to."""
-    scans = {path: guide.memo.call(path, _scan, page.html) for path, page in pages.items()}
-    for path, page in pages.items():
+    """`files` are the other files that a page may link to."""
+    scans = {path: guide.memo.call(path, scan, page) for path, page in pages.items()}
+    for page in pages.values():
         problem = page.document.problem
         for target, anchor, line in page.document.links:
             if target in pages:
                 if anchor and anchor not in scans[target].anchors:
                     yield problem(line, f"dead link: docs/{target} has no `#{anchor}`")
-            elif target not in files and not _is_asset(guide, target):
+            elif target not in files:
                 yield problem(line, f"dead link: docs/{target} is not a page or file of the site")
-        for address in scans[path].off_site:
-            before = page.document.source.partition(address)[0]
-            yield problem(before.count("\n") + 1, f"a page may load nothing off-site: {address}")
-    for key in sorted({key for scan in scans.values() for key in scan.missing_keys}):
+        for line, html in page.document.raw_html:
+            for address in _OFF_SITE.findall(html):
+                yield problem(line, f"a page may load nothing off-site: {address}")
+    yield from check_lost_words(
+        guide, {key for each in scans.values() for key in each.missing_keys}
+    )
+
+
+def check_lost_words(guide: Guide, keys: set[str]) -> Iterator[Problem]:
+    for key in sorted(keys):
         having = sum(key in messages for messages in guide.messages.values())
         if having == len(guide.messages):
             yield Problem(
@@ -51,10 +58,9 @@ def is_input(path: str) -> bool:
     )
 
 
-def _is_asset(guide: Guide, path: str) -> bool:
-    return not path.startswith(("..", "/")) and not is_input(path) and (guide.docs / path).is_file()
-
-
-def _scan(html: str) -> _Findings:
-    anchors = set(re.findall(r' id="([^"]+)"', html))
-    return _Findings(anchors, set(MISSING.findall(html)), _OFF_SITE.findall(html))
+def scan(page: Page) -> Findings:
+    html = [part.partition(END)[0] for part in page.expanded.split(START)[1:]]
+    html += [each for _, each in page.document.raw_html]
+    anchors = {anchor for each in html for anchor in re.findall(r' id="([^"]+)"', each)}
+    anchors |= {block.id for block in page.blocks if isinstance(block, Section)}
+    return Findings(anchors, set(MISSING.findall(page.expanded)))

@@ -1,5 +1,8 @@
 // What every page adds when scripts run. Pages and tables read in full without it.
 
+import "./drawer.js";
+import "./place.js";
+
 const STALE_AFTER_DAYS = 90;
 const DAY = 24 * 60 * 60 * 1000;
 
@@ -8,19 +11,10 @@ for (const notice of document.querySelectorAll("[data-checked]")) {
   notice.hidden = age <= STALE_AFTER_DAYS;
 }
 
-// Sections have the same ids in every language, so the switcher can keep the reader's place.
-const languages = document.querySelector(".guide-languages");
-languages.addEventListener("click", ({ target }) => {
-  if (target.matches("a")) target.hash = location.hash;
-});
-document.addEventListener("click", ({ target }) => {
-  if (!languages.contains(target)) languages.open = false;
-});
-
 // Search, and its index, are fetched only when the reader turns to it.
 const search = document.querySelector(".guide-search");
-const field = search.querySelector("input");
-field.addEventListener("focus", startSearch);
+const field = search?.querySelector("input");
+field?.addEventListener("focus", startSearch);
 if (document.activeElement === field) startSearch();
 
 async function startSearch() {
@@ -31,9 +25,8 @@ async function startSearch() {
 
 document.addEventListener("keydown", (event) => {
   const isTyping = event.target.closest("input, textarea, select, [contenteditable]");
-  if (event.key === "/" && !isTyping && !event.ctrlKey && !event.metaKey) {
+  if (field && event.key === "/" && !isTyping && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
     field.focus();
   }
-  if (event.key === "Escape") languages.open = false;
 });
