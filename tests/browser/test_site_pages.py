@@ -92,6 +92,8 @@ def test_the_switcher_keeps_the_scroll_position(new_page, site_url, viewport, an
     page.goto(f"{site_url}en/approvals/{anchor}")
     page.evaluate("scrollBy(0, document.getElementById('never').getBoundingClientRect().top + 5)")
     page.locator(".md-select button").click()
+    # Playwright would scroll in search of a link that is still sliding in.
+    page.wait_for_function("document.getAnimations().length == 0")
     page.locator(".md-select [hreflang=zh-CN]").click()
     page.wait_for_url(f"{site_url}zh-CN/approvals/{anchor}")
     page.wait_for_function(
