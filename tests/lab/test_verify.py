@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from codex_guide.claims.evidence import Record, load_evidence, read_evidence
+from codex_guide.claims.evidence import Record, load_evidence, read_evidence, scenario_digest
 from codex_guide.claims.gate import check_claim, disagreements
 from codex_guide.claims.loader import load_claims
 from codex_guide.claims.records import Source
@@ -146,8 +146,9 @@ def test_contradicting_evidence_fails_the_gate_and_the_check(docs):
 @pytest.mark.parametrize(("release", "passes"), [("0.1.0", True), ("99.0.0", False)])
 def test_a_difference_is_history_in_an_older_release_and_news_in_a_newer(tmp_path, release, passes):
     (tmp_path / "a.toml").write_text(CLAIMS)
-    tally = Tally(release, 1, is_check=False)
-    tally.add(load_claims(tmp_path).claims[0], None, Record("deny", date.min, message="a|b\n<c>"))
+    claim = load_claims(tmp_path).claims[0]
+    seen = Record("deny", date.min, message="a|b\n<c>")
+    tally = Tally(release, {scenario_digest(claim.scenario): seen}, is_check=False).count([claim])
     assert tally.passed is passes
     assert r"| expected allow, got deny | a\|b \<c> |" in tally.markdown()
 

@@ -1,8 +1,9 @@
 """The gate: the writer, the model and the real Codex must agree on every claim."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
+from codex_guide.advice.changes import Answer
 from codex_guide.claims.evidence import Evidence, Record, scenario_digest
 from codex_guide.claims.records import Claim, Problem
 from codex_guide.model import CODEX_RELEASE
@@ -11,17 +12,6 @@ from codex_guide.model.verdict import Reason, Verdict
 
 Model = Callable[[Scenario], Verdict]
 _LINES_QUOTED = 6
-
-
-class Answer(Protocol):
-    """What a writer expects, what the model says, or what the real Codex did."""
-
-    @property
-    def outcome(self) -> str: ...
-    @property
-    def sandboxed(self) -> bool | None: ...
-    @property
-    def reviewer(self) -> str | None: ...
 
 
 class Checked(NamedTuple):

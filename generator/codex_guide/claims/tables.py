@@ -48,10 +48,8 @@ class BrokenSetupError(Exception):
 
 class TableLoader:
     def __init__(self, found: ClaimSet, setup_names: list[str]) -> None:
-        self._setups = found.setups
+        self._found = found
         self._setup_names = setup_names
-        self._problems = found.problems
-        self._misleading = found.misleading
 
     def load(self, name: str, entry: Entry) -> Table:
         entry.only(*MACHINE_KEYS, "columns", "actions", "rows", "compare", "style")
@@ -63,14 +61,14 @@ class TableLoader:
         shared = self._part(entry)
         rows, row_parts = [], []
         for number, row in enumerate(entry.at("rows").elements(), 1):
-            with collecting(self._problems):
+            with collecting(self._found.problems):
                 row.only(*MACHINE_KEYS, *_HEADING_KEYS, *_CELL_KEYS, *row_keys)
                 own = self._part(row, *row_keys)
                 if style and not (own.heading.action and own.heading.action.path):
                     raise row.error("each row of a tree needs an `action` with a `path`")
                 rows.append(_row(f"{name}/{number}", row, shared, own, columns))
                 row_parts.append(own)
-        self._misleading += _replacements([shared, *columns, *row_parts])
+        self._found.misleading.extend(_replacements([shared, *columns, *row_parts]))
         headings = tuple(column.heading for column in columns)
         return Table(
             name, headings, tuple(rows), compare, style, entry.location, shared.heading.additions
@@ -98,7 +96,8 @@ class TableLoader:
         data, release = machine_data(entry), entry.at("release").otherwise("")
         additions = with_release(data, release)
         heading = Heading(label, code, action, additions=additions)
-        self._misleading += untrue_code(entry, heading, _extend(setup.data if setup else {}, data))
+        whole = _extend(setup.data if setup else {}, data)
+        self._found.misleading.extend(untrue_code(entry, heading, whole))
         if setup and not action:
             if label or code:
                 heading = heading._replace(setup=setup.name)
@@ -111,9 +110,9 @@ class TableLoader:
         name = entry.need(str)
         if name not in self._setup_names:
             raise entry.error(no_setup(name, self._setup_names))
-        if name not in self._setups:
+        if name not in self._found.setups:
             raise BrokenSetupError
-        return self._setups[name]
+        return self._found.setups[name]
 
 
 def _extend(base: Mapping[str, Any], added: Mapping[str, Any]) -> dict[str, Any]:

@@ -19,12 +19,13 @@ from codex_guide.claims.gate import is_for_release
 from codex_guide.claims.loader import load_claims
 from codex_guide.claims.records import Claim, Problem
 from codex_guide.cli import CommandError
-from codex_guide.cli.verify_report import Run, Tally, Unused, stale_sources, unused_records
+from codex_guide.cli.verify_report import Tally, Unused, stale_sources, unused_records
 from codex_guide.lab.plan import why_unsupported
 from codex_guide.lab.releases import release_binary
 from codex_guide.lab.results import LabError, Observation, Result
 from codex_guide.lab.runner import Lab, open_lab
 from codex_guide.model import CODEX_RELEASE
+from codex_guide.model.scenario import Scenario
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -102,11 +103,9 @@ def _verify(claims: list[Claim], args: argparse.Namespace) -> Iterator[Tally]:
         return
     for release in sorted({claim.release or CODEX_RELEASE for claim in claims}):
         own = [claim for claim in claims if (claim.release or CODEX_RELEASE) == release]
-        recorded = read_evidence(args.docs / "evidence", release)
-        if all(why_unsupported(claim.scenario) for claim in _due(own, recorded, args)):
-            yield _tally(own, release, recorded, {}, args)
-        else:
-            yield _run_on(release, own, args)
+        tally = Tally(release, read_evidence(args.docs / "evidence", release), args.check)
+        needs_lab = not all(map(why_unsupported, _due(own, tally, args).values()))
+        yield _run_on(release, own, args) if needs_lab else tally.count(own)
     if not args.check:
         yield from _fill_other_releases(claims, args)
 
@@ -142,43 +141,30 @@ def _run_on(release: str, claims: list[Claim], args: argparse.Namespace) -> Tall
         return _run(claims, lab, args)
 
 
-def _due(
-    claims: list[Claim], recorded: Mapping[str, Record], args: argparse.Namespace
-) -> list[Claim]:
-    everything = args.all or args.check
-    return [each for each in claims if everything or scenario_digest(each.scenario) not in recorded]
+def _due(claims: list[Claim], tally: Tally, args: argparse.Namespace) -> dict[str, Scenario]:
+    """What is to be run, by digest."""
+    scenarios = {scenario_digest(claim.scenario): claim.scenario for claim in claims}
+    if args.all or args.check:
+        return scenarios
+    return {digest: each for digest, each in scenarios.items() if digest not in tally.recorded}
 
 
 def _run(claims: list[Claim], lab: Lab, args: argparse.Namespace) -> Tally:
     folder = args.docs / "evidence"
-    recorded = read_evidence(folder, lab.release)
-    due = {scenario_digest(each.scenario): each.scenario for each in _due(claims, recorded, args)}
-    results: dict[str, Run] = {}
+    tally = Tally(lab.release, read_evidence(folder, lab.release), args.check)
+    due = _due(claims, tally, args)
     running = _with_progress(lab.run_all(due.values()), len(due), f"Codex {lab.release}")
     for digest, result in zip(due, running, strict=True):
         if not isinstance(result, Observation):
-            results[digest] = result
+            tally.runs[digest] = result
             continue
-        results[digest] = record = Record(date=datetime.now(UTC).date(), **result._asdict())
+        record = Record(date=datetime.now(UTC).date(), **result._asdict())
+        tally.runs[digest] = record
         if not args.check:
             # One at a time, so that an interrupted run keeps what it finished.
             with editing_evidence(folder, lab.release) as records:
                 records[digest] = record
-    return _tally(claims, lab.release, recorded, results, args)
-
-
-def _tally(
-    claims: list[Claim],
-    release: str,
-    recorded: Mapping[str, Record],
-    results: dict[str, Run],
-    args: argparse.Namespace,
-) -> Tally:
-    tally = Tally(release, len(results), args.check)
-    for claim in claims:
-        digest = scenario_digest(claim.scenario)
-        tally.add(claim, recorded.get(digest), results.get(digest))
-    return tally
+    return tally.count(claims)
 
 
 def _with_progress(results: Iterable[Result], total: int, title: str) -> Iterable[Result]:

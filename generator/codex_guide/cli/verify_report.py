@@ -1,11 +1,11 @@
 """What `codex-guide verify` prints. It is Markdown, for a terminal and a job summary alike."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from codex_guide.claims.evidence import Record, release_order
+from codex_guide.claims.evidence import Record, release_order, scenario_digest
 from codex_guide.claims.gate import behaviour, contradiction
 from codex_guide.claims.records import Claim, Source
 from codex_guide.lab.plan import why_unsupported
@@ -22,10 +22,12 @@ Run = Record | Unsupported | HarnessFailure
 class Tally:
     """How one release's results compare with the claims."""
 
-    def __init__(self, release: str, runs: int, is_check: bool) -> None:
+    def __init__(self, release: str, recorded: Mapping[str, Record], is_check: bool) -> None:
         self.release = release
-        self.runs = runs
+        self.recorded = recorded
         self.is_check = is_check
+        # By digest, like the records.
+        self.runs: dict[str, Run] = {}
         self.passed = True
         self.agreeing = 0
         self.elsewhere = 0
@@ -33,7 +35,13 @@ class Tally:
         self.failures: list[Sequence[str]] = []
         self.not_run: list[Sequence[str]] = []
 
-    def add(self, claim: Claim, recorded: Record | None, result: Run | None) -> None:
+    def count(self, claims: Iterable[Claim]) -> Self:
+        for claim in claims:
+            digest = scenario_digest(claim.scenario)
+            self._add(claim, self.recorded.get(digest), self.runs.get(digest))
+        return self
+
+    def _add(self, claim: Claim, recorded: Record | None, result: Run | None) -> None:
         """`result` is None if the claim was not run now."""
         name = (claim.id, str(claim.location))
         if isinstance(result, HarnessFailure):
@@ -71,7 +79,7 @@ class Tally:
     def markdown(self) -> str:
         summary = (
             f"## Codex {self.release}\n\n"
-            f"Scenarios run: {self.runs}. Claims that agree: {self.agreeing}; "
+            f"Scenarios run: {len(self.runs)}. Claims that agree: {self.agreeing}; "
             f"differ: {len(self.differences)}; failed in the lab: {len(self.failures)}; "
             f"cannot be run: {len(self.not_run)} on Linux, {self.elsewhere} on other systems.\n"
         )
