@@ -1,10 +1,12 @@
 """A build is repeatable, and a failed one harms nothing."""
 
+import json
 import os
 import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
 from urllib.request import ProxyHandler, build_opener
 
@@ -12,6 +14,7 @@ import pytest
 from mkdocs.commands.build import build
 
 from codex_guide.cli.main import main
+from codex_guide.playground.assets import Runtime
 
 CLAIMS = "docs/claims/small.toml"
 
@@ -111,6 +114,9 @@ def test_files_saved_on_windows_give_the_same_site(guide):
 
 def test_a_rebuild_from_memory_equals_a_clean_build(guide, tmp_path):
     plugins = guide.config().plugins
+    plugins.on_startup(command="serve", dirty=False)
+    settings = {"base_path": str(guide.root), "auto_append": ["more.md"]}
+    snippets = f"markdown_extensions: [pymdownx.snippets: {json.dumps(settings)}]"
     edits = [
         lambda: None,
         lambda: guide.edit("docs/en/index.md", "# Permissions", "# Another title"),
@@ -120,6 +126,9 @@ def test_a_rebuild_from_memory_equals_a_clean_build(guide, tmp_path):
         lambda: guide.observe("files/2/2", "deny", message="printed"),
         lambda: guide.observe("files/2/2", "allow", release="0.1.0"),
         lambda: guide.edit("docs/glossary.toml", "沙箱", "沙池"),
+        lambda: guide.configure("markdown_extensions: [toc: {permalink: false}]"),
+        lambda: guide.write("more.md", "First") or guide.configure(snippets),
+        lambda: guide.write("more.md", "Second"),
     ]
     seen = []
     for edit in edits:
@@ -147,6 +156,25 @@ def test_writers_hear_of_a_translation_that_did_not_follow(guide, capsys):
     assert main([*command, "--accept", "index.md"]) == main(command) == 0
     guide.write("docs/translations.json", "<<<<<<< damaged")
     assert "--accept index.md more/versions.md`" in guide.build(strict=True)
+
+
+def test_serve_shows_the_guide_before_the_playground_is_ready(guide, monkeypatch):
+    is_ready = threading.Event()
+
+    def prepare(_cache):
+        is_ready.wait(60)
+        return Runtime(None, "no runtime")
+
+    monkeypatch.setattr("codex_guide.site.plugin.prepare_runtime", prepare)
+    guide.edit("docs/*/more/versions.md", "generated versions", "generated playground")
+    config = guide.config()
+    config.plugins.on_startup(command="serve", dirty=False)
+    build(config)
+    manifest = guide.site / "assets/playground/runtime.json"
+    assert (guide.site / "en/index.html").exists() and not manifest.exists()
+    is_ready.set()
+    config.plugins.on_shutdown()
+    assert manifest.exists()
 
 
 def test_serve_reloads_shows_failures_and_lives_on(guide, tmp_path):

@@ -70,6 +70,15 @@ def test_settings(guide, settings, html):
     assert re.search(html, home(guide), re.DOTALL)
 
 
+@pytest.mark.parametrize(
+    "setting",
+    ["use_directory_urls: false", "theme: {name: material, features: [navigation.instant]}"],
+)
+def test_what_cannot_work_is_refused(guide, setting):
+    guide.configure(setting)
+    assert re.search("need.*(use_directory_urls|navigation.instant)", guide.failure())
+
+
 def test_hooks_see_and_change_the_expanded_page_and_the_menu(guide):
     guide.write(
         "hook.py",
@@ -210,6 +219,7 @@ def test_checks_reach_into_every_container(guide, container):
         ('``` { .toml title="a" }\na b\n```', "does not load"),
         ("``` { #a .toml }\na b\n```", "takes only"),
         ("<div>\n```toml\na b\n```\n</div>", "needs an empty line"),
+        ("<div></div>\n| a | b |\n|---|---|\n| c | Yes |", "needs an empty line"),
         ("*Allowed*{ .verdict .verdict--allow }", "verdict in HTML"),
         ("| a | b |\n|---|---|\n| c | Yes[^1] {.a} |", "types out an outcome"),
         ("| a | b |\n|---|---|\n| c | :material-check: |", "types out an outcome"),

@@ -96,7 +96,8 @@ def compile_python(cache: Path, pyodide: Path, sources: Mapping[str, bytes]) -> 
         source, output = folder / "sources.zip", folder / "python.zip"
         source.write_bytes(zipped(sources))
         _run("node", _NODE / "precompile.mjs", pyodide, source, output, cwd=folder)
-        (folder / _COMPILED).write_bytes(gzip.compress(output.read_bytes(), mtime=0))
+        packed = gzip.compress(output.read_bytes(), compresslevel=6, mtime=0)
+        (folder / _COMPILED).write_bytes(packed)
         source.unlink()
         output.unlink()
 

@@ -96,4 +96,5 @@ def _lost_words_of_theme(guide: Guide) -> set[str]:
     """The theme asks for its words only when the old site is gone already."""
     templates = "".join(path.read_text("utf-8") for path in THEME.rglob("*.html"))
     keys = re.findall(r"""["']((?:site|nav)\.[\w.-]+)["']""", templates)
+    keys += ["site.name", "site.description", "site.language"]
     return {key for key in keys if key not in guide.messages[DEFAULT_LANGUAGE]}

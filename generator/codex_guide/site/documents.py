@@ -19,7 +19,7 @@ from codex_guide.text.wording import LANGUAGES
 EMBED_KINDS = ("table", "config", "documented", "flow", "generated")
 _HEADING_ID = re.compile(r" \{:? *(?:[^{}]* )?#([\w.-]+)[^{}]*\}$")
 # Inside a paragraph or HTML the scanner takes these for text, but the renderer may not.
-_UNSEEN = re.compile(r"\n[ \t>]*(:::|(```|~~~)[^`\n]*toml)", re.I)
+_UNSEEN = re.compile(r"\n[ \t>]*(:::|(```|~~~)[^`\n]*toml|\|? *:?-+:? *\|)", re.I)
 
 
 class Prose(NamedTuple):
@@ -165,7 +165,9 @@ class _Reader:
         if token.type == "html_block":
             self._document.raw_html.append((line, token.content))
         if _UNSEEN.search(token.content) and not token.content.lstrip().startswith("<!--"):
-            self._complain(line, "a fence or embed below this line needs an empty line above it")
+            self._complain(
+                line, "a fence, table or embed below this line needs an empty line above it"
+            )
         for child in token.children or ():
             if child.type.endswith("break"):
                 line += 1

@@ -1,5 +1,6 @@
 """The MkDocs plugin. It checks and expands the pages first, and leaves the rest to MkDocs."""
 
+import gc
 import logging
 import os
 import re
@@ -7,13 +8,13 @@ import sys
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 from html import escape
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from jinja2 import BytecodeCache, ChoiceLoader, Environment, FileSystemLoader, PrefixLoader
-from jinja2.bccache import Bucket
+from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader
 from mkdocs.config.base import LegacyConfig
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
@@ -31,6 +32,7 @@ from codex_guide.site.checks.rendered import is_input, scan
 from codex_guide.site.extension import EXTENSIONS
 from codex_guide.site.frame import Frame
 from codex_guide.site.memo import Memo
+from codex_guide.site.rebuilds import CompiledTemplates, RenderedPages
 from codex_guide.site.sources import project_folder, read_sources
 from codex_guide.text.wording import LANGUAGES
 
@@ -38,19 +40,8 @@ log = logging.getLogger("mkdocs.plugins.codex_guide")
 
 _MATERIAL_SEARCH = re.compile(r"assets/javascripts/(lunr|workers)/")
 _SOURCE_MAP = re.compile(r"assets/.*\.min\.\w+\.map$")
-
-
-class _CompiledTemplates(BytecodeCache):
-    """`mkdocs serve` makes a new Jinja environment for every rebuild."""
-
-    def __init__(self) -> None:
-        self._code: dict[tuple[str, str], Any] = {}
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.code = self._code.get((bucket.key, bucket.checksum))
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        self._code[bucket.key, bucket.checksum] = bucket.code
+# A build keeps most of what it makes. At Python's 700, a tenth of its time goes to seeking garbage.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
@@ -61,7 +52,8 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
 
     def __init__(self) -> None:
         self._memo = Memo()
-        self._templates = _CompiledTemplates()
+        self._templates = CompiledTemplates()
+        self._rendered = RenderedPages()
         self._background = ThreadPoolExecutor(max_workers=1)
         self._lock = ExitStack()
         self._is_serving = False
@@ -69,6 +61,7 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     def on_startup(self, *, command: str, dirty: bool) -> None:
         """Having this hook also keeps the plugin, and so its memo, from one rebuild to the next."""
         self._is_serving = command == "serve"
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, **_: Any) -> None:
         server.watch(str(project_folder(config) / "locales"))
@@ -76,6 +69,10 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     def on_config(self, config: MkDocsConfig) -> None:
         if not config.use_directory_urls:
             raise PluginError("The guide needs `use_directory_urls: true`.")
+        if "navigation.instant" in (config.theme.get("features") or ()):
+            raise PluginError(
+                "The playground and the language switch need `navigation.instant` off."
+            )
         config.theme.dirs.insert(1 if config.theme.custom_dir else 0, str(THEME))
         config.theme.static_templates.discard("sitemap.xml")
         for name, settings in EXTENSIONS.items():
@@ -161,8 +158,13 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             files.append(file)
 
     @event_priority(-100)
-    def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, **_: Any) -> None:
+    def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
         self._nav = nav
+        self._rendered.start_build(config, files)
+
+    def on_pre_page(self, page: Page, /, **_: Any) -> None:
+        if self._is_serving and page.file.src_uri in self._site.pages:
+            page.render = partial(self._rendered.render, page)  # type: ignore[method-assign]
 
     @event_priority(100)
     def on_page_markdown(self, markdown: str, /, *, page: Page, **_: Any) -> None:

@@ -39,7 +39,7 @@ _STOCK = ("mkdocs_static_i18n", "jieba")
 # Each part, and the packages that it needs beyond the `site` extra.
 PARTS: dict[str, tuple[Callable[[Bench], Iterator[Row]], tuple[str, ...]]] = {
     "build": (cold_build, _STOCK),
-    "serve": (save_and_serve, (*_STOCK, "zensical")),
+    "serve": (save_and_serve, _STOCK),
     "eval": (eval_throughput, ()),
     "start": (start_up, ()),
     "site-growth": (site_growth, ()),

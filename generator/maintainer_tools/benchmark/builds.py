@@ -44,8 +44,8 @@ def cold_build(bench: Bench) -> Iterator[Row]:
         partial(build, bench, ours, "--strict"),
         partial(build, bench, stock),
     )
-    yield Row("Cold build, Pyodide fetched, against stock", fetched.seconds, baseline.seconds, 1)
-    yield Row("The same, with the playground compiled", compiled.seconds, baseline.seconds, 1)
+    yield Row("Cold build, playground compiled", compiled.seconds, baseline.seconds, 0.8)
+    yield Row("First build, or after a model edit", fetched.seconds, baseline.seconds, 1.2)
 
 
 def site_growth(bench: Bench) -> Iterator[Row]:

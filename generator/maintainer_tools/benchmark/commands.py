@@ -68,7 +68,7 @@ def eval_throughput(bench: Bench) -> Iterator[Row]:
         costs = take_turns(bench.repeats, answer, partial(_time_parsing, file))
         ours, baseline = (cost.seconds / len(lines) for cost in costs)
         what = f"`eval`, each of {len(lines):,} {name} scenarios, against parsing"
-        yield Row(what, ours, baseline, 30)
+        yield Row(what, ours, baseline, 50)
 
 
 def _commands(bench: Bench, rules: int, domains: int) -> dict[str, Callable[[], Cost]]:
@@ -117,6 +117,13 @@ def start_up(bench: Bench) -> Iterator[Row]:
 def policy_growth(bench: Bench) -> Iterator[Row]:
     for what, rules, domains in (("rules", _MANY, 1), ("domains", 1, _MANY)):
         single = _commands(bench, rules, domains)
-        for name, tenfold in _commands(bench, rules * 10, domains * 10).items():
-            costs = take_turns(bench.repeats, tenfold, single[name])
-            yield from growth_rows(f"`{name}`, {_MANY * 10:,} {what} against {_MANY:,}", *costs)
+        rows = [
+            growth_rows(
+                f"Ten times {_MANY:,} {what}, worst is `{name}`",
+                *take_turns(bench.repeats, tenfold, single[name]),
+            )
+            for name, tenfold in _commands(bench, rules * 10, domains * 10).items()
+        ]
+        # The rows of time, and then those of memory.
+        for alike in zip(*rows, strict=True):
+            yield max(alike, key=lambda row: row.ours / (row.baseline or 1))

@@ -1,9 +1,8 @@
-"""Temporary projects to build: ours, ours ten times over, and the baselines with our pages."""
+"""Temporary projects to build: ours, ours ten times over, and stock Material with our pages."""
 
 import re
 import shutil
 from pathlib import Path
-from typing import Any
 
 import tomli
 import tomli_w
@@ -38,25 +37,20 @@ def write_stock(built: Path, project: Path) -> Path:
     write(project / "overrides/partials/languages/zh-CN.html", _ZH_CN)
     # This loader leaves MkDocs' own tags, such as `!ENV`, alone.
     nav = yaml.load((built / "mkdocs.yml").read_bytes(), yaml.BaseLoader)["nav"]
-    theme = {"name": "material", "custom_dir": "overrides", "font": False}
-    return _write_baseline(built, project, theme=theme, nav=nav, plugins=["search", {"i18n": i18n}])
-
-
-def write_zensical(built: Path, project: Path) -> Path:
-    """Zensical has no i18n plugin, so it takes all the pages for one language."""
-    return _write_baseline(built, project, theme={"font": False})
-
-
-def _write_baseline(built: Path, project: Path, **settings: Any) -> Path:
-    """Our build publishes each page as Markdown too, with its tables written out."""
+    config = {
+        "site_name": "Baseline",
+        "markdown_extensions": ["tables", "admonition", "attr_list", "pymdownx.superfences", "toc"],
+        "theme": {"name": "material", "custom_dir": "overrides", "font": False},
+        "nav": nav,
+        "plugins": ["search", {"i18n": i18n}],
+    }
+    write(project / "mkdocs.yml", yaml.safe_dump(config))
+    # Our build publishes each page as Markdown too, with its tables written out.
     for page in (built / "docs").rglob("*.md"):
         path = page.relative_to(built / "docs")
         expanded = built / "site" / published_path(path.as_posix())
         folder = "docs" if path.parts[0] in LANGUAGES else "docs/en"
         write(project / folder / path, expanded.read_text("utf-8"))
-    extensions = ["tables", "admonition", "attr_list", "pymdownx.superfences", "toc"]
-    config = {"site_name": "Baseline", "markdown_extensions": extensions, **settings}
-    write(project / "mkdocs.yml", yaml.safe_dump(config))
     return project
 
 

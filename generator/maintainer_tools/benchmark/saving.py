@@ -6,7 +6,7 @@ import subprocess
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
@@ -15,7 +15,7 @@ from typing import NamedTuple
 from codex_guide.text.wording import LANGUAGES
 from maintainer_tools.benchmark.builds import built_guide
 from maintainer_tools.benchmark.measuring import Bench, BenchmarkError, Cost, program, take_turns
-from maintainer_tools.benchmark.projects import write, write_stock, write_zensical
+from maintainer_tools.benchmark.projects import write, write_stock
 from maintainer_tools.benchmark.rows import Row
 
 _PAGE = "deleting"
@@ -65,10 +65,10 @@ def _edit_claim(project: Path, word: str) -> None:
 
 
 @contextmanager
-def _serving(bench: Bench, name: str, project: Path) -> Iterator[Server]:
+def _serving(bench: Bench, project: Path) -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = [program(name), "serve", "--dev-addr", f"127.0.0.1:{port}"]
+    command = [program("mkdocs"), "serve", "--dev-addr", f"127.0.0.1:{port}"]
     # Under `SITE_URL`'s path, the page would be elsewhere. MkDocs leaves its site in `TMPDIR`.
     env = {key: value for key, value in bench.environment().items() if key != "SITE_URL"}
     env["TMPDIR"] = str(bench.scratch)
@@ -89,20 +89,14 @@ def save_and_serve(bench: Bench) -> Iterator[Row]:
     _edit_claim(guide, "first")
     for language in LANGUAGES:
         _edit_page(guide, "::: table benchmark", language)
-    projects = (
-        ("mkdocs", guide),
-        ("mkdocs", write_stock(guide, bench.scratch / "serve-stock")),
-        ("zensical", write_zensical(guide, bench.scratch / "serve-zensical")),
-    )
-    with ExitStack() as stack:
-        ours, *others = (stack.enter_context(_serving(bench, *each)) for each in projects)
-        # The baselines have no claims: there, changing a table is saving a page.
-        page, claim, stock, zensical = take_turns(
+    stock = write_stock(guide, bench.scratch / "serve-stock")
+    with _serving(bench, guide) as ours, _serving(bench, stock) as theirs:
+        # Stock has no claims: there, changing a table is saving a page.
+        page, claim, baseline = take_turns(
             bench.repeats,
             partial(ours.time_save, _edit_page),
             partial(ours.time_save, _edit_claim),
-            *(partial(server.time_save, _edit_page) for server in others),
+            partial(theirs.time_save, _edit_page),
         )
-    for what, cost in (("page", page), ("claim", claim)):
-        yield Row(f"Save a {what}, against stock", cost.seconds, stock.seconds, 0.5)
-        yield Row(f"Save a {what}, against Zensical", cost.seconds, zensical.seconds)
+    yield Row("Save a page, until it is served", page.seconds, baseline.seconds, 0.25)
+    yield Row("Save a claim, until it is served", claim.seconds, baseline.seconds, 0.25)

@@ -3,13 +3,25 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { setFlagsFromString } from "node:v8";
+
+// The run is too short to repay V8 for optimising the WebAssembly.
+setFlagsFromString("--no-wasm-tier-up --no-wasm-dynamic-tiering");
 
 const [folder, sources, output] = process.argv.slice(2);
 const { loadPyodide } = await import(pathToFileURL(join(folder, "pyodide.mjs")));
-const pyodide = await loadPyodide({ indexURL: folder, env: { PYTHONHASHSEED: "0" } });
+const pyodide = await loadPyodide({
+  indexURL: folder,
+  env: { PYTHONHASHSEED: "0" },
+  // Under this name, Python imports the script before Pyodide's own modules.
+  fsInit(FS, { sitePackages }) {
+    const script = readFileSync(new URL("precompile.py", import.meta.url));
+    FS.writeFile(`${sitePackages}/sitecustomize.py`, script);
+  },
+});
 pyodide.FS.writeFile("/sources.zip", readFileSync(sources));
 try {
-  pyodide.runPython(readFileSync(new URL("precompile.py", import.meta.url), "utf8"));
+  pyodide.runPython("import sitecustomize; sitecustomize.main()");
   writeFileSync(output, pyodide.FS.readFile("/python.zip"));
 } catch (error) {
   // Uncaught, Node would print the megabyte-long line that threw.
