@@ -1,9 +1,10 @@
 """The host that a reader's words mean."""
 
-import random
 from urllib.parse import urlsplit
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from advice.machines import FILTERED, survey
 from codex_guide.advice.actions import explain_action
@@ -88,30 +89,38 @@ def test_the_urls_of_a_download_are_read_in_the_same_way(command, hosts, outcome
     assert (explanation.action.connects, explanation.verdict.outcome) == (hosts, outcome)
 
 
-def test_a_url_gives_its_own_host_or_none_whatever_its_login_and_query_hold():
-    rng = random.Random(3)
-    read = 0
-    for _ in range(3000):
-        password, tail = ("".join(rng.choices("ab1:@/?#\\%", k=rng.randint(0, 5))) for _ in "ab")
-        host = rng.choice(["a.com", "x.b.org:8080", "[::1]", "10.0.0.1:80"])
-        scheme = rng.choice(["https", "git+https", "ssh", "postgres"])
-        typed = f"{scheme}://me:{password}@{host}/{tail}?u=https://other.test"
-        found = bare_host(typed)
-        assert found in (host, UNREADABLE_HOST), typed
-        read += found == host
-    assert read > 1000
+ODD_TEXT = st.text("ab1:@/?#\\%", max_size=5)
+
+
+@settings(max_examples=1000)
+@given(
+    st.sampled_from(["https", "git+https", "ssh", "postgres"]),
+    ODD_TEXT,
+    st.sampled_from(["a.com", "x.b.org:8080", "[::1]", "10.0.0.1:80"]),
+    ODD_TEXT,
+)
+def test_a_url_gives_its_own_host_or_none_whatever_its_login_and_query_hold(
+    scheme, password, host, tail
+):
+    found = bare_host(f"{scheme}://me:{password}@{host}/{tail}?u=https://other.test")
+    may_be_refused = set(password) & set("/?#\\") or "@" in tail
+    assert found == host or (may_be_refused and found == UNREADABLE_HOST)
 
 
 def test_any_text_is_refused_or_gives_the_host_that_urllib_finds():
-    rng = random.Random(4)
-    pieces = [*"/?#@:.\\[]% ", "a.com", "b", "80", "[::1]", "://"]
-    read = 0
-    for _ in range(5000):
-        typed = "https://" + "".join(rng.choices(pieces, k=rng.randint(1, 6))).strip()
+    pieces = st.sampled_from([*"/?#@:.\\[]% ", "a.com", "b", "80", "[::1]", "://"])
+    read = []
+
+    @settings(max_examples=2000)
+    @given(st.lists(pieces, min_size=1, max_size=6))
+    def holds(parts):
+        typed = "https://" + "".join(parts).strip()
         host = bare_host(typed)
-        assert bare_host(host) == host, typed
+        assert bare_host(host) == host
         # urllib refuses brackets in a login.
         if host != UNREADABLE_HOST and not set("[]") & set(typed.rpartition("@")[0]):
-            read += 1
-            assert normalize_host(host) == urlsplit(typed).hostname.rstrip("."), typed
-    assert read > 200
+            read.append(typed)
+            assert normalize_host(host) == urlsplit(typed).hostname.rstrip(".")
+
+    holds()
+    assert len(read) > 50

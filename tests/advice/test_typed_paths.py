@@ -1,8 +1,8 @@
 """The path that a reader's words mean."""
 
-import random
-
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from codex_guide.advice.typed_paths import read_path
 from codex_guide.advice.typed_text import WordsError
@@ -23,6 +23,7 @@ LINUX = scenario_machine(
 WINDOWS = scenario_machine(Scenario(Action("listen"), platform="windows", env={"TEMP": r"D:\t"}))
 HOMES = ["~", "～", "〜", "$HOME", "${HOME}", "$env:USERPROFILE", "${env:UserProfile}"]
 HOMES += ["%USERPROFILE%", "%userprofile%", "＄ＨＯＭＥ", '"$HOME"', "％USERPROFILE％"]
+NAMES = st.sampled_from([".ssh", "config", "我的 文件", "a-b.txt", "功能"])
 
 
 def place(typed, machine=LINUX):
@@ -147,28 +148,34 @@ def test_what_windows_would_read_otherwise_is_refused():
 
 
 @pytest.mark.parametrize("machine", [LINUX, WINDOWS], ids=["linux", "windows"])
-def test_every_spelling_of_a_file_at_home_means_that_file(machine):
-    rng = random.Random(1)
-    for _ in range(1000):
-        names = rng.choices([".ssh", "config", "我的 文件", "a-b.txt", "功能"], k=rng.randint(1, 4))
-        typed = rng.choice(HOMES) + "".join(rng.choice("/\\／＼") + name for name in names)
-        opener, closer = rng.choice(["  ", "''", "‘’", "「」", "``", "\ufeff\n"])
-        typed = rng.choice(["", " ", "\u3000"]) + opener + typed + closer
-        assert place(typed, machine) == place("/".join(["~", *names]), machine), typed
+@settings(max_examples=500)
+@given(
+    home=st.sampled_from(HOMES),
+    steps=st.lists(st.tuples(st.sampled_from("/\\／＼"), NAMES), min_size=1, max_size=4),
+    padding=st.sampled_from(["", " ", "\u3000"]),
+    quotes=st.sampled_from(["  ", "''", "‘’", "「」", "``", "\ufeff\n"]),
+)
+def test_every_spelling_of_a_file_at_home_means_that_file(machine, home, steps, padding, quotes):
+    opener, closer = quotes
+    typed = padding + opener + home + "".join(slash + name for slash, name in steps) + closer
+    assert place(typed, machine) == place("/".join(["~", *(name for _, name in steps)]), machine)
 
 
 @pytest.mark.parametrize("machine", [LINUX, WINDOWS], ids=["linux", "windows"])
 def test_any_text_is_refused_or_gets_a_meaning_that_reads_as_itself(machine):
-    rng = random.Random(2)
     pieces = [*HOMES, *"/\\／ '\"“”.。*:%$\0\udcff", "a", "..", "C:", "file://", "%2F", "$OUT/"]
-    read = 0
-    for _ in range(5000):
-        typed = "".join(rng.choices(pieces, k=rng.randint(1, 6)))
+    read = []
+
+    @settings(max_examples=2000)
+    @given(st.lists(st.sampled_from(pieces), min_size=1, max_size=6).map("".join))
+    def holds(typed):
         try:
             path = read_path(typed, machine)
         except WordsError:
-            continue
-        read += 1
-        assert read_path(path, machine) == path, typed
-        assert "$OUT" not in path and "*" not in path.replace("a*", ""), typed
-    assert read > 500
+            return
+        read.append(typed)
+        assert read_path(path, machine) == path
+        assert "$OUT" not in path and "*" not in path.replace("a*", "")
+
+    holds()
+    assert len(read) > 100

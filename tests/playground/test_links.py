@@ -6,6 +6,8 @@ import random
 import zlib
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from codex_guide.playground.engine import links
 from codex_guide.playground.engine.sheet import InputError, Question, Setup, Sheet, sheet_data
@@ -33,23 +35,25 @@ def packed(content):
     return links.PREFIX + base64.urlsafe_b64encode(zlib.compress(content)).decode().rstrip("=")
 
 
-def random_text(rng):
-    return "".join(rng.choices(PIECES, k=rng.choice([1, 1, 2, 4])))
+TEXT = st.lists(st.sampled_from(PIECES), min_size=1, max_size=4).map("".join)
+CHOICES = {"platform": ["macos", "windows"], "op": ["connect", "read", "rename"]}
 
 
-def random_record(rng, kind):
-    record = {}
-    for name in rng.sample(kind._fields, rng.randint(0, 4)):
-        default = kind._field_defaults[name]
-        if rng.random() < 0.03:
-            record[name] = rng.choice([None, 1, [], {"a": 1}])
-        elif name in ("platform", "op"):
-            choices = ["macos", "windows"] if name == "platform" else ["connect", "read", "rename"]
-            record[name] = rng.choice(choices)
-        elif isinstance(default, bool | str):
-            record[name] = rng.random() < 0.5 if isinstance(default, bool) else random_text(rng)
-        else:
-            record[name] = {random_text(rng): random_text(rng) for _ in range(3)}
+def field(name, default):
+    if name in CHOICES:
+        return st.sampled_from(CHOICES[name])
+    if isinstance(default, bool):
+        return st.booleans()
+    return TEXT if isinstance(default, str) else st.dictionaries(TEXT, TEXT, max_size=3)
+
+
+@st.composite
+def records(draw, kind):
+    """A few of its fields, and now and then one of the wrong type."""
+    names = draw(st.lists(st.sampled_from(kind._fields), unique=True, max_size=4))
+    record = {name: draw(field(name, kind._field_defaults[name])) for name in names}
+    if names and draw(st.sampled_from([False] * 15 + [True])):
+        record[names[0]] = draw(st.sampled_from([None, 1, [], {"a": 1}]))
     return record
 
 
@@ -106,21 +110,22 @@ def test_a_setup_too_large_for_a_link_is_refused_when_sharing():
 
 
 def test_any_link_gets_answers_or_a_message_and_no_markup_of_its_own():
-    rng = random.Random(6)
-    answered = 0
-    for _ in range(400):
-        data = {
-            "setups": [random_record(rng, Setup) for _ in range(rng.randint(1, 2))],
-            "question": random_record(rng, Question) | {"target": random_text(rng)},
-        }
+    answered = []
+
+    @settings(max_examples=400)
+    @given(st.lists(records(Setup), min_size=1, max_size=2), records(Question), TEXT)
+    def holds(setups, question, target):
+        data = {"setups": setups, "question": question | {"target": target}}
         opened = ask("open", fragment=packed(json.dumps(data).encode()))
         if "error" in opened:
-            continue
+            return
         assert ask("share", sheet=opened).keys() & {"fragment", "error"}
         assert ask("trust", sheet=opened, level="trusted").keys() & {"config", "error"}
         reply = ask("view", sheet=opened)
         nodes = [node for slot in reply.get("slots", {}).values() for node in slot]
         assert not {"img", "script"} & {element[0] for element in elements(nodes)}
         assert all(address.startswith("../") for address in attributes(nodes, "href"))
-        answered += bool(nodes)
-    assert answered > 100
+        answered.append(bool(nodes))
+
+    holds()
+    assert answered.count(True) > 100

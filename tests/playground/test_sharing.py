@@ -1,10 +1,11 @@
 """A share link holds permission settings, and none of the reader's words unless they tick them."""
 
 import json
-import random
 import string
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.fields import record_data
@@ -24,6 +25,13 @@ from playground.helpers import (
 )
 
 SECRET = "hunter"
+ALPHABETS = (string.ascii_lowercase, string.digits, string.ascii_letters + "0123_", "芝麻開門密碼")
+# Letter by letter, since `st.text` also offers the words of the source, which are no secrets.
+SECRETS = st.one_of(
+    st.lists(st.sampled_from(letters), min_size=5, max_size=30).map("".join)
+    for letters in ALPHABETS
+)
+WORDS = [f"word{letter}" for letter in "abcdef"]
 REQUIREMENTS = "/etc/codex/requirements.toml"
 SAME = "gives the same verdicts"
 DIFFERENT = "gives different verdicts"
@@ -152,37 +160,28 @@ def test_a_rule_with_a_password_is_left_out_whole_and_said_to_be(command):
 
 
 @pytest.mark.parametrize("place", PLACES, ids=str)
-def test_a_secret_in_any_free_text_enters_only_with_a_tick(place):
-    rng = random.Random(str(place))
-    alphabets = (
-        string.ascii_lowercase,
-        string.digits,
-        string.ascii_letters + "0123_",
-        "芝麻開門密碼",
+@settings(max_examples=8)
+@given(secret=SECRETS)
+def test_a_secret_in_any_free_text_enters_only_with_a_tick(place, secret):
+    data = sheet(**json.loads(json.dumps(place).replace("@@", secret)))
+    opened, preview = shared(data)
+    assert not holds(opened, secret)
+    assert "Left out" in preview
+    assert holds(shared(data, everything)[0], secret)
+
+
+@settings(max_examples=40)
+@given(st.sets(st.sampled_from(WORDS)))
+def test_a_tick_lets_in_no_other_line(chosen):
+    a, b, c, d, e, f = WORDS
+    data = sheet(
+        AUTO + f'sandbox_workspace_write.writable_roots = ["/{a}", "/{b}"]',
+        {"target": f"login {c}"},
+        {RULES: rule(["x", d]) + rule(["x", e])},
+        command=f"codex --add-dir /{f}",
     )
-    for alphabet in alphabets * 2:
-        secret = "".join(rng.choices(alphabet, k=rng.randint(5, 30)))
-        data = sheet(**json.loads(json.dumps(place).replace("@@", secret)))
-        opened, preview = shared(data)
-        assert not holds(opened, secret)
-        assert "Left out" in preview
-        assert holds(shared(data, everything)[0], secret)
-
-
-def test_a_tick_lets_in_no_other_line():
-    rng = random.Random(3)
-    for _ in range(40):
-        secrets = [f"word{letter}" for letter in "abcdef"]
-        a, b, c, d, e, f = secrets
-        data = sheet(
-            AUTO + f'sandbox_workspace_write.writable_roots = ["/{a}", "/{b}"]',
-            {"target": f"login {c}"},
-            {RULES: rule(["x", d]) + rule(["x", e])},
-            command=f"codex --add-dir /{f}",
-        )
-        chosen = rng.sample(secrets, rng.randint(0, 6))
-        opened, _ = shared(data, lambda key, chosen=chosen: any(one in key for one in chosen))
-        assert {secret for secret in secrets if secret in as_text(opened)} == set(chosen)
+    opened, _ = shared(data, lambda key: any(word in key for word in chosen))
+    assert {word for word in WORDS if word in as_text(opened)} == chosen
 
 
 def test_a_tick_in_one_setup_does_not_count_for_the_other():

@@ -18,6 +18,11 @@ class Survey(NamedTuple):
     policy: Policy | None
     stop: Verdict | None
 
+    @property
+    def started_on(self) -> Machine:
+        """The machine as Codex sees it, after `--cd`."""
+        return self.policy.machine if self.policy else self.machine
+
 
 def survey_machine(
     machine: Machine, args: Sequence[str] = (), client: str = "interactive"

@@ -48,9 +48,8 @@ def action_as_typed(
 
 def meaning_of(typed: Action, survey: Survey) -> Meaning:
     """Raises `WordsError` for a path or a host that has no one meaning on this machine."""
-    machine = survey.policy.machine if survey.policy else survey.machine
     # Relative paths start where Codex does, after `--cd`.
-    machine = machine._replace(project=machine.cwd)
+    machine = survey.started_on._replace(project=survey.started_on.cwd)
     notes: list[Message] = []
     action = _with_hosts(typed, lambda text: _host(text, notes))._replace(
         path=typed.path and _path(typed.path, machine, notes),

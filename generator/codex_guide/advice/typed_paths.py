@@ -69,13 +69,13 @@ def looks_like_pattern(path: str) -> bool:
 def _with_start_expanded(text: str, machine: Machine) -> str:
     """This comes before a look at the disk, where a slip may have left a folder named `$HOME`."""
     narrow = text.translate(FULL_WIDTH)
-    if re.match(r"(?i)file:[/\\]", narrow):
-        return _path_of_file_url(narrow[: len("file:/")] + text[len("file:/") :])
+    if scheme := re.match(r"(?i)file:[/\\]", narrow):
+        return _path_of_file_url(scheme[0] + text[scheme.end() :])
     if re.match(r"(?i)[a-z][a-z\d+.-]+://|[\w.-]+@[\w.-]+:", narrow):
         raise WordsError("words.not-a-path")
-    if re.match(r"[A-Za-z]:[/\\]", narrow):
-        return narrow[:3] + text[3:]
-    if re.match(rf"[{_TILDES}](?![^/\\])", text[:1] + narrow[1:]):
+    if drive := re.match(r"[A-Za-z]:[/\\]", narrow):
+        return drive[0] + text[drive.end() :]
+    if text.startswith(tuple(_TILDES)) and narrow[1:2] in ("", "/", "\\"):
         return "~" + text[1:]
     variable = _LEADING_VARIABLE.match(narrow)
     folder = variable and _folder_named(variable, machine)

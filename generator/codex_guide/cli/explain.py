@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
     everyday = everyday_verdicts(survey) if policy and not typed else []
     assumed = [message("assume.public", host=each.host) for each, _ in everyday if each.host]
     report = Report(
-        machine.show(policy.machine.cwd if policy else machine.cwd),
+        machine.show(survey.started_on.cwd),
         survey.stop,
         effective_policy(policy) if policy else [],
         dead_keys(policy) if policy else [],

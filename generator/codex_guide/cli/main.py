@@ -16,6 +16,8 @@ COMMANDS = {
     "verify": ("verify", "run the guide's claims against the real Codex"),
     "translations": ("translations", "list pages whose translations did not follow an edit"),
 }
+# As a shell reports a death by signal: 128 and the signal's number.
+_INTERRUPTED, _BROKEN_PIPE = 130, 141
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -45,9 +47,9 @@ def main(argv: list[str] | None = None) -> int:
     except BrokenPipeError:
         # Python flushes standard output again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        return _BROKEN_PIPE
     except (CommandError, OSError) as error:
         print(f"codex-guide: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
-        return 130
+        return _INTERRUPTED

@@ -11,7 +11,7 @@ from codex_guide.playground.engine.link_changes import Comparison, Trial, compar
 from codex_guide.playground.engine.scenarios import action_of, question_of, survey_setup
 from codex_guide.playground.engine.sheet import SETUP_LETTERS, Question, Setup, Sheet
 from codex_guide.text.html import and_more
-from codex_guide.text.nodes import Element, Node, el
+from codex_guide.text.nodes import Content, Element, Node, el, nodes
 from codex_guide.text.wording import PLATFORM_NAMES, Wording
 
 _MAX_NAMED = 20
@@ -26,7 +26,10 @@ class Share(NamedTuple):
 def share(sheet: Sheet, ticked: Collection[str], t: Wording) -> Share:
     """`ticked` has the `key` of each line of their own that the reader lets in."""
     consents = [Consent(letter, ticked) for letter in SETUP_LETTERS[: len(sheet.setups)]]
-    setups = list(map(_rewritten, sheet.setups, consents))
+    setups = [
+        Rewriter(survey_setup(setup).started_on, consent).setup(setup)
+        for setup, consent in zip(sheet.setups, consents, strict=True)
+    ]
     has_withheld = any(consent.has_withheld for consent in consents)
     # A claim's question is exact only for the claim's own setup.
     question = sheet.question._replace(exact=sheet.question.exact and not has_withheld)
@@ -40,8 +43,8 @@ def share(sheet: Sheet, ticked: Collection[str], t: Wording) -> Share:
     fragment = links.encode(Sheet(tuple(setups), _admitted_question(t, question, asking)))
 
     lines = {line: is_in for one in (*consents, asking) for line, is_in in one.lines.items()}
-    preview: list[Node | None] = [
-        *_checklist(t, lines, is_comparison=len(setups) > 1),
+    preview: Content = [
+        _checklist(t, lines, is_comparison=len(setups) > 1),
         *(
             el("p.pg-notice", t("playground.share.unreadable", name=n))
             for c in consents
@@ -53,13 +56,7 @@ def share(sheet: Sheet, ticked: Collection[str], t: Wording) -> Share:
         _contents(t, links.decode(fragment)),
         _never_shared(t, consents),
     ]
-    return Share(fragment, list(filter(None, preview)))
-
-
-def _rewritten(setup: Setup, consent: Consent) -> Setup:
-    survey = survey_setup(setup)
-    machine = survey.policy.machine if survey.policy else survey.machine
-    return Rewriter(machine, consent).setup(setup)
+    return Share(fragment, nodes(preview))
 
 
 def _is_same(comparison: Comparison) -> bool:

@@ -21,8 +21,7 @@ def trust_of(survey: Survey) -> str:
 
 def with_trust(setup: Setup, level: str) -> str:
     """The user config with `trusted`, `untrusted` or, for the empty level, no entry."""
-    survey = survey_setup(setup)
-    machine = survey.policy.machine if survey.policy else survey.machine
+    machine = survey_setup(setup).started_on
     folder = machine.show(repository_root(machine) or machine.cwd)
     text = setup.files.get(USER_CONFIG, "")
     try:
@@ -44,10 +43,12 @@ def _edit(text: str, folder: str, level: str) -> str:
     entry = f'trust_level = "{level}"'
     lines = text.rstrip("\n").split("\n") if text.strip() else []
     if number := positions.get(("projects", folder, "trust_level")):
-        line = re.sub(_VALUE, rf'\1"{level}"' if level else "", lines[number - 1])
-        is_all_ours = lines[number - 2] == header and len(table["projects"][folder]) == 1
-        start = number - 2 if is_all_ours and not line else number - 1
-        lines[start:number] = [line] if line else []
+        index = number - 1
+        lines[index] = re.sub(_VALUE, rf'\1"{level}"' if level else "", lines[index])
+        if not lines[index]:
+            is_all_ours = lines[index - 1] == header and len(table["projects"][folder]) == 1
+            first = index - 1 if is_all_ours else index
+            del lines[first : index + 1]
     elif level and dig(table, ("projects", folder)) is not None:
         lines.insert(positions["projects", folder], entry)
     elif level:

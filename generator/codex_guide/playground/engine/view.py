@@ -112,7 +112,7 @@ def _limits_view(t: Wording, setup: Setup, survey: Survey) -> list[Node]:
         "playground.assumed",
         platform=PLATFORM_NAMES[setup.platform],
         home=machine.show(machine.home),
-        cwd=machine.show(survey.policy.machine.cwd if survey.policy else machine.cwd),
+        cwd=machine.show(survey.started_on.cwd),
     )
     links = [
         t("playground.symbolic-link", link=link, target=target)
