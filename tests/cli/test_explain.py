@@ -173,3 +173,7 @@ def test_a_given_file_may_name_files_that_check_cannot_see(home):
     home.write(CONFIG, 'model_instructions_file = "notes.md"')
     assert home.codes(str(home.folder / CONFIG)) == []
     assert home.codes() == ["cannot-start"]
+
+
+def test_e_stands_for_exec_as_it_does_in_codex(home):
+    assert home.json("explain", "e") == home.json("explain", "exec") != home.json("explain")
