@@ -26,6 +26,9 @@ theme:
     - navigation.footer
     - toc.follow
 
+extra:
+  generator: false
+
 plugins:
   - codex-guide
 

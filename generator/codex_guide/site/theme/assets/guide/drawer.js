@@ -12,6 +12,8 @@ function focusMenu() {
 
 function onChange({ target }) {
   opener.ariaExpanded = drawer.checked;
+  const isKeyboard = document.activeElement.matches(":focus-visible");
+  if (!isKeyboard) return;
   if (target === drawer && !drawer.checked) opener.focus();
   else if (drawer.checked && (target === drawer || menu.contains(target))) focusMenu();
 }
