@@ -22,31 +22,40 @@ def connect(trace: Trace, written: str, command: str, confinement: Confinement) 
     """Programs are taken to honour the proxy variables, unless `command` says otherwise."""
     policy = trace.policy
     host = _url_host(written)
-    proxy = policy.proxy
-    if proxy and confinement is not Confinement.NONE:
-        replaced = policy.sandbox.replaces
-        if replaced and replaced.network.value and policy.flags.client == "interactive":
-            # After a fall-back, app-server keeps the user's proxy settings; the terminal does not.
-            raise UnknownError("unmodelled.setting", proxy.location, key="network_proxy")
-        if _opts_out_of_proxy(command, host):
-            if confinement.is_sandboxed:
-                return Effect(False, because("network.proxy-ignored", proxy.location))
-        elif not proxy.is_bypassed_for(host):
-            trace.add(because("network.proxy", proxy.location))
-            if not confinement.is_sandboxed:
-                trace.add(because("network.proxy-optional"))
-            return _through_proxy(trace, proxy, host, command)
-        elif confinement.is_sandboxed and policy.machine.platform == "linux":
-            place = proxy.allow_local_binding.location
-            return Effect(False, because("network.local-isolated", place, host=host))
-        elif confinement.is_sandboxed and host not in ("localhost", "127.0.0.1", "::1"):
-            raise policy.machine.not_established()
+    if policy.proxy and confinement is not Confinement.NONE:
+        if result := _with_proxy(trace, policy.proxy, host, command, confinement.is_sandboxed):
+            return result
     elif confinement.is_sandboxed and not policy.sandbox.network.value:
         return _no_network(policy)
     # Clients answer for `*.localhost` themselves.
     if not host.endswith(".localhost") and (failure := _lookup_failure(policy.machine, host)):
         return failure
     return Effect(True, because("network.direct", policy.sandbox.network.location, host=host))
+
+
+def _with_proxy(
+    trace: Trace, proxy: Proxy, host: str, command: str, is_sandboxed: bool
+) -> Verdict | Effect | None:
+    """None if the command connects directly."""
+    policy = trace.policy
+    replaced = policy.sandbox.replaces
+    if replaced and replaced.network.value and policy.flags.client == "interactive":
+        # After a fall-back, app-server keeps the user's proxy settings; the terminal does not.
+        raise UnknownError("unmodelled.setting", proxy.location, key="network_proxy")
+    if _opts_out_of_proxy(command, host):
+        ignored = Effect(False, because("network.proxy-ignored", proxy.location))
+        return ignored if is_sandboxed else None
+    if not proxy.is_bypassed_for(host):
+        trace.add(because("network.proxy", proxy.location))
+        if not is_sandboxed:
+            trace.add(because("network.proxy-optional"))
+        return _through_proxy(trace, proxy, host, command)
+    if is_sandboxed and policy.machine.platform == "linux":
+        place = proxy.allow_local_binding.location
+        return Effect(False, because("network.local-isolated", place, host=host))
+    if is_sandboxed and host not in ("localhost", "127.0.0.1", "::1"):
+        raise policy.machine.not_established()
+    return None
 
 
 def listen(policy: Policy, confinement: Confinement) -> Effect:

@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from codex_guide.model.config.layers import Layers, Setting
-from codex_guide.model.disclosure import shown_pattern
 from codex_guide.model.limits import MAX_PATH_LENGTH
 from codex_guide.model.mistakes import Report
 from codex_guide.model.policy.profiles import Profile
@@ -36,35 +35,25 @@ class Proxy(NamedTuple):
         matching = [rule for rule in self.rules if domains.pattern_matches(rule.pattern, host)]
         for rule in matching:
             if rule.decision == "deny":
-                return "deny", because(
-                    "domain.denied", rule.location, pattern=shown_pattern(rule.pattern)
-                )
+                return "deny", because("domain.denied", rule.location, pattern=rule.shown)
         reviews = [rule for rule in matching if rule.decision == "review"]
         matching = [rule for rule in matching if rule.decision == "allow"]
-        if self._is_exact_entry_needed(host) and all(
-            "*" in rule.pattern or "?" in rule.pattern for rule in matching
-        ):
+        needs_exact_entry = domains.is_local_literal(host) and not self.allow_local_binding.value
+        if needs_exact_entry and all(re.search(r"[*?]", rule.pattern) for rule in matching):
             return "deny", because("domain.local", self.allow_local_binding.location, host=host)
         if reviews:
             rule = reviews[0]
-            return "unlisted", because(
-                "domain.reviewed", rule.location, pattern=shown_pattern(rule.pattern)
-            )
+            return "unlisted", because("domain.reviewed", rule.location, pattern=rule.shown)
         if not matching:
             return "unlisted", because("domain.unlisted", self.location, host=host)
         if blocked := self.lookup_refusal(host, hosts):
             return "deny", blocked
         rule = matching[0]
-        return "allow", because(
-            "domain.allowed", rule.location, pattern=shown_pattern(rule.pattern)
-        )
+        return "allow", because("domain.allowed", rule.location, pattern=rule.shown)
 
     def is_bypassed_for(self, host: str) -> bool:
         """With `allow_local_binding`, Codex lists local addresses in `NO_PROXY`."""
         return bool(self.allow_local_binding.value) and domains.is_in_no_proxy(host)
-
-    def _is_exact_entry_needed(self, host: str) -> bool:
-        return not self.allow_local_binding.value and domains.is_local_literal(host)
 
     def lookup_refusal(self, host: str, hosts: Mapping[str, str]) -> Reason | None:
         """An allowed or approved name must resolve, to an address that is public and not denied."""

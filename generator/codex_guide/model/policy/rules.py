@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from codex_guide.model.disclosure import shown_pattern
 from codex_guide.model.verdict import Location, Reason
 
 # Weakest first. The strictest matching rule wins, whatever its length or place
@@ -31,6 +32,10 @@ class DomainRule(NamedTuple):
     # `allow`, `deny` or `review`.
     decision: str
     location: Location | None
+
+    @property
+    def shown(self) -> str:
+        return shown_pattern(self.pattern)
 
 
 class RuleSet(NamedTuple):

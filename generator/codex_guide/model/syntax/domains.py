@@ -2,8 +2,7 @@
 
 import re
 from fnmatch import fnmatchcase
-from functools import cache
-from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from string import ascii_lowercase, ascii_uppercase
 
 # Codex's own list (network-proxy/src/policy.rs). Python's `is_private` differs from it.
@@ -69,8 +68,6 @@ def pattern_matches(pattern: str, host: str) -> bool:
 
 
 def address(host: str) -> IPv4Address | IPv6Address | None:
-    if ":" not in host and not host[-1:].isdigit():
-        return None
     try:
         return ip_address(host.partition("%")[0])
     except ValueError:
@@ -84,7 +81,7 @@ def is_local_literal(host: str) -> bool:
         return host == "localhost"
     if any(literal in ip_network(text) for text in _IPV4_IN_IPV6):
         literal = IPv4Address(literal.packed[-4:])
-    return any(literal in network for network in _non_public_networks())
+    return any(literal in ip_network(text) for text in NON_PUBLIC_RANGES)
 
 
 def is_in_no_proxy(host: str) -> bool:
@@ -92,8 +89,3 @@ def is_in_no_proxy(host: str) -> bool:
     if literal is None:
         return f".{host}".endswith(".localhost")
     return any(literal in ip_network(text) for text in NO_PROXY_RANGES)
-
-
-@cache
-def _non_public_networks() -> list[IPv4Network | IPv6Network]:
-    return [ip_network(text) for text in NON_PUBLIC_RANGES]
