@@ -10,9 +10,7 @@ import pytest
 import codex_guide
 from advice.machines import WRITE, survey
 from codex_guide.advice.actions import explain_action
-from codex_guide.advice.check import find_all
-from codex_guide.advice.dead_keys import dead_keys
-from codex_guide.advice.effective import effective_policy
+from codex_guide.cli.explain_report import Report, print_report
 from codex_guide.cli.terminal import Terminal
 from codex_guide.model.scenario import Action
 from codex_guide.playground.engine.pen import Pen
@@ -24,16 +22,7 @@ from codex_guide.text.nodes import to_html
 from codex_guide.text.topics import page_for
 from codex_guide.text.wording import LANGUAGES, Phrase, Wording
 
-
-def every_block(t):
-    found = survey(WRITE + "network_access = true\n[features.network_proxy]\nenabled = true\n")
-    explanation = explain_action(found, Action("run", command="echo '<b>' > a"))
-    return [
-        *answers.explained(t, explanation),
-        answers.cards(t, find_all(found)),
-        answers.settings(t, effective_policy(found.policy)),
-        answers.struck(t, dead_keys(found.policy)),
-    ]
+FOUND = survey(WRITE + "network_access = true\n[features.network_proxy]\nenabled = true\n")
 
 
 def spans_in(part):
@@ -47,7 +36,8 @@ def spans_in(part):
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_each_renderer_shows_every_word_of_every_kind_of_block(language, capsys):
     t = load_wording(language)
-    blocks = every_block(t)
+    explanation = explain_action(FOUND, Action("run", command="echo '<b>' > a"))
+    blocks = list(answers.explained(t, explanation))
     assert {type(block) for block in blocks} == set(get_args(tree.Block))
     renderers = (Pen(t, {}), PageRenderer(Place(f"{language}/index.md", t)))
     for block in blocks:
@@ -59,6 +49,22 @@ def test_each_renderer_shows_every_word_of_every_kind_of_block(language, capsys)
         assert words
         for shown in (capsys.readouterr().out, *map(html.unescape, markup)):
             assert [word for word in words if word not in shown] == []
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_terminal_and_the_playground_show_each_finding_and_setting(language, capsys):
+    t, report = load_wording(language), Report(FOUND, None)
+    assert report.findings and report.facts and report.dead_keys
+    messages = [part for each in report.findings for part in (each.title, each.cause, each.fix)]
+    phrases = [*map(t.message, messages), *(t(f"policy.{fact.name}") for fact in report.facts)]
+    words = [*spans_in(phrases), *(fact.value.text for fact in report.facts)]
+    print_report(Terminal(language, "/"), report)
+    pen = Pen(t, {})
+    markup = "".join(map(to_html, [*pen.findings(report.findings), *pen.policy([FOUND.policy], 0)]))
+    for shown in (capsys.readouterr().out, html.unescape(markup)):
+        assert [word for word in words if word not in shown] == []
+    for dead in report.dead_keys:
+        assert all(word in html.unescape(markup) for word in spans_in(t.message(dead.why)))
 
 
 def test_a_readers_text_stays_text_in_every_form():

@@ -15,7 +15,6 @@ from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.scenario import PLATFORMS
 from codex_guide.model.verdict import Location, NoVerdictError
-from codex_guide.text import answers
 
 _CODEX_FLAGS = (("-p", "--profile", "NAME"), ("-C", "--cd", "DIR"), ("-c", "--config", "KEY=VALUE"))
 
@@ -60,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
         terminal.json({"release": CODEX_RELEASE, "findings": data})
     else:
         for finding in findings:
-            terminal.card(answers.card(terminal.t, finding))
+            terminal.finding(finding)
             terminal.line()
         # Ignoring the finding does not make the settings checked.
         is_partial = any(finding.code == "not-checked" for finding in every)

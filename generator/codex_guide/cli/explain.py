@@ -2,11 +2,7 @@
 
 import argparse
 
-from codex_guide.advice.actions import Explanation, blind_spots, everyday_verdicts, explain_meaning
-from codex_guide.advice.check import find_all
-from codex_guide.advice.dead_keys import dead_keys
-from codex_guide.advice.effective import effective_policy
-from codex_guide.advice.records import message
+from codex_guide.advice.actions import explain_meaning
 from codex_guide.advice.survey import Survey, survey_machine
 from codex_guide.advice.typed_action import action_as_typed, meaning_of
 from codex_guide.advice.typed_text import WordsError
@@ -58,24 +54,19 @@ def run(args: argparse.Namespace) -> int:
     terminal = Terminal(args.lang, machine.show(machine.home))
     typed = _typed_action(args, terminal)
     survey = _survey(machine, args.codex_args, terminal)
-    policy = survey.policy
-    everyday = everyday_verdicts(survey) if policy and not typed else []
-    assumed = [message("assume.public", host=each.host) for each, _ in everyday if each.host]
-    report = Report(
-        machine.show(survey.started_on.cwd),
-        survey.stop,
-        effective_policy(policy) if policy else [],
-        dead_keys(policy) if policy else [],
-        everyday,
-        typed and _explanation(survey, typed, args, terminal),
-        find_all(survey),
-        assumed + blind_spots(survey),
-    )
+    explanation = None
+    if typed:
+        try:
+            meaning = meaning_of(typed, survey)
+        except WordsError as error:
+            raise terminal.error(error.message.key, **error.message.params) from None
+        explanation = explain_meaning(survey, meaning, args.accept, args.resolves)
+    report = Report(survey, explanation)
     if args.json:
         terminal.json(report_data(terminal, report))
     else:
         print_report(terminal, report)
-    return 1 if policy is None else 0
+    return 1 if survey.stop else 0
 
 
 def _typed_action(args: argparse.Namespace, terminal: Terminal) -> Action | None:
@@ -110,13 +101,3 @@ def _survey(machine: Machine, codex_args: list[str], terminal: Terminal) -> Surv
     if survey.stop and survey.stop.reasons[0].code == "unmodelled.argument":
         raise terminal.error("usage.argument")
     return survey
-
-
-def _explanation(
-    survey: Survey, typed: Action, args: argparse.Namespace, terminal: Terminal
-) -> Explanation:
-    try:
-        meaning = meaning_of(typed, survey)
-    except WordsError as error:
-        raise terminal.error(error.message.key, **error.message.params) from None
-    return explain_meaning(survey, meaning, args.accept, args.resolves)

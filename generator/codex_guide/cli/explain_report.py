@@ -1,64 +1,84 @@
 """What `explain` prints, as text and as JSON."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
-from codex_guide.advice.actions import Explanation
-from codex_guide.advice.dead_keys import DeadKey
-from codex_guide.advice.effective import Fact, Value
-from codex_guide.advice.records import Finding, Message, place_data
+from codex_guide.advice.actions import Explanation, blind_spots, everyday_verdicts
+from codex_guide.advice.check import find_all
+from codex_guide.advice.dead_keys import dead_keys
+from codex_guide.advice.effective import Fact, Value, effective_policy
+from codex_guide.advice.records import message, place_data
+from codex_guide.advice.survey import Survey
 from codex_guide.cli.terminal import Terminal
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Verdict
 from codex_guide.text import answers
-from codex_guide.text.tree import Grid
+from codex_guide.text.tree import Cell, Grid
 from codex_guide.text.wording import Wording
 
 
-class Report(NamedTuple):
-    folder: str
-    # Why there is no policy.
-    stop: Verdict | None
-    facts: list[Fact]
-    dead_keys: list[DeadKey]
-    everyday: list[tuple[Action, Verdict]]
-    explanation: Explanation | None
-    findings: list[Finding]
-    blind_spots: list[Message]
+class Report:
+    """With an explanation, it answers for that action in place of the everyday ones."""
+
+    def __init__(self, survey: Survey, explanation: Explanation | None) -> None:
+        policy = survey.policy
+        self.folder = survey.machine.show(survey.started_on.cwd)
+        # Why there is no policy.
+        self.stop = survey.stop
+        self.explanation = explanation
+        self.facts = effective_policy(policy) if policy else []
+        self.dead_keys = dead_keys(policy) if policy else []
+        self.everyday = everyday_verdicts(survey) if policy and not explanation else []
+        self.findings = find_all(survey)
+        hosts = [action.host for action, _ in self.everyday if action.host]
+        self.scope = [message("assume.public", host=host) for host in hosts] + blind_spots(survey)
 
 
 def print_report(terminal: Terminal, report: Report) -> None:
     t = terminal.t
     terminal.line(t("explain.title", folder=report.folder))
-    _print_answer(terminal, report)
-    if report.facts:
-        terminal.heading(t("explain.policy"))
-        terminal.show(answers.settings(t, report.facts))
+    if report.stop:
+        terminal.heading(t(f"explain.{report.stop.outcome}"))
+    else:
+        _print_policy(terminal, report)
+        # If there is no policy, the findings say why, under the heading that says so.
+        if report.findings:
+            terminal.heading(t("explain.findings"))
+    for finding in report.findings:
+        terminal.finding(finding, indent=2)
+    terminal.heading(t("explain.scope"))
+    for spot in report.scope:
+        terminal.line(spot, indent=2)
+
+
+def _print_policy(terminal: Terminal, report: Report) -> None:
+    t, explanation = terminal.t, report.explanation
+    if explanation:
+        action, verdict = t.action(explanation.action), t.verdict(explanation.verdict)
+        terminal.heading(f"{action.backticked} → {verdict.backticked}")
+        for block in answers.explained(t, explanation):
+            terminal.show(block)
+    terminal.show(Grid(t("explain.policy"), list(_setting_rows(terminal, report.facts))))
     if report.everyday:
         rows = [(t.action(action), t.verdict(verdict)) for action, verdict in report.everyday]
         terminal.show(Grid(t("explain.everyday"), rows))
     # The others are among the findings.
     if harmless := [dead for dead in report.dead_keys if dead.is_harmless]:
         terminal.heading(t("explain.dead-keys"))
-        terminal.show(answers.struck(t, harmless))
-    # If there is no policy, the findings say why, under the heading that says so.
-    if report.findings and not report.stop:
-        terminal.heading(t("explain.findings"))
-    terminal.show(answers.cards(t, report.findings))
-    terminal.heading(t("explain.scope"))
-    for spot in report.blind_spots:
-        terminal.line(t.message(spot), indent=2)
+        for dead in harmless:
+            terminal.line(f"{dead.key}  {terminal.text(dead.location)}", indent=2)
+            terminal.line(dead.why, indent=4)
 
 
-def _print_answer(terminal: Terminal, report: Report) -> None:
-    t, explanation = terminal.t, report.explanation
-    if report.stop:
-        terminal.heading(t(f"explain.{report.stop.outcome}"))
-    elif explanation:
-        action, verdict = t.action(explanation.action), t.verdict(explanation.verdict)
-        terminal.heading(f"{action.backticked} → {verdict.backticked}")
-        for block in answers.explained(t, explanation):
-            terminal.show(block)
+def _setting_rows(terminal: Terminal, facts: list[Fact]) -> Iterator[list[Cell]]:
+    t = terminal.t
+    for name, own in answers.by_setting(t, ((fact.name, fact) for fact in facts)):
+        for index, (_, value, overrode) in enumerate(own):
+            label = name if index == 0 else ""
+            yield [label, terminal.short(value.text), value.location or t("policy.default")]
+            for loser in overrode:
+                yield ["", t("policy.overrode", value=loser.text), loser.location]
 
 
 def report_data(terminal: Terminal, report: Report) -> dict[str, Any]:
@@ -81,7 +101,7 @@ def report_data(terminal: Terminal, report: Report) -> dict[str, Any]:
         "everyday": [_verdict_data(t, verdict, action) for action, verdict in report.everyday],
         "verdict": explanation and _explanation_data(t, explanation),
         "findings": [terminal.finding_data(finding) for finding in report.findings],
-        "scope": [t.message(spot).backticked for spot in report.blind_spots],
+        "scope": [t.message(spot).backticked for spot in report.scope],
     }
 
 

@@ -8,13 +8,13 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from codex_guide.advice.records import Finding
+from codex_guide.advice.records import Finding, Message
 from codex_guide.cli import CommandError
 from codex_guide.model.verdict import Location
-from codex_guide.text import answers, tree
+from codex_guide.text import tree
 from codex_guide.text.catalogs import CatalogError, load_wording
 from codex_guide.text.tree import Cell
 from codex_guide.text.wording import LANGUAGES, Phrase, Wording
@@ -59,7 +59,7 @@ class Terminal:
         except (CatalogError, ImportError) as error:
             # Only after a catalog was edited.
             raise CommandError(f"the catalogs cannot be compiled: {error}") from None
-        self.t = Wording(words.language, words.messages, self._short)
+        self.t = Wording(words.language, words.messages, self.short)
         self._home = home.rstrip(os.sep) + os.sep
         if isinstance(sys.stdout, io.TextIOWrapper):
             # A pipe on Windows has a legacy encoding, which may lack Chinese.
@@ -68,8 +68,8 @@ class Terminal:
     def error(self, key: str, /, **params: object) -> CommandError:
         return CommandError(escape(self.t.text(key, **params)))
 
-    def line(self, text: Cell = "", indent: int = 0) -> None:
-        print(" " * indent + escape(self._text(text)).rstrip())
+    def line(self, text: Cell | Message = "", indent: int = 0) -> None:
+        print(" " * indent + escape(self.text(text)).rstrip())
 
     def heading(self, text: Cell) -> None:
         self.line()
@@ -77,8 +77,11 @@ class Terminal:
 
     def show(self, block: tree.Block) -> None:
         match block:
-            case tree.Steps():
-                self._steps(block)
+            case tree.Steps(title, lines):
+                self.heading(title)
+                for number, (text, location, _) in enumerate(lines, 1):
+                    place = f"  ({self.text(location)})" if location else ""
+                    self.line(f"{number}. {text.backticked}{place}", indent=2)
             case tree.Note(text):
                 self.line(f"* {text.backticked}", indent=2)
             case tree.Excerpt():
@@ -86,44 +89,34 @@ class Terminal:
             case tree.Grid(title, rows):
                 self.heading(title)
                 self._table(rows)
-            case tree.Cards(cards):
-                for card in cards:
-                    self.card(card, indent=2)
-            case tree.Settings():
-                self._table(self._setting_rows(block))
-            case tree.Struck():
-                self._struck(block)
 
-    def card(self, card: tree.Card, indent: int = 0) -> None:
+    def finding(self, finding: Finding, indent: int = 0) -> None:
         """The first line starts as a compiler's does, so that editors can jump to it."""
-        place = f"{card.title.place}: " if card.title.place else ""
-        self.line(f"{place}{card.severity_name} [{card.code}] {card.title.text.backticked}", indent)
-        self.line(card.cause, indent + 2)
-        self.line(self.t("check.fix", fix=card.fix.backticked), indent + 2)
+        words = self.finding_data(finding)
+        place = f"{finding.location}: " if finding.location else ""
+        severity = self.t(f"severity.{finding.severity}")
+        self.line(f"{place}{severity} [{finding.code}] {words['title']}", indent)
+        self.line(words["cause"], indent + 2)
+        self.line(self.t("check.fix", fix=words["fix"]), indent + 2)
 
     def finding_data(self, finding: Finding) -> dict[str, Any]:
-        card = answers.card(self.t, finding)
-        words = {"title": card.title.text, "cause": card.cause, "fix": card.fix}
-        return finding.data() | {name: text.backticked for name, text in words.items()}
+        parts = {"title": finding.title, "cause": finding.cause, "fix": finding.fix}
+        return finding.data() | {name: self.text(part) for name, part in parts.items()}
 
     def json(self, data: object) -> None:
         # ASCII is safe in every terminal and every encoding.
         print(json.dumps(data, indent=2))
 
-    def _short(self, path: str) -> str:
+    def short(self, path: str) -> str:
         is_at_home = self._home != os.sep and path.startswith(self._home)
         return f"~{os.sep}{path.removeprefix(self._home)}" if is_at_home else path
 
-    def _text(self, cell: Cell) -> str:
+    def text(self, cell: Cell | Message) -> str:
         if isinstance(cell, Location):
-            return self._short(str(cell))
+            return self.short(str(cell))
+        if isinstance(cell, Message):
+            cell = self.t.message(cell)
         return cell.backticked if isinstance(cell, Phrase) else cell or ""
-
-    def _steps(self, steps: tree.Steps) -> None:
-        self.heading(steps.title)
-        for number, line in enumerate(steps.lines, 1):
-            place = f"  ({self._text(line.place)})" if line.place else ""
-            self.line(f"{number}. {line.text.backticked}{place}", indent=2)
 
     def _excerpt(self, excerpt: tree.Excerpt) -> None:
         """The line on which the culprit starts, with carets under it."""
@@ -134,21 +127,8 @@ class Terminal:
         self.line("^" * max(1, width(escape(culprit))), indent=2 + width(escape(before)))
         self.line(excerpt.why.text, indent=2)
 
-    def _struck(self, struck: tree.Struck) -> None:
-        for key, why in struck.entries:
-            self.line(f"{key}  {self._text(why.place)}", indent=2)
-            self.line(why.text, indent=4)
-
-    def _setting_rows(self, settings: tree.Settings) -> Iterator[Sequence[Cell]]:
-        for name, facts in settings.entries:
-            for index, (_, value, overrode) in enumerate(facts):
-                label = name if index == 0 else ""
-                yield label, self._short(value.text), value.location or self.t("policy.default")
-                for loser in overrode:
-                    yield "", self.t("policy.overrode", value=loser.text), loser.location
-
     def _table(self, rows: Iterable[Sequence[Cell]]) -> None:
-        cells = [[escape(self._text(cell)) for cell in row] for row in rows]
+        cells = [[escape(self.text(cell)) for cell in row] for row in rows]
         widths = [
             max((size for size in map(width, column) if size <= _WIDEST_COLUMN), default=0)
             for column in zip(*cells, strict=True)

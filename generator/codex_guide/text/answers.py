@@ -1,15 +1,15 @@
 """What an answer says, worded once for the terminal, the pages and the playground."""
 
 from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 from codex_guide.advice.actions import Explanation, SegmentStep
-from codex_guide.advice.dead_keys import DeadKey
-from codex_guide.advice.effective import Fact
-from codex_guide.advice.records import Finding
 from codex_guide.model.verdict import Verdict
 from codex_guide.text import tree
 from codex_guide.text.topics import page_for
-from codex_guide.text.wording import Wording
+from codex_guide.text.wording import Phrase, Wording
+
+T = TypeVar("T")
 
 
 def why(t: Wording, verdict: Verdict) -> Iterator[tree.Block]:
@@ -37,36 +37,13 @@ def explained(t: Wording, explanation: Explanation) -> Iterator[tree.Block]:
 def _segment(t: Wording, segment: SegmentStep) -> list[tree.Cell]:
     if segment.rule:
         return [segment.text, segment.rule.decision, segment.rule.location]
-    return [
-        segment.text,
-        t("segment.dangerous" if segment.is_dangerous else "segment.no-rule"),
-        None,
-    ]
+    key = "segment.dangerous" if segment.is_dangerous else "segment.no-rule"
+    return [segment.text, t(key), None]
 
 
-def card(t: Wording, finding: Finding) -> tree.Card:
-    return tree.Card(
-        finding.code,
-        finding.severity,
-        t(f"severity.{finding.severity}"),
-        tree.Line(t.message(finding.title), finding.location, finding.page),
-        t.message(finding.cause),
-        t.message(finding.fix),
-    )
-
-
-def cards(t: Wording, findings: Iterable[Finding]) -> tree.Cards:
-    return tree.Cards([card(t, finding) for finding in findings])
-
-
-def settings(t: Wording, facts: Iterable[Fact]) -> tree.Settings:
-    named: dict[str, list[Fact]] = {}
-    for fact in facts:
-        named.setdefault(fact.name, []).append(fact)
-    return tree.Settings([(t(f"policy.{name}"), own) for name, own in named.items()])
-
-
-def struck(t: Wording, dead_keys: Iterable[DeadKey]) -> tree.Struck:
-    return tree.Struck(
-        [(dead.key, tree.Line(t.message(dead.why), dead.location)) for dead in dead_keys]
-    )
+def by_setting(t: Wording, values: Iterable[tuple[str, T]]) -> list[tuple[Phrase, list[T]]]:
+    """Each setting's name in words, and its values. `values` has the names of facts."""
+    named: dict[str, list[T]] = {}
+    for name, value in values:
+        named.setdefault(name, []).append(value)
+    return [(t(f"policy.{name}"), own) for name, own in named.items()]

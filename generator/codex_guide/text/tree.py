@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from codex_guide.advice.effective import Fact
 from codex_guide.model.verdict import Location
 from codex_guide.text.wording import Phrase
 
@@ -42,31 +41,4 @@ class Grid(NamedTuple):
     rows: Sequence[Sequence[Cell]]
 
 
-class Card(NamedTuple):
-    """Something that is wrong, and how to put it right."""
-
-    code: str
-    severity: str
-    severity_name: Phrase
-    title: Line
-    cause: Phrase
-    fix: Phrase
-
-
-class Cards(NamedTuple):
-    cards: list[Card]
-
-
-class Settings(NamedTuple):
-    """Each setting's name, and its values."""
-
-    entries: list[tuple[Phrase, list[Fact]]]
-
-
-class Struck(NamedTuple):
-    """Keys that have no effect, and why."""
-
-    entries: list[tuple[str, Line]]
-
-
-Block = Steps | Note | Excerpt | Grid | Cards | Settings | Struck
+Block = Steps | Note | Excerpt | Grid

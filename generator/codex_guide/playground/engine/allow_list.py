@@ -14,17 +14,11 @@ from codex_guide.model.policy.rule_files import parse_rules
 from codex_guide.model.release.options import APPROVE_FOR_ME, BYPASS
 from codex_guide.model.syntax.toml_file import Table, parse_toml
 from codex_guide.model.syntax.toml_text import inline
-from codex_guide.model.verdict import InvalidError, NoVerdictError
+from codex_guide.model.verdict import NoVerdictError
 from codex_guide.playground.engine.command_line import CommandLine, parse_command_line
-from codex_guide.playground.engine.consent import Consent
+from codex_guide.playground.engine.consent import Admits, Consent
 from codex_guide.playground.engine.known_words import is_known_name, is_known_pattern
-from codex_guide.playground.engine.shared_settings import (
-    REQUIREMENTS,
-    SETTINGS,
-    Admits,
-    admitted,
-    fitting,
-)
+from codex_guide.playground.engine.shared_settings import REQUIREMENTS, SETTINGS, admitted, fitting
 from codex_guide.playground.engine.sheet import Setup
 
 _VARIABLES = ("CODEX_HOME", "TMPDIR", "TEMP", "TMP")
@@ -66,7 +60,7 @@ class Rewriter:
         )
 
     def _admits_names(self, field: str, line: str, *names: str) -> bool:
-        return self._consent.admits(line, is_known=all(map(is_known_name, names)), field=field)
+        return self._consent.admits(line, all(map(is_known_name, names)), field=field)
 
     def _folder(self, field: str, path: str) -> str:
         return path if self._admits_names(field, path, path) else ""
@@ -86,7 +80,7 @@ class Rewriter:
             self._consent.unreadable.append(name)
         if base == ".git" and text.startswith("gitdir:"):
             line = text.splitlines()[0]
-            if admits(line, is_known=is_known_name(line.removeprefix("gitdir:").strip())):
+            if admits(line, is_known_name(line.removeprefix("gitdir:").strip())):
                 return line
         # Of any other file, only its being there matters.
         return ""
@@ -110,11 +104,7 @@ class Rewriter:
         return is_near and machine.spelling.is_absolute(text)
 
     def _rules(self, name: str, text: str, admits: Admits) -> str:
-        try:
-            rules = parse_rules(text, name, self._machine.platform)
-        except InvalidError:
-            self._consent.unreadable.append(name)
-            return ""
+        rules = parse_rules(text, name, self._machine.platform)
         # Each call, and whether all its words are known.
         calls: list[tuple[str, bool]] = []
         for rule in rules.prefix_rules:
@@ -131,7 +121,7 @@ class Rewriter:
             shown = list(map(self._machine.show, paths))
             call = _call("host_executable", name=program, paths=shown)
             calls.append((call, all(map(is_known_name, (program, *shown)))))
-        return "".join(f"{call}\n" for call, is_known in calls if admits(call, is_known=is_known))
+        return "".join(f"{call}\n" for call, is_known in calls if admits(call, is_known))
 
     def _command(self, setup: Setup) -> str:
         line = parse_command_line(setup.command, setup.platform)

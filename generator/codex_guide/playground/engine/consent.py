@@ -1,8 +1,11 @@
 """The one gate between a reader's own text and a link."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NamedTuple
+
+# `Consent.admits`, for one file or field.
+Admits = Callable[[str, bool], bool]
 
 
 class Line(NamedTuple):
@@ -33,7 +36,7 @@ class Consent:
         self.never_shared: list[str] = []
         self.unreadable: list[str] = []
 
-    def admits(self, text: str, *, is_known: bool, file: str = "", field: str = "") -> bool:
+    def admits(self, text: str, is_known: bool, *, file: str = "", field: str = "") -> bool:
         if is_known:
             return True
         line = Line(self._setup, file, field, text)

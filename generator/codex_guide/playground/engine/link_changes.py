@@ -12,49 +12,43 @@ from codex_guide.model.host.paths import is_within
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Verdict
-from codex_guide.playground.engine.scenarios import survey_setup
-from codex_guide.playground.engine.sheet import Question, Setup, Sheet
+from codex_guide.playground.engine.explanation import explain
+from codex_guide.playground.engine.scenarios import action_of, survey_setup
+from codex_guide.playground.engine.sheet import Question, Setup
 from codex_guide.playground.engine.unseen_disk import ready_for
-from codex_guide.playground.engine.view import explain_all
 
 # Of rules, of paths and of hosts. The worker has ten seconds for a request.
 _MAX_TRIED = 30
 
 
-class Trial(NamedTuple):
-    action: Action
-    here: Verdict
-    in_link: Verdict
-
-
 class Comparison(NamedTuple):
     tried: int
-    changed: list[Trial]
-    has_same_policy: bool
+    # Each action's verdict here, and in the link.
+    changed: dict[Action, tuple[Verdict, Verdict]]
+    is_same: bool
 
 
 def compare(own: Setup, shared: Setup, question: Question, shared_question: Question) -> Comparison:
     """Tries the question, the everyday actions, and an action for each rule, path and host."""
     here, there = survey_setup(own), survey_setup(shared)
-    asked = explain_all(Sheet((own,)), [here], question)
-    asked_there = explain_all(Sheet((shared,)), [there], shared_question)
-    trials = [
-        Trial(a.action, a.verdict, b.verdict) for a, b in zip(asked, asked_there, strict=True)
-    ]
+    verdicts = {}
+    if action := action_of(question):
+        asked = explain(own, here, question, action)
+        asked_there = explain(shared, there, shared_question, action)
+        verdicts[asked.action] = (asked.verdict, asked_there.verdict)
     actions = list(EVERYDAY_ACTIONS)
     for named_by in (_commands, _file_actions, _connections):
-        ours, theirs = (
-            dict.fromkeys(named_by(s.policy) if s.policy else ()) for s in (here, there)
-        )
+        ours = named_by(here.policy) if here.policy else []
+        theirs = named_by(there.policy) if there.policy else []
         # What only one side names is the likeliest to differ.
-        likeliest = sorted(ours | theirs, key=lambda action: action in ours and action in theirs)
+        in_both = set(ours) & set(theirs)
+        likeliest = sorted(dict.fromkeys(ours + theirs), key=lambda action: action in in_both)
         actions += likeliest[:_MAX_TRIED]
-    known = [trial.action for trial in trials]
-    for action in dict.fromkeys(actions):
-        if action not in known:
-            trials.append(Trial(action, _verdict(here, action), _verdict(there, action)))
-    changed = [trial for trial in trials if trial.here.summary != trial.in_link.summary]
-    return Comparison(len(trials), changed, _facts(here) == _facts(there))
+    for action in actions:
+        if action not in verdicts:
+            verdicts[action] = (_verdict(here, action), _verdict(there, action))
+    changed = {action: (a, b) for action, (a, b) in verdicts.items() if a.summary != b.summary}
+    return Comparison(len(verdicts), changed, not changed and _facts(here) == _facts(there))
 
 
 def _verdict(survey: Survey, action: Action) -> Verdict:

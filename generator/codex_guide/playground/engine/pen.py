@@ -1,11 +1,17 @@
-"""An answer's blocks in the playground, where a place is a button that goes to its line."""
+"""The markup of all that names a place. Each place is a button that goes to its line."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from codex_guide.advice.dead_keys import DeadKey, dead_keys
+from codex_guide.advice.effective import Fact, effective_policy
+from codex_guide.advice.records import Finding
+from codex_guide.model.policy.policy import Policy
 from codex_guide.model.verdict import Location
-from codex_guide.text.html import HtmlRenderer
-from codex_guide.text.nodes import Element, el
+from codex_guide.playground.engine.sheet import SETUP_LETTERS
+from codex_guide.text.answers import by_setting
+from codex_guide.text.html import MAX_SHOWN, HtmlRenderer, and_more
+from codex_guide.text.nodes import Content, Element, Node, el
 from codex_guide.text.tree import Line
 from codex_guide.text.wording import Phrase, Wording
 
@@ -48,14 +54,78 @@ class Pen(HtmlRenderer):
         """The last step decides. If it rests on a default, the last setting before it does."""
         shown = lines[-MAX_STEPS:]
         deciding = next((line for line in reversed(shown) if line.place), None)
-        items = [
-            el(
-                "li",
-                line.text,
-                " ",
-                self.place(line.place, "decides" if line is deciding else "step"),
-            )
-            for line in shown
-        ]
+        items = []
+        for line in shown:
+            mark = "decides" if line is deciding else "step"
+            items.append(el("li", line.text, " ", self.place(line.place, mark)))
         more = self.link(shown[-1].page, self.t("playground.read-why"))
         return el("div", el("ol.pg-steps", items, start=len(lines) - len(shown) + 1), el("p", more))
+
+    def findings(self, findings: list[Finding]) -> Iterator[Node]:
+        if findings:
+            yield el("h2", self.t("playground.findings", count=len(findings)))
+            items = map(self._finding, findings[:MAX_SHOWN])
+            yield el("ul.pg-findings", items, and_more(self.t, findings))
+
+    def policy(self, policies: list[Policy | None], active: int) -> Iterator[Node]:
+        t, policy = self.t, policies[active]
+        if policy is None:
+            return
+        if len(policies) > 1 and all(policies):
+            yield el("h2", t("playground.differences"))
+            yield self._differences([effective_policy(one) for one in policies if one])
+        heading = "playground.policy-of" if len(policies) > 1 else "explain.policy"
+        yield el("h2", t(heading, letter=SETUP_LETTERS[active]))
+        yield self._settings((fact.name, self._fact(fact)) for fact in effective_policy(policy))
+        if dead := dead_keys(policy):
+            yield el("h3", t("explain.dead-keys"))
+            yield el("ul.pg-dead", map(self._dead_key, dead[:MAX_SHOWN]), and_more(t, dead))
+
+    def _finding(self, finding: Finding) -> Element:
+        t, severity = self.t, finding.severity
+        title = [
+            el("span.pg-severity", t(f"severity.{severity}")),
+            el("b", t.message(finding.title)),
+        ]
+        more = self.link(finding.page, t("playground.read-more"))
+        return el(
+            f"li.pg-finding.pg-finding--{severity}",
+            el("p", title, " ", self.place(finding.location, severity)),
+            el("p", t.message(finding.cause)),
+            el("p", el("b", t("findings.fix")), " ", t.message(finding.fix), " ", more),
+            data_code=finding.code,
+        )
+
+    def _differences(self, facts: list[list[Fact]]) -> Element:
+        """What the table of actions may not show, such as one more writable root."""
+        values = [dict.fromkeys((fact.name, fact.value.text) for fact in own) for own in facts]
+        unshared = [
+            (name, el("dd", el("b.pg-letter", letter), el("code", text)))
+            for letter, own, other in zip(SETUP_LETTERS, values, reversed(values), strict=True)
+            for name, text in own
+            if (name, text) not in other
+        ]
+        return (
+            self._settings(unshared) if unshared else el("p", self.t("playground.no-differences"))
+        )
+
+    def _settings(self, values: Iterable[tuple[str, Element]]) -> Element:
+        groups = [
+            el("div", el("dt", name), own[:MAX_SHOWN], and_more(self.t, own, "dd"))
+            for name, own in by_setting(self.t, values)
+        ]
+        return el("dl.pg-policy", groups)
+
+    def _fact(self, fact: Fact) -> Element:
+        source = self.place(fact.value.location) or el("span.pg-place", self.t("policy.default"))
+        why = self.t("playground.overridden")
+        losers = [el("small", _struck(text, why, self.place(at))) for text, at in fact.overrode]
+        return el("dd", el("code", fact.value.text), " ", source, losers)
+
+    def _dead_key(self, dead: DeadKey) -> Element:
+        place = self.place(dead.location, "dead")
+        return el("li", _struck(dead.key, self.t.message(dead.why), place))
+
+
+def _struck(text: str, why: Phrase, place: Element | None) -> Content:
+    return [el("s", el("code", text)), " ", why, " ", place]

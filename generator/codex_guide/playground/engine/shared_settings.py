@@ -1,7 +1,7 @@
 """What of a TOML table may enter a link: permission settings, with known or ticked text."""
 
 from collections.abc import Iterator
-from typing import Any, Protocol
+from typing import Any
 
 from codex_guide.model.config.layers import dotted
 from codex_guide.model.release.features import FEATURES
@@ -9,15 +9,10 @@ from codex_guide.model.release.schema import PERMISSION_REQUIREMENTS, PERMISSION
 from codex_guide.model.release.shapes import Choice, Either, ListOf, Shape, TableOf
 from codex_guide.model.syntax.toml_file import Table
 from codex_guide.model.syntax.toml_text import inline, toml_key
+from codex_guide.playground.engine.consent import Admits
 from codex_guide.playground.engine.known_words import is_known_name, is_known_pattern
 
 Keys = tuple[str, ...]
-
-
-class Admits(Protocol):
-    """`Consent.admits`, for one file or field."""
-
-    def __call__(self, text: str, *, is_known: bool) -> bool: ...
 
 
 def _with_switches(features: Shape) -> TableOf:
@@ -97,11 +92,11 @@ def admitted(table: Table, admits: Admits, path: Keys = ()) -> Table:
         keys = (*path, key)
         item: Any = None
         if isinstance(value, dict):
-            if admits(f"[{toml_key(*keys)}]", is_known=_is_known(key)):
+            if admits(f"[{toml_key(*keys)}]", _is_known(key)):
                 item = admitted(value, admits, keys)
         elif isinstance(value, list) and value:
             item = [one for one in value if _admits_item(keys, one, admits)]
-        elif admits(f"{toml_key(*keys)} = {inline(value)}", is_known=_is_known({key: value})):
+        elif admits(f"{toml_key(*keys)} = {inline(value)}", _is_known({key: value})):
             item = value
         if _says_something(key, item, value):
             kept[key] = item
@@ -123,7 +118,7 @@ def _admits_item(keys: Keys, item: Any, admits: Admits) -> bool:
         words = item.get("pattern", [])
         pattern = [[*word.get("any_of", []), *_token(word)] for word in words]
         is_known = bool(pattern) and all(pattern) and is_known_pattern(pattern)
-    return admits(f"{toml_key(*keys)} = [{inline(item)}]", is_known=is_known)
+    return admits(f"{toml_key(*keys)} = [{inline(item)}]", is_known)
 
 
 def _token(word: Table) -> list[str]:

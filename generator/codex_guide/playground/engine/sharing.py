@@ -1,15 +1,14 @@
 """Make a share link, and the preview of what it holds and leaves out."""
 
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Collection, Iterator
 
 from codex_guide.model.scenario import Action
 from codex_guide.playground.engine import links
 from codex_guide.playground.engine.allow_list import Rewriter
 from codex_guide.playground.engine.consent import Consent, Line
-from codex_guide.playground.engine.link_changes import Comparison, Trial, compare
+from codex_guide.playground.engine.link_changes import Comparison, compare
 from codex_guide.playground.engine.scenarios import action_of, question_of, survey_setup
-from codex_guide.playground.engine.sheet import SETUP_LETTERS, Question, Setup, Sheet
+from codex_guide.playground.engine.sheet import SETUP_LETTERS, Question, Sheet
 from codex_guide.text.html import and_more
 from codex_guide.text.nodes import Content, Element, Node, el, nodes
 from codex_guide.text.wording import PLATFORM_NAMES, Wording
@@ -18,49 +17,39 @@ _MAX_NAMED = 20
 _MAX_CHANGES = 3
 
 
-class Share(NamedTuple):
-    fragment: str
-    preview: list[Node]
-
-
-def share(sheet: Sheet, ticked: Collection[str], t: Wording) -> Share:
-    """`ticked` has the `key` of each line of their own that the reader lets in."""
+def share(sheet: Sheet, ticked: Collection[str], t: Wording) -> tuple[str, list[Node]]:
+    """The link's fragment and its preview. `ticked` has the `key` of each line that is let in."""
     consents = [Consent(letter, ticked) for letter in SETUP_LETTERS[: len(sheet.setups)]]
-    setups = [
+    rewritten = [
         Rewriter(survey_setup(setup).started_on, consent).setup(setup)
         for setup, consent in zip(sheet.setups, consents, strict=True)
     ]
     has_withheld = any(consent.has_withheld for consent in consents)
     # A claim's question is exact only for the claim's own setup.
     question = sheet.question._replace(exact=sheet.question.exact and not has_withheld)
-    comparisons = []
-    for index, own in enumerate(sheet.setups):
-        comparison = compare(own, setups[index], sheet.question, question)
+    setups, comparisons = [], []
+    for own, shared, consent in zip(sheet.setups, rewritten, consents, strict=True):
+        comparison = compare(own, shared, sheet.question, question)
         comparisons.append(comparison)
-        if own.partial or consents[index].has_withheld or not _is_same(comparison):
-            setups[index] = setups[index]._replace(partial=True)
+        is_partial = own.partial or consent.has_withheld or not comparison.is_same
+        setups.append(shared._replace(partial=is_partial))
     asking = Consent("", ticked)
     fragment = links.encode(Sheet(tuple(setups), _admitted_question(t, question, asking)))
 
     lines = {line: is_in for one in (*consents, asking) for line, is_in in one.lines.items()}
+    unreadable = [name for consent in consents for name in consent.unreadable]
+    # Read back, so that the preview is of what the link's reader will get.
+    contents = _contents(t, links.decode(fragment))
+    title = "pg-contents-title"
     preview: Content = [
         _checklist(t, lines, is_comparison=len(setups) > 1),
-        *(
-            el("p.pg-notice", t("playground.share.unreadable", name=n))
-            for c in consents
-            for n in c.unreadable
-        ),
+        (el("p.pg-notice", t("playground.share.unreadable", name=name)) for name in unreadable),
         _effect(t, comparisons, has_withheld),
-        el("h3", t("playground.share.contents"), id="pg-contents-title"),
-        # Read back, so that the preview is of what the link's reader will get.
-        _contents(t, links.decode(fragment)),
+        el("h3", t("playground.share.contents"), id=title),
+        el("div.pg-contents", contents, tabindex=0, role="group", aria_labelledby=title),
         _never_shared(t, consents),
     ]
-    return Share(fragment, nodes(preview))
-
-
-def _is_same(comparison: Comparison) -> bool:
-    return comparison.has_same_policy and not comparison.changed
+    return fragment, nodes(preview)
 
 
 def _admitted_question(t: Wording, question: Question, consent: Consent) -> Question:
@@ -105,30 +94,20 @@ def _checklist(t: Wording, lines: dict[Line, bool], is_comparison: bool) -> list
 
 def _effect(t: Wording, comparisons: list[Comparison], has_withheld: bool) -> Element:
     """Green only if nothing was held back: a line can matter to an action that was not tried."""
-    changes = [
-        _change(t, trial, letter if len(comparisons) > 1 else "")
-        for letter, comparison in zip(SETUP_LETTERS, comparisons, strict=False)
-        for trial in comparison.changed
-    ]
-    tried = sum(comparison.tried for comparison in comparisons)
+    changes = []
+    for letter, comparison in zip(SETUP_LETTERS, comparisons, strict=False):
+        whose = el("b.pg-letter", letter) if len(comparisons) > 1 else None
+        for action, (here, there) in comparison.changed.items():
+            change = t("playground.share.change", here=t.verdict(here), there=t.verdict(there))
+            changes.append(el("li", whose, t.action(action), el("span", change)))
     if changes:
-        listed = el(
-            "ul.pg-changes", changes[:_MAX_CHANGES], and_more(t, changes, "li", _MAX_CHANGES)
-        )
+        rest = and_more(t, changes, "li", _MAX_CHANGES)
+        listed = el("ul.pg-changes", changes[:_MAX_CHANGES], rest)
         return el("div.pg-notice", el("p", t("playground.share.differs")), listed)
-    if has_withheld or not all(map(_is_same, comparisons)):
+    tried = sum(comparison.tried for comparison in comparisons)
+    if has_withheld or not all(comparison.is_same for comparison in comparisons):
         return el("p.pg-notice", t("playground.share.may-differ", count=tried))
     return el("p.pg-same", t("playground.share.same", count=tried))
-
-
-def _change(t: Wording, trial: Trial, letter: str) -> Element:
-    here, there = t.verdict(trial.here), t.verdict(trial.in_link)
-    return el(
-        "li",
-        el("b.pg-letter", letter) if letter else None,
-        t.action(trial.action),
-        el("span", t("playground.share.change", here=here, there=there)),
-    )
 
 
 def _never_shared(t: Wording, consents: list[Consent]) -> Element | None:
@@ -140,39 +119,28 @@ def _never_shared(t: Wording, consents: list[Consent]) -> Element | None:
     return el("p.pg-left-out", t("playground.share.left-out"), listed, rest)
 
 
-def _contents(t: Wording, sheet: Sheet) -> Element:
-    parts: list[Node] = []
+def _contents(t: Wording, sheet: Sheet) -> Iterator[Element]:
     for letter, setup in zip(SETUP_LETTERS, sheet.setups, strict=False):
         if len(sheet.setups) > 1:
-            parts.append(el("h3", t("playground.setup", letter=letter)))
-        parts += _setup_contents(t, setup)
+            yield el("h3", t("playground.setup", letter=letter))
+        for name, text in setup.files.items():
+            yield el("p", el("code", name))
+            if text:
+                yield el("pre", text.rstrip())
+        yield from _fields(t, command=setup.command, home=setup.home, project=setup.project)
+        yield from _fields(t, cwd=setup.cwd, platform=PLATFORM_NAMES[setup.platform])
+        for link, target in setup.links.items():
+            yield el("p", t("playground.symbolic-link", link=link, target=target))
     if action := action_of(sheet.question):
-        parts += _question_contents(t, action)
-    return el(
-        "div.pg-contents", parts, tabindex=0, role="group", aria_labelledby="pg-contents-title"
-    )
+        yield from _question_contents(t, action)
 
 
-def _setup_contents(t: Wording, setup: Setup) -> list[Node]:
-    parts: list[Node] = []
-    for name, text in setup.files.items():
-        parts.append(el("p", el("code", name)))
+def _question_contents(t: Wording, action: Action) -> Iterator[Element]:
+    yield el("p", t.action(action))
+    yield from _fields(t, writes=" ".join(action.writes), connects=" ".join(action.connects))
+
+
+def _fields(t: Wording, **texts: str) -> Iterator[Element]:
+    for name, text in texts.items():
         if text:
-            parts.append(el("pre", text.rstrip()))
-    fields = {name: getattr(setup, name) for name in ("command", "home", "project", "cwd")}
-    for name, value in (fields | {"platform": PLATFORM_NAMES[setup.platform]}).items():
-        if value:
-            parts.append(el("p", t(f"playground.field.{name}"), " ", el("code", value)))
-    pairs = setup.links.items()
-    return parts + [
-        el("p", t("playground.symbolic-link", link=link, target=to)) for link, to in pairs
-    ]
-
-
-def _question_contents(t: Wording, action: Action) -> list[Element]:
-    needs = {"writes": action.writes, "connects": action.connects}
-    return [el("p", t.action(action))] + [
-        el("p", t(f"playground.field.{name}"), " ", el("code", " ".join(texts)))
-        for name, texts in needs.items()
-        if texts
-    ]
+            yield el("p", t(f"playground.field.{name}"), " ", el("code", text))

@@ -1,14 +1,19 @@
 """Everything that the page shows about a sheet."""
 
 import json
+from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from codex_guide.advice.actions import EVERYDAY_ACTIONS, Explanation, blind_spots, everyday_verdicts
+from codex_guide.advice.changes import change
 from codex_guide.advice.check import find_all
 from codex_guide.advice.survey import Survey
-from codex_guide.playground.engine.explanation import explain, explanation_view, stop_view
-from codex_guide.playground.engine.folders import likely_folders
-from codex_guide.playground.engine.overview import Row, findings_view, policy_view, table_view
+from codex_guide.model.fields import record_data
+from codex_guide.model.scenario import Action
+from codex_guide.model.verdict import Verdict
+from codex_guide.playground.engine.explanation import badge, explain, explanation_view, stop_view
+from codex_guide.playground.engine.folders import folders_view
 from codex_guide.playground.engine.pen import Mark, Pen
 from codex_guide.playground.engine.scenarios import (
     action_of,
@@ -16,11 +21,18 @@ from codex_guide.playground.engine.scenarios import (
     question_of,
     survey_setup,
 )
-from codex_guide.playground.engine.sheet import Question, Setup, Sheet
+from codex_guide.playground.engine.sheet import SETUP_LETTERS, Question, Setup, Sheet
 from codex_guide.playground.engine.trust import trust_of
 from codex_guide.playground.engine.unseen_disk import ready_for
-from codex_guide.text.nodes import Node, el
+from codex_guide.text.nodes import Content, Element, Node, el, nodes
 from codex_guide.text.wording import PLATFORM_NAMES, Wording
+
+
+class Row(NamedTuple):
+    question: Question
+    action: Action
+    # One for each setup.
+    verdicts: list[Verdict]
 
 
 class View(NamedTuple):
@@ -42,33 +54,34 @@ def view_of(sheet: Sheet, active: int, t: Wording) -> View:
     pen = Pen(t, file_places(setup, machine))
     findings = find_all(survey)
     announcement = t("playground.updated", count=len(findings))
-    explanation: list[Node] = []
-    if explanations := explain_all(sheet, surveys, sheet.question):
-        explanation = [explanation_view(pen, explanations, active)]
+    explanation = None
+    if explanations := _explain_all(sheet, surveys, sheet.question):
+        explanation = explanation_view(pen, explanations, active)
         announcement = t.verdict(explanations[active].verdict)
     elif survey.stop:
-        explanation = [stop_view(pen, survey.stop)]
+        explanation = stop_view(pen, survey.stop)
         announcement = t.verdict(survey.stop)
-    guide_rows = _guide_rows(sheet, surveys)
-    # A table that says "will not start" on every row adds nothing.
-    has_answers = any(one.policy for one in surveys)
     is_partial = any(one.partial for one in sheet.setups)
-    slots: dict[str, list[Node]] = {
-        "partial": [el("p.pg-notice", t("playground.partial"))] if is_partial else [],
-        "folders": _folders_view(t, setup, survey),
+    content: dict[str, Content] = {
+        "partial": el("p.pg-notice", t("playground.partial")) if is_partial else None,
+        "folders": folders_view(t, setup, survey),
         "explanation": explanation,
-        "findings": findings_view(pen, findings),
-        "rows": table_view(t, guide_rows, "playground.guide-rows") if guide_rows else [],
-        "table": table_view(t, everyday_rows(surveys), "explain.everyday") if has_answers else [],
-        "policy": list(policy_view(pen, [one.policy for one in surveys], active)),
+        "findings": pen.findings(findings),
+        "rows": _table_view(t, _guide_rows(sheet, surveys), "playground.guide-rows"),
+        "table": _table_view(t, _everyday_rows(surveys), "explain.everyday"),
+        "policy": pen.policy([one.policy for one in surveys], active),
         "limits": _limits_view(t, setup, survey),
     }
+    slots = {name: nodes(each) for name, each in content.items()}
     folders = {"home": machine.home, "project": machine.project, "cwd": machine.project}
     placeholders = {name: machine.show(path) for name, path in folders.items()}
     return View(slots, pen.marks, trust_of(survey), placeholders, str(announcement))
 
 
-def everyday_rows(surveys: list[Survey]) -> list[Row]:
+def _everyday_rows(surveys: list[Survey]) -> list[Row]:
+    # A table that says "will not start" on every row adds nothing.
+    if not any(one.policy for one in surveys):
+        return []
     columns = [dict(everyday_verdicts(ready_for(EVERYDAY_ACTIONS, one))) for one in surveys]
     return [
         Row(question_of(action), action, [column[action] for column in columns])
@@ -77,7 +90,7 @@ def everyday_rows(surveys: list[Survey]) -> list[Row]:
     ]
 
 
-def explain_all(sheet: Sheet, surveys: list[Survey], question: Question) -> list[Explanation]:
+def _explain_all(sheet: Sheet, surveys: list[Survey], question: Question) -> list[Explanation]:
     """One for each setup; none while the question is incomplete."""
     action = action_of(question)
     pairs = zip(sheet.setups, surveys, strict=True)
@@ -88,22 +101,36 @@ def _guide_rows(sheet: Sheet, surveys: list[Survey]) -> list[Row]:
     return [
         Row(question, explanations[0].action, [one.verdict for one in explanations])
         for question in sheet.rows
-        if (explanations := explain_all(sheet, surveys, question))
+        if (explanations := _explain_all(sheet, surveys, question))
     ]
 
 
-def _folders_view(t: Wording, setup: Setup, survey: Survey) -> list[Node]:
-    offers = likely_folders(setup, survey.policy) if survey.policy else []
-    if not offers:
+def _table_view(t: Wording, rows: list[Row], caption: str) -> list[Node]:
+    if not rows:
         return []
-    choices = [(one.project, one) for one in offers]
-    choices.append((str(t("playground.another-folder")), offers[0]._replace(project="")))
-    buttons = [
-        el("button.pg-button", text, type="button", data_folders=json.dumps(folders._asdict()))
-        for text, folders in choices
-    ]
-    question = t("playground.other-folders", project=survey.machine.show(survey.machine.project))
-    return [el("div.pg-notice", el("p", question), el("p.pg-buttons", buttons))]
+    style, hint = "table.pg-table", t("playground.table-hint")
+    results: list[Content] = [t("playground.result")]
+    if len(rows[0].verdicts) > 1:
+        counts = Counter(change(*row.verdicts) for row in rows)
+        style += ".pg-table--compare"
+        hint = t("playground.tally", looser=counts["looser"], tighter=counts["tighter"])
+        results = [*SETUP_LETTERS, t("playground.change")]
+    headings = [el("th", text, scope="col") for text in (t("playground.action"), *results)]
+    lines = [el("tr", _cells(t, row)) for row in rows]
+    table = el(style, el("thead", el("tr", headings)), el("tbody", lines))
+    return [el("h2", t(caption)), el("p.pg-note", hint), table]
+
+
+def _cells(t: Wording, row: Row) -> Iterator[Element]:
+    question = json.dumps(record_data(row.question, whole=False))
+    button = el("button", t.action(row.action), type="button", data_question=question)
+    yield el("th", button, scope="row")
+    for letter, verdict in zip(SETUP_LETTERS, row.verdicts, strict=False):
+        yield el("td", badge(t, verdict), data_letter=letter)
+    if len(row.verdicts) > 1:
+        kind = change(*row.verdicts)
+        key = "verdict.unknown" if kind == "unknown" else f"site.change.{kind}"
+        yield el(f"td.pg-change.pg-change--{kind}", t(key))
 
 
 def _limits_view(t: Wording, setup: Setup, survey: Survey) -> list[Node]:
@@ -114,9 +141,6 @@ def _limits_view(t: Wording, setup: Setup, survey: Survey) -> list[Node]:
         home=machine.show(machine.home),
         cwd=machine.show(survey.started_on.cwd),
     )
-    links = [
-        t("playground.symbolic-link", link=link, target=target)
-        for link, target in setup.links.items()
-    ]
+    links = [t("playground.symbolic-link", link=one, target=to) for one, to in setup.links.items()]
     lines = [assumed, t("playground.assumed-paths"), *links, *map(t.message, blind_spots(survey))]
     return [el("h2", t("explain.scope")), el("ul.pg-limits", [el("li", line) for line in lines])]

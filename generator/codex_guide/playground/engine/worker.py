@@ -34,7 +34,8 @@ class Worker:
             return sheet_data(sheet._replace(setups=setups, offered=offered))
         sheet = parse_sheet(request["sheet"])
         if request["op"] == "share":
-            return share(sheet, set(request.get("ticked", ())), self._t)._asdict()
+            fragment, preview = share(sheet, set(request.get("ticked", ())), self._t)
+            return {"fragment": fragment, "preview": preview}
         if request["op"] == "trust":
             return {"config": with_trust(sheet.setups[request["active"]], request["level"])}
         return view_of(sheet, request["active"], self._t)._asdict()
