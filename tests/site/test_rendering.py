@@ -100,6 +100,7 @@ def test_the_expanded_pages_build_under_zensical(config, site, tmp_path):
         ("one\ntwo 2 ** 3 ** 4", "<p>one\ntwo 2 ** 3 ** 4</p>"),
         ("~~a~~ \\<b\\>", "<del>a</del> &lt;b&gt;"),
         ("a\n| b |\n|---|\n| `c\\|d` |", "<td><code>c|d</code></td>"),
+        ("a \\& \\~ \\$", "<p>a &amp; ~ $</p>"),
         ("a\n- b", "<p>a</p>\n<ul>"),
         ("- a\n  - b\n    - c", "<li>a<ul>\n<li>b<ul>\n<li>c</li>"),
         ("1. a\n\n   b\n2. c", "<p>b</p>\n</li>"),

@@ -114,7 +114,7 @@ class Document:
 
     @property
     def has_playground(self) -> bool:
-        return any(embed[:2] == ("generated", "playground") for embed in self.embeds)
+        return any(str(embed) == "::: generated playground" for embed in self.embeds)
 
     @property
     def title(self) -> str:

@@ -1,6 +1,7 @@
 """What the guide adds to Python-Markdown, under MkDocs or any other generator."""
 
 import re
+import string
 
 from markdown import Extension, Markdown
 from markdown.postprocessors import Postprocessor
@@ -44,7 +45,8 @@ class _Prose(Postprocessor):
 
 class GuideExtension(Extension):
     def extendMarkdown(self, md: Markdown) -> None:
-        md.ESCAPED_CHARS.append("<")
+        # As in CommonMark, a backslash escapes any punctuation.
+        md.ESCAPED_CHARS = list(string.punctuation)
         # Just ahead of fences (25), and of the step that puts raw HTML back (30).
         md.preprocessors.register(_GeneratedHtml(md), "guide_generated", 26)
         md.postprocessors.register(_Prose(md), "guide_prose", 31)

@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from html import escape
 from pathlib import Path
@@ -131,7 +131,9 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             site_dir.mkdir(parents=True, exist_ok=True)
             folder = os.open(site_dir, os.O_RDONLY)
             self._lock.callback(os.close, folder)
-            fcntl.flock(folder, fcntl.LOCK_EX)
+            # A network file system may have no such lock.
+            with suppress(OSError):
+                fcntl.flock(folder, fcntl.LOCK_EX)
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         has_search = "material/search" in config.plugins

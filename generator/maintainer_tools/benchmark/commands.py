@@ -73,7 +73,8 @@ def eval_throughput(bench: Bench) -> Iterator[Row]:
 
 def _commands(bench: Bench, rules: int, domains: int) -> dict[str, Callable[[], Cost]]:
     """Each command on a home folder with these settings, after one run that is not measured."""
-    listed = "".join(f'"{"*." * (n % 2)}host{n}.example.org" = "allow"\n' for n in range(domains))
+    hosts = (f"*.host{n}" if n % 2 else f"host{n}" for n in range(domains))
+    listed = "".join(f'"{host}.example.org" = "allow"\n' for host in hosts)
     rule = 'prefix_rule(pattern = ["tool{}", "run"], decision = "prompt")\n'
     files = {
         ".codex/config.toml": _CONFIG + listed,

@@ -80,7 +80,9 @@ def _example_faults(guide: Guide, fence: Fence) -> Iterator[tuple[int, str]]:
         return f'\n    If that is the point, open its fence with ```{fence.info} error="{code}"'
 
     if marks["error"]:
-        codes = {reason.code for reason in verdict.reasons} | {_IGNORED_KEY for _ in ignored}
+        codes = {reason.code for reason in verdict.reasons}
+        if ignored:
+            codes.add(_IGNORED_KEY)
         if marks["error"] not in codes:
             got = f"gives `{last.code}`" if verdict.outcome in _NO_POLICY else "loads"
             yield fence.line, f"this bad example should give `{marks['error']}`, but it {got}"

@@ -6,6 +6,17 @@
 const WEIGHTS = { title: 8, keywords: 6, description: 3, heading: 4 };
 const SATURATION = 3;
 const MAX_RESULTS = 8;
+// A page with more sections, such as the list of errors, mentions everything and is about none of it.
+const USUAL_SECTIONS = 6;
+// A result that scores less than this share of the best is noise.
+const NOISE = 1 / 8;
+// A query that makes up more than this share of a title or keyword names that page.
+const NAMES_PAGE = 0.6;
+// Shared text of this length is a quotation, and no accident. It outweighs any fit, which is below 1.
+const QUOTATION = { length: 12, score: 2 };
+const MENTION_SCORE = 0.3;
+// A title that fits nearly as well as the best section wins.
+const TITLE_HANDICAP = 0.8;
 const WORD = /[a-z0-9]+(?:[_-][a-z0-9]+)*/g;
 const HAN_RUN = /\p{Script=Han}+/gu;
 // Words that make a question but do not say what it is about. The Chinese is in folded script.
@@ -55,8 +66,7 @@ export class SearchIndex {
     const titleCounts = new Map(counts);
     this.count(counts, names.slice(1).join(" | "), WEIGHTS.keywords);
     this.count(counts, this.normalise(page.description), WEIGHTS.description);
-    // A long page, such as the list of errors, mentions everything and is about none of it.
-    const share = Math.min(1, 6 / page.sections.length);
+    const share = Math.min(1, USUAL_SECTIONS / page.sections.length);
     const sections = page.sections.map(([id, heading, text]) => {
       const [name, body] = [this.normalise(heading), this.normalise(text)];
       const own = this.count(this.count(new Map(), name, WEIGHTS.heading), body, 1);
@@ -96,7 +106,7 @@ export class SearchIndex {
     const ranked = this.pages.map((page) => rankPage(page, query, fit)).sort(byScore);
     const marks = this.marks(terms, written);
     return ranked
-      .filter(({ score }) => score > ranked[0].score / 8)
+      .filter(({ score }) => score > ranked[0].score * NOISE)
       .slice(0, MAX_RESULTS)
       .map((result) => ({ ...result, marks }));
   }
@@ -121,7 +131,9 @@ function rankPage(page, query, fit) {
     .sort(byScore);
   const named = Math.max(...page.names.map((name) => overlap(name, query)));
   // A page that is named for the query is best entered from its top.
-  const isNamed = (named > 0.6 && best.score < 1.5) || fit(page.titleCounts) > best.score * 0.8;
+  const isQuoted = best.score >= QUOTATION.score;
+  const isInTitle = fit(page.titleCounts) > best.score * TITLE_HANDICAP;
+  const isNamed = (named > NAMES_PAGE && !isQuoted) || isInTitle;
   const { id, heading, text } = isNamed ? page.sections[0] : best.section;
   return {
     score: fit(page.counts) + best.score / 2 + named / 2,
@@ -135,8 +147,8 @@ function rankPage(page, query, fit) {
 // A pasted error message holds a heading of the error page, or is part of one.
 function quoteBonus({ name, body }, query) {
   const shared = name.includes(query) ? query : query.includes(name) ? name : "";
-  if (shared.length >= 12) return 2 + overlap(name, query);
-  return body.includes(query) ? 0.3 : 0;
+  if (shared.length >= QUOTATION.length) return QUOTATION.score + overlap(name, query);
+  return body.includes(query) ? MENTION_SCORE : 0;
 }
 
 // How much of the longer text the shorter one makes up, if it is inside it.
