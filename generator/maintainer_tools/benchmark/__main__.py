@@ -6,33 +6,17 @@ Run it at the top of a checkout, on a quiet Linux or macOS machine. It works on 
 import argparse
 import os
 import platform
-import shutil
 import sys
 from collections.abc import Callable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from maintainer_tools.benchmark.builds import built_guide, cold_build, site_growth
+from maintainer_tools.benchmark.builds import cold_build, site_growth
 from maintainer_tools.benchmark.commands import eval_throughput, policy_growth, start_up
-from maintainer_tools.benchmark.measuring import Bench, BenchmarkError
-from maintainer_tools.benchmark.rows import HEADER, Row
+from maintainer_tools.benchmark.measuring import HEADER, Bench, BenchmarkError, Row
+from maintainer_tools.benchmark.playground import measure_playground
 from maintainer_tools.benchmark.saving import save_and_serve
-
-
-def playground(bench: Bench) -> Iterator[Row]:
-    # Only this part needs Playwright.
-    from maintainer_tools.benchmark.playground import measure_playground
-
-    if not shutil.which("chromium"):
-        raise BenchmarkError("`chromium` is not installed")
-    project = built_guide(bench, "playground")
-    figures = measure_playground(project / "site", project / ".cache", starts=bench.repeats)
-    first, stock = figures.first_verdict_seconds, figures.stock_seconds
-    yield Row("Playground: first verdict, against stock Pyodide", first, stock, 0.5)
-    yield Row("Playground: download, gzipped", figures.gzipped_bytes, target=5.5e6, unit="bytes")
-    yield Row("Playground: from an edit to its answer", figures.edit_seconds, target=0.1)
-
 
 # Without jieba, stock would build all the same, and skip the work of Chinese search.
 _STOCK = ("mkdocs_static_i18n", "jieba")
@@ -44,7 +28,7 @@ PARTS: dict[str, tuple[Callable[[Bench], Iterator[Row]], tuple[str, ...]]] = {
     "start": (start_up, ()),
     "site-growth": (site_growth, ()),
     "policy-growth": (policy_growth, ()),
-    "playground": (playground, ("playwright",)),
+    "playground": (measure_playground, ("playwright",)),
 }
 
 
@@ -83,7 +67,7 @@ def main(argv: list[str] | None = None) -> int:
             except BenchmarkError as error:
                 print(f"The part `{name}` was not measured: {error}", file=sys.stderr)
                 failed = True
-    return int(failed)
+    return 1 if failed else 0
 
 
 if __name__ == "__main__":

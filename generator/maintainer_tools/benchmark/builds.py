@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from maintainer_tools.benchmark.measuring import Bench, Cost, growth_rows, program, take_turns
+from maintainer_tools.benchmark.measuring import Bench, Cost, Row, growth_rows, program, take_turns
 from maintainer_tools.benchmark.projects import copy_guide, multiply, write_stock
-from maintainer_tools.benchmark.rows import Row
 
 RUNTIME_CACHE = ".cache/playground"
 

@@ -11,9 +11,8 @@ from pathlib import Path
 import tomli
 
 from codex_guide.model.scenario import scenario_data
-from maintainer_tools.benchmark.measuring import Bench, Cost, growth_rows, program, take_turns
+from maintainer_tools.benchmark.measuring import Bench, Cost, Row, growth_rows, program, take_turns
 from maintainer_tools.benchmark.projects import write
-from maintainer_tools.benchmark.rows import Row
 from maintainer_tools.differential.generate import generate
 
 _GENERATED = 5000
@@ -92,10 +91,8 @@ def _commands(bench: Bench, rules: int, domains: int) -> dict[str, Callable[[], 
         write(home / name, text)
 
     def prepared(*words: str, succeeds: tuple[int, ...] = (0,)) -> Callable[[], Cost]:
-        def run() -> Cost:
-            command = [program("codex-guide"), *words]
-            return bench.run(command, home / "app", succeeds, HOME=str(home))
-
+        command = [program("codex-guide"), *words]
+        run = partial(bench.run, command, home / "app", succeeds, HOME=str(home))
         run()
         return run
 

@@ -1,4 +1,4 @@
-"""Run processes, and measure them side by side."""
+"""Run processes, measure them side by side, and judge the result by its target."""
 
 import os
 import subprocess
@@ -7,10 +7,11 @@ import sysconfig
 from collections.abc import Callable, Container, Iterator, Sequence
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from maintainer_tools.benchmark.rows import Row
+from codex_guide.text.markdown import markdown_row
 
+HEADER = "| What | Ours | Baseline | Ratio | Target | Result |\n|---|--:|--:|--:|--:|---|"
 _PROBE = Path(__file__).with_name("probe.py")
 _GROWTH_TARGET = 11
 
@@ -67,6 +68,32 @@ def take_turns(repeats: int, *sides: Callable[[], Cost]) -> list[Cost]:
         Cost(median(cost.seconds for cost in costs), median(cost.peak_bytes for cost in costs))
         for costs in zip(*rounds, strict=True)
     ]
+
+
+class Row(NamedTuple):
+    what: str
+    ours: float
+    baseline: float | None
+    # The highest ratio that passes. A row without a baseline limits `ours` itself.
+    target: float
+    unit: Literal["seconds", "bytes"] = "seconds"
+
+    def markdown(self) -> str:
+        if self.baseline is None:
+            judged = self.ours
+            cells = ["", "", f"≤ {self._quantity(self.target)}"]
+        else:
+            judged = self.ours / self.baseline
+            cells = [self._quantity(self.baseline), f"{judged:.2f} ×", f"≤ {self.target} ×"]
+        result = "met" if judged <= self.target else "**missed**"
+        return markdown_row([self.what, self._quantity(self.ours), *cells, result])
+
+    def _quantity(self, value: float) -> str:
+        if self.unit == "bytes":
+            return f"{value / 1e6:.1f} MB"
+        if value >= 1:
+            return f"{value:.2f} s"
+        return f"{value * 1e3:.1f} ms" if value >= 1e-3 else f"{value * 1e6:.0f} µs"
 
 
 def growth_rows(what: str, tenfold: Cost, single: Cost) -> Iterator[Row]:

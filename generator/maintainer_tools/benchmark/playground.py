@@ -3,7 +3,6 @@
 import gzip
 import json
 import shutil
-import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,15 +10,19 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
-
-from playwright.sync_api import Browser, Page, sync_playwright
+from typing import TYPE_CHECKING
 
 from codex_guide.playground import runtime
 from codex_guide.playground.assets import FOLDER
+from maintainer_tools.benchmark.builds import RUNTIME_CACHE, built_guide
+from maintainer_tools.benchmark.measuring import Bench, BenchmarkError, Cost, Row, take_turns
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Browser, Page
 
 _PAGE = "en/playground/"
 _PATIENCE_MS = 300_000
+_EDITS = 30
 # Both clocks start when the browser starts to load the page.
 _WATCH_FOR_VERDICT = """
 new MutationObserver(() => (window.firstVerdict ??= performance.now()))
@@ -51,6 +54,7 @@ _TIME_EDIT = """
   }).observe(slots, { attributeFilter: ["aria-busy"] });
 })
 """
+# 77 lines. Each edit changes the verdicts.
 _CONFIG = """model = "gpt-5"
 sandbox_mode = "{mode}"
 approval_policy = "on-request"
@@ -65,39 +69,32 @@ writable_roots = ["~/.cache/edit-{number}"]
 )
 
 
-class PlaygroundFigures(NamedTuple):
-    """Times are medians, over loopback, each start in a fresh profile."""
+def measure_playground(bench: Bench) -> Iterator[Row]:
+    """Over loopback, each start in a fresh profile. Needs Chromium and npm."""
+    from playwright.sync_api import sync_playwright  # Only this part needs it.
 
-    first_verdict_seconds: float
-    # To start and import the same code, without answering anything.
-    stock_seconds: float
-    # Everything that the playground adds to its page.
-    gzipped_bytes: int
-    # For an edit of a 77-line config that changes the verdicts.
-    edit_seconds: float
-
-
-def measure_playground(
-    site: Path, cache: Path, starts: int = 5, edits: int = 30
-) -> PlaygroundFigures:
-    """`site` is a built guide, and `cache` its project's `.cache`. Needs Chromium and npm."""
-    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
-        _write_stock_site(Path(scratch), cache)
+    if not shutil.which("chromium"):
+        raise BenchmarkError("`chromium` is not installed")
+    project = built_guide(bench, "playground")
+    site, stock_site = project / "site", bench.scratch / "playground-stock"
+    _write_stock_site(stock_site, project / RUNTIME_CACHE)
+    with sync_playwright() as playwright, _serving(site) as ours, _serving(stock_site) as stock:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        with _serving(site) as ours, _serving(Path(scratch)) as stock:
-            # Taking turns spreads the machine's other load over both.
-            times = [[_start(browser, url) for url in (ours + _PAGE, stock)] for _ in range(starts)]
-            page = _open(browser, ours + _PAGE)
-            modes = ("read-only", "workspace-write")
-            texts = (_CONFIG.format(mode=modes[n % 2], number=n) for n in range(edits))
-            delays = [page.evaluate(_TIME_EDIT, text) / 1000 for text in texts]
-            if page.is_visible("#pg-problem"):
-                raise RuntimeError(page.inner_text("#pg-problem-text"))
-    first, baseline = (median(column) for column in zip(*times, strict=True))
-    return PlaygroundFigures(first, baseline, _gzipped_size(site), median(delays))
+        starts = (partial(_start, browser, url) for url in (ours + _PAGE, stock))
+        first, baseline = (cost.seconds for cost in take_turns(bench.repeats, *starts))
+        page = _open(browser, ours + _PAGE)
+        modes = ("read-only", "workspace-write")
+        texts = (_CONFIG.format(mode=modes[n % 2], number=n) for n in range(_EDITS))
+        delays = [page.evaluate(_TIME_EDIT, text) / 1000 for text in texts]
+        if page.is_visible("#pg-problem"):
+            raise BenchmarkError(page.inner_text("#pg-problem-text"))
+    yield Row("Playground: first verdict, against stock Pyodide", first, baseline, 0.5)
+    yield Row("Playground: download, gzipped", _gzipped_size(site), None, 5.5e6, "bytes")
+    yield Row("Playground: from an edit to its answer", median(delays), None, 0.1)
 
 
 def _gzipped_size(site: Path) -> int:
+    """Everything that the playground adds to its page."""
     folder = site / FOLDER
     words = json.loads((folder / "runtime.json").read_bytes())["words"]
     unused = {name for language, name in words.items() if language != "en"}
@@ -106,13 +103,14 @@ def _gzipped_size(site: Path) -> int:
 
 
 def _write_stock_site(folder: Path, cache: Path) -> None:
-    shutil.copytree(runtime.fetch_pyodide(cache / "playground"), folder, dirs_exist_ok=True)
+    """It starts and imports the same code, without answering anything."""
+    shutil.copytree(runtime.fetch_pyodide(cache), folder)
     (folder / "sources.zip").write_bytes(runtime.zipped(runtime.worker_sources()))
     (folder / "index.html").write_text(_STOCK_PAGE, encoding="utf-8")
     (folder / "worker.js").write_text(_STOCK_WORKER, encoding="utf-8")
 
 
-def _open(browser: Browser, url: str) -> Page:
+def _open(browser: "Browser", url: str) -> "Page":
     page = browser.new_page()
     page.add_init_script(_WATCH_FOR_VERDICT)
     page.goto(url)
@@ -120,9 +118,9 @@ def _open(browser: Browser, url: str) -> Page:
     return page
 
 
-def _start(browser: Browser, url: str) -> float:
+def _start(browser: "Browser", url: str) -> Cost:
     with _open(browser, url) as page:
-        return float(page.evaluate("window.firstVerdict")) / 1000
+        return Cost(page.evaluate("window.firstVerdict") / 1000)
 
 
 class _QuietHandler(SimpleHTTPRequestHandler):

@@ -14,9 +14,15 @@ from typing import NamedTuple
 
 from codex_guide.text.wording import LANGUAGES
 from maintainer_tools.benchmark.builds import built_guide
-from maintainer_tools.benchmark.measuring import Bench, BenchmarkError, Cost, program, take_turns
+from maintainer_tools.benchmark.measuring import (
+    Bench,
+    BenchmarkError,
+    Cost,
+    Row,
+    program,
+    take_turns,
+)
 from maintainer_tools.benchmark.projects import write, write_stock
-from maintainer_tools.benchmark.rows import Row
 
 _PAGE = "deleting"
 _PATIENCE_SECONDS = 300
