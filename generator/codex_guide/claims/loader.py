@@ -7,10 +7,9 @@ from pathlib import Path
 
 from codex_guide.claims.entries import Entry, ProblemError, collecting, read_toml
 from codex_guide.claims.evidence import is_in_the_future
-from codex_guide.claims.headings import untrue_code
 from codex_guide.claims.records import EXPECTATIONS, ClaimSet, Flow, Problem, Source, Step
-from codex_guide.claims.setups import load_setups
-from codex_guide.claims.tables import BrokenSetupError, TableLoader
+from codex_guide.claims.setups import BrokenSetupError, load_setups
+from codex_guide.claims.tables import load_table
 
 SECTIONS = ("setups", "tables", "sources", "flows")
 # Names end up in page anchors and in embeds.
@@ -24,15 +23,11 @@ def load_claims(folder: Path) -> ClaimSet:
     declared: set[tuple[str, str]] = set()
     entries = _named_entries(folder, declared, problems)
     declared |= {(section, name) for section in SECTIONS for name in entries[section]}
-    setup_names = sorted(name for section, name in declared if section == "setups")
-    setups = load_setups(entries["setups"], setup_names, problems)
-    found = ClaimSet(setups, {}, {}, {}, problems, declared, [])
-    for name, setup in setups.items():
-        found.misleading.extend(untrue_code(entries["setups"][name], setup.heading, setup.data))
-    table_loader = TableLoader(found, setup_names)
+    found = ClaimSet({}, {}, {}, {}, problems, declared, [])
+    load_setups(entries["setups"], found)
     for name, entry in entries["tables"].items():
         with collecting(problems), suppress(BrokenSetupError):
-            found.tables[name] = table_loader.load(name, entry)
+            found.tables[name] = load_table(name, entry, found)
     for name, entry in entries["sources"].items():
         with collecting(problems):
             found.sources[name] = _source(name, entry)

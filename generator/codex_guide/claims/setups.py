@@ -1,12 +1,13 @@
 """Setups: scenarios without an action, which may extend one another."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from codex_guide.claims.entries import Entry, collecting, suggestion
-from codex_guide.claims.headings import left_out_of, with_release
-from codex_guide.claims.records import Heading, Problem, Setup
+from codex_guide.claims.headings import left_out_of, untrue_code, with_release
+from codex_guide.claims.records import ClaimSet, Heading, Problem, Setup
 from codex_guide.model.scenario import Scenario, parse_scenario
 
 FILE_SHORTHANDS = {
@@ -18,6 +19,10 @@ FILE_SHORTHANDS = {
 _SCENARIO_KEYS = tuple(key for key in Scenario._fields if key not in ("id", "action"))
 # What a setup, a table, a row or a column may say about the machine.
 MACHINE_KEYS = (*_SCENARIO_KEYS, *FILE_SHORTHANDS, "release", "not_run_on")
+
+
+class BrokenSetupError(Exception):
+    """An entry names a setup whose own fault is already listed."""
 
 
 def idle_scenario(data: Mapping[str, Any]) -> Scenario:
@@ -50,28 +55,26 @@ def merge(base: Mapping[str, Any], top: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def load_setups(
-    entries: dict[str, Entry], declared: list[str], problems: list[Problem]
-) -> dict[str, Setup]:
+def named_setup(entry: Entry, found: ClaimSet) -> Setup:
+    name = entry.need(str)
+    if name in found.setups:
+        return found.setups[name]
+    if ("setups", name) in found.declared:
+        raise BrokenSetupError
+    names = [each for section, each in found.declared if section == "setups"]
+    raise entry.error(f"there is no setup `{name}`{suggestion(name, names)}")
+
+
+def load_setups(entries: dict[str, Entry], found: ClaimSet) -> None:
     parents: dict[str, list[str]] = {}
     for name, entry in entries.items():
-        with collecting(problems):
+        with collecting(found.problems):
             parent = entry.at("extends").otherwise("")
-            if parent and parent not in declared:
-                raise entry.at("extends").error(no_setup(parent, declared))
             parents[name] = [parent] if parent else []
-    setups: dict[str, Setup] = {}
-    for name in _parents_first(parents, entries, problems):
-        # A setup whose parent has a fault is left out; that fault is already listed.
-        if name in parents and all(parent in setups for parent in parents[name]):
-            with collecting(problems):
-                base = setups[parents[name][0]] if parents[name] else None
-                setups[name] = _setup(name, entries[name], base)
-    return setups
-
-
-def no_setup(name: str, declared: list[str]) -> str:
-    return f"there is no setup `{name}`{suggestion(name, declared)}"
+    for name in _parents_first(parents, entries, found.problems):
+        if name in parents:
+            with collecting(found.problems), suppress(BrokenSetupError):
+                found.setups[name] = _setup(name, entries[name], found)
 
 
 def _parents_first(
@@ -87,7 +90,8 @@ def _parents_first(
             del parents[cycle[0]]
 
 
-def _setup(name: str, entry: Entry, base: Setup | None) -> Setup:
+def _setup(name: str, entry: Entry, found: ClaimSet) -> Setup:
+    base = named_setup(entry.at("extends"), found) if entry.value.get("extends") else None
     entry.only(*MACHINE_KEYS, "extends", "label", "code", "clean")
     data = merge(base.data if base else {}, machine_data(entry))
     release = entry.at("release").otherwise(base.release if base else "")
@@ -95,12 +99,7 @@ def _setup(name: str, entry: Entry, base: Setup | None) -> Setup:
     heading = Heading(entry.at("label").otherwise(""), entry.at("code").otherwise(""), setup=name)
     if heading.code and not heading.label:
         heading = heading._replace(additions=left_out_of(heading.code, with_release(data, release)))
-    return Setup(
-        name,
-        heading,
-        data,
-        release,
-        releases_not_run(entry) or (base.not_run_on if base else ()),
-        entry.at("clean").otherwise(base.clean if base else False),
-        entry.location,
-    )
+    not_run_on = releases_not_run(entry) or (base.not_run_on if base else ())
+    clean = entry.at("clean").otherwise(base.clean if base else False)
+    found.misleading.extend(untrue_code(entry, heading, data))
+    return Setup(name, heading, data, release, not_run_on, clean, entry.location)

@@ -20,7 +20,7 @@ from codex_guide.claims.setups import (
     MACHINE_KEYS,
     machine_data,
     merge,
-    no_setup,
+    named_setup,
     releases_not_run,
 )
 from codex_guide.model.scenario import parse_action, parse_scenario
@@ -35,84 +35,66 @@ class _Part(NamedTuple):
     heading: Heading
     setup: Setup | None = None
     action: Any = None
+    # Scenario keys, and `release`.
     data: dict[str, Any] = {}  # noqa: RUF012
-    release: str = ""
     not_run_on: tuple[str, ...] = ()
     # Where it is written. A column that only names a setup adds nothing, and has none.
     entry: Entry | None = None
 
 
-class BrokenSetupError(Exception):
-    """The table names a setup whose own fault is already listed."""
+def load_table(name: str, entry: Entry, found: ClaimSet) -> Table:
+    entry.only(*MACHINE_KEYS, "columns", "actions", "rows", "compare", "style")
+    columns, row_keys = _columns(entry, found)
+    compare = entry.at("compare").otherwise(False)
+    if compare and len(columns) < 2:
+        raise entry.at("compare").error("`compare` needs at least two columns")
+    style = entry.at("style").one_of(("tree",)) if "style" in entry.value else ""
+    shared = _part(entry, found)
+    rows, row_parts = [], []
+    for number, row in enumerate(entry.at("rows").elements(), 1):
+        with collecting(found.problems):
+            row.only(*MACHINE_KEYS, *_HEADING_KEYS, *_CELL_KEYS, *row_keys)
+            own = _part(row, found, *row_keys)
+            if style and not (own.heading.action and own.heading.action.path):
+                raise row.error("each row of a tree needs an `action` with a `path`")
+            rows.append(_row(f"{name}/{number}", row, shared, own, columns))
+            row_parts.append(own)
+    found.misleading.extend(_replacements([shared, *columns, *row_parts]))
+    headings = tuple(column.heading for column in columns)
+    return Table(name, headings, tuple(rows), compare, style, entry.location, shared.data)
 
 
-class TableLoader:
-    def __init__(self, found: ClaimSet, setup_names: list[str]) -> None:
-        self._found = found
-        self._setup_names = setup_names
+def _columns(table: Entry, found: ClaimSet) -> tuple[list[_Part], tuple[str, ...]]:
+    """The columns, and the keys that they leave for each row to give."""
+    if "columns" in table.value and "actions" in table.value:
+        raise table.at("actions").error("give `columns` or `actions`, not both")
+    if "columns" in table.value:
+        setups = [named_setup(name, found) for name in table.at("columns").elements()]
+        return [_Part(setup.heading, setup) for setup in setups], ("action",)
+    if "actions" in table.value:
+        columns = table.at("actions").elements()
+        for column in columns:
+            column.only(*MACHINE_KEYS, *_HEADING_KEYS, "action")
+        return [_part(column, found, "action") for column in columns], ("setup",)
+    return [], ("setup", "action")
 
-    def load(self, name: str, entry: Entry) -> Table:
-        entry.only(*MACHINE_KEYS, "columns", "actions", "rows", "compare", "style")
-        columns, row_keys = self._columns(entry)
-        compare = entry.at("compare").otherwise(False)
-        if compare and len(columns) < 2:
-            raise entry.at("compare").error("`compare` needs at least two columns")
-        style = entry.at("style").one_of(("tree",)) if "style" in entry.value else ""
-        shared = self._part(entry)
-        rows, row_parts = [], []
-        for number, row in enumerate(entry.at("rows").elements(), 1):
-            with collecting(self._found.problems):
-                row.only(*MACHINE_KEYS, *_HEADING_KEYS, *_CELL_KEYS, *row_keys)
-                own = self._part(row, *row_keys)
-                if style and not (own.heading.action and own.heading.action.path):
-                    raise row.error("each row of a tree needs an `action` with a `path`")
-                rows.append(_row(f"{name}/{number}", row, shared, own, columns))
-                row_parts.append(own)
-        self._found.misleading.extend(_replacements([shared, *columns, *row_parts]))
-        headings = tuple(column.heading for column in columns)
-        return Table(
-            name, headings, tuple(rows), compare, style, entry.location, shared.heading.additions
-        )
 
-    def _columns(self, table: Entry) -> tuple[list[_Part], tuple[str, ...]]:
-        """The columns, and the keys that they leave for each row to give."""
-        if "columns" in table.value and "actions" in table.value:
-            raise table.at("actions").error("give `columns` or `actions`, not both")
-        if "columns" in table.value:
-            setups = [self._setup(name) for name in table.at("columns").elements()]
-            return [_Part(setup.heading, setup) for setup in setups], ("action",)
-        if "actions" in table.value:
-            columns = table.at("actions").elements()
-            for column in columns:
-                column.only(*MACHINE_KEYS, *_HEADING_KEYS, "action")
-            return [self._part(column, "action") for column in columns], ("setup",)
-        return [], ("setup", "action")
-
-    def _part(self, entry: Entry, *required: str) -> _Part:
-        setup = self._setup(entry.at("setup")) if "setup" in required else None
-        written = entry.at("action")
-        action = written.check(parse_action, written.need(dict)) if "action" in required else None
-        label, code = (entry.at(key).otherwise("") for key in _HEADING_KEYS)
-        data, release = machine_data(entry), entry.at("release").otherwise("")
-        additions = with_release(data, release)
-        heading = Heading(label, code, action, additions=additions)
-        whole = _extend(setup.data if setup else {}, data)
-        self._found.misleading.extend(untrue_code(entry, heading, whole))
-        if setup and not action:
-            if label or code:
-                heading = heading._replace(setup=setup.name)
-            else:
-                both = _extend(setup.heading.additions, additions)
-                heading = setup.heading._replace(additions=both)
-        return _Part(heading, setup, written.value, data, release, releases_not_run(entry), entry)
-
-    def _setup(self, entry: Entry) -> Setup:
-        name = entry.need(str)
-        if name not in self._setup_names:
-            raise entry.error(no_setup(name, self._setup_names))
-        if name not in self._found.setups:
-            raise BrokenSetupError
-        return self._found.setups[name]
+def _part(entry: Entry, found: ClaimSet, *required: str) -> _Part:
+    setup = named_setup(entry.at("setup"), found) if "setup" in required else None
+    written = entry.at("action")
+    action = written.check(parse_action, written.need(dict)) if "action" in required else None
+    label, code = (entry.at(key).otherwise("") for key in _HEADING_KEYS)
+    data = with_release(machine_data(entry), entry.at("release").otherwise(""))
+    heading = Heading(label, code, action, additions=data)
+    whole = _extend(setup.data if setup else {}, data)
+    found.misleading.extend(untrue_code(entry, heading, whole))
+    if setup and not action:
+        if label or code:
+            heading = heading._replace(setup=setup.name)
+        else:
+            both = _extend(setup.heading.additions, data)
+            heading = setup.heading._replace(additions=both)
+    return _Part(heading, setup, written.value, data, releases_not_run(entry), entry)
 
 
 def _extend(base: Mapping[str, Any], added: Mapping[str, Any]) -> dict[str, Any]:
@@ -128,8 +110,7 @@ def _replacements(parts: list[_Part]) -> Iterator[Problem]:
         told = set()
         for setup in [part.setup] if part.setup else all_setups.values():
             given = with_release(setup.data, setup.release)
-            added = with_release(part.data, part.release)
-            for key, name in replaced_parts(given, added):
+            for key, name in replaced_parts(given, part.data):
                 if (key, name) not in told:
                     told.add((key, name))
                     yield Problem(
@@ -172,10 +153,10 @@ def _claim(
     claim_id: str, parts: list[_Part], expect: Entry, sandboxed: Entry, prints: Entry
 ) -> Claim:
     setup = next(part.setup for part in parts if part.setup)
-    data, release = dict(setup.data), setup.release
+    data = with_release(setup.data, setup.release)
     for part in parts:
         data = _extend(data, part.data)
-        release = part.release or release
+    release = data.pop("release", "")
     scenario = parse_scenario(data | {"action": next(part.action for part in parts if part.action)})
     outcome = expect.one_of(EXPECTATIONS)
     where = None if sandboxed.value in (None, "-") else sandboxed.need(bool)
