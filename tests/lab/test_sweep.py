@@ -9,7 +9,6 @@ from codex_guide.model.release.shapes import Switch
 from maintainer_tools.differential import inventory
 from maintainer_tools.differential.draft import REQUIREMENTS, USER
 from maintainer_tools.differential.keys import Key, all_keys
-from maintainer_tools.differential.loading import misjudged_values
 from maintainer_tools.differential.probes import keys_that_matter
 
 
@@ -56,9 +55,9 @@ def test_a_key_that_is_not_listed_is_found(lab, names, file, table, name):
 
 def test_a_value_that_only_the_model_loads_is_found(lab, monkeypatch):
     key = key_named("history.max_bytes")
-    assert list(misjudged_values(lab, [key])) == []
+    assert list(inventory.misjudged_values(lab, [key])) == []
     monkeypatch.setitem(CONFIG.fields["history"].fields, "max_bytes", int)
-    (problem,) = misjudged_values(lab, [key])
+    (problem,) = inventory.misjudged_values(lab, [key])
     assert "history.max_bytes = -1: the model says allow" in problem
 
 

@@ -55,15 +55,11 @@ class _Overlay:
 
     def __init__(self, known: Disk, assumed: Disk) -> None:
         self._known, self._assumed = known, assumed
+        # No link is assumed.
+        self.is_link, self.real = known.is_link, known.real
 
     def kind(self, path: str) -> Kind | None:
         return self._known.kind(path) or self._assumed.kind(self.real(path))
-
-    def is_link(self, path: str) -> bool:
-        return self._known.is_link(path)
-
-    def real(self, path: str) -> str:
-        return self._known.real(path)
 
     def read(self, path: str) -> str:
         return self._known.read(path) if self._known.kind(path) else "assumed\n"

@@ -7,14 +7,14 @@ from codex_guide.advice.consequences import once_each, without_guesses
 from codex_guide.advice.folder_checks import check_folders, check_trust
 from codex_guide.advice.key_checks import check_keys
 from codex_guide.advice.policy_checks import check_policy, check_sandbox
-from codex_guide.advice.profile_checks import check_legacy_profiles, check_selection
+from codex_guide.advice.profile_checks import check_selection
 from codex_guide.advice.reading import Reading, read_everything
 from codex_guide.advice.records import Finding
 from codex_guide.advice.rejections import finding_for
 from codex_guide.advice.rule_checks import check_rules, check_rules_in_policy
 from codex_guide.advice.rule_examples import check_examples
 from codex_guide.advice.survey import Survey, survey_scenario
-from codex_guide.advice.value_checks import check_values
+from codex_guide.advice.value_checks import check_legacy_profiles, check_values
 from codex_guide.model.scenario import Scenario
 from codex_guide.model.verdict import NoVerdictError
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from codex_guide.advice.records import Finding
+from codex_guide.advice.records import Finding, file_of
 from codex_guide.model.disclosure import shown_key
 
 _KEY_CODES = ("misplaced-key", "misspelt-key", "invented-key", "wrong-file", "ignored-in-project")
@@ -53,14 +53,10 @@ def without_guesses(findings: list[Finding]) -> list[Finding]:
     doubtful: set[object] = set()
     for finding in findings:
         if finding.code == "not-checked":
-            is_in_rules = _file(finding).endswith(".rules")
+            is_in_rules = file_of(finding.location).endswith(".rules")
             doubtful.update(_NEED_ALL_RULES if is_in_rules else ["broken-sandbox"])
             doubtful.update((code, finding.location) for code in (*_KEY_CODES, *_REJECTION_CODES))
     return [f for f in findings if doubtful.isdisjoint([f.code, (f.code, f.location)])]
-
-
-def _file(finding: Finding) -> str:
-    return finding.location.file if finding.location else ""
 
 
 def _last_name(key: str) -> str:
@@ -71,46 +67,48 @@ def _last_name(key: str) -> str:
 def _explained_by(finding: Finding) -> Iterator[object]:
     """The topics, as `_topics` gives them, of the findings that this one is the root of."""
     code, place, (cause, params) = finding
+    file = file_of(place)
     if cause in _NAMELESS_TABLES:
-        yield from (("reason.profile.not-selected", _file(finding)), ("profile", place))
-        yield ("below", _file(finding), f"permissions.{params['name']}")
+        yield from (("reason.profile.not-selected", file), ("profile", place))
+        yield ("below", file, f"permissions.{params['name']}")
     elif cause == "finding.wrong-value.approval-table":
-        yield ("below", _file(finding), "approval_policy")
+        yield ("below", file, "approval_policy")
     elif code in _KEY_CODES:
         yield ("key", place, _last_name(params["key"]))
         meant = _last_name(params.get("real", params["key"]))
-        yield from ((effect, _file(finding)) for effect in _FOR_WANT_OF.get(meant, ()))
+        yield from ((effect, file) for effect in _FOR_WANT_OF.get(meant, ()))
         if cause != _UNKNOWN_KEY:
-            yield ("requirements", _file(finding))
+            yield ("requirements", file)
     elif code == "empty-requirements":
-        yield ("unknown keys", _file(finding))
+        yield ("unknown keys", file)
     elif code in ("mangled-path", "literal-path"):
         yield ("path", place)
     elif code == "retired-profile-table":
-        yield ("legacy", _file(finding))
+        yield ("legacy", file)
     elif code in ("untrusted-project", "dead-rule"):
         yield ("dead", place)
     elif code == "domains-without-proxy" or cause == "finding.overruled.proxy":
-        yield ("finding.open-network.cause", _file(finding))
+        yield ("finding.open-network.cause", file)
 
 
 def _topics(finding: Finding) -> Iterator[object]:
     code, place, (cause, params) = finding
+    file = file_of(place)
     if code != "masked-mistake":
-        yield from ((code, _file(finding)), (cause, _file(finding)))
+        yield from ((code, file), (cause, file))
     if code in _REJECTION_CODES and "key" in params:
         names = params["key"].split(".")
-        yield from (("below", _file(finding), ".".join(names[:length])) for length in (1, 2))
+        yield from (("below", file, ".".join(names[:length])) for length in (1, 2))
         yield ("key", place, _last_name(params["key"]))
     elif code in ("ignored-profile", "unselected-profile", "idle-profile"):
         yield ("profile", place)
     elif code == "empty-requirements":
-        yield ("requirements", _file(finding))
+        yield ("requirements", file)
     elif cause == _UNKNOWN_KEY:
-        yield ("unknown keys", _file(finding))
+        yield ("unknown keys", file)
     elif cause == "reason.profile.relative-path":
         yield ("path", place)
     elif code == "retired-profile":
-        yield ("legacy", _file(finding))
+        yield ("legacy", file)
     elif code in ("dead-trust-entry", "missed-example"):
         yield ("dead", place)

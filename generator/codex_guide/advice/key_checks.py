@@ -117,10 +117,9 @@ def _stray(layer: Layer, path: KeyPath) -> Iterator[Finding]:
     # Permission settings in a table that Codex does not have, unless they belong in the near one.
     slid = list(_slid_keys(layer, dig(layer.table, path), path, set()))
     belongs_near = near and all(near in str(each.cause.params.get("home")) for each in slid)
-    if real == "rules/*.rules":
-        yield found("invented-key", place, "rules", key=key, real=real)
-    elif real:
-        yield found("invented-key", place, "instead", key=key, real=real)
+    if real:
+        cause = "rules" if real == "rules/*.rules" else "instead"
+        yield found("invented-key", place, cause, key=key, real=real)
     elif home := homes(is_requirements).get(key):
         yield _misplaced(layer, path, home.name)
     elif len(path) > 1 and key in _root(layer).fields and _fits_top_level(layer, path):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from codex_guide.model.release.features import FEATURES
 from codex_guide.model.release.schema import PERMISSION_REQUIREMENTS, PERMISSION_SETTINGS
-from codex_guide.model.release.shapes import Either, ListOf, Shape, TableOf
+from codex_guide.model.release.shapes import ListOf, Shape, TableOf, options_of
 from codex_guide.model.syntax.toml_lines import KeyPath
 
 # What people and guides write → what does that job.
@@ -56,8 +56,7 @@ def table_at(shape: Shape, path: KeyPath) -> TableOf:
 
 
 def _as_table(shape: Shape) -> TableOf:
-    options = shape.options if isinstance(shape, Either) else (shape,)
-    return next((option for option in options if isinstance(option, TableOf)), _OPAQUE)
+    return next((one for one in options_of(shape) if isinstance(one, TableOf)), _OPAQUE)
 
 
 def lookalike(is_requirements: bool, path: KeyPath) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from codex_guide.advice.dead_keys import SANDBOX_KEYS, dead_keys
 from codex_guide.advice.records import Finding, found, reason_message
-from codex_guide.advice.sandbox_failures import blame_entry
+from codex_guide.advice.rejections import blame_entry
 from codex_guide.model.decide.confinement import Confinement
 from codex_guide.model.decide.effects import sandbox_view
 from codex_guide.model.host.paths import child

@@ -1,4 +1,4 @@
-"""Permission profiles that nothing selects, and the retired `[profiles]` tables."""
+"""Permission profiles that nothing selects."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -11,7 +11,6 @@ from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import child
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.profiles import profile_definitions
-from codex_guide.model.syntax.toml_lines import KeyPath
 from codex_guide.model.verdict import NoVerdictError
 
 
@@ -47,8 +46,7 @@ def _selected(policy: Policy, layers: list[Layer], profiles: dict[str, Any]) -> 
     """The profiles that some file names, and those that they extend."""
     allowed = policy.requirements.get("allowed_permission_profiles", default={})
     pending = [name for name in allowed if allowed[name]]
-    for layer in layers:
-        pending.append(layer.table.get("default_permissions"))
+    pending += [layer.table.get("default_permissions") for layer in layers]
     selected = set()
     while pending:
         name = pending.pop()
@@ -63,23 +61,3 @@ def _has_denial(value: Any) -> bool:
     if isinstance(value, dict):
         return any(map(_has_denial, value.values()))
     return value in ("deny", "none")
-
-
-def _legacy_profiles(layer: Layer) -> dict[KeyPath, dict[str, Any]]:
-    tables = layer.table.get("profiles")
-    items = tables.items() if isinstance(tables, dict) else ()
-    return {("profiles", name): table for name, table in items if isinstance(table, dict)}
-
-
-def check_legacy_profiles(layer: Layer) -> Iterator[Finding]:
-    """Once for a file, since one fix moves them all."""
-    tables = _legacy_profiles(layer)
-    if not tables:
-        return
-    place = layer.locate(*next(iter(tables)))
-    for path, table in tables.items():
-        if table.get("approval_policy") == "untrusted":
-            other = layer.locate(*path, "approval_policy")
-            yield found("retired-profile-table", place, "untrusted", other=other)
-            return
-    yield found("retired-profile-table", place)

@@ -4,8 +4,7 @@ import re
 from typing import NamedTuple
 
 from codex_guide.advice.records import Finding
-from codex_guide.advice.rejections import finding_for
-from codex_guide.advice.sandbox_failures import blame_entry
+from codex_guide.advice.rejections import blame_entry, finding_for
 from codex_guide.advice.survey import Survey
 from codex_guide.model.config.layers import Layer, Layers
 from codex_guide.model.config.loader import Stack, load_stack, read_layer

@@ -60,5 +60,9 @@ def found(
     return Finding(code, location, message(f"finding.{code}.{cause}", **params))
 
 
+def file_of(location: Location | None) -> str:
+    return location.file if location else ""
+
+
 def place_data(location: Location | None) -> dict[str, Any]:
     return location._asdict() if location else {"file": None, "line": 0}

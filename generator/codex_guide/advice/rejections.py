@@ -3,9 +3,11 @@
 import re
 
 from codex_guide.advice.causes import REASONS
-from codex_guide.advice.records import Finding, found, reason_message
+from codex_guide.advice.records import Finding, file_of, found, reason_message
 from codex_guide.model.disclosure import shown_key
 from codex_guide.model.host.machine import Machine
+from codex_guide.model.host.paths import is_within
+from codex_guide.model.policy.sandbox import Sandbox
 from codex_guide.model.syntax.toml_file import WIDE_PUNCTUATION
 from codex_guide.model.verdict import Location, NoVerdictError, Reason, Verdict
 
@@ -14,12 +16,14 @@ _CODES["config.legacy-table"] = "retired-profile"
 # The arguments of a rule, and the settings, whose mistakes are explained apart.
 _ARGUMENTS = ("decision", "pattern", "protocol", "host")
 _REJECTED = {"model_providers": "provider", "mcp_servers": "server", "unix_sockets": "socket"}
+# No command starts without the shell and its libraries.
+_RUNTIME = ("/bin", "/lib", "/usr/bin", "/usr/lib")
 
 
 def finding_for(machine: Machine, stop: Verdict) -> Finding:
     reason = stop.reasons[-1]
     if stop.outcome == "unknown":
-        file = reason.location.file if reason.location else ""
+        file = file_of(reason.location)
         return unknown_finding(reason, is_about_settings=file.endswith((".toml", ".rules")))
     is_syntax = reason.code in ("config.syntax", "rules.syntax")
     plainer = _pasting_damage(machine, reason) if is_syntax else _narrower(reason)
@@ -79,3 +83,26 @@ def _pasting_damage(machine: Machine, reason: Reason) -> Finding | None:
     code = re.sub(r""""[^"]*"|'[^']*'|#.*""", "", line)
     wide = re.search(WIDE_PUNCTUATION, code)
     return found("broken-rules", place, "wide", character=wide[0]) if wide else None
+
+
+def blame_entry(finding: Finding, sandbox: Sandbox) -> Finding:
+    """The model names what the sandbox trips over, which may not be what the reader wrote."""
+    if finding.code != "broken-sandbox":
+        return finding
+    key, params = finding.cause
+    filesystem = sandbox.filesystem
+    if key == "reason.sandbox.below-file":
+        entry = filesystem.entries.get(params["path"])
+        if entry and entry.access == "write":
+            return found("broken-sandbox", entry.location, "writable-file", **params)
+    if key == "reason.sandbox.no-runtime":
+        for denial in filesystem.denials:
+            if denial.path != "/" and any(is_within(path, denial.path) for path in _RUNTIME):
+                return found("broken-sandbox", denial.location, "runtime-denied", path=denial.path)
+    if key == "reason.sandbox.no-tmpdir":
+        moved = (note.location for note in sandbox.notes if note.code == "sandbox.tmpdir")
+        return finding._replace(location=next(moved, Location("TMPDIR")))
+    if key == "reason.sandbox.absent-root":
+        entry = filesystem.entries.get(params["path"])
+        return finding._replace(location=entry.location if entry else finding.location)
+    return finding._replace(location=finding.location or sandbox.choice.location)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from codex_guide.advice.records import Finding, found, message
+from codex_guide.advice.records import Finding, file_of, found, message
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.rule_index import RuleIndex
 from codex_guide.model.policy.rules import DECISIONS, Rule
@@ -31,12 +31,12 @@ def check_rules(rules: list[Rule]) -> Iterator[Finding]:
         stricter = index.covering(rule.pattern)
         if stricter and _is_stricter(stricter, rule):
             words = {"decision": stricter.decision, "other": stricter.location}
-            cause = "managed" if _file(stricter).endswith(".toml") else "cause"
+            cause = "managed" if file_of(stricter.location).endswith(".toml") else "cause"
             yield found("shadowed-rule", rule.location, cause, **words)
         elif dead := _never_matches(rule):
             yield dead
         elif _holds_a_script(rule):
-            scripts.setdefault(_file(rule), []).append(rule)
+            scripts.setdefault(file_of(rule.location), []).append(rule)
         elif rule.decision == "allow":
             yield from _broad_allow(rule)
         else:
@@ -44,7 +44,7 @@ def check_rules(rules: list[Rule]) -> Iterator[Finding]:
                 match = index.covering([(word,) for word in command.split()])
                 if match is None or _is_stricter(rule, match):
                     gap = found("rule-gap", rule.location, kind, command=command)
-                    gaps.setdefault((_file(rule), kind), gap)
+                    gaps.setdefault((file_of(rule.location), kind), gap)
     # These come by the dozen, so each is told once for a file.
     yield from gaps.values()
     for alike in scripts.values():
@@ -58,7 +58,7 @@ def check_rules_in_policy(policy: Policy) -> Iterator[Finding]:
     denials = policy.sandbox.filesystem.denials
     groups: dict[tuple[str, str], list[Rule]] = {}
     for rule in policy.rules.prefix_rules:
-        groups.setdefault((_file(rule), rule.decision), []).append(rule)
+        groups.setdefault((file_of(rule.location), rule.decision), []).append(rule)
     for (_, decision), rules in groups.items():
         place = rules[0].location
         if decision == "prompt" and refusal:
@@ -70,10 +70,6 @@ def check_rules_in_policy(policy: Policy) -> Iterator[Finding]:
             )
         elif decision == "allow" and denials:
             yield found("allow-stays-sandboxed", place, other=denials[0].location)
-
-
-def _file(rule: Rule) -> str:
-    return rule.location.file if rule.location else ""
 
 
 def _is_stricter(rule: Rule, other: Rule) -> bool:

@@ -4,7 +4,7 @@ Scenarios and claims do not come this way: their paths and hosts are literal.
 """
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from codex_guide.advice.records import Message, message
 from codex_guide.advice.survey import Survey
@@ -30,15 +30,12 @@ def action_as_typed(
     connects: Sequence[str] = (),
 ) -> Action | None:
     """None if an operand that `op` needs is blank. What `op` does not take is left out."""
-    fields = dict(zip(REQUIRED_FIELDS[op], operands, strict=False))
+    fields: dict[str, Any] = dict(zip(REQUIRED_FIELDS[op], operands, strict=False))
     if not all(text.strip() for text in fields.values()):
         return None
     return Action(
         op,
-        path=fields.get("path", ""),
-        to=fields.get("to", ""),
-        host=fields.get("host", ""),
-        command=fields.get("command", ""),
+        **fields,
         via="patch" if patch and op in PATCH_OPS else "shell",
         escalate=escalate,
         writes=tuple(writes) if op == "run" else (),

@@ -48,8 +48,9 @@ def read_address(typed: str) -> Address:
     login, _, place = authority.rpartition("@")
     if not scheme and ":" in place and domains.address(place):
         place = f"[{place}]"
-    name, after_colon = _split_port(place)
-    name = _plain_name(name)
+    host = _HOST_AND_PORT.fullmatch(place)
+    assert host
+    name, after_colon = _plain_name(host[1]), host[2]
     # In `app:12/3@db`, what seems a host is a login, with a slash in its password.
     could_be_login = after_colon is not None or "." not in name
     if "@" in rest and could_be_login and not _is_surely_a_host(name):
@@ -77,13 +78,6 @@ def bare_host(typed: str) -> str:
 
 def is_network_url(word: str) -> bool:
     return bool(re.match(r"(?i)(?!file:)[a-z][a-z\d+-]*://", word))
-
-
-def _split_port(place: str) -> tuple[str, str | None]:
-    """The host, and what follows its colon."""
-    parts = _HOST_AND_PORT.fullmatch(place)
-    assert parts
-    return parts[1], parts[2]
 
 
 def _is_surely_a_host(name: str) -> bool:

@@ -4,16 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from codex_guide.advice.key_guesses import table_at
 from codex_guide.advice.records import Finding, found
 from codex_guide.model.config.layers import Layer, dig
 from codex_guide.model.host.paths import PosixSpelling, WindowsSpelling
 from codex_guide.model.policy.profiles import SPECIAL_PATHS
-from codex_guide.model.release.schema import (
-    ALIASES,
-    IGNORED_IN_PROJECTS,
-    PERMISSION_REQUIREMENTS,
-    REQUIREMENTS,
-)
+from codex_guide.model.release.schema import ALIASES, IGNORED_IN_PROJECTS, REQUIREMENTS
 from codex_guide.model.syntax.toml_lines import KeyPath, key_lines
 
 _ROOTS = ("sandbox_workspace_write", "writable_roots")
@@ -40,6 +36,20 @@ def check_values(layer: Layer) -> Iterator[Finding]:
         for key in IGNORED_IN_PROJECTS:
             if (key,) in key_lines(layer.text):
                 yield found("ignored-in-project", layer.locate(key), key=key)
+
+
+def check_legacy_profiles(layer: Layer) -> Iterator[Finding]:
+    """Once for a file, since one fix moves them all."""
+    names = [name for name, table in _table(layer, "profiles").items() if isinstance(table, dict)]
+    if not names:
+        return
+    place = layer.locate("profiles", names[0])
+    for name in names:
+        path = ("profiles", name, "approval_policy")
+        if dig(layer.table, path) == "untrusted":
+            yield found("retired-profile-table", place, "untrusted", other=layer.locate(*path))
+            return
+    yield found("retired-profile-table", place)
 
 
 def _table(layer: Layer, *path: str | int) -> dict[str, Any]:
@@ -125,12 +135,8 @@ def _enforces_nothing(layer: Layer) -> Iterator[Finding]:
             # Profiles only define choices. `allowed_permission_profiles` is what enforces them.
             return bool(dig(layer.table, _DENY_READ))
         if key in ("experimental_network", "rules", "windows"):
-            return not _table(layer, key).keys().isdisjoint(_own_keys(key))
+            return not _table(layer, key).keys().isdisjoint(table_at(REQUIREMENTS, (key,)).fields)
         return key in REQUIREMENTS.fields and value != {}
 
     if not any(has_effect(key, value) for key, value in layer.table.items()):
         yield found("empty-requirements", layer.locate(*list(layer.table)[:1]))
-
-
-def _own_keys(table: str) -> list[str]:
-    return list(getattr(PERMISSION_REQUIREMENTS[table], "fields", ()))

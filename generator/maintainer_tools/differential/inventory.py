@@ -1,4 +1,4 @@
-"""Find the keys and features that Codex has and the model's shapes lack.
+"""Find the keys and features that the model's shapes lack, and the values that they misjudge.
 
 Codex has no command that lists its keys, and its published schema lags behind its releases. So
 every name in the binary is tried as a key of every table, with a value that no key would accept.
@@ -13,13 +13,16 @@ from typing import Any
 
 from elftools.elf.elffile import ELFFile
 
+from codex_guide.lab.plan import absolute
 from codex_guide.lab.results import LabError
 from codex_guide.lab.runner import Lab
+from codex_guide.model.evaluate import evaluate
 from codex_guide.model.release.features import FEATURES
+from codex_guide.model.release.schema import CONFIG
 from codex_guide.model.release.shapes import TableOf
-from maintainer_tools.differential.draft import USER, Table
-from maintainer_tools.differential.keys import Key, all_keys, least
-from maintainer_tools.differential.loading import errors_of, file_of
+from codex_guide.model.scenario import Action, Scenario
+from maintainer_tools.differential.draft import USER, Table, toml_text
+from maintainer_tools.differential.keys import ODD_VALUES, SOME_FILE, Key, least
 
 _FITS_NO_KEY = [[1.5]]
 _FITS_SOME_KEY: tuple[Any, ...] = (True, 1, "x", [], {})
@@ -28,6 +31,8 @@ _PARSE_ERROR = re.compile(r"invalid (type|value|length)|unknown (variant|field)|
 _LONGEST_NAME = 64
 # A group of names that Codex rejects is split into this many.
 _PARTS = 16
+# Codex loads such a file, and stops only when a session starts.
+_AFTER_LOADING = ("requirements.no-login",)
 
 # A table, and the names to try in it.
 _Group = tuple[Key, TableOf, list[str]]
@@ -74,6 +79,25 @@ def unlisted_keys(lab: Lab, names: Sequence[str], keys: Sequence[Key]) -> list[s
     return sorted({f"{key.file}: {key._replace(path=(*key.path, name))}" for key, name in found})
 
 
+def misjudged_values(lab: Lab, keys: Sequence[Key]) -> Iterator[str]:
+    trials = [(key, value) for key in keys if key.path for value in (*key.values(), *ODD_VALUES)]
+    tables = [(key.file, key.set_to(value)) for key, value in trials]
+    errors = _errors_of(lab, tables)
+    for (key, value), (file, table), error in zip(trials, tables, errors, strict=True):
+        files = {file: toml_text(table), SOME_FILE: "x"}
+        verdict = evaluate(Scenario(Action("run", command="true"), files=files))
+        outcome = verdict.outcome
+        if outcome == "unknown" or verdict.reasons[-1].code in _AFTER_LOADING:
+            continue
+        if (outcome == "invalid") != bool(error):
+            yield f"{file}: {key} = {value!r}: the model says {outcome}, and Codex: {error or 'ok'}"
+
+
+def _errors_of(lab: Lab, tables: Sequence[tuple[str, Table]]) -> list[str | None]:
+    files = [(absolute(file), toml_text(table)) for file, table in tables]
+    return [loaded.error for loaded in lab.load_all(files)]
+
+
 def _shows_known_keys(table: TableOf) -> bool:
     """A plain map has no keys of Codex's, and one with `object` values is left to `coverage`."""
     is_map = table.others is not None and not table.fields
@@ -82,8 +106,8 @@ def _shows_known_keys(table: TableOf) -> bool:
 
 def _reported_names(lab: Lab) -> Iterator[str]:
     """Some tables keep no list of their keys in the binary, but Codex reports them when asked."""
-    empty: Table = {str(key): {} for key in all_keys() if _is_plain_table(key)}
-    (loaded,) = lab.load_all([file_of(USER, empty)])
+    empty: Table = {name: {} for name, shape in CONFIG.fields.items() if isinstance(shape, TableOf)}
+    (loaded,) = lab.load_all([(absolute(USER), toml_text(empty))])
     if loaded.error:
         raise LabError(f"Codex does not load a config of empty tables: {loaded.error}")
     pending = [loaded.config]
@@ -93,15 +117,9 @@ def _reported_names(lab: Lab) -> Iterator[str]:
         pending += [value for value in table.values() if isinstance(value, dict)]
 
 
-def _is_plain_table(key: Key) -> bool:
-    return key.file == USER and len(key.path) == 1 and isinstance(key.shape, TableOf)
-
-
 def _rejected(lab: Lab, groups: list[_Group]) -> list[_Group]:
-    errors = errors_of(
-        lab, [(key.file, _filled(key, table, names)) for key, table, names in groups]
-    )
-    pairs = zip(groups, errors, strict=True)
+    tables = [(key.file, _filled(key, table, names)) for key, table, names in groups]
+    pairs = zip(groups, _errors_of(lab, tables), strict=True)
     return [group for group, error in pairs if error and _PARSE_ERROR.search(error)]
 
 
@@ -136,7 +154,7 @@ def _in_closed_tables(
         for name in _beside(names, table) - set(map(str, key.values()))
         for value in _FITS_SOME_KEY
     ]
-    errors = errors_of(lab, [(key.file, table) for key, _, table in trials])
+    errors = _errors_of(lab, [(key.file, table) for key, _, table in trials])
     accepted = [trial for trial, error in zip(trials, errors, strict=True) if error is None]
     return [(key, name) for key, name, _ in accepted]
 

@@ -1,6 +1,7 @@
 """Every key of the config and the requirements, how the model treats it, and values to try."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 from codex_guide.lab.inside.job import LAB
@@ -120,6 +121,7 @@ def all_keys() -> list[Key]:
     return [key for file, (shape, _) in _SHAPES.items() for key in _walk(Key(file, (), shape))]
 
 
+@cache
 def settings() -> list[Key]:
     """The keys that take a value of their own."""
     return [key for key in all_keys() if key.path and list(samples(key.shape))]

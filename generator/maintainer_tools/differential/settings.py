@@ -1,7 +1,5 @@
 """Config layers, and the settings in them."""
 
-from functools import cache
-
 from codex_guide.model.config.layers import merge
 from codex_guide.model.scenario import PROJECT
 from maintainer_tools.differential.draft import USER, Draft, Table
@@ -202,7 +200,7 @@ def domains(draft: Draft) -> dict[str, str]:
 def add_any_keys(draft: Draft) -> None:
     """From the list of all Codex's keys, so that none is left out for seeming harmless."""
     files = [layer for layer in draft.layers if layer != "-c"]
-    for key in draft.some(_all_settings(), 6):
+    for key in draft.some(settings(), 6):
         value = draft.pick(*key.values()) if draft.chance(0.97) else draft.pick(*ODD_VALUES)
         if value == SOME_FILE:
             value = "/srv/notes.md"
@@ -211,9 +209,6 @@ def add_any_keys(draft: Draft) -> None:
         draft.tables[file] = merge(draft.tables.get(file, {}), key.set_to(value))
     if draft.chance(0.2):
         draft.set(draft.layer(), *draft.pick(*LOOK_ALIKES.items()))
-
-
-_all_settings = cache(settings)
 
 
 def add_environment(draft: Draft) -> None:

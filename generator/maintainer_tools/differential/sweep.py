@@ -15,9 +15,8 @@ from codex_guide.lab.releases import release_binary
 from codex_guide.lab.results import LabError
 from codex_guide.lab.runner import Lab, open_lab
 from codex_guide.model import CODEX_RELEASE
-from maintainer_tools.differential.inventory import names_in, unlisted_features, unlisted_keys
+from maintainer_tools.differential import inventory
 from maintainer_tools.differential.keys import all_keys, settings
-from maintainer_tools.differential.loading import misjudged_values
 from maintainer_tools.differential.probes import keys_that_matter
 
 STEPS = ("inventory", "values", "probes")
@@ -25,10 +24,11 @@ STEPS = ("inventory", "values", "probes")
 
 def problems(lab: Lab, binary: Path, args: argparse.Namespace) -> Iterator[str]:
     if "inventory" in args.steps:
-        unlisted = unlisted_features(lab) + unlisted_keys(lab, names_in(binary), all_keys())
+        unlisted = inventory.unlisted_features(lab)
+        unlisted += inventory.unlisted_keys(lab, inventory.names_in(binary), all_keys())
         yield from (f"{name}: Codex has it, and the model does not" for name in unlisted)
     if "values" in args.steps:
-        yield from misjudged_values(lab, all_keys())
+        yield from inventory.misjudged_values(lab, all_keys())
     if "probes" in args.steps:
         covered = [key for key in settings() if key.treatment() != "modelled"]
         yield from keys_that_matter(lab, covered, args.group)
