@@ -7,10 +7,10 @@ import pytest
 from codex_guide.model.evaluate import evaluate
 from codex_guide.playground.embed import PRESETS, playground_html, share_fragment, table_fragment
 from codex_guide.playground.engine import links
-from codex_guide.playground.engine.explanation import explain
 from codex_guide.playground.engine.scenarios import (
     action_of,
     exact_question_of,
+    explain,
     setup_of,
     survey_setup,
 )

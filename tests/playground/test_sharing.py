@@ -9,8 +9,12 @@ from hypothesis import strategies as st
 
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.fields import record_data
-from codex_guide.playground.engine.explanation import explain
-from codex_guide.playground.engine.scenarios import exact_question_of, setup_of, survey_setup
+from codex_guide.playground.engine.scenarios import (
+    exact_question_of,
+    explain,
+    setup_of,
+    survey_setup,
+)
 from codex_guide.playground.engine.sheet import parse_sheet
 from playground.helpers import (
     AUTO,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from codex_guide.claims.records import ClaimSet, Heading, Table
+from codex_guide.claims.records import ClaimSet, Table
 from codex_guide.claims.setups import idle_scenario
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.fields import record_data
@@ -112,7 +112,8 @@ def table_fragment(table: Table) -> str:
             if claim.release:
                 continue
             heading = column if column and column.setup else row.heading
-            setup = setup_of(claim.scenario, _name(heading, claim.setup))
+            name = f"label.{heading.label}" if heading.label else heading.code or claim.setup
+            setup = setup_of(claim.scenario, name)
             if all(setup._replace(name=known.name) != known for known in setups):
                 setups.append(setup)
             rows[exact_question_of(claim.scenario)] = None
@@ -122,7 +123,3 @@ def table_fragment(table: Table) -> str:
     shown = [setups[0], first_row[-1]] if table.compare and first_row[1:] else setups[:2]
     offered = setups if len(setups) > len(shown) else []
     return links.encode(Sheet(tuple(shown), Question(), tuple(rows), tuple(offered)))
-
-
-def _name(heading: Heading, setup: str) -> str:
-    return f"label.{heading.label}" if heading.label else heading.code or setup

@@ -12,8 +12,7 @@ from codex_guide.model.host.paths import is_within
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Verdict
-from codex_guide.playground.engine.explanation import explain
-from codex_guide.playground.engine.scenarios import action_of, survey_setup
+from codex_guide.playground.engine.scenarios import action_of, explain, survey_setup
 from codex_guide.playground.engine.sheet import Question, Setup
 from codex_guide.playground.engine.unseen_disk import ready_for
 

@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from codex_guide.advice.actions import Explanation
 from codex_guide.advice.dead_keys import DeadKey, dead_keys
 from codex_guide.advice.effective import Fact, effective_policy
 from codex_guide.advice.records import Finding
 from codex_guide.model.policy.policy import Policy
-from codex_guide.model.verdict import Location
+from codex_guide.model.verdict import Location, Verdict
 from codex_guide.playground.engine.sheet import SETUP_LETTERS
-from codex_guide.text.answers import by_setting
-from codex_guide.text.html import MAX_SHOWN, HtmlRenderer, and_more
+from codex_guide.text import answers
+from codex_guide.text.html import MAX_SHOWN, HtmlRenderer, and_more, cut
 from codex_guide.text.nodes import Content, Element, Node, el
 from codex_guide.text.tree import Line
 from codex_guide.text.wording import Phrase, Wording
@@ -60,6 +61,23 @@ class Pen(HtmlRenderer):
             items.append(el("li", line.text, " ", self.place(line.place, mark)))
         more = self.link(shown[-1].page, self.t("playground.read-why"))
         return el("div", el("ol.pg-steps", items, start=len(lines) - len(shown) + 1), el("p", more))
+
+    def explanation(self, explanations: list[Explanation], active: int) -> Element:
+        """Each setup's verdict, and the steps of the one that is being edited."""
+        # The steps name the part of a script that decides. The box is too narrow for the others.
+        t, shown = self.t, explanations[active]._replace(segments=())
+        badges = [badge(t, explanation.verdict) for explanation in explanations]
+        whose = None
+        if len(badges) > 1:
+            pairs = zip(SETUP_LETTERS, badges, strict=True)
+            badges = [el("span", el("b.pg-letter", letter), one) for letter, one in pairs]
+            whose = el("p", t("playground.steps-of", letter=SETUP_LETTERS[active]))
+        asked = el("p.pg-asked", t.action(shown.action._replace(command=cut(shown.action.command))))
+        blocks = map(self.show, answers.explained(t, shown))
+        return _box(shown.verdict, badges, asked, whose, blocks)
+
+    def stop(self, verdict: Verdict) -> Element:
+        return _box(verdict, badge(self.t, verdict), map(self.show, answers.why(self.t, verdict)))
 
     def findings(self, findings: list[Finding]) -> Iterator[Node]:
         if findings:
@@ -112,7 +130,7 @@ class Pen(HtmlRenderer):
     def _settings(self, values: Iterable[tuple[str, Element]]) -> Element:
         groups = [
             el("div", el("dt", name), own[:MAX_SHOWN], and_more(self.t, own, "dd"))
-            for name, own in by_setting(self.t, values)
+            for name, own in answers.by_setting(self.t, values)
         ]
         return el("dl.pg-policy", groups)
 
@@ -125,6 +143,16 @@ class Pen(HtmlRenderer):
     def _dead_key(self, dead: DeadKey) -> Element:
         place = self.place(dead.location, "dead")
         return el("li", _struck(dead.key, self.t.message(dead.why), place))
+
+
+def badge(t: Wording, verdict: Verdict) -> Element:
+    style = f"span.verdict.verdict--{verdict.outcome}"
+    return el(style, t.verdict(verdict), data_summary=verdict.summary)
+
+
+def _box(verdict: Verdict, badges: Content, *rest: Content) -> Element:
+    style = f"div.pg-explanation.pg-explanation--{verdict.outcome}"
+    return el(style, el("p.pg-verdicts", badges), rest)
 
 
 def _struck(text: str, why: Phrase, place: Element | None) -> Content:

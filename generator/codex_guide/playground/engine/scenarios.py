@@ -1,13 +1,17 @@
-"""Between the form's setups and questions, and the model's scenarios."""
+"""Put the form's setups and questions to the model, and turn its scenarios into them."""
 
+from codex_guide.advice.actions import Explanation, explain_action, explain_meaning
+from codex_guide.advice.records import message
 from codex_guide.advice.survey import Survey, survey_machine
-from codex_guide.advice.typed_action import action_as_typed, with_bare_hosts
+from codex_guide.advice.typed_action import action_as_typed, meaning_of, with_bare_hosts
+from codex_guide.advice.typed_text import WordsError
+from codex_guide.model.evaluate import decide
 from codex_guide.model.host.machine import Machine, scenario_machine, spelling_for
 from codex_guide.model.scenario import Action, Scenario
-from codex_guide.model.verdict import UnknownError
+from codex_guide.model.verdict import UnknownError, Verdict
 from codex_guide.playground.engine.command_line import CommandLine, parse_command_line
 from codex_guide.playground.engine.sheet import InputError, Question, Setup
-from codex_guide.playground.engine.unseen_disk import survey_unseen
+from codex_guide.playground.engine.unseen_disk import ready_for, survey_unseen
 
 USER_CONFIG = "~/.codex/config.toml"
 _IDLE = Action("run", command="true")
@@ -51,7 +55,7 @@ def exact_question_of(scenario: Scenario) -> Question:
     )
 
 
-def typed_action_of(question: Question) -> Action | None:
+def _typed_action(question: Question) -> Action | None:
     """None until the reader has filled in what the action needs."""
     return action_as_typed(
         question.op,
@@ -65,7 +69,7 @@ def typed_action_of(question: Question) -> Action | None:
 
 def action_of(question: Question) -> Action | None:
     """The same, fit to be shown or shared. A question of the guide stays as it is."""
-    typed = typed_action_of(question)
+    typed = _typed_action(question)
     return with_bare_hosts(typed) if typed and not question.exact else typed
 
 
@@ -76,12 +80,34 @@ def survey_setup(setup: Setup) -> Survey:
     return survey_unseen(machine._replace(env=line.env), line.args, line.client)
 
 
-def survey_exactly(setup: Setup, action: Action, resolves: str) -> Survey:
+def explain(setup: Setup, survey: Survey, question: Question, action: Action) -> Explanation:
+    """`survey` is that of the setup, which the caller needs for other answers too."""
+    if question.exact:
+        return _explain_exactly(setup, question, action)
+    # Each setup reads the words for itself, since it has its own folders and platform.
+    try:
+        meaning = meaning_of(_typed_action(question) or action, survey)
+    except WordsError as error:
+        return Explanation(action, Verdict("unknown", ()), assumptions=(error.message,))
+    survey = ready_for([meaning.action], survey)
+    return explain_meaning(survey, meaning, question.accepts, question.resolves or "public")
+
+
+def _explain_exactly(setup: Setup, question: Question, action: Action) -> Explanation:
     """On the machine of a scenario, where nothing exists or resolves unless it says so."""
     line = parse_command_line(setup.command, setup.platform)
-    hosts = dict.fromkeys(action.hosts, resolves) if resolves else {}
+    hosts = dict.fromkeys(action.hosts, question.resolves) if question.resolves else {}
     machine = _machine(setup, action)._replace(env=line.env, hosts=hosts)
-    return survey_machine(machine, line.args, line.client)
+    survey = survey_machine(machine, line.args, line.client)
+    explanation = explain_action(survey, action)
+    if survey.policy is None:
+        return explanation
+    says_only_start = action.op == "run" and not (action.writes or action.connects)
+    return explanation._replace(
+        action=action,
+        verdict=decide(survey.policy, action, question.accepts),
+        assumptions=(message("assume.starts"),) if says_only_start else (),
+    )
 
 
 def _machine(setup: Setup, action: Action) -> Machine:

@@ -12,11 +12,11 @@ from codex_guide.advice.survey import Survey
 from codex_guide.model.fields import record_data
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Verdict
-from codex_guide.playground.engine.explanation import badge, explain, explanation_view, stop_view
 from codex_guide.playground.engine.folders import folders_view
-from codex_guide.playground.engine.pen import Mark, Pen
+from codex_guide.playground.engine.pen import Mark, Pen, badge
 from codex_guide.playground.engine.scenarios import (
     action_of,
+    explain,
     file_places,
     question_of,
     survey_setup,
@@ -56,10 +56,10 @@ def view_of(sheet: Sheet, active: int, t: Wording) -> View:
     announcement = t("playground.updated", count=len(findings))
     explanation = None
     if explanations := _explain_all(sheet, surveys, sheet.question):
-        explanation = explanation_view(pen, explanations, active)
+        explanation = pen.explanation(explanations, active)
         announcement = t.verdict(explanations[active].verdict)
     elif survey.stop:
-        explanation = stop_view(pen, survey.stop)
+        explanation = pen.stop(survey.stop)
         announcement = t.verdict(survey.stop)
     is_partial = any(one.partial for one in sheet.setups)
     content: dict[str, Content] = {

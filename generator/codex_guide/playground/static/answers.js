@@ -1,6 +1,5 @@
 // Ask the worker about the sheet, and show what it says.
-import { byId, fill, guard, listen } from "./dom.js";
-import { showMarks } from "./editor.js";
+import { byId, fill, guard } from "./dom.js";
 import { engine, EngineError } from "./engine.js";
 import { settings, state } from "./state.js";
 
@@ -10,18 +9,13 @@ let isAsking = false;
 let next = null;
 let wasStalled = false;
 
-function showLoading() {
+export function showLoading() {
   byId("loading").hidden = engine.progress === null;
   byId("progress").value = engine.progress ?? 0;
   if (engine.isStalled !== wasStalled && !guard.hasFailed) {
     guard.showProblem(engine.isStalled ? settings.messages.stalled : "");
   }
   wasStalled = engine.isStalled;
-}
-
-export function setUpAnswers() {
-  listen(engine, "change", showLoading);
-  showLoading();
 }
 
 // The reply; it has `error`, for the reader, if there is no other.
@@ -67,7 +61,8 @@ export function markStale() {
 }
 
 export function showFileMarks() {
-  showMarks(marks.filter(([file]) => file === state.file));
+  const mark = ([, line, kind]) => ["i", { "data-kind": kind, style: `--line:${line}` }, []];
+  fill(byId("marks"), marks.filter(([file]) => file === state.file).map(mark));
 }
 
 function show(view) {

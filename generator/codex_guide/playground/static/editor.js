@@ -1,9 +1,8 @@
 // A plain textarea, which every input method and screen reader knows, over numbers and marks.
-import { byId, fill, listen, onEdit } from "./dom.js";
+import { byId, listen, onEdit } from "./dom.js";
 
 const area = byId("text");
 const numbers = byId("numbers");
-const marks = byId("marks");
 const FEWEST_DIGITS = 2;
 let lineCount = 0;
 
@@ -30,14 +29,8 @@ export function showText(text) {
   if (area.value !== text) {
     area.value = text;
     area.scrollTo(0, 0);
-    showMarks([]);
   }
   numberLines();
-}
-
-export function showMarks(lines) {
-  const mark = ([, line, kind]) => ["i", { "data-kind": kind, style: `--line:${line}` }, []];
-  fill(marks, lines.map(mark));
 }
 
 export function scrollToLine(line) {

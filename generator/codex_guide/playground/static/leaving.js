@@ -1,7 +1,7 @@
 // Links leave the reader's work where it is: they open in a new tab. The playground in another
 // language takes a copy, straight from this page's memory. Nothing here knows the theme's markup.
 import { tell } from "./controls.js";
-import { guard, listen } from "./dom.js";
+import { guard } from "./dom.js";
 import { earlier, hasWork, keep, settings, state } from "./state.js";
 
 const pageName = ({ pathname }) => pathname.replace(/index\.html$/, "").split("/").at(-2);
@@ -12,7 +12,7 @@ function handOver() {
   return JSON.stringify({ state, earlier });
 }
 
-function onLinkClick(event) {
+export function onLinkClick(event) {
   const link = event.target.closest("a[href]");
   if (!link) return;
   const isThisPage = link.origin + link.pathname === location.origin + location.pathname;
@@ -33,10 +33,6 @@ function onLinkClick(event) {
     link.hash = "";
     window.takePlaygroundWork = handOver;
   }
-}
-
-export function setUpLeaving() {
-  listen(window, "click", onLinkClick, { capture: true });
 }
 
 // True if the page that opened this one had work to give.

@@ -1,10 +1,11 @@
 // What each control does. Every answer comes from Python, in the worker.
-import { ask, markStale, refresh, retry, setUpAnswers } from "./answers.js";
+import { ask, markStale, refresh, retry, showLoading } from "./answers.js";
 import { showControls, showLetters, showQuestion, tell } from "./controls.js";
 import { byId, controlValue, guard, listen, onClick, onEdit, valuesIn } from "./dom.js";
 import { goToLine, onTextEdit, scrollToLine } from "./editor.js";
+import { engine } from "./engine.js";
 import { addFile, openFiles, removeFile, renameFile } from "./files.js";
-import { setUpLeaving, takeOver } from "./leaving.js";
+import { onLinkClick, takeOver } from "./leaving.js";
 import { setUpSharing } from "./share.js";
 import {
   borrowQuestion,
@@ -100,8 +101,7 @@ function setUpEditor() {
     changed();
     if (!isRenamed) tell(settings.messages["name-taken"]);
   });
-  on("undo", "click", ({ target }) => {
-    if (!target.closest("button")) return;
+  onClick(byId("undo"), "button", () => {
     bringBack();
     byId("preset").value = "";
     changed({ isEdit: false });
@@ -267,14 +267,15 @@ function tryAgain() {
 }
 
 guard.start(() => {
-  setUpAnswers();
+  listen(engine, "change", showLoading);
+  showLoading();
   setUpEditor();
   setUpOpening();
   setUpMachine();
   setUpComparing();
   setUpQuestion();
   setUpSharing();
-  setUpLeaving();
+  listen(window, "click", onLinkClick, { capture: true });
   listen(window, "hashchange", () => {
     if (guard.hasLink()) openLink();
   });

@@ -6,8 +6,6 @@ import { settings } from "./state.js";
 
 const dialog = byId("dialog");
 const link = byId("link");
-// The keys of the lines that the reader lets in. Each opening of the dialog starts with none.
-const ticked = new Set();
 let latestRequest = 0;
 
 function showLink(fragment) {
@@ -40,17 +38,18 @@ function showStall() {
 
 async function preview() {
   const request = ++latestRequest;
+  const ticked = [...dialog.querySelectorAll(":checked")].map((box) => box.value);
   showLink("");
   showStall();
-  const reply = await ask("share", { ticked: [...ticked] });
+  const reply = await ask("share", { ticked });
   if (request !== latestRequest) return;
   showLink(reply.fragment ?? "");
   if (reply.error) showProblem(reply.error, reply.canRetry);
   else showPreview(reply.preview);
 }
 
+// This removes the boxes, so each opening of the dialog starts with no line ticked.
 function startPreview() {
-  ticked.clear();
   showPreview([["progress", { "aria-labelledby": "pg-share-title" }, []]]);
   preview();
 }
@@ -70,11 +69,7 @@ export function setUpSharing() {
     dialog.showModal();
     startPreview();
   });
-  listen(byId("preview"), "change", ({ target }) => {
-    if (target.checked) ticked.add(target.value);
-    else ticked.delete(target.value);
-    preview();
-  });
+  listen(byId("preview"), "change", preview);
   onClick(dialog, "[data-retry]", () => {
     retry();
     startPreview();
