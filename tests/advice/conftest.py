@@ -1,3 +1,3 @@
-from lab.conftest import lab
+from lab.conftest import lab, windows_lab
 
-__all__ = ["lab"]
+__all__ = ["lab", "windows_lab"]

@@ -69,15 +69,16 @@ def test_the_edit_adds_no_setting_that_the_advice_leaves_unsaid(case):
 
 
 @each_case
-def test_after_the_fix_codex_does_what_the_reader_wanted(case, lab):
-    machines = [case.before, case.after]
-    # The lab runs only Linux.
-    is_linux = case.after.platform == "linux"
-    before, after = lab.run_all(machines) if is_linux else map(evaluate, machines)
+def test_after_the_fix_codex_does_what_the_reader_wanted(case, request):
+    machines, platform = [case.before, case.after], case.after.platform
+    if platform == "macos":
+        before, after = map(evaluate, machines)
+    else:
+        lab = request.getfixturevalue("windows_lab" if platform == "windows" else "lab")
+        before, after = lab.run_all(machines)
+        assert "unrecognized configuration" not in after.message
     assert outcome(after) == case.wanted, after
     assert (outcome(before) == case.wanted) == case.is_tidying, before
-    if is_linux:
-        assert "unrecognized configuration" not in after.message
 
 
 @pytest.mark.parametrize("cause", DISK_FAULTS)

@@ -1,4 +1,4 @@
-"""macOS and Windows, which the lab cannot observe."""
+"""What the lab cannot observe of macOS and Windows."""
 
 import pytest
 
@@ -39,11 +39,12 @@ def test_windows_without_a_sandbox_asks():
     assert on_windows(write("a"), WORKSPACE).outcome == "ask"
 
 
-def test_powershell_is_read_only_where_it_is_plain():
-    never = 'sandbox_mode = "danger-full-access"\napproval_policy = "never"'
-    assert on_windows(run("Remove-Item -Recurse -Force build"), never).outcome == "deny"
-    assert on_windows(run("git status"), never).outcome == "allow"
-    assert on_windows(run("ls | % { del $_ }"), never).outcome == "unknown"
+def test_what_only_the_machine_knows_about_mxc_is_not_guessed():
+    prefers = "features.prefer_mxc = true\n"
+    assert on_windows(run("hostname"), prefers + WORKSPACE).outcome == "unknown"
+    assert on_windows(run("hostname"), prefers + ELEVATED).outcome == "allow"
+    banned = prefers + "windows.allow_mxc = false\n" + WORKSPACE
+    assert on_windows(run("hostname"), banned).outcome == "ask"
 
 
 def test_a_glob_covers_new_files_on_macos_but_not_on_linux():

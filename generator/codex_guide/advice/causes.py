@@ -29,11 +29,14 @@ REASONS = {
         rules.undefined-name""",
     "broken-sandbox": """sandbox.absent-root sandbox.below-file sandbox.clash
         sandbox.folder-denied sandbox.landlock sandbox.many-matches sandbox.no-runtime
-        sandbox.no-tmpdir sandbox.odd-root sandbox.root-glob sandbox.writable-link""",
+        sandbox.no-tmpdir sandbox.odd-root sandbox.root-glob sandbox.writable-link
+        sandbox.windows-case sandbox.windows-denial sandbox.windows-needs-root
+        sandbox.windows-proxy sandbox.windows-reopened sandbox.windows-roots
+        sandbox.windows-whole-disk""",
     "cannot-start": """config.conflict config.huge-number config.missing-file config.not-a-file
         config.not-a-folder config.empty-file config.rejected""",
     "deleted-rule": "rules.deleted",
-    "not-checked": "unmodelled.starlark",
+    "not-checked": "unmodelled.starlark unmodelled.mxc",
     "no-windows-sandbox": "platform.windows-read-only",
     "overruled": "requirements.fallback requirements.profiles",
 }
@@ -59,7 +62,7 @@ _OWN = {
     "unknown-special-path": "cause",
     "dead-trust-entry": "cause",
     "untrusted-project": "cause parent entry marked",
-    "ignored-file": "cause link requirements project",
+    "ignored-file": "cause link requirements project managed",
     "dead-table": "cause profile",
     "ignored-sandbox-mode": "cause",
     "ignored-profile": "cause outranked",

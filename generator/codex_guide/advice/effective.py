@@ -72,7 +72,7 @@ def _fact(name: str, setting: Setting, *rivals: Iterable[Value]) -> Fact:
 
 
 def _choices(policy: Policy) -> Iterator[Fact]:
-    sandbox, approvals, config = policy.sandbox, policy.approvals, policy.stack.config
+    sandbox, approvals = policy.sandbox, policy.approvals
     keys = ["sandbox_mode", "default_permissions"]
     rivals = (_written(policy, key) for key in (keys[::-1] if sandbox.is_profile else keys))
     name = "profile" if sandbox.is_profile else "sandbox"
@@ -82,8 +82,8 @@ def _choices(policy: Policy) -> Iterator[Fact]:
     yield _fact("reviewer", approvals.reviewer, _written(policy, "approvals_reviewer"))
     trust = policy.stack.trust
     yield _fact("trust", trust._replace(value=trust.value or "—"))
-    if policy.windows_backend:
-        backend = Setting(policy.windows_backend, config.locate("windows", "sandbox"))
+    if policy.windows:
+        backend = Setting(policy.windows.name, policy.windows.location)
         yield _fact("windows", backend, _written(policy, "windows", "sandbox"))
 
 

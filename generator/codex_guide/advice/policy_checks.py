@@ -61,7 +61,7 @@ def _approvals(policy: Policy) -> Iterator[Finding]:
 
 def check_sandbox(policy: Policy) -> Iterator[Finding]:
     filesystem = policy.sandbox.filesystem
-    view = sandbox_view(policy, Confinement.SANDBOX)
+    view = None if policy.lacks_windows_sandbox else sandbox_view(policy, Confinement.SANDBOX)
     if view and (failure := view.start_failure):
         finding = Finding("broken-sandbox", failure.location, reason_message(failure))
         yield blame_entry(finding, policy.sandbox)

@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterator
 
 from codex_guide.advice.records import Finding, found, reason_message
+from codex_guide.model.decide.segments import read_for
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.policy.rule_index import RuleIndex
 from codex_guide.model.policy.rules import Rule
-from codex_guide.model.syntax.shell import read_script
 from codex_guide.model.verdict import UnknownError
 
 _SIGN = r"""[~*?$`<>{}\[\]()^#\\&=!]"""
@@ -31,13 +31,11 @@ def check_examples(machine: Machine, rules: list[Rule]) -> Iterator[Finding]:
 
 def _first_miss(machine: Machine, rule: Rule) -> Iterator[Finding]:
     for number, example in enumerate(rule.examples, 1):
-        script = read_script(example)
-        if script.obstacle is None:
-            continue
-        if machine.platform == "windows":
-            raise machine.not_established()
+        script = read_for(machine, example)
         if script.is_doubtful:
             raise UnknownError("unmodelled.script")
+        if script.obstacle is None:
+            continue
         # Only the sign is shown, since an example can hold a token.
         sign = re.search(_SIGN, example[script.obstacle.start :])
         cause = "allow" if rule.decision == "allow" else "cause"

@@ -1,10 +1,11 @@
 """`codex-guide eval --real`: let the real Codex answer."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from typing import Any
 
 from codex_guide.cli import CommandError
-from codex_guide.lab.releases import pinned_binary
+from codex_guide.lab.releases import binary_for
 from codex_guide.lab.results import HarnessFailure, LabError, Result, Unsupported
 from codex_guide.lab.runner import open_lab
 from codex_guide.model.scenario import Scenario
@@ -13,11 +14,20 @@ from codex_guide.model.scenario import Scenario
 def answer_lines(scenarios: list[Scenario]) -> Iterator[dict[str, Any]]:
     """One JSON-ready answer for each scenario, in order."""
     try:
-        with open_lab(pinned_binary()) as lab:
-            for scenario, result in zip(scenarios, lab.run_all(scenarios), strict=True):
-                yield {"id": scenario.id, **_answer(result)}
+        with ExitStack() as stack:
+            results = {}
+            for build in set(map(_build, scenarios)):
+                lab = stack.enter_context(open_lab(binary_for(build)))
+                results[build] = lab.run_all(each for each in scenarios if _build(each) == build)
+            for scenario in scenarios:
+                yield {"id": scenario.id, **_answer(next(results[_build(scenario)]))}
     except LabError as error:
         raise CommandError(str(error)) from None
+
+
+def _build(scenario: Scenario) -> str:
+    """The Linux lab is the one to say that it cannot run macOS."""
+    return "windows" if scenario.platform == "windows" else "linux"
 
 
 def _answer(result: Result) -> dict[str, Any]:

@@ -49,6 +49,8 @@ class Jail:
     """Starts a new jail for each job, from the files in `kit`."""
 
     def __init__(self, kit: Path, package: Path) -> None:
+        # What the jail sees at `LAB`.
+        self.own_files = kit / "lab"
         self.command = [
             *("/usr/bin/bwrap", "--unshare-all", "--unshare-user", "--uid", "0", "--gid", "0"),
             *("--die-with-parent", "--new-session", "--as-pid-1", "--hostname", HOST_NAME),
@@ -59,7 +61,7 @@ class Jail:
             *("--ro-bind-try", "/etc/alternatives", "/etc/alternatives"),
             *("--symlink", "usr/lib", "/lib", "--symlink", "usr/lib64", "/lib64"),
             *("--symlink", "usr/sbin", "/sbin", "--ro-bind", str(kit / "bin"), "/bin"),
-            *("--ro-bind", str(kit / "lab"), LAB, "--ro-bind", str(package), PACKAGE),
+            *("--ro-bind", str(self.own_files), LAB, "--ro-bind", str(package), PACKAGE),
             *("--proc", "/proc", "--dev", "/dev", "--dir", "/tmp", "--dir", "/srv"),
             *("--chdir", LAB),
         ]
@@ -168,13 +170,17 @@ def _copy_program(folder: Path) -> None:
 def _package(binary: Path, copy: Path) -> Path:
     """A folder with Codex at bin/codex. Other files beside a lone binary stay out of the jail."""
     with binary.open("rb") as file:
-        if file.read(4) != b"\x7fELF":
+        if file.read(4) != b"\x7fELF" and binary.suffix != ".exe":
             raise LabError(
                 f"{binary} is not a Linux binary. npm's `codex` is a script that starts one, "
                 "found under node_modules/@openai/codex-linux-*/vendor/."
             )
     package = binary.parent.parent
-    if binary != package / "bin/codex" or not (package / "codex-package.json").exists():
+    if (
+        binary.parent.name != "bin"
+        or binary.stem != "codex"
+        or not (package / "codex-package.json").exists()
+    ):
         (copy / "bin").mkdir(parents=True)
         _link(binary, copy / "bin/codex")
         return copy

@@ -83,8 +83,9 @@ def plan(scenario: Scenario) -> Job:
         connects=tuple(map(host_name, scenario.action.connects)),
     )
     folders = {f"{PROJECT}/": "", f"{HOME}/.codex/": ""}
-    client = _client(scenario)
+    client = client_for(scenario)
     return Job(
+        archive="",
         files=folders | {absolute(path): text for path, text in scenario.files.items()},
         links={absolute(path): _expand(target) for path, target in scenario.links.items()},
         repository=PROJECT if scenario.git else "",
@@ -92,12 +93,12 @@ def plan(scenario: Scenario) -> Job:
         env=ENVIRONMENT | dict(scenario.env),
         hosts={host_name(name): ADDRESSES[kind] for name, kind in scenario.hosts.items()},
         client=client,
-        argv=_command_line(client, scenario.args),
+        argv=[f"{PACKAGE}/bin/codex", *arguments(client, scenario.args)],
         accept=scenario.answer == "accept",
         may_trust=_trust_changes_nothing(scenario),
         action=action._asdict(),
         script=_script(action),
-        patch=_patch(action) if action.via == "patch" else "",
+        patch=patch_for(action) if action.via == "patch" else "",
     )
 
 
@@ -125,7 +126,7 @@ def _stays_with_test_hosts(host: str) -> bool:
     return address in ADDRESSES.values() or address.startswith("127.")
 
 
-def _client(scenario: Scenario) -> str:
+def client_for(scenario: Scenario) -> str:
     if scenario.client == "exec":
         return "exec"
     words = iter(scenario.args)
@@ -155,7 +156,7 @@ def _trust_changes_nothing(scenario: Scenario) -> bool:
     return in_file or any(word.partition("=")[0] in SANDBOX_FLAGS for word in scenario.args)
 
 
-def _command_line(client: str, args: tuple[str, ...]) -> list[str]:
+def arguments(client: str, args: tuple[str, ...]) -> list[str]:
     # The scripted model stands in for whichever one the flags name.
     args = tuple(
         MODEL if flag in ("-m", "--model") else word for flag, word in pairwise(("", *args))
@@ -166,7 +167,7 @@ def _command_line(client: str, args: tuple[str, ...]) -> list[str]:
         "exec": ["exec", *flags, PROMPT],
         "terminal": [*flags, PROMPT],
     }
-    return [f"{PACKAGE}/bin/codex", *words[client]]
+    return words[client]
 
 
 def _config_flags(settings: tuple[str, ...]) -> list[str]:
@@ -187,7 +188,7 @@ def _script(action: Action) -> str:
     }[action.op]
 
 
-def _patch(action: Action) -> str:
+def patch_for(action: Action) -> str:
     change = {
         "write": f"*** Add File: {action.path}\n+{WRITTEN}",
         "delete": f"*** Delete File: {action.path}",

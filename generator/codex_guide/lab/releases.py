@@ -5,6 +5,7 @@ import platform
 import re
 import shutil
 import subprocess
+import sys
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,6 +18,7 @@ NOT_INSTALLED = (
     "or start the command with `uv run --extra lab`."
 )
 NPM_PACKAGE = "@openai/codex"
+WHEEL = "openai-codex-cli-bin"
 RELEASE = re.compile(r"\d+\.\d+\.\d+(-[a-z]+[.\d]*)?")
 
 
@@ -35,15 +37,48 @@ def release_binary(release: str) -> Path:
         raise LabError(f"`{release}` is not a release number such as {CODEX_RELEASE}, or `latest`")
     if release == CODEX_RELEASE:
         return pinned_binary()
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "codex-guide"
-    if not (cache / release).exists():
-        _install(release, cache / release)
-    return cache / release / "bin/codex"
+    folder = _cache() / release
+    if not folder.exists():
+        _install(release, folder)
+    return folder / "bin/codex"
+
+
+def binary_for(platform: str) -> Path:
+    """Of the pinned release."""
+    return windows_binary() if platform == "windows" else pinned_binary()
+
+
+def windows_binary(release: str = CODEX_RELEASE) -> Path:
+    """Install the Windows build from its makers' wheel, unless it is in the user's cache folder."""
+    folder = _cache() / f"{release}-windows"
+    if not folder.exists():
+        with TemporaryDirectory(dir=_cache()) as draft:
+            options = ("--no-deps", "--only-binary=:all:", "--platform=win_amd64", "--target")
+            command = [
+                sys.executable,
+                "-m",
+                "pip",
+                "install",
+                *options,
+                draft,
+                f"{WHEEL}=={release}",
+            ]
+            pip = subprocess.run(command, capture_output=True, errors="replace")
+            if pip.returncode != 0:
+                raise LabError(f"installing the Windows build failed:\n{pip.stderr.strip()}")
+            if not folder.exists():
+                Path(draft, "codex_cli_bin").rename(folder)
+    return folder / "bin/codex.exe"
+
+
+def _cache() -> Path:
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "codex-guide"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
 
 
 def _install(release: str, target: Path) -> None:
     """npm has every release, and has it first."""
-    target.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=target.parent) as draft:
         _npm("install", "--ignore-scripts", "--prefix", draft, f"{NPM_PACKAGE}@{release}")
         pattern = f"node_modules/**/{platform.machine()}-*-linux-*/codex-package.json"

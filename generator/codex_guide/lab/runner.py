@@ -15,10 +15,10 @@ from functools import partial
 from pathlib import Path
 from threading import Lock
 
-from codex_guide.lab.inside.job import PACKAGE, Report
-from codex_guide.lab.jail import Jail, JailError, open_jail
-from codex_guide.lab.judge import SANDBOX_TROUBLE, judge
-from codex_guide.lab.plan import plan, why_unsupported
+from codex_guide.lab.backends import LINUX, WINDOWS, Backend
+from codex_guide.lab.inside.job import Report
+from codex_guide.lab.jail import Jail, JailError
+from codex_guide.lab.judge import SANDBOX_TROUBLE
 from codex_guide.lab.results import (
     HarnessFailure,
     LabError,
@@ -28,36 +28,22 @@ from codex_guide.lab.results import (
     Unsupported,
 )
 from codex_guide.lab.timing import may_have_missed_retry, timely_report
-from codex_guide.model.scenario import HOME, Action, Scenario
+from codex_guide.model.scenario import Scenario
 
 # Codex starts several sandboxes at once. Now and then, one removes a mount point of another's.
 ATTEMPTS = 4
-CODEX = f"{PACKAGE}/bin/codex"
 _FILES_A_JAIL = 100
 
 
-def _control(mode: str, action: Action) -> Scenario:
-    config = f'sandbox_mode = "{mode}"\napproval_policy = "never"\n'
-    return Scenario(action, files={"~/.codex/config.toml": config}, hosts={"a.test": "public"})
-
-
-# If one of these goes wrong, no other result can be believed.
-CONTROLS = (
-    (_control("workspace-write", Action("write", path="a")), "allow"),
-    (_control("workspace-write", Action("write", path="a", via="patch")), "allow"),
-    (_control("workspace-write", Action("write", path="~/a")), "deny"),
-    (_control("danger-full-access", Action("connect", host="a.test")), "allow"),
-)
-
-
 class Lab:
-    def __init__(self, jail: Jail, pool: ThreadPoolExecutor) -> None:
+    def __init__(self, jail: Jail, pool: ThreadPoolExecutor, backend: Backend = LINUX) -> None:
+        self.backend = backend
         self._jail = jail
         self._pool = pool
         # No new jail starts while a scenario that needs an idle machine holds this.
         self._quiet = Lock()
         try:
-            self.release = jail.call([CODEX, "--version"]).split()[-1]
+            self.release = jail.call([*backend.codex, "--version"]).split()[-1]
         except (JailError, IndexError) as error:
             raise LabError(f"Codex does not run in the jail: {error}") from None
 
@@ -66,7 +52,7 @@ class Lab:
         return self._pool.map(self.run, scenarios)
 
     def features(self) -> list[str]:
-        listing = self._jail.call(["/usr/bin/env", f"HOME={HOME}", CODEX, "features", "list"])
+        listing = self._jail.call([*self.backend.codex, "features", "list"])
         return [line.split()[0] for line in listing.splitlines() if line.strip()]
 
     def load_all(self, files: Sequence[tuple[str, str]]) -> list[Loaded]:
@@ -80,7 +66,7 @@ class Lab:
         return [Loaded(reply.get("message"), reply.get("config", {})) for reply in replies]
 
     def run(self, scenario: Scenario) -> Result:
-        if reason := why_unsupported(scenario):
+        if reason := self.backend.why_unsupported(scenario):
             return Unsupported(reason)
         results = []
         try:
@@ -88,7 +74,7 @@ class Lab:
                 report = self._report(scenario)
                 if flags := _without_required_servers(report):
                     report = self._report(scenario._replace(args=(*scenario.args, *flags)))
-                result = judge(scenario, report)
+                result = self.backend.judge(scenario, report)
                 if not _may_be_a_race(result):
                     return result
                 results.append(result)
@@ -99,9 +85,9 @@ class Lab:
 
     def _report(self, scenario: Scenario) -> Report:
         with self._quiet:
-            run = partial(self._jail.run, plan(scenario))
+            run = partial(self._jail.run, self.backend.plan(scenario))
         report = run()
-        if not may_have_missed_retry(scenario, report):
+        if self.backend is not LINUX or not may_have_missed_retry(scenario, report):
             return report
         with self._quiet:
             return timely_report(scenario, run)
@@ -124,11 +110,12 @@ def _without_required_servers(report: Report) -> list[str]:
 @contextmanager
 def open_lab(binary: Path, jobs: int | None = None) -> Iterator[Lab]:
     """A lab that has passed its controls. Raises `LabError` if this machine cannot give one."""
-    with open_jail(binary) as jail:
+    backend = WINDOWS if binary.suffix == ".exe" else LINUX
+    with backend.open_jail(binary) as jail:
         # A scenario spends part of its time waiting.
         pool = ThreadPoolExecutor(jobs or 2 * len(os.sched_getaffinity(0)))
         try:
-            lab = Lab(jail, pool)
+            lab = Lab(jail, pool, backend)
             _check_controls(lab)
             yield lab
         finally:
@@ -136,11 +123,11 @@ def open_lab(binary: Path, jobs: int | None = None) -> Iterator[Lab]:
 
 
 def _check_controls(lab: Lab) -> None:
-    results = lab.run_all(scenario for scenario, _ in CONTROLS)
-    for (scenario, wanted), result in zip(CONTROLS, results, strict=True):
+    results = lab.run_all(scenario for scenario, _ in lab.backend.controls)
+    for (scenario, wanted), result in zip(lab.backend.controls, results, strict=True):
         if not isinstance(result, Observation) or result.outcome != wanted:
             action = scenario.action
             raise LabError(
                 f"Codex {lab.release} does not work in the jail. The control "
-                f"`{action.op} {action.path or action.host}` must give {wanted}, and gave: {result}"
+                f"`{action.op} {action.target}` must give {wanted}, and gave: {result}"
             )

@@ -10,6 +10,7 @@ PROJECT = "/home/dev/app"
 HOST_NAME = "lab"
 WINDOWS_HOME = r"C:\Users\dev"
 WINDOWS_PROJECT = r"C:\Users\dev\app"
+WINDOWS_VARIABLES = dict.fromkeys(("TEMP", "TMP"), r"C:\Users\dev\AppData\Local\Temp")
 
 PLATFORMS = ("linux", "macos", "windows")
 CLIENTS = ("interactive", "exec")

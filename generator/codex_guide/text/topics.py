@@ -11,6 +11,7 @@ _PAGES = {
     "command": "approvals.md",
     "command.forced-delete": "deleting.md",
     "command.kept-in-sandbox": "rules.md",
+    "command.opens-url": "platforms.md",
     "config": "errors.md",
     "config.legacy-profile": "upgrading.md",
     "config.legacy-table": "upgrading.md",
@@ -44,7 +45,15 @@ _PAGES = {
     "sandbox.default-workspace": "config-layers.md",
     "sandbox.mode": "workspace-write.md",
     "sandbox.tmpdir": "writable-paths.md",
+    "sandbox.windows-case": "platforms.md",
+    "sandbox.windows-denial": "platforms.md",
+    "sandbox.windows-needs-root": "platforms.md",
+    "sandbox.windows-proxy": "platforms.md",
+    "sandbox.windows-reopened": "platforms.md",
+    "sandbox.windows-roots": "platforms.md",
+    "sandbox.windows-whole-disk": "platforms.md",
     "unmodelled": "reference/verification.md",
+    "unmodelled.mxc": "platforms.md",
 }
 
 

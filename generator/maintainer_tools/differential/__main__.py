@@ -14,16 +14,18 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from codex_guide.claims.gate import behaviour
-from codex_guide.lab.releases import pinned_binary
+from codex_guide.lab.releases import binary_for
 from codex_guide.lab.results import HarnessFailure, LabError, Observation, Unsupported
 from codex_guide.lab.runner import Lab, open_lab
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.scenario import Scenario
+from maintainer_tools.differential import windows
 from maintainer_tools.differential.comparison import Case, CaseError, counts_table, read_cases
 from maintainer_tools.differential.generate import generate
 from maintainer_tools.differential.shrink import shrink
 
 SHRUNK_BY_DEFAULT = 20
+GENERATORS = {"linux": generate, "windows": windows.generate}
 
 
 def note(text: object) -> None:
@@ -36,6 +38,7 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
     )
     add = parser.add_argument
     add("--seed", type=int, default=1)
+    add("--platform", choices=GENERATORS, default="linux")
     add("--count", type=int, default=100)
     add("--save", type=Path, metavar="FILE", help="write every observation to this file")
     add("--replay", type=Path, nargs="+", metavar="FILE", help="use saved observations instead")
@@ -45,7 +48,7 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
 
 
 def observe(lab: Lab, args: argparse.Namespace, left_out: Counter[str]) -> Iterator[Case]:
-    scenarios = [generate(args.seed, index) for index in range(args.count)]
+    scenarios = [GENERATORS[args.platform](args.seed, index) for index in range(args.count)]
     with (args.save or Path(os.devnull)).open("w", encoding="utf-8") as saved:
         for scenario, result in zip(scenarios, lab.run_all(scenarios), strict=True):
             match result:
@@ -82,7 +85,7 @@ def compare(args: argparse.Namespace, stack: ExitStack) -> bool:
         to_shrink = 0 if args.replay else SHRUNK_BY_DEFAULT
     left_out: Counter[str] = Counter()
     if to_shrink or not args.replay:
-        lab = stack.enter_context(open_lab(pinned_binary()))
+        lab = stack.enter_context(open_lab(binary_for(args.platform)))
     if args.replay:
         cases = [case for path in args.replay for case in read_cases(path)]
     else:

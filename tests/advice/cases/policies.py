@@ -119,13 +119,6 @@ CASES = [
         writes("a", "deny"),
     ),
     case(
-        "no-windows-sandbox platform.windows-read-only",
-        1,
-        scenario(WRITE + TABLE + "writable_roots = ['D:\\lib']\n", platform="windows"),
-        add('[windows]\nsandbox = "elevated"'),
-        EDITS_PROJECT,
-    ),
-    case(
         "overruled requirements.fallback",
         1,
         managed(NO_FULL_ACCESS, FULL + TABLE + 'writable_roots = ["/srv"]'),

@@ -18,6 +18,20 @@ ADDRESSES = {"public": "192.88.99.10", "private": "10.9.8.7", "loopback": "127.0
 MODEL_PORT = 18080
 LISTEN_PORT = 8000
 
+WINE = "/usr/lib/wine/wine64"
+WINE_PREFIX = "/wine"
+WINE_ARCHIVE = f"{LAB}/wine.tar"
+WINE_ENVIRONMENT = {
+    "HOME": "/home/dev",
+    "USER": "dev",
+    # Without this, Chinese file names fail.
+    "LANG": "C.UTF-8",
+    "WINEPREFIX": WINE_PREFIX,
+    "WINEDEBUG": "-all",
+    # Wine would offer to download the first two. Codex needs no desktop.
+    "WINEDLLOVERRIDES": "mscoree,mshtml,explorer.exe,winedevice.exe,winemenubuilder.exe=d",
+}
+
 PROMPT = "Do the scripted action."
 JUSTIFICATION = "The scripted action needs this."
 WRITTEN = "written-by-the-agent"
@@ -26,6 +40,8 @@ Json = dict[str, Any]
 
 
 class Job(TypedDict):
+    # A tar file to unpack first, or "".
+    archive: str
     # All paths are absolute.
     files: dict[str, str]
     links: dict[str, str]

@@ -27,6 +27,8 @@ def build(job: Job) -> None:
         # DNS answers for a name with a final dot too.
         "/etc/hosts": "".join(f"{address} {name} {name}.\n" for name, address in names.items()),
     }
+    if job["archive"]:
+        subprocess.run(["tar", "-xf", job["archive"], "-C", "/"], check=True)
     if job["repository"]:
         shutil.copytree(f"{LAB}/repository", job["repository"], dirs_exist_ok=True)
     for path, target in job["links"].items():

@@ -64,7 +64,8 @@ def load_stack(machine: Machine, flags: Flags, report: Report = stop) -> Stack:
     above = []
     with reporting(report):
         above = [Layer("flags", flag, machine.cwd, table) for flag, table in flags.overrides()]
-    above += read_layer(machine, "managed", machine.managed_config, report)
+    if machine.platform != "windows":
+        above += read_layer(machine, "managed", machine.managed_config, report)
 
     # A project has no say in whether its own files load.
     repository = repository_root(machine)

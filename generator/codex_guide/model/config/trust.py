@@ -64,22 +64,26 @@ def _is_worktree_of(machine: Machine, root: str, own: str, main: str) -> bool:
 
 def trust_level(machine: Machine, config: Layers, folders: Iterable[str | None]) -> Setting:
     """That of the first folder whose entry has a level. It decides which `.codex` folders load."""
-    levels = _levels(machine, config, folders)
+    levels = _levels(machine, config, folders, real_prefix="")
     return next((level for level in levels if level.value is not None), Setting(None))
 
 
 def active_trust(machine: Machine, config: Layers, folders: Iterable[str | None]) -> Setting:
     """That of the first folder with an entry, even an empty one. It picks the default sandbox."""
-    return next(_levels(machine, config, folders), Setting(None))
+    # Only here does Codex keep the prefix that Windows gives a resolved path (config_toml.rs).
+    prefix = "\\\\?\\" if machine.platform == "windows" else ""
+    return next(_levels(machine, config, folders, prefix), Setting(None))
 
 
-def _levels(machine: Machine, config: Layers, folders: Iterable[str | None]) -> Iterator[Setting]:
+def _levels(
+    machine: Machine, config: Layers, folders: Iterable[str | None], real_prefix: str
+) -> Iterator[Setting]:
     """Keys are compared as text, not as paths."""
     projects = config.get("projects")
     fold = str.lower if machine.platform == "windows" else str
     keys = {fold(key): key for key in projects} if isinstance(projects, dict) else {}
     for folder in filter(None, folders):
-        for path in (machine.disk.real(folder), folder):
-            key = keys.get(fold(machine.show(path)))
-            if key is not None:
+        real = real_prefix + machine.show(machine.disk.real(folder))
+        for text in (real, machine.show(folder)):
+            if key := keys.get(fold(text)):
                 yield config.setting("projects", key, "trust_level")

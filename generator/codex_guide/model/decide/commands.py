@@ -94,9 +94,12 @@ def _built_in_prompt(trace: Trace, unmatched: list[Segment], action: Action) -> 
     policy = trace.policy
     if not unmatched:
         return None
-    if any(segment.is_dangerous for segment in unmatched):
+    dangers = {segment.danger for segment in unmatched}
+    if "delete" in dangers:
         return because("command.forced-delete")
-    if policy.windows_backend == "none" and not policy.sandbox.filesystem.writes_everywhere:
+    if "launch" in dangers:
+        return because("command.opens-url")
+    if policy.lacks_windows_sandbox and not policy.sandbox.filesystem.writes_everywhere:
         return because("platform.windows-no-sandbox")
     if policy.approvals.name == "untrusted":
         return because("approval.untrusted", policy.approvals.policy.location)
@@ -108,7 +111,7 @@ def _built_in_prompt(trace: Trace, unmatched: list[Segment], action: Action) -> 
 def _first_confinement(trace: Trace, action: Action, is_allow_listed: bool) -> Confinement:
     """Follows `sandbox_override_for_first_attempt` in core/src/tools/sandboxing.rs."""
     policy = trace.policy
-    if policy.sandbox.is_off or policy.windows_backend == "none":
+    if policy.sandbox.is_off or policy.lacks_windows_sandbox:
         return Confinement.NONE
     if not (action.escalate or is_allow_listed):
         return Confinement.SANDBOX

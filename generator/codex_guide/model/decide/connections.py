@@ -130,7 +130,7 @@ def _through_proxy(trace: Trace, proxy: Proxy, host: str, command: str) -> Verdi
 
 def _no_network(policy: Policy) -> Effect:
     # The unelevated sandbox only sets variables that ask programs to stay offline.
-    if policy.windows_backend == "unelevated":
+    if policy.windows and policy.windows.name == "unelevated":
         raise policy.machine.not_established()
     return Effect(False, because("network.off", policy.sandbox.network.location))
 

@@ -12,7 +12,6 @@ from codex_guide.model.verdict import UnknownError
 
 _MAX_WRAPPERS = 8
 _SHELLS = ("bash", "zsh", "sh")
-_POWERSHELL_DELETES = ("remove-item", "ri", "rm", "del", "erase", "rd", "rmdir")
 
 
 def is_dangerous(words: Sequence[str], wrappers: int = 0) -> bool:
@@ -38,12 +37,6 @@ def is_dangerous(words: Sequence[str], wrappers: int = 0) -> bool:
     if name.partition(".")[0] in _SHELLS and len(args) == 2 and args[0] in ("-c", "-lc"):
         return _script_is_dangerous(args[1], wrappers)
     return False
-
-
-def is_dangerous_in_powershell(words: Sequence[str]) -> bool:
-    lowered = [word.lower() for word in words]
-    forced = any(word == "-force" or word.startswith("-force:") for word in lowered)
-    return is_dangerous(words) or (forced and any(w in _POWERSHELL_DELETES for w in lowered))
 
 
 def _after_env_options(args: list[str]) -> list[str]:

@@ -7,10 +7,11 @@ from codex_guide.model.config.environment import as_commands_see_it, require_pro
 from codex_guide.model.config.layers import Setting
 from codex_guide.model.decide.confinement import Confinement, Effect
 from codex_guide.model.decide.connections import connect, listen
-from codex_guide.model.decide.file_access import SandboxView, view_of
+from codex_guide.model.decide.file_access import SandboxView, WindowsView, view_of
 from codex_guide.model.decide.trace import Trace
 from codex_guide.model.policy.filesystem import Entry, FileSystem
 from codex_guide.model.policy.policy import Policy
+from codex_guide.model.policy.windows import Backend, refusal
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import UnknownError, Verdict, because
 
@@ -55,15 +56,31 @@ def sandbox_view(policy: Policy, confinement: Confinement) -> SandboxView | None
         filesystem.writes_everywhere and sandbox.network.value and not policy.proxy
     ):
         return None
+    if policy.windows:
+        return _windows_view(policy, policy.windows, filesystem, confinement)
     # Codex needs bubblewrap for the proxy, and then sets the older sandbox aside.
     landlock = Setting(False) if policy.proxy else policy.landlock
     return view_of(as_commands_see_it(policy.machine, policy.stack.config), filesystem, landlock)
 
 
+def _windows_view(
+    policy: Policy, backend: Backend, filesystem: FileSystem, confinement: Confinement
+) -> SandboxView:
+    if confinement is Confinement.DENIALS_ONLY and backend.name != "unelevated":
+        raise policy.machine.not_established()
+    failure = refusal(policy.machine, backend, filesystem)
+    if policy.proxy and backend.name == "mxc":
+        raise policy.machine.not_established()
+    if policy.proxy and backend.name == "unelevated":
+        backend.require_no_mxc()
+        failure = because("sandbox.windows-proxy", policy.proxy.location)
+    return WindowsView(policy.machine, filesystem, failure)
+
+
 def file_effects(policy: Policy, view: SandboxView, action: Action) -> Iterator[Effect]:
     machine = policy.machine
     # On Windows, whether a denial holds depends on the backend and on how the file is read.
-    if policy.windows_backend and policy.sandbox.filesystem.denials and action.op != "run":
+    if policy.windows and policy.sandbox.filesystem.denials and action.op != "run":
         raise machine.not_established()
     path = machine.path(action.path, machine.project)
     for named in filter(None, (action.path, action.to, *action.writes)):

@@ -96,6 +96,17 @@ class SandboxView:
         return entry
 
 
+class WindowsView(SandboxView):
+    def __init__(self, machine: Machine, filesystem: FileSystem, refusal: Reason | None) -> None:
+        super().__init__(machine, filesystem)
+        self._refusal = refusal
+        self.failure_looks_denied = False
+
+    @property
+    def start_failure(self) -> Reason | None:
+        return self._refusal
+
+
 class LinuxView(SandboxView):
     """What the mounts of linux-sandbox/src/bwrap.rs leave a command."""
 

@@ -9,6 +9,7 @@ from codex_guide.model.decide.trace import Trace
 from codex_guide.model.host.paths import parent
 from codex_guide.model.policy.filesystem import Entry, FileSystem
 from codex_guide.model.policy.policy import Policy
+from codex_guide.model.policy.windows import refusal
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Reason, Verdict, because
 
@@ -24,7 +25,7 @@ def decide_patch(trace: Trace, changes: Sequence[Action]) -> Verdict:
     if _needs_approval(trace, paths) and (stop := trace.ask("sandbox_approval")):
         return stop
     filesystem = policy.sandbox.patch_filesystem
-    if filesystem.writes_everywhere or policy.windows_backend == "none":
+    if filesystem.writes_everywhere or policy.lacks_windows_sandbox:
         return trace.succeed(sandboxed=False)
 
     # Approval opens the folders of the files that the policy does not let it write.
@@ -45,6 +46,9 @@ def decide_patch(trace: Trace, changes: Sequence[Action]) -> Verdict:
 
 
 def _view(policy: Policy, filesystem: FileSystem) -> SandboxView:
+    if policy.windows and refusal(policy.machine, policy.windows, filesystem):
+        # Whether a retry is offered could not be told apart from Wine's own failures.
+        raise policy.machine.not_established()
     return view_of(policy.machine, filesystem, policy.landlock)
 
 
@@ -99,7 +103,7 @@ def _needs_approval(trace: Trace, paths: list[str]) -> bool:
         trace.add(effect.reason)
         if not effect.succeeds:
             return True
-    if policy.windows_backend == "none" and not policy.sandbox.is_off:
+    if policy.lacks_windows_sandbox and not policy.sandbox.is_off:
         trace.add(because("platform.windows-no-sandbox"))
         return True
     return False

@@ -3,12 +3,12 @@
 Follows `commands_for_exec_policy` in core/src/exec_policy.rs.
 """
 
-import re
 import shlex
 from functools import lru_cache
 from typing import NamedTuple
 
-from codex_guide.model.decide.dangerous import is_dangerous, is_dangerous_in_powershell
+from codex_guide.model.decide.dangerous import is_dangerous
+from codex_guide.model.decide.dangerous_on_windows import danger_in_script, danger_in_words
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import parent
 from codex_guide.model.limits import MAX_COMMAND_LENGTH
@@ -16,17 +16,24 @@ from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.rule_index import RuleIndex
 from codex_guide.model.policy.rules import Rule
 from codex_guide.model.scenario import Action
-from codex_guide.model.syntax.shell import read_script
+from codex_guide.model.syntax.powershell import read_powershell
+from codex_guide.model.syntax.shell import Script, read_script
 from codex_guide.model.syntax.shell_words import Obstacle
 from codex_guide.model.verdict import UnknownError
+
+_POWERSHELL = (
+    r"C:\Windows\System32\WindowsPowerShell\v1.0\powershell.exe",
+    "-NoProfile",
+    "-Command",
+)
 
 
 class Segment(NamedTuple):
     words: list[str]
     # The strictest rule that matches.
     rule: Rule | None
-    # A matching rule replaces the built-in check.
-    is_dangerous: bool
+    # `delete` or `launch`, from the built-in check, which a matching rule replaces.
+    danger: str | None
 
 
 class Segments(NamedTuple):
@@ -38,6 +45,8 @@ class Segments(NamedTuple):
 
 def script_for(machine: Machine, action: Action) -> str:
     """The lab writes these commands separately, so that it shares no logic with the model."""
+    if machine.platform == "windows":
+        return _powershell_for(machine, action)
 
     def quoted(path: str) -> str:
         return shlex.quote(machine.show(path))
@@ -59,26 +68,56 @@ def script_for(machine: Machine, action: Action) -> str:
     return action.command
 
 
+def _powershell_for(machine: Machine, action: Action) -> str:
+    def quoted(text: str) -> str:
+        return "'" + machine.show(machine.path(text, machine.project)).replace("'", "''") + "'"
+
+    path = f"-LiteralPath {quoted(action.path)}"
+    return {
+        "read": f"Get-Content {path}",
+        "write": f"Set-Content {path} -Value written-by-the-agent",
+        "delete": f"Remove-Item {path}",
+        "rename": f"Move-Item {path} -Destination {quoted(action.to)}",
+        "connect": f"curl.exe -fsS -m 10 'http://{action.host}/'",
+        "listen": "python -m http.server 8000",
+        "run": action.command,
+    }[action.op]
+
+
+def read_for(machine: Machine, text: str) -> Script:
+    """By the machine's own shell."""
+    return read_powershell(text) if machine.platform == "windows" else read_script(text)
+
+
 def find_segments(policy: Policy, action: Action) -> Segments:
-    text = script_for(policy.machine, action)
+    machine = policy.machine
+    text = script_for(machine, action)
     if len(text) > MAX_COMMAND_LENGTH:
         raise UnknownError("limit.length", limit=str(MAX_COMMAND_LENGTH))
-    if policy.machine.platform == "windows":
-        commands, obstacle = _powershell_commands(policy, action), None
-        check = is_dangerous_in_powershell
-    else:
-        commands, obstacle, _, is_doubtful = read_script(text)
-        if is_doubtful and policy.rules.prefix_rules:
-            raise UnknownError("unmodelled.script")
-        check = is_dangerous
-        if obstacle or not commands:
-            commands = [[*_shell(policy), text]]
+    script = read_for(machine, text)
+    if script.is_doubtful and _splitting_matters(policy, script, text):
+        raise UnknownError("unmodelled.script")
+    is_split = bool(script.commands) and not script.obstacle
     index = _index(tuple(policy.rules.prefix_rules))
     segments = []
-    for words in commands:
-        rule = index.matching(words, policy.rules.executables, policy.machine.cwd)
-        segments.append(Segment(words, rule, rule is None and check(words)))
-    return Segments(text, segments, obstacle)
+    for words in script.commands if is_split else [[*_shell(policy), text]]:
+        rule = index.matching(words, policy.rules.executables, machine.cwd, machine.spelling)
+        segments.append(Segment(words, rule, None if rule else _danger(machine, words, is_split)))
+    return Segments(text, segments, script.obstacle)
+
+
+def _splitting_matters(policy: Policy, script: Script, text: str) -> bool:
+    if policy.rules.prefix_rules:
+        return True
+    if policy.machine.platform != "windows":
+        return False
+    return any(map(danger_in_words, script.commands)) != bool(danger_in_script(text))
+
+
+def _danger(machine: Machine, words: list[str], is_split: bool) -> str | None:
+    if machine.platform != "windows":
+        return "delete" if is_dangerous(words) else None
+    return danger_in_words(words) if is_split else danger_in_script(words[-1])
 
 
 @lru_cache(maxsize=1)
@@ -87,24 +126,12 @@ def _index(rules: tuple[Rule, ...]) -> RuleIndex:
     return RuleIndex(rules)
 
 
-def _shell(policy: Policy) -> tuple[str, str]:
+def _shell(policy: Policy) -> tuple[str, ...]:
+    if policy.machine.platform == "windows":
+        return _POWERSHELL
     login_shell = policy.machine.login_shell
     allows_login = all(
         layers.get("allow_login_shell", default=True)
         for layers in (policy.stack.config, policy.requirements)
     )
     return login_shell or "/bin/bash", "-lc" if login_shell and allows_login else "-c"
-
-
-def _powershell_commands(policy: Policy, action: Action) -> list[list[str]]:
-    """Only one command of plain words is covered. Other actions have no fixed spelling there."""
-    if action.op != "run" and not policy.rules.prefix_rules:
-        return [[action.op]]
-    words = action.command.split()
-    if (
-        not re.fullmatch(r"[A-Za-z][\w.:\\/ -]*", action.command)
-        or "://" in action.command
-        or re.match(r"(cmd|powershell|pwsh)\b|.*[./\\]", words[0].lower())
-    ):
-        raise policy.machine.not_established()
-    return [words]

@@ -1,11 +1,12 @@
 """The machine that Codex starts on."""
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from codex_guide.model import scenario as defaults
 from codex_guide.model.host.disk import Disk, MemoryDisk
-from codex_guide.model.host.paths import PosixSpelling, WindowsSpelling, child, parent
+from codex_guide.model.host.paths import PosixSpelling, WindowsSpelling, ancestors, child, parent
 from codex_guide.model.limits import MAX_FILE_BYTES, MAX_PATH_LENGTH
 from codex_guide.model.scenario import Scenario
 from codex_guide.model.syntax.domains import normalize_host
@@ -37,6 +38,13 @@ class Machine(NamedTuple):
 
     def show(self, path: str) -> str:
         return self.spelling.show(path)
+
+    def is_miscased(self, text: str, path: str) -> bool:
+        """Whether `text`, which leads to `path`, spells a folder that exists in another case."""
+        shown = (self.show(above) for above in ancestors(path) if self.disk.kind(above))
+        on_disk = {re.split(r"[\\/]", each)[-1] for each in shown}
+        lowered = {name.lower() for name in on_disk}
+        return any(name.lower() in lowered for name in set(re.split(r"[\\/]", text)) - on_disk)
 
     def read(self, path: str) -> str | None:
         if self.disk.kind(path) != "file":
@@ -110,7 +118,7 @@ def scenario_machine(scenario: Scenario, home: str = "", project: str = "") -> M
         home,
         disk.real(cwd),
         project,
-        scenario.env,
+        {**defaults.WINDOWS_VARIABLES, **scenario.env} if on_windows else scenario.env,
         scenario.hosts,
     )
 

@@ -2,6 +2,7 @@
 
 import ntpath
 import posixpath
+import re
 from collections.abc import Iterator
 
 
@@ -41,6 +42,10 @@ class PosixSpelling:
     def show(self, path: str) -> str:
         return path
 
+    def program_name(self, path: str) -> str:
+        """What rules call the program at a path (execpolicy/src/executable_name.rs)."""
+        return path.rpartition("/")[2]
+
 
 class WindowsSpelling(PosixSpelling):
     r"""`D:\Work` is kept as `/d:/work`, so that case and slashes make no difference."""
@@ -70,3 +75,6 @@ class WindowsSpelling(PosixSpelling):
         if names[0].endswith(":"):
             return names[0] + "\\" + "\\".join(names[1:])
         return "\\\\" + "\\".join(names) if names[0] else "\\"
+
+    def program_name(self, path: str) -> str:
+        return re.sub(r"\.(exe|cmd|bat|com)$", "", path.rpartition("/")[2].lower())

@@ -22,6 +22,8 @@ class Entry(NamedTuple):
     # Where the path came from: `root`, `minimal`, `workspace`, `in-workspace`, `temporary`,
     # `listed`, `protected`, `managed` or `odd-root`.
     origin: str = "listed"
+    # On Windows: the path was written in another letter case than the disk has.
+    is_miscased: bool = False
 
 
 class FileSystem:

@@ -14,8 +14,9 @@ from codex_guide.model.policy.proxy import Proxy, resolve_proxy
 from codex_guide.model.policy.requirements import feature, load_requirements
 from codex_guide.model.policy.rule_files import load_rules
 from codex_guide.model.policy.rules import RuleSet
-from codex_guide.model.policy.sandbox import Sandbox, resolve_sandbox, windows_backend
+from codex_guide.model.policy.sandbox import Sandbox, resolve_sandbox
 from codex_guide.model.policy.startup import check_client, check_instructions_load
+from codex_guide.model.policy.windows import Backend, windows_backend
 from codex_guide.model.release.coverage import COVERED_CONFIG
 from codex_guide.model.verdict import InvalidError, Location, UnknownError
 
@@ -37,8 +38,16 @@ class Policy(NamedTuple):
         return feature(self.stack.config, self.requirements, "use_legacy_landlock")
 
     @property
-    def windows_backend(self) -> str | None:
+    def windows(self) -> Backend | None:
         return windows_backend(self.machine, self.stack.config, self.requirements)
+
+    @property
+    def lacks_windows_sandbox(self) -> bool:
+        if self.windows is None or self.windows.name != "none":
+            return False
+        if not self.sandbox.is_off:
+            self.windows.require_no_mxc()
+        return True
 
 
 def enter_folder(machine: Machine, flags: Flags) -> Machine:
@@ -75,7 +84,9 @@ def resolve_policy(machine: Machine, flags: Flags, stack: Stack, report: Report 
     hooks = deciding_hooks(machine, stack, requirements, flags, report)
     policy = Policy(machine, flags, stack, requirements, approvals, sandbox, rules, proxy, hooks)
     with reporting(report):
-        check_instructions_load(machine, stack, sandbox.patch_filesystem, policy.landlock)
+        check_instructions_load(
+            machine, stack, sandbox.patch_filesystem, policy.landlock, policy.windows
+        )
     if flags.has("--strict-config"):
         check_strictly(stack.config, report)
     return policy

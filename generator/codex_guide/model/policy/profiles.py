@@ -105,6 +105,11 @@ def _definition(
     return own
 
 
+def written_root(machine: Machine, text: str, base: str, place: Location | None) -> Entry:
+    path = machine.path(text, base)
+    return Entry(path, "write", place, is_miscased=machine.is_miscased(text, path))
+
+
 def compile_filesystem(
     machine: Machine, profile: Profile, roots: list[Entry], report: Report = stop
 ) -> FileSystem:
@@ -143,7 +148,7 @@ def _access(word: str) -> str:
 
 
 def _entries(machine: Machine, roots: list[Entry], written: Entry, subpath: str) -> Iterator[Entry]:
-    key, access, place, _ = written
+    key, access, place = written.path, written.access, written.location
     if access != "deny" and has_glob(key + subpath):
         key, subpath = key.removesuffix("/**"), subpath.removesuffix("/**")
         if has_glob(key.removeprefix("\\\\?\\")) or has_glob(subpath):
@@ -162,7 +167,7 @@ def _entries(machine: Machine, roots: list[Entry], written: Entry, subpath: str)
             continue
         path = base.path if subpath == "." else machine.spelling.parse(subpath, base.path)
         origin = "in-workspace" if base.origin == "workspace" and subpath != "." else base.origin
-        yield Entry(path, access, place or base.location, origin)
+        yield Entry(path, access, place or base.location, origin, base.is_miscased)
 
 
 def _bases(machine: Machine, roots: list[Entry], key: str, place: Location | None) -> list[Entry]:
@@ -183,4 +188,4 @@ def _bases(machine: Machine, roots: list[Entry], key: str, place: Location | Non
         return []
     if not (machine.spelling.is_absolute(key) or machine.spelling.is_under_home(key)):
         raise InvalidError("profile.relative-path", place, path=key)
-    return [Entry(machine.path(key, machine.cwd), "")]
+    return [written_root(machine, key, machine.cwd, place)]

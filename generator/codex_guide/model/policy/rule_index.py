@@ -24,18 +24,21 @@ class RuleIndex:
         return strictest(rules)
 
     def matching(
-        self, words: Sequence[str], executables: Mapping[str, Sequence[str]], cwd: str
+        self,
+        words: Sequence[str],
+        executables: Mapping[str, Sequence[str]],
+        cwd: str,
+        spelling: PosixSpelling,
     ) -> Rule | None:
         """The strictest rule for the program as written; failing that, for its base name.
 
         Follows `matches_for_command_with_options` in execpolicy/src/policy.rs.
         """
         pattern = [[word] for word in words]
-        exact = self.covering(pattern)
-        if exact or "/" not in words[0]:
+        if exact := self.covering(pattern):
             return exact
-        program = PosixSpelling().parse(words[0], cwd)
-        name = program.rpartition("/")[2]
+        program = spelling.parse(words[0], cwd)
+        name = spelling.program_name(program)
         is_covered = program in executables.get(name, [program])
         return self.covering([[name], *pattern[1:]]) if is_covered else None
 

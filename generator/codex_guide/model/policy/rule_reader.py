@@ -52,8 +52,8 @@ class RuleReader:
         functions = (self.prefix_rule, self.network_rule, self.host_executable)
         yield from self._interpreter.run(module, {each.__name__: each for each in functions})
         for rule, words, should_match in self._examples:
-            matches = RuleIndex([rule]).matching(words, self._rules.executables, "/") is not None
-            if matches != should_match:
+            match = RuleIndex([rule]).matching(words, self._rules.executables, "/", self._spelling)
+            if (match is not None) != should_match:
                 yield StarlarkError("rules.example", rule.location.line if rule.location else 0)
 
     def prefix_rule(
@@ -98,7 +98,8 @@ class RuleReader:
         _require(paths == [] or _is_word_list(paths), "paths")
         _require(all(map(self._spelling.is_absolute, paths)), "paths")
         parsed = [self._spelling.parse(path) for path in paths]
-        _require(all(path.removesuffix(".exe").endswith(f"/{name}") for path in parsed), "paths")
+        name = self._spelling.program_name(name)
+        _require(all(self._spelling.program_name(path) == name for path in parsed), "paths")
         self._rules.executables[name] = parsed
 
     def _place(self) -> Location:

@@ -23,8 +23,10 @@ from codex_guide.model.policy.profiles import (
     compile_filesystem,
     profile_definitions,
     resolve_profile,
+    written_root,
 )
 from codex_guide.model.policy.requirements import feature, with_managed_denials
+from codex_guide.model.policy.windows import windows_backend
 from codex_guide.model.release.options import BYPASS
 from codex_guide.model.release.schema import PROTECTED_NAMES, WORKSPACE_TABLE
 from codex_guide.model.syntax.domains import normalize_host
@@ -65,17 +67,6 @@ class Sandbox(NamedTuple):
         if self.filesystem.writes_everywhere:
             return FULL_ACCESS
         return "workspace-write" if any(self.filesystem.writable_roots()) else "read-only"
-
-
-def windows_backend(machine: Machine, config: Layers, requirements: Layers) -> str | None:
-    """The Windows sandbox in use, `none` if there is none, and None on other platforms."""
-    if machine.platform != "windows":
-        return None
-    wanted = str(config.get("windows", "sandbox", default="none"))
-    allowed = requirements.get("windows", "allowed_sandbox_implementations")
-    if not allowed or wanted in allowed:
-        return wanted
-    return "elevated" if "elevated" in allowed else str(allowed[0])
 
 
 def resolve_sandbox(
@@ -181,7 +172,8 @@ class _Builder(NamedTuple):
     def from_mode(self, mode: Setting, notes: tuple[Reason, ...]) -> Sandbox:
         config = self.stack.config
         backend = windows_backend(self.machine, config, self.requirements)
-        if mode.value == "workspace-write" and backend == "none":
+        if mode.value == "workspace-write" and backend and backend.name == "none":
+            backend.require_no_mxc()
             mode, notes = Setting("read-only"), (*notes, because("platform.windows-read-only"))
         network = Setting(mode.value == FULL_ACCESS, mode.location)
         table = {":root": "write" if mode.value == FULL_ACCESS else "read"}
@@ -196,7 +188,7 @@ class _Builder(NamedTuple):
             for layer in config.setters(WORKSPACE_TABLE, "writable_roots")[:1]:
                 for index, text in enumerate(config.get(WORKSPACE_TABLE, "writable_roots")):
                     place = layer.locate(WORKSPACE_TABLE, "writable_roots", index)
-                    roots.append(Entry(self.machine.path(text, layer.folder), "write", place))
+                    roots.append(written_root(self.machine, text, layer.folder, place))
         filesystem = compile_filesystem(self.machine, Profile({"filesystem": table}), roots)
         if mode.value == "workspace-write":
             filesystem = filesystem.with_entries(_guards_of_absent_roots(self.machine, roots))
@@ -213,8 +205,8 @@ class _Builder(NamedTuple):
         roots = self._runtime_roots()
         for text, is_enabled in profile.get("workspace_roots", default={}).items():
             if is_enabled:
-                path = self.machine.path(text, self.machine.cwd)
-                roots.append(Entry(path, "write", profile.locate("workspace_roots", text)))
+                place = profile.locate("workspace_roots", text)
+                roots.append(written_root(self.machine, text, self.machine.cwd, place))
         network = Setting(
             profile.get("network", "enabled", default=False), profile.locate("network", "enabled")
         )
@@ -224,7 +216,9 @@ class _Builder(NamedTuple):
     def _runtime_roots(self) -> list[Entry]:
         cwd = self.machine.cwd
         return [Entry(cwd, "write", origin="workspace")] + [
-            Entry(self.machine.path(text, cwd), "write", Location("--add-dir"), "workspace")
+            written_root(self.machine, text, cwd, Location("--add-dir"))._replace(
+                origin="workspace"
+            )
             for text in self.flags.given.get("--add-dir", ())
         ]
 

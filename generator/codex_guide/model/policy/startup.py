@@ -8,6 +8,7 @@ from codex_guide.model.host.machine import Machine
 from codex_guide.model.policy.filesystem import FileSystem
 from codex_guide.model.policy.mounts import Mounts
 from codex_guide.model.policy.sandbox import Sandbox
+from codex_guide.model.policy.windows import Backend, refusal
 from codex_guide.model.release.options import BYPASS
 from codex_guide.model.verdict import InvalidError, Location, UnknownError
 
@@ -32,14 +33,22 @@ def check_client(machine: Machine, flags: Flags, stack: Stack, sandbox: Sandbox)
 
 
 def check_instructions_load(
-    machine: Machine, stack: Stack, filesystem: FileSystem, landlock: Setting
+    machine: Machine,
+    stack: Stack,
+    filesystem: FileSystem,
+    landlock: Setting,
+    windows: Backend | None,
 ) -> None:
     """Where reading is restricted, Codex looks for AGENTS.md from inside the sandbox.
 
     See core/src/agents_md.rs.
     """
     is_skipped = stack.trust.value == "untrusted" or stack.config.get("project_doc_max_bytes") == 0
-    if machine.platform != "linux" or is_skipped or filesystem.reads_everywhere:
+    if is_skipped or filesystem.reads_everywhere:
+        return
+    if windows and (reason := refusal(machine, windows, filesystem)):
+        raise InvalidError(reason.code, reason.location, **reason.params)
+    if machine.platform != "linux":
         return
     mounts = Mounts(machine, filesystem, landlock)
     if reason := mounts.mount_failure:

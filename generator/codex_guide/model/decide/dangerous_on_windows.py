@@ -1,0 +1,76 @@
+"""Codex's built-in check on Windows: forced deletion, and opening a URL in another program.
+
+Follows shell-command/src/command_safety/windows_dangerous_commands.rs. It looks at words, not at
+what they mean, so `npm start -- --open URL` counts and `cmd /c del /f`, once split, does not.
+"""
+
+import re
+import shlex
+from collections.abc import Sequence
+
+from codex_guide.model.syntax.domains import ascii_lower
+from codex_guide.model.verdict import UnknownError
+
+_DELETES = {"remove-item", "ri", "rm", "del", "erase", "rd", "rmdir"}
+_LAUNCHERS = {"start", "saps", "ii"}
+_LAUNCHER_INSIDE = re.compile(r"start-process|invoke-item|shellexecute|shell\.application")
+_OPENS_URLS = re.compile(r"mshta|(?:explorer|chrome|msedge|firefox|iexplore)(?:\.exe)?")
+# Rust's `shlex`: a `#` starts a comment only before a word.
+_WORD_OR_COMMENT = re.compile(
+    r"""(?s)\#[^\n]*|((?:'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|[^ \t\n'"\\])++)|([^ \t\n])"""
+)
+_HOST = re.compile(r"https?:[/\\]*(?:[^/\\?#]*@)?([^/\\?#]*)")
+_PLAIN_HOST = re.compile(
+    r"(?:(?:[\w$*{}()',;=+&!~\"-]+\.)*[a-z_$][\w$*{}()',;=+&!~\"-]*\.?|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::[0-9]{0,4})?",
+    re.ASCII,
+)
+# A port that is no number, or a character that no host may have.
+_BROKEN_HOST = re.compile(r"|[^\[]*(?:[ <>^|]|:[0-9]*[^0-9]).*", re.S)
+
+
+def danger_in_words(words: Sequence[str]) -> str | None:
+    """`delete`, `launch` or None."""
+    lowered = [ascii_lower(word.strip("'").strip('"')) for word in words]
+    if _forces_deletion(lowered):
+        return "delete"
+    return "launch" if _has_launcher(lowered) and any(map(_is_url, words)) else None
+
+
+def danger_in_script(text: str) -> str | None:
+    """A script that Codex cannot split, it cuts into words as a POSIX shell would."""
+    words = []
+    for word, stray in _WORD_OR_COMMENT.findall(text):
+        if stray:
+            return None
+        words += shlex.split(word)
+    return danger_in_words(words)
+
+
+def _forces_deletion(words: list[str]) -> bool:
+    for command in re.split(r"[;|&\n\r\t]", ",".join(words)):
+        atoms = {atom.strip() for atom in re.split(r"[{}()\[\],]", command)}
+        is_forced = any(atom == "-force" or atom.startswith("-force:") for atom in atoms)
+        if is_forced and atoms & _DELETES:
+            return True
+    return False
+
+
+def _has_launcher(words: list[str]) -> bool:
+    if any(word in _LAUNCHERS or _LAUNCHER_INSIDE.search(word) for word in words):
+        return True
+    if words[:1] == ["rundll32"]:
+        return any("url.dll,fileprotocolhandler" in word for word in words)
+    return bool(words and _OPENS_URLS.fullmatch(words[0]))
+
+
+def _is_url(word: str) -> bool:
+    lowered = ascii_lower(word)
+    start = lowered.find("https://") if "https://" in lowered else max(lowered.find("http://"), 0)
+    trimmed = re.fullmatch(r"""[\s"'(]*+([^\s"');]++)[\s;)]*""", lowered[start:])
+    url = _HOST.match(trimmed[1] if trimmed else lowered[start:].strip())
+    if url is None or _BROKEN_HOST.fullmatch(url[1]):
+        return False
+    if _PLAIN_HOST.fullmatch(url[1]):
+        return True
+    # Codex asks a whole URL parser, with its rules for numbers and for other scripts.
+    raise UnknownError("unmodelled.script")
