@@ -84,3 +84,10 @@ def test_a_denied_file_is_not_called_readable_because_it_is_absent():
     assert reads == ["deny", "deny"]
     assumptions = explain_action(machine, Action("read", "~/.ssh/a")).assumptions
     assert assumptions == (("assume.exists", {"path": "/home/dev/.ssh/a"}),)
+
+
+def test_on_macos_the_folders_that_minimal_opens_are_listed_as_writable():
+    config = 'default_permissions = "p"\n[permissions.p.filesystem]\n":minimal" = "read"\n'
+    for platform, is_listed in (("macos", True), ("linux", False)):
+        facts = effective_policy(survey(config, platform=platform).policy)
+        assert any(fact.value.text == "/private/tmp" for fact in facts) == is_listed

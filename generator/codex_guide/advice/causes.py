@@ -28,8 +28,9 @@ REASONS = {
     "broken-rules": """rules.bad-argument rules.example rules.runtime rules.syntax
         rules.undefined-name""",
     "broken-sandbox": """sandbox.absent-root sandbox.below-file sandbox.clash
-        sandbox.folder-denied sandbox.landlock sandbox.many-matches sandbox.no-runtime
-        sandbox.no-tmpdir sandbox.odd-root sandbox.root-glob sandbox.writable-link
+        sandbox.folder-denied sandbox.landlock sandbox.linked-root sandbox.many-matches
+        sandbox.no-runtime sandbox.no-tmpdir sandbox.odd-root sandbox.root-glob
+        sandbox.writable-link
         sandbox.windows-case sandbox.windows-denial sandbox.windows-needs-root
         sandbox.windows-proxy sandbox.windows-reopened sandbox.windows-roots
         sandbox.windows-whole-disk""",

@@ -9,6 +9,7 @@ from codex_guide.model.disclosure import shown_pattern
 from codex_guide.model.host.paths import parent
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.proxy import Proxy
+from codex_guide.model.policy.seatbelt_grants import scratch_roots
 from codex_guide.model.release.schema import CONFIG, PROXY, WORKSPACE_TABLE
 from codex_guide.model.release.shapes import mismatches
 from codex_guide.model.syntax.domains import normalize_host
@@ -91,6 +92,8 @@ def _paths(policy: Policy) -> Iterator[Fact]:
     machine, sandbox = policy.machine, policy.sandbox
     filesystem = sandbox.filesystem
     entries = [*filesystem.entries.values(), *filesystem.globs]
+    if machine.platform == "macos":
+        entries += scratch_roots(filesystem)
     for access, name in _ACCESS_NAMES.items():
         for entry in entries:
             if entry.access == access:

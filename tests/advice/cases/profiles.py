@@ -221,6 +221,18 @@ CASES = [
         EDITS_PROJECT,
     ),
     case(
+        "broken-sandbox sandbox.linked-root",
+        5,
+        scenario(
+            PATHS + '"~/data" = "write"',
+            files={"/srv/data/": ""},
+            links={"~/data": "/srv/data"},
+            platform="macos",
+        ),
+        swap("~/data", "/srv/data"),
+        EDITS_PROJECT,
+    ),
+    case(
         "broken-sandbox writable-file",
         6,
         scenario(

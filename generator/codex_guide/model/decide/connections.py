@@ -42,20 +42,37 @@ def _with_proxy(
     if replaced and replaced.network.value and policy.flags.client == "interactive":
         # After a fall-back, app-server keeps the user's proxy settings; the terminal does not.
         raise UnknownError("unmodelled.setting", proxy.location, key="network_proxy")
-    if _opts_out_of_proxy(command, host):
-        ignored = Effect(False, because("network.proxy-ignored", proxy.location))
-        return ignored if is_sandboxed else None
-    if not proxy.is_bypassed_for(host):
+    opts_out = _opts_out_of_proxy(command, host)
+    if not (opts_out or proxy.is_bypassed_for(host)):
         trace.add(because("network.proxy", proxy.location))
         if not is_sandboxed:
             trace.add(because("network.proxy-optional"))
         return _through_proxy(trace, proxy, host, command)
-    if is_sandboxed and policy.machine.platform == "linux":
-        place = proxy.allow_local_binding.location
-        return Effect(False, because("network.local-isolated", place, host=host))
-    if is_sandboxed and host not in ("localhost", "127.0.0.1", "::1"):
+    if not is_sandboxed:
+        return None
+    if policy.machine.platform == "macos":
+        return _past_proxy_on_macos(policy.machine, proxy, host)
+    if opts_out:
+        return Effect(False, because("network.proxy-ignored", proxy.location))
+    if policy.machine.platform == "windows":
         raise policy.machine.not_established()
-    return None
+    place = proxy.allow_local_binding.location
+    return Effect(False, because("network.local-isolated", place, host=host))
+
+
+def _past_proxy_on_macos(machine: Machine, proxy: Proxy, host: str) -> Effect:
+    """`allow_local_binding` opens only the loopback, on any port (sandboxing/src/seatbelt.rs)."""
+    is_open, place = proxy.allow_local_binding
+    if not is_open:
+        return Effect(False, because("network.proxy-ignored", proxy.location))
+    if host in ("localhost", "127.0.0.1", "::1") or host.endswith(".localhost"):
+        return Effect(True, because("network.loopback-open", place, host=host))
+    literal = domains.address(host)
+    # The source does not say which other addresses Seatbelt takes for `localhost`.
+    is_odd_loopback = literal and (literal.is_loopback or literal.is_unspecified)
+    if is_odd_loopback or machine.known_hosts().get(host) == "loopback":
+        raise machine.not_established()
+    return Effect(False, because("network.loopback-only", place, host=host))
 
 
 def listen(policy: Policy, confinement: Confinement) -> Effect:

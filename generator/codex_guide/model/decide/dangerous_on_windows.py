@@ -20,10 +20,10 @@ _WORD_OR_COMMENT = re.compile(
     r"""(?s)\#[^\n]*|((?:'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|[^ \t\n'"\\])++)|([^ \t\n])"""
 )
 _HOST = re.compile(r"https?:[/\\]*(?:[^/\\?#]*@)?([^/\\?#]*)")
-_PLAIN_HOST = re.compile(
-    r"(?:(?:[\w$*{}()',;=+&!~\"-]+\.)*[a-z_$][\w$*{}()',;=+&!~\"-]*\.?|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::[0-9]{0,4})?",
-    re.ASCII,
-)
+# Hosts that a URL parser surely takes: a name whose last part is no number, or the usual addresses.
+_NAME_CHARACTER = r"""[\w$*{}()'",;=+&!~-]"""
+_NAME = rf"(?:{_NAME_CHARACTER}+\.)*[a-z_$]{_NAME_CHARACTER}*\.?"
+_PLAIN_HOST = re.compile(rf"(?a)(?:{_NAME}|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::[0-9]{{0,4}})?")
 # A port that is no number, or a character that no host may have.
 _BROKEN_HOST = re.compile(r"|[^\[]*(?:[ <>^|]|:[0-9]*[^0-9]).*", re.S)
 

@@ -7,7 +7,7 @@ from codex_guide.model.config.environment import as_commands_see_it, require_pro
 from codex_guide.model.config.layers import Setting
 from codex_guide.model.decide.confinement import Confinement, Effect
 from codex_guide.model.decide.connections import connect, listen
-from codex_guide.model.decide.file_access import SandboxView, WindowsView, view_of
+from codex_guide.model.decide.file_access import SandboxView, view_of
 from codex_guide.model.decide.trace import Trace
 from codex_guide.model.policy.filesystem import Entry, FileSystem
 from codex_guide.model.policy.policy import Policy
@@ -68,13 +68,14 @@ def _windows_view(
 ) -> SandboxView:
     if confinement is Confinement.DENIALS_ONLY and backend.name != "unelevated":
         raise policy.machine.not_established()
-    failure = refusal(policy.machine, backend, filesystem)
+    view = SandboxView(policy.machine, filesystem)
+    view.mount_failure = refusal(policy.machine, backend, filesystem)
     if policy.proxy and backend.name == "mxc":
         raise policy.machine.not_established()
     if policy.proxy and backend.name == "unelevated":
         backend.require_no_mxc()
-        failure = because("sandbox.windows-proxy", policy.proxy.location)
-    return WindowsView(policy.machine, filesystem, failure)
+        view.mount_failure = because("sandbox.windows-proxy", policy.proxy.location)
+    return view
 
 
 def file_effects(policy: Policy, view: SandboxView, action: Action) -> Iterator[Effect]:

@@ -3,7 +3,7 @@
 from codex_guide.model.config.layers import Setting
 from codex_guide.model.decide.confinement import Effect
 from codex_guide.model.host.machine import Machine
-from codex_guide.model.host.paths import ancestors, child, is_within, parent
+from codex_guide.model.host.paths import ancestors, child, parent
 from codex_guide.model.policy.filesystem import Entry, FileSystem
 from codex_guide.model.policy.mounts import Mounts
 from codex_guide.model.syntax.wildcards import glob_matches
@@ -38,7 +38,7 @@ def explain_entry(machine: Machine, entry: Entry | None, path: str, writing: boo
 
 
 class SandboxView:
-    """The file system as a sandboxed command finds it, on macOS and Windows."""
+    """The file system as a sandboxed command finds it. As it stands, on Windows."""
 
     def __init__(self, machine: Machine, filesystem: FileSystem) -> None:
         self._machine = machine
@@ -46,16 +46,12 @@ class SandboxView:
         self._filesystem = filesystem
         # Why the sandbox cannot be built, if it cannot.
         self.mount_failure: Reason | None = None
-        self.failure_looks_denied = True
+        self.failure_looks_denied = False
 
     @property
     def start_failure(self) -> Reason | None:
         """Why no command at all can start in this sandbox."""
-        if not any(
-            entry.origin in ("root", "minimal") for entry in self._filesystem.entries.values()
-        ):
-            raise self._machine.not_established()
-        return None
+        return self.mount_failure
 
     def read(self, path: str) -> Effect:
         real = self._disk.real(path)
@@ -84,27 +80,12 @@ class SandboxView:
             e._replace(path=self._disk.real(e.path)) for e in self._filesystem.entries.values()
         ]
         resolved = FileSystem(entries)
-        # Whether `.GIT` is `.git` depends on the volume.
-        for other in (*entries, *resolved.protected_entries()):
-            if is_within(real.lower(), other.path.lower()) and not is_within(real, other.path):
-                raise self._machine.not_established()
         entry = resolved.entry_for(real)
         # Windows guards a path with an access list, which an absent path cannot carry.
         is_absent = entry and entry.origin == "protected" and not self._disk.kind(entry.path)
-        if self._machine.platform == "windows" and (is_absent or entry is None):
+        if is_absent or entry is None:
             raise self._machine.not_established()
         return entry
-
-
-class WindowsView(SandboxView):
-    def __init__(self, machine: Machine, filesystem: FileSystem, refusal: Reason | None) -> None:
-        super().__init__(machine, filesystem)
-        self._refusal = refusal
-        self.failure_looks_denied = False
-
-    @property
-    def start_failure(self) -> Reason | None:
-        return self._refusal
 
 
 class LinuxView(SandboxView):
@@ -154,7 +135,14 @@ class LinuxView(SandboxView):
         return mount.entry if mount else None
 
 
-def view_of(machine: Machine, filesystem: FileSystem, landlock: Setting) -> SandboxView:
+def view_of(
+    machine: Machine, filesystem: FileSystem, landlock: Setting, for_patch: bool = False
+) -> SandboxView:
+    if machine.platform == "macos":
+        # That module builds on this one.
+        from codex_guide.model.decide.seatbelt import SeatbeltView
+
+        return SeatbeltView(machine, filesystem, for_patch)
     if machine.platform == "linux":
         return LinuxView(machine, filesystem, landlock)
     return SandboxView(machine, filesystem)

@@ -6,9 +6,11 @@ from codex_guide.model.decide.confinement import Effect
 from codex_guide.model.decide.effects import file_effects
 from codex_guide.model.decide.file_access import SandboxView, explain_entry, view_of
 from codex_guide.model.decide.trace import Trace
+from codex_guide.model.host.mac_disk import MacDisk
 from codex_guide.model.host.paths import parent
 from codex_guide.model.policy.filesystem import Entry, FileSystem
 from codex_guide.model.policy.policy import Policy
+from codex_guide.model.policy.seatbelt_grants import unaliased
 from codex_guide.model.policy.windows import refusal
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Reason, Verdict, because
@@ -49,7 +51,7 @@ def _view(policy: Policy, filesystem: FileSystem) -> SandboxView:
     if policy.windows and refusal(policy.machine, policy.windows, filesystem):
         # Whether a retry is offered could not be told apart from Wine's own failures.
         raise policy.machine.not_established()
-    return view_of(policy.machine, filesystem, policy.landlock)
+    return view_of(policy.machine, filesystem, policy.landlock, for_patch=True)
 
 
 def _read_failure(policy: Policy, action: Action) -> Reason | None:
@@ -87,9 +89,12 @@ def _paths(policy: Policy, action: Action) -> list[str]:
 
 
 def _as_written(policy: Policy, path: str) -> Effect:
-    """What the policy says of writing a path, with no link followed."""
-    entry = policy.sandbox.patch_filesystem.entry_for(path)
-    return explain_entry(policy.machine, entry, path, writing=True)
+    """What the policy says of writing a path, with no link followed but the system's own."""
+    filesystem = policy.sandbox.patch_filesystem
+    if policy.machine.platform == "macos":
+        disk = MacDisk(policy.machine.disk)
+        filesystem, path = unaliased(disk, filesystem), disk.unaliased(path)
+    return explain_entry(policy.machine, filesystem.entry_for(path), path, writing=True)
 
 
 def _needs_approval(trace: Trace, paths: list[str]) -> bool:

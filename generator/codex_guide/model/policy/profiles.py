@@ -12,6 +12,7 @@ from codex_guide.model.host.machine import Machine
 from codex_guide.model.limits import MAX_NESTING
 from codex_guide.model.mistakes import Report, reporting, stop
 from codex_guide.model.policy.filesystem import Entry, FileSystem
+from codex_guide.model.policy.seatbelt_grants import SYSTEM_PATHS
 from codex_guide.model.syntax.toml_file import Table
 from codex_guide.model.syntax.wildcards import has_glob
 from codex_guide.model.verdict import InvalidError, Location, UnknownError
@@ -159,6 +160,9 @@ def _entries(machine: Machine, roots: list[Entry], written: Entry, subpath: str)
             raise InvalidError("profile.bad-subpath", place, path=subpath)
         if key in SPECIAL_PATHS and key not in WORKSPACE_ROOTS:
             raise InvalidError("profile.no-subpaths", place, path=key)
+    if key == ":minimal" and machine.platform == "macos":
+        yield from _minimal_on_macos(written)
+        return
     for base in _bases(machine, roots, key, place):
         is_pattern = access == "deny" and has_glob(subpath)
         if is_pattern and key in WORKSPACE_ROOTS and _PATTERN_SYNTAX.search(base.path):
@@ -168,6 +172,15 @@ def _entries(machine: Machine, roots: list[Entry], written: Entry, subpath: str)
         path = base.path if subpath == "." else machine.spelling.parse(subpath, base.path)
         origin = "in-workspace" if base.origin == "workspace" and subpath != "." else base.origin
         yield Entry(path, access, place or base.location, origin, base.is_miscased)
+
+
+def _minimal_on_macos(written: Entry) -> list[Entry]:
+    """It is only a switch: `write` opens no more than `read`, and `deny` closes nothing.
+
+    See `include_platform_defaults` in protocol/src/permissions.rs.
+    """
+    paths = () if written.access == "deny" else SYSTEM_PATHS
+    return [Entry(path, "read", written.location, "minimal") for path in paths]
 
 
 def _bases(machine: Machine, roots: list[Entry], key: str, place: Location | None) -> list[Entry]:

@@ -37,6 +37,9 @@ def windows_backend(machine: Machine, config: Layers, requirements: Layers) -> B
     """None on other platforms."""
     if machine.platform != "windows":
         return None
+    is_required, place = requirements.setting("windows", "require_mxc")
+    if is_required:
+        raise UnknownError("unmodelled.setting", place, key="windows.require_mxc")
     name, place = _chosen(config, requirements)
     allowed, limit = requirements.setting("windows", "allowed_sandbox_implementations")
     if allowed and name not in allowed:
@@ -69,7 +72,7 @@ def refusal(machine: Machine, backend: Backend, filesystem: FileSystem) -> Reaso
 
 
 def _refusal_by_any(machine: Machine, filesystem: FileSystem) -> Reason | None:
-    drive = filesystem.entry_for(list(ancestors(machine.cwd))[-2:][0])
+    drive = filesystem.entry_for("/" + machine.cwd.split("/")[1])
     if drive is None or drive.access == "deny":
         return because("sandbox.windows-needs-root", drive and drive.location)
     if filesystem.writes_everywhere:

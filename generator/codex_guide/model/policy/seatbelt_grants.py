@@ -1,0 +1,156 @@
+"""The grants that the macOS sandbox makes of a policy.
+
+Each is a root with exclusions, and one that covers a path is enough. That mostly gives "the most
+specific entry wins". Where it does not, the grants are what counts.
+Follows sandboxing/src/seatbelt.rs, and the lists of roots in protocol/src/permissions.rs.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from codex_guide.model.host.mac_disk import MacDisk
+from codex_guide.model.host.paths import ancestors, child, is_within, parent
+from codex_guide.model.policy.filesystem import Entry, FileSystem
+from codex_guide.model.policy.seatbelt_globs import split_fixed_folder
+from codex_guide.model.release.schema import PROTECTED_NAMES
+
+# What `:minimal` lets commands read (sandboxing/src/seatbelt_read_only_platform_defaults.sbpl).
+SYSTEM_PATHS = (
+    "/bin",
+    "/sbin",
+    "/usr/bin",
+    "/usr/sbin",
+    "/usr/lib",
+    "/usr/libexec",
+    "/usr/share",
+    "/usr/local/lib",
+    "/opt/homebrew/lib",
+    "/private/etc",
+    "/private/var/db",
+    "/Library/Apple",
+    "/Library/Filesystems/NetFSPlugins",
+    "/Library/Preferences",
+    "/System/Library/CoreServices/.SystemVersionPlatform.plist",
+    "/System/Library/CoreServices/SystemVersion.plist",
+    "/System/Library/Frameworks",
+    "/System/Library/PrivateFrameworks",
+    "/System/Library/SubFrameworks",
+    "/System/iOSSupport/System/Library/Frameworks",
+    "/System/iOSSupport/System/Library/PrivateFrameworks",
+    "/System/iOSSupport/System/Library/SubFrameworks",
+)
+# `:minimal` opens these to commands too, but not to the patch tool (sandboxing/src/seatbelt.rs).
+APPLICATIONS = "/Applications"
+_SCRATCH_FOLDERS = ("/private/tmp", "/private/var/tmp")
+
+
+class Grant(NamedTuple):
+    root: Entry
+    exclusions: list[Entry]
+
+
+def unaliased(disk: MacDisk, filesystem: FileSystem) -> FileSystem:
+    """The entries as Codex compares them (protocol/src/permissions/local_aliases.rs).
+
+    `:minimal` is no path there, so it neither narrows nor reopens another entry.
+    """
+    entries = [
+        entry._replace(path=disk.unaliased(entry.path))
+        for entry in filesystem.entries.values()
+        if entry.origin != "minimal"
+    ]
+    return FileSystem(entries, filesystem.globs)
+
+
+def scratch_roots(filesystem: FileSystem) -> list[Entry]:
+    """The folders that `:minimal` makes writable, unless an entry restricts them."""
+    minimal = [entry for entry in filesystem.entries.values() if entry.origin == "minimal"]
+    if filesystem.reads_everywhere or not minimal:
+        return []
+    return [minimal[0]._replace(path=folder, access="write") for folder in _SCRATCH_FOLDERS]
+
+
+def deciding_entry(grants: Iterable[Grant], real: str) -> Entry | None:
+    """The root that grants a path, or else an exclusion that withholds it."""
+    withheld = None
+    covering = (grant for grant in grants if is_within(real, grant.root.path))
+    for root, exclusions in sorted(covering, key=lambda grant: -len(grant.root.path)):
+        hits = [entry for entry in exclusions if is_within(real, entry.path)]
+        if not hits:
+            return root
+        withheld = withheld or max(hits, key=lambda entry: len(entry.path))
+    return withheld
+
+
+class Grants:
+    def __init__(self, disk: MacDisk, filesystem: FileSystem, for_patch: bool) -> None:
+        self._disk = disk
+        self.filesystem = unaliased(disk, filesystem)
+        self._entries = list(self.filesystem.entries.values())
+        self.reads = self._read_grants()
+        self.writes = self._write_grants()
+        if not for_patch:
+            self._add_scratch(scratch_roots(filesystem))
+        self.globs = [form for glob in filesystem.globs for form in self._glob_forms(glob)]
+
+    def _read_grants(self) -> list[Grant]:
+        """A root leaves out only the denials that are written below it."""
+        roots = [e for e in self._entries if e.access != "deny" and e.origin != "protected"]
+        denials = [entry for entry in self._entries if entry.access == "deny"]
+        return [
+            Grant(self._resolved(root), [self._resolved(entry) for entry in below])
+            for root, below in _group_by_root(roots, denials)
+        ]
+
+    def _write_grants(self) -> list[Grant]:
+        limits = [entry for entry in self._entries if entry.access != "write"]
+        return [
+            Grant(root, self._with_targets([*below, *self._protected(root)]))
+            for root, below in _group_by_root(self.filesystem.writable_roots(), limits)
+        ]
+
+    def _add_scratch(self, roots: list[Entry]) -> None:
+        """Any restriction on these folders, or above them, holds.
+
+        See sandboxing/src/seatbelt_scratch.rs.
+        """
+        limits = [
+            entry
+            for entry in self._entries
+            if entry.access == "read" or (entry.access == "deny" and entry.path != "/")
+        ]
+        denials = [self._resolved(entry) for entry in limits if entry.access == "deny"]
+        limits += self.filesystem.protected_entries()
+        for root in roots:
+            self.reads.append(Grant(root, denials))
+            self.writes.append(Grant(root, self._with_targets([*limits, *self._protected(root)])))
+
+    def _protected(self, root: Entry) -> Iterator[Entry]:
+        """These go by name, so they cannot be created either."""
+        if self.filesystem.writes_everywhere:
+            return
+        for name in PROTECTED_NAMES:
+            if (path := child(root.path, name)) not in self.filesystem.entries:
+                yield Entry(path, "read", None, "protected")
+
+    def _with_targets(self, entries: list[Entry]) -> list[Entry]:
+        """Neither a link nor what it points to may be written."""
+        return list(dict.fromkeys([*entries, *map(self._resolved, entries)]))
+
+    def _resolved(self, entry: Entry) -> Entry:
+        return entry._replace(path=self._disk.real_if_there(entry.path))
+
+    def _glob_forms(self, glob: Entry) -> Iterator[Entry]:
+        yield glob
+        folder, rest = split_fixed_folder(glob.path)
+        if folder and (real := self._disk.real_if_there(folder)) != folder:
+            yield glob._replace(path=real.rstrip("/") + rest)
+
+
+def _group_by_root(roots: Iterable[Entry], limits: Iterable[Entry]) -> Iterable[Grant]:
+    grants = {root.path: Grant(root, []) for root in roots}
+    for entry in limits:
+        for above in ancestors(parent(entry.path)):
+            if above in grants:
+                grants[above].exclusions.append(entry)
+    return grants.values()
