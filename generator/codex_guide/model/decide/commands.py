@@ -39,9 +39,10 @@ def decide_command(trace: Trace, action: Action) -> Verdict:
     prompt = _built_in_prompt(trace, unmatched, action)
     if prompt:
         trace.add(prompt)
-    # Granular approval has no switch for the built-in prompts.
-    category = "rules" if "prompt" in decisions else None
-    if (prompt or category) and (stop := trace.ask(category)):
+    # Granular approval has no switch for the built-in prompts, unless they stand in for a sandbox.
+    built_in = "sandbox_approval" if _relies_on_approval(policy) else None
+    by_rule = "prompt" in decisions
+    if (prompt or by_rule) and (stop := trace.ask("rules" if by_rule else built_in)):
         return stop
 
     is_allow_listed = decisions == {"allow"} and not unmatched
@@ -99,13 +100,17 @@ def _built_in_prompt(trace: Trace, unmatched: list[Segment], action: Action) -> 
         return because("command.forced-delete")
     if "launch" in dangers:
         return because("command.opens-url")
-    if policy.lacks_windows_sandbox and not policy.sandbox.filesystem.writes_everywhere:
+    if _relies_on_approval(policy):
         return because("platform.windows-no-sandbox")
     if policy.approvals.name == "untrusted":
         return because("approval.untrusted", policy.approvals.policy.location)
     if action.escalate and not policy.sandbox.is_off:
         return because("approval.escalation")
     return None
+
+
+def _relies_on_approval(policy: Policy) -> bool:
+    return policy.lacks_windows_sandbox and not policy.sandbox.filesystem.writes_everywhere
 
 
 def _first_confinement(trace: Trace, action: Action, is_allow_listed: bool) -> Confinement:

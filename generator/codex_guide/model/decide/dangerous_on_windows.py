@@ -1,9 +1,10 @@
 """Codex's built-in check on Windows: forced deletion, and opening a URL in another program.
 
 Follows shell-command/src/command_safety/windows_dangerous_commands.rs. It looks at words, not at
-what they mean, so `npm start -- --open URL` counts and `cmd /c del /f`, once split, does not.
+what they mean, so `npm start -- --open URL` counts, and `cmd /c del /f` does not.
 """
 
+import ntpath
 import re
 import shlex
 from collections.abc import Sequence
@@ -14,6 +15,9 @@ from codex_guide.model.verdict import UnknownError
 _DELETES = {"remove-item", "ri", "rm", "del", "erase", "rd", "rmdir"}
 _LAUNCHERS = {"start", "saps", "ii"}
 _LAUNCHER_INSIDE = re.compile(r"start-process|invoke-item|shellexecute|shell\.application")
+_WRAPPERS = re.compile(r"(?:powershell|pwsh|cmd|wt)(?:\.exe)?")
+# These can give a name another meaning.
+_REBINDERS = {"set-alias", "sal", "new-alias", "nal", "set-item", "si", "new-item", "ni"}
 _OPENS_URLS = re.compile(r"mshta|(?:explorer|chrome|msedge|firefox|iexplore)(?:\.exe)?")
 # Rust's `shlex`: a `#` starts a comment only before a word.
 _WORD_OR_COMMENT = re.compile(
@@ -28,22 +32,42 @@ _PLAIN_HOST = re.compile(rf"(?a)(?:{_NAME}|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::[
 _BROKEN_HOST = re.compile(r"|[^\[]*(?:[ <>^|]|:[0-9]*[^0-9]).*", re.S)
 
 
-def danger_in_words(words: Sequence[str]) -> str | None:
+def are_independent(text: str, commands: Sequence[Sequence[str]]) -> bool:
+    """Whether no command of a split script can feed another, or change what it means."""
+    arguments = (ascii_lower(word) for words in commands for word in words[1:])
+    names = {_program(words[0]) for words in commands}
+    return not ("|" in text or names & _REBINDERS or any(map(_LAUNCHER_INSIDE.search, arguments)))
+
+
+def danger_in_words(words: Sequence[str], is_independent: bool = False) -> str | None:
     """`delete`, `launch` or None."""
     lowered = [ascii_lower(word.strip("'").strip('"')) for word in words]
     if _forces_deletion(lowered):
         return "delete"
-    return "launch" if _has_launcher(lowered) and any(map(_is_url, words)) else None
+    has_one_program = is_independent and not _WRAPPERS.fullmatch(_program(words[0]))
+    programs = lowered[:1] if has_one_program else lowered
+    launches = _LAUNCHERS.intersection(programs) or _has_other_launcher(lowered)
+    return "launch" if launches and any(map(_is_url, words)) else None
 
 
 def danger_in_script(text: str) -> str | None:
     """A script that Codex cannot split, it cuts into words as a POSIX shell would."""
-    words = []
+    words: list[str] = []
     for word, stray in _WORD_OR_COMMENT.findall(text):
         if stray:
             return None
-        words += shlex.split(word)
-    return danger_in_words(words)
+        unquoter = shlex.shlex(word, posix=True)
+        unquoter.whitespace, unquoter.commenters, unquoter.whitespace_split = "", "", True
+        words += unquoter
+    danger = danger_in_words(words)
+    # Codex lets one shape of script that names this property pass.
+    if danger == "launch" and "useshellexecute" in ascii_lower(text):
+        raise UnknownError("unmodelled.script")
+    return danger
+
+
+def _program(word: str) -> str:
+    return ascii_lower(ntpath.basename(word))
 
 
 def _forces_deletion(words: list[str]) -> bool:
@@ -55,8 +79,8 @@ def _forces_deletion(words: list[str]) -> bool:
     return False
 
 
-def _has_launcher(words: list[str]) -> bool:
-    if any(word in _LAUNCHERS or _LAUNCHER_INSIDE.search(word) for word in words):
+def _has_other_launcher(words: list[str]) -> bool:
+    if any(map(_LAUNCHER_INSIDE.search, words)):
         return True
     if words[:1] == ["rundll32"]:
         return any("url.dll,fileprotocolhandler" in word for word in words)

@@ -4,11 +4,16 @@ Follows `commands_for_exec_policy` in core/src/exec_policy.rs.
 """
 
 import shlex
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from codex_guide.model.decide.dangerous import is_dangerous
-from codex_guide.model.decide.dangerous_on_windows import danger_in_script, danger_in_words
+from codex_guide.model.decide.dangerous_on_windows import (
+    are_independent,
+    danger_in_script,
+    danger_in_words,
+)
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import parent
 from codex_guide.model.limits import MAX_COMMAND_LENGTH
@@ -99,10 +104,11 @@ def find_segments(policy: Policy, action: Action) -> Segments:
         raise UnknownError("unmodelled.script")
     is_split = bool(script.commands) and not script.obstacle
     index = _index(tuple(policy.rules.prefix_rules))
+    danger = _built_in_check(machine, script, text, is_split)
     segments = []
     for words in script.commands if is_split else [[*_shell(policy), text]]:
         rule = index.matching(words, policy.rules.executables, machine.cwd, machine.spelling)
-        segments.append(Segment(words, rule, None if rule else _danger(machine, words, is_split)))
+        segments.append(Segment(words, rule, None if rule else danger(words)))
     return Segments(text, segments, script.obstacle)
 
 
@@ -111,13 +117,17 @@ def _splitting_matters(policy: Policy, script: Script, text: str) -> bool:
         return True
     if policy.machine.platform != "windows":
         return False
-    return any(map(danger_in_words, script.commands)) != bool(danger_in_script(text))
+    return bool(danger_in_script(text)) or any(map(danger_in_words, script.commands))
 
 
-def _danger(machine: Machine, words: list[str], is_split: bool) -> str | None:
+def _built_in_check(
+    machine: Machine, script: Script, text: str, is_split: bool
+) -> Callable[[list[str]], str | None]:
     if machine.platform != "windows":
-        return "delete" if is_dangerous(words) else None
-    return danger_in_words(words) if is_split else danger_in_script(words[-1])
+        return lambda words: "delete" if is_dangerous(words) else None
+    if not is_split:
+        return lambda _: danger_in_script(text)
+    return partial(danger_in_words, is_independent=are_independent(text, script.commands))
 
 
 @lru_cache(maxsize=1)

@@ -26,6 +26,10 @@ class Entry(NamedTuple):
     is_miscased: bool = False
 
 
+def _rank(entry: Entry) -> tuple[int, bool]:
+    return _PRECEDENCE[entry.access], entry.is_miscased
+
+
 class FileSystem:
     def __init__(
         self,
@@ -37,7 +41,7 @@ class FileSystem:
         self.entries: dict[str, Entry] = {}
         for entry in entries:
             rival = self.entries.get(entry.path)
-            if rival is None or _PRECEDENCE[entry.access] > _PRECEDENCE[rival.access]:
+            if rival is None or _rank(entry) > _rank(rival):
                 self.entries[entry.path] = entry
         # Deny patterns, in `path`.
         self.globs = list(globs)

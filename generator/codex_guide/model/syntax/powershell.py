@@ -12,7 +12,7 @@ from codex_guide.model.syntax.shell_words import Obstacle
 
 _TOKEN = re.compile(
     r"""(?xs)
-    (?P<blank> [ ]+ ) | (?P<odd_blank> [^\S\r\n] | `\r?\n | <\#.*?(?:\#>|\Z) )
+    (?P<blank> [ ]+ ) | (?P<odd_blank> [^\S\r\n] | `\r | `\n(?![ ]) | <\#.*?(?:\#>|\Z) )
   | (?P<comment> (?<![^\s;]) \#[^\r\n]* )
   | (?P<line_end> [\r\n] ) | (?P<semicolon> ; ) | (?P<joiner> && | \|\|? )
   | (?P<word> (?: '(?:[^']|'')*+' | "(?:[^"`]|`.)*+" | `. | [^\s;|&] )++ ) | (?P<other> . )
@@ -40,6 +40,8 @@ _FAILING_NAME = re.compile(rf"""(?is)(?:{_KEYWORDS})|\.|\./.*|["'].*""")
 _SOUND_ARGUMENT = re.compile(
     r"""(?is)(?!-(?:join|split)\Z)--?[a-z_?][a-z_?-]*|--[a-z-]+:[a-z]\w*|-?[0-9]+|['"].*"""
     r"|(?:[^\W\d]|[.\\/*%~^](?![0-9]))[^`#]*"
+    # Codex takes the end of a continued line for a word.
+    r"|`\n"
 )
 _FAILING_ARGUMENT = re.compile(r"(?i)--|--?[a-z][a-z-]*[0-9.=/][\w.=/-]*|--%")
 _WITH_VALUE = re.compile(r"(--[^=`#]+)=([^`#]+)")
