@@ -55,3 +55,9 @@ def test_a_glob_covers_new_files_on_macos_but_not_on_linux():
 
 def test_letter_case_on_macos_is_not_guessed():
     assert verdict(write(".GIT/config"), platform="macos").outcome == "unknown"
+
+
+def test_a_launch_is_not_called_a_deletion():
+    codes = [reason.code for reason in on_windows(run("start https://example.org")).reasons]
+    assert "command.opens-url" in codes
+    assert "command.forced-delete" not in codes

@@ -44,7 +44,8 @@ class SegmentStep(NamedTuple):
     text: str
     # The strictest rule that matches.
     rule: Rule | None
-    is_dangerous: bool
+    # `delete` or `launch`.
+    danger: str | None
 
 
 class Explanation(NamedTuple):
@@ -113,7 +114,7 @@ def _explain(policy: Policy, action: Action, accepts: bool, resolves: str) -> Ex
     shown = Explanation(action, Verdict("unknown", ()))
     if action.op == "run":
         script, segments, obstacle = find_segments(policy, action)
-        steps = tuple(SegmentStep(shlex.join(s.words), s.rule, bool(s.danger)) for s in segments)
+        steps = tuple(SegmentStep(shlex.join(s.words), s.rule, s.danger) for s in segments)
         shown = shown._replace(script=script, segments=steps, obstacle=obstacle)
         if not (action.writes or action.connects):
             action = _with_evident_needs(policy.machine, action)

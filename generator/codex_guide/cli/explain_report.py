@@ -119,9 +119,10 @@ def _explanation_data(t: Wording, explanation: Explanation) -> dict[str, Any]:
                 "text": text,
                 "decision": rule and rule.decision,
                 **place_data(rule.location if rule else None),
-                "forced_delete": is_dangerous,
+                "forced_delete": danger == "delete",
+                "opens_url": danger == "launch",
             }
-            for text, rule, is_dangerous in segments
+            for text, rule, danger in segments
         ],
         "obstacle": obstacle and obstacle._asdict(),
         "assumptions": [t.message(assumption).backticked for assumption in assumptions],

@@ -69,19 +69,25 @@ class Lab:
         if reason := self.backend.why_unsupported(scenario):
             return Unsupported(reason)
         results = []
-        try:
-            for _ in range(ATTEMPTS):
-                report = self._report(scenario)
-                if flags := _without_required_servers(report):
-                    report = self._report(scenario._replace(args=(*scenario.args, *flags)))
-                result = self.backend.judge(scenario, report)
-                if not _may_be_a_race(result):
+        for _ in range(ATTEMPTS):
+            try:
+                result = self._attempt(scenario)
+            except JailError as error:
+                result = HarnessFailure(str(error))
+                # Wine fails to start a program about once in a thousand times.
+                if self.backend is LINUX:
                     return result
-                results.append(result)
-        except JailError as error:
-            return HarnessFailure(str(error))
+            if not _may_be_a_race(result):
+                return result
+            results.append(result)
         # The sandbox broke every time. An attempt in which Codex said why is the one to keep.
         return next((each for each in results if isinstance(each, Observation)), result)
+
+    def _attempt(self, scenario: Scenario) -> Result:
+        report = self._report(scenario)
+        if flags := _without_required_servers(report):
+            report = self._report(scenario._replace(args=(*scenario.args, *flags)))
+        return self.backend.judge(scenario, report)
 
     def _report(self, scenario: Scenario) -> Report:
         with self._quiet:

@@ -37,7 +37,7 @@ def explained(t: Wording, explanation: Explanation) -> Iterator[tree.Block]:
 def _segment(t: Wording, segment: SegmentStep) -> list[tree.Cell]:
     if segment.rule:
         return [segment.text, segment.rule.decision, segment.rule.location]
-    key = "segment.dangerous" if segment.is_dangerous else "segment.no-rule"
+    key = f"segment.{segment.danger}" if segment.danger else "segment.no-rule"
     return [segment.text, t(key), None]
 
 

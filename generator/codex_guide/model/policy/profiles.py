@@ -108,7 +108,8 @@ def _definition(
 
 def written_root(machine: Machine, text: str, base: str, place: Location | None) -> Entry:
     path = machine.path(text, base)
-    return Entry(path, "write", place, is_miscased=machine.is_miscased(text, path))
+    is_miscased = machine.platform == "windows" and machine.is_miscased(text, path)
+    return Entry(path, "write", place, is_miscased=is_miscased)
 
 
 def compile_filesystem(
