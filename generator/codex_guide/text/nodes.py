@@ -1,7 +1,6 @@
 """Markup as data. The playground builds it with DOM calls, so a reader's text can only be text."""
 
 from collections.abc import Iterable
-from html import escape
 from typing import NamedTuple
 
 from codex_guide.text.wording import Phrase
@@ -36,10 +35,3 @@ def nodes(content: Content) -> list[Node]:
     if isinstance(content, Phrase):
         return [Element("code", {}, [text]) if is_code else text for text, is_code in content.spans]
     return [node for item in content or () for node in nodes(item)]
-
-
-def to_html(node: Node) -> str:
-    if isinstance(node, str):
-        return escape(node)
-    attributes = "".join(f' {name}="{escape(value)}"' for name, value in node.attributes.items())
-    return f"<{node.tag}{attributes}>{''.join(map(to_html, node.children))}</{node.tag}>"
