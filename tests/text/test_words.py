@@ -18,7 +18,7 @@ from codex_guide.site.fragments import Place
 from codex_guide.site.page_html import PageRenderer
 from codex_guide.text import answers, tree
 from codex_guide.text.catalogs import load_wording
-from codex_guide.text.markup import to_html
+from codex_guide.text.nodes import to_html
 from codex_guide.text.topics import page_for
 from codex_guide.text.wording import LANGUAGES, Phrase, Wording
 

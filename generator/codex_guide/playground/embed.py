@@ -16,7 +16,7 @@ from codex_guide.playground.engine import links
 from codex_guide.playground.engine.scenarios import USER_CONFIG, exact_question_of, setup_of
 from codex_guide.playground.engine.sheet import SETUP_LETTERS, Question, Setup, Sheet, sheet_data
 from codex_guide.playground.engine.view import view_of
-from codex_guide.text.markup import to_html
+from codex_guide.text.nodes import to_html
 from codex_guide.text.wording import PLATFORM_NAMES, Wording
 
 # Setups of `docs/claims/`. A recipe's name is the message `playground.preset.<setup>`.

@@ -4,14 +4,17 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 
 from codex_guide.site.addresses import root_from, url_of
 from codex_guide.site.documents import Embed, Prose, Section, parse_document
 from codex_guide.site.extension import END, START
 from codex_guide.site.phrases import Phrases
 
+# In the user's temporary folder. Jinja uses an entry only while its source is unchanged.
+COMPILED_TEMPLATES = FileSystemBytecodeCache(pattern="codex-guide-%s.cache")
 _TEMPLATES = Environment(
+    bytecode_cache=COMPILED_TEMPLATES,
     loader=FileSystemLoader(Path(__file__).parent / "templates"),
     autoescape=True,
     auto_reload=False,

@@ -6,8 +6,7 @@ from codex_guide.model.verdict import Location, Verdict
 from codex_guide.site.fragments import Place
 from codex_guide.text import answers
 from codex_guide.text.html import HtmlRenderer
-from codex_guide.text.markup import to_html
-from codex_guide.text.nodes import Element, el
+from codex_guide.text.nodes import Element, el, to_html
 from codex_guide.text.tree import Line
 from codex_guide.text.wording import Phrase
 

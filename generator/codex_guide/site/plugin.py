@@ -30,9 +30,10 @@ from codex_guide.site.addresses import published_path, url_of
 from codex_guide.site.build import THEME, Site, build_site
 from codex_guide.site.checks.rendered import is_input, scan
 from codex_guide.site.extension import EXTENSIONS
+from codex_guide.site.fragments import COMPILED_TEMPLATES
 from codex_guide.site.frame import Frame
 from codex_guide.site.memo import Memo
-from codex_guide.site.rebuilds import CompiledTemplates, RenderedPages
+from codex_guide.site.rebuilds import RenderedPages
 from codex_guide.site.sources import project_folder, read_sources
 from codex_guide.text.wording import LANGUAGES
 
@@ -52,7 +53,6 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
 
     def __init__(self) -> None:
         self._memo = Memo()
-        self._templates = CompiledTemplates()
         self._rendered = RenderedPages()
         self._background = ThreadPoolExecutor(max_workers=1)
         self._lock = ExitStack()
@@ -186,7 +186,7 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         # Our templates wrap Material's of the same names, which they reach as `material/NAME`.
         material = PrefixLoader({"material": FileSystemLoader(get_theme_dir("material"))})
         env.loader = ChoiceLoader([env.loader, material])
-        env.bytecode_cache = self._templates
+        env.bytecode_cache = COMPILED_TEMPLATES
         self._env, self._frame = env, Frame(self._site, config, self._nav)
 
     @event_priority(100)

@@ -1,11 +1,9 @@
-"""What `mkdocs serve` need not do again: compile the templates, and render an unchanged page."""
+"""What `mkdocs serve` need not do again: render an unchanged page."""
 
 import re
 from copy import deepcopy
 from typing import Any
 
-from jinja2 import BytecodeCache
-from jinja2.bccache import Bucket
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import Files
 from mkdocs.structure.pages import Page
@@ -14,17 +12,6 @@ from codex_guide.site.extension import EXTENSIONS
 
 # Extensions known to depend on the page's text alone. With any other, every page is rendered anew.
 _PURE = re.compile(r"fenced_code|abbr|def_list|footnotes|pymdownx\.(?!snippets|b64).*")
-
-
-class CompiledTemplates(BytecodeCache):
-    def __init__(self) -> None:
-        self._code: dict[tuple[str, str], Any] = {}
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.code = self._code.get((bucket.key, bucket.checksum))
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        self._code[bucket.key, bucket.checksum] = bucket.code
 
 
 class RenderedPages:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from codex_guide.text.wording import Phrase
+from codex_guide.text.wording import Phrase, escape
 
 
 class Element(NamedTuple):
@@ -35,3 +35,10 @@ def nodes(content: Content) -> list[Node]:
     if isinstance(content, Phrase):
         return [Element("code", {}, [text]) if is_code else text for text, is_code in content.spans]
     return [node for item in content or () for node in nodes(item)]
+
+
+def to_html(node: Node) -> str:
+    if isinstance(node, str):
+        return escape(node)
+    attributes = "".join(f' {name}="{escape(value)}"' for name, value in node.attributes.items())
+    return f"<{node.tag}{attributes}>{''.join(map(to_html, node.children))}</{node.tag}>"

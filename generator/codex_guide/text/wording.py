@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from html import escape
 from typing import NamedTuple
 
 from codex_guide.advice.records import Message, reason_message
@@ -12,6 +11,12 @@ from codex_guide.text.markdown import code_span, plain_text
 
 LANGUAGES = ("zh-TW", "zh-CN", "en")
 PLATFORM_NAMES = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#x27;"})
+
+
+def escape(text: str) -> str:
+    """As `html.escape`, whose module would slow every command and add 40 kB to the playground."""
+    return text.translate(_ENTITIES)
 
 
 class Span(NamedTuple):
