@@ -21,7 +21,6 @@ from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.rule_index import RuleIndex
 from codex_guide.model.policy.rules import Rule
 from codex_guide.model.scenario import Action
-from codex_guide.model.syntax.powershell import read_powershell
 from codex_guide.model.syntax.shell import Script, read_script
 from codex_guide.model.syntax.shell_words import Obstacle
 from codex_guide.model.verdict import UnknownError
@@ -91,7 +90,12 @@ def _powershell_for(machine: Machine, action: Action) -> str:
 
 def read_for(machine: Machine, text: str) -> Script:
     """By the machine's own shell."""
-    return read_powershell(text) if machine.platform == "windows" else read_script(text)
+    if machine.platform != "windows":
+        return read_script(text)
+    # Its patterns are slow to compile.
+    from codex_guide.model.syntax.powershell import read_powershell
+
+    return read_powershell(text)
 
 
 def find_segments(policy: Policy, action: Action) -> Segments:
