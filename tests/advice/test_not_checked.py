@@ -76,7 +76,8 @@ def test_a_check_that_cannot_finish_does_not_stop_the_others():
 
 def test_an_example_is_not_judged_as_bash_on_windows():
     rules = "prefix_rule(['a'], 'prompt', match = ['a *'])"
-    assert spots(rules=rules, platform="windows") == [("not-checked", 1)]
+    assert spots(rules=rules, platform="windows") == []
+    assert spots(rules=rules.replace("*", "$b"), platform="windows") == [("not-checked", 1)]
 
 
 def test_leaving_out_a_faulty_line_does_not_make_the_sandbox_look_broken():

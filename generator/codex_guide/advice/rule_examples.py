@@ -22,7 +22,7 @@ def check_examples(machine: Machine, rules: list[Rule]) -> Iterator[Finding]:
     # With a rule for the shell itself, no command that is not split runs unasked.
     is_shell_held = all(index.covering([["bash"], [flag]]) for flag in ("-c", "-lc"))
     for rule in rules:
-        if rule.decision == "allow" or not is_shell_held:
+        if rule.decision == "allow" or not is_shell_held or machine.platform == "windows":
             try:
                 yield from _first_miss(machine, rule)
             except UnknownError as error:
@@ -36,6 +36,9 @@ def _first_miss(machine: Machine, rule: Rule) -> Iterator[Finding]:
             raise UnknownError("unmodelled.script")
         if script.obstacle is None:
             continue
+        # The fix for such a rule names POSIX shells.
+        if machine.platform == "windows" and rule.decision != "allow":
+            raise machine.not_established()
         # Only the sign is shown, since an example can hold a token.
         sign = re.search(_SIGN, example[script.obstacle.start :])
         cause = "allow" if rule.decision == "allow" else "cause"
