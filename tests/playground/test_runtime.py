@@ -129,7 +129,9 @@ def test_bytecode_is_the_same_every_time_and_follows_the_sources(tmp_path):
     cache = ROOT / ".cache" / "playground"
     pyodide, sources = runtime.fetch_pyodide(cache), runtime.worker_sources()
     usual = runtime.compile_python(cache, pyodide, sources)
-    assert runtime.compile_python(tmp_path, pyodide, sources).read_bytes() == usual.read_bytes()
+    again = runtime.compile_python(tmp_path, pyodide, sources)
+    # Another Python may have filled the cache, and each writes its own gzip header.
+    assert gzip.decompress(again.read_bytes()) == gzip.decompress(usual.read_bytes())
 
     sources["codex_guide/model/limits.py"] += b"\nEDITED = 1\n"
     edited = gzip.decompress(runtime.compile_python(tmp_path, pyodide, sources).read_bytes())
