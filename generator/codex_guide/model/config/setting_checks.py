@@ -130,9 +130,12 @@ def _check_server(config: Layers, name: str) -> None:
             raise _rejected(config, "mcp_servers", name, key)
 
 
+def is_mxc_banned(config: Layers, requirements: Layers) -> bool:
+    return any(layers.get("windows", "allow_mxc") is False for layers in (config, requirements))
+
+
 def check_mxc(config: Layers, requirements: Layers) -> None:
-    is_banned = False in (layers.get("windows", "allow_mxc") for layers in (config, requirements))
-    if is_banned and config.get("windows", "sandbox") == "mxc":
+    if is_mxc_banned(config, requirements) and config.get("windows", "sandbox") == "mxc":
         raise _conflict(config, "windows", "sandbox", other="allow_mxc = false")
 
 

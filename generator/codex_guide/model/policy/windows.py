@@ -6,6 +6,7 @@ Follows core/src/windows_sandbox.rs and sandboxing/src/windows.rs.
 from typing import NamedTuple
 
 from codex_guide.model.config.layers import Layers, Setting
+from codex_guide.model.config.setting_checks import is_mxc_banned
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, parent
 from codex_guide.model.policy.filesystem import Entry, FileSystem
@@ -44,7 +45,7 @@ def windows_backend(machine: Machine, config: Layers, requirements: Layers) -> B
     allowed, limit = requirements.setting("windows", "allowed_sandbox_implementations")
     if allowed and name not in allowed:
         name, place = "elevated" if "elevated" in allowed else allowed[0], limit
-    is_banned = False in (layers.get("windows", "allow_mxc") for layers in (config, requirements))
+    is_banned = is_mxc_banned(config, requirements)
     prefers_mxc = Setting(False) if is_banned else feature(config, requirements, "prefer_mxc")
     return Backend(name, place, prefers_mxc)
 
