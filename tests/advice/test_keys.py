@@ -117,16 +117,23 @@ DEFINITIONS = st.builds(
 )
 
 
-@settings(max_examples=1500)
-@given(st.lists(DEFINITIONS, min_size=2, max_size=5).map("\n".join))
-def test_a_repeat_is_found_on_the_line_where_the_parser_finds_one(text):
-    try:
-        tomli.loads(text)
-    except tomli.TOMLDecodeError as error:
-        repeat = first_repeat(text[: error.pos])
-        assert repeat.first_line < repeat.line == error.lineno
-    else:
-        assert first_repeat(text) is None
+def test_a_repeat_is_found_on_the_line_where_the_parser_finds_one():
+    repeats = []
+
+    @settings(max_examples=1500)
+    @given(st.lists(DEFINITIONS, min_size=2, max_size=5).map("\n".join))
+    def check(text):
+        try:
+            tomli.loads(text)
+        except tomli.TOMLDecodeError as error:
+            repeat = first_repeat(text[: error.pos])
+            assert repeat.first_line < repeat.line == error.lineno
+        else:
+            assert first_repeat(text) is None
+        repeats.append(first_repeat(text) is not None)
+
+    check()
+    assert 0.2 < sum(repeats) / len(repeats) < 0.8
 
 
 @pytest.mark.parametrize(

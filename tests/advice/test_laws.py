@@ -52,20 +52,27 @@ def mixed_machines(draw):
     return first._replace(files=files, args=(*first.args, *draw(FLAGS)))
 
 
-@settings(max_examples=600)
-@given(mixed_machines())
-def test_errors_agree_with_the_model_and_no_token_is_repeated(scenario):
-    machine = survey_scenario(scenario)
-    found, policy = find_all(machine), machine.policy
-    said = [WORDING.text(f.cause.key, **f.cause.params) for f in found]
-    has_error = any(f.severity == "error" and f.code != "broken-sandbox" for f in found)
-    if machine.stop and machine.stop.outcome == "unknown":
-        assert "not-checked" in {finding.code for finding in found}
-    else:
-        assert has_error == bool(policy is None or policy.rules.error)
-    if policy:
-        said += [*effective_policy(policy), *dead_keys(policy), *everyday_verdicts(machine)]
-    assert TOKEN not in repr([found, said])
+def test_errors_agree_with_the_model_and_no_token_is_repeated():
+    started = []
+
+    @settings(max_examples=600)
+    @given(mixed_machines())
+    def check(scenario):
+        machine = survey_scenario(scenario)
+        found, policy = find_all(machine), machine.policy
+        said = [WORDING.text(f.cause.key, **f.cause.params) for f in found]
+        has_error = any(f.severity == "error" and f.code != "broken-sandbox" for f in found)
+        if machine.stop and machine.stop.outcome == "unknown":
+            assert "not-checked" in {finding.code for finding in found}
+        else:
+            assert has_error == bool(policy is None or policy.rules.error)
+        started.append(policy is not None)
+        if policy:
+            said += [*effective_policy(policy), *dead_keys(policy), *everyday_verdicts(machine)]
+        assert TOKEN not in repr([found, said])
+
+    check()
+    assert 1 / 6 < sum(started) / len(started) < 5 / 6
 
 
 OPTIONS = st.lists(st.sampled_from("abcd"), min_size=1, max_size=3, unique=True).map(tuple)

@@ -115,10 +115,17 @@ def mutations(draw, text):
 
 
 @pytest.mark.parametrize("kind", SAMPLES)
-@settings(max_examples=400)
-@given(data=st.data())
-def test_any_mutation_of_valid_input_gets_a_verdict(kind, data):
-    assert ASK[kind](data.draw(mutations(SAMPLES[kind]))).summary in SUMMARIES
+def test_any_mutation_of_valid_input_gets_a_verdict(kind):
+    summaries = set()
+
+    @settings(max_examples=400)
+    @given(mutations(SAMPLES[kind]))
+    def check(text):
+        summaries.add(ASK[kind](text).summary)
+
+    check()
+    assert len(summaries) > 1
+    assert summaries <= set(SUMMARIES)
 
 
 @pytest.mark.parametrize(
