@@ -176,6 +176,6 @@ def test_code_does_not_hide_the_action_or_the_flags(guide):
 def test_a_card_and_a_shown_config_leave_nothing_out(guide):
     guide.edit(CLAIMS, '"small"', '"small"\nenv = { A = "1" }\nanswer = "accept"')
     guide.build(strict=True)
-    card = re.findall("(?s)guide-why__run.*?</details>", guide.read("site/en/index.html"))[1]
+    card = re.findall("(?s)<details .*?</details>", guide.read("site/en/index.html"))[1]
     assert all(text in card for text in ("a.txt", "A=1", "approved", "workspace-write"))
     assert "A=1 codex\n```\n\nWith: any prompt is approved" in guide.read("site/en/index.md")

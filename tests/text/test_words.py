@@ -13,12 +13,10 @@ from codex_guide.advice.actions import explain_action
 from codex_guide.cli.explain_report import Report, print_report
 from codex_guide.cli.terminal import Terminal
 from codex_guide.model.scenario import Action
+from codex_guide.playground.engine.nodes import to_html
 from codex_guide.playground.engine.pen import Pen
-from codex_guide.site.fragments import Place
-from codex_guide.site.page_html import PageRenderer
 from codex_guide.text import answers, tree
 from codex_guide.text.catalogs import load_wording
-from codex_guide.text.nodes import to_html
 from codex_guide.text.topics import page_for
 from codex_guide.text.wording import LANGUAGES, Phrase, Wording
 
@@ -39,16 +37,17 @@ def test_each_renderer_shows_every_word_of_every_kind_of_block(language, capsys)
     explanation = explain_action(FOUND, Action("run", command="echo '<b>' > a"))
     blocks = list(answers.explained(t, explanation))
     assert {type(block) for block in blocks} == set(get_args(tree.Block))
-    renderers = (Pen(t, {}), PageRenderer(Place(f"{language}/index.md", t)))
     for block in blocks:
         Terminal(language, "/").show(block)
-        markup = [to_html(renderer.show(block)) for renderer in renderers]
-        assert not any("'<b>'" in each or "&#x27;<b>" in each for each in markup)
+        shown = [capsys.readouterr().out]
+        if not isinstance(block, tree.Grid):
+            markup = to_html(Pen(t, {}).show(block))
+            assert "<b>" not in markup
+            shown.append(html.unescape(markup))
         # In markup, a numbered list needs no title.
         words = list(spans_in(block.lines if isinstance(block, tree.Steps) else block))
         assert words
-        for shown in (capsys.readouterr().out, *map(html.unescape, markup)):
-            assert [word for word in words if word not in shown] == []
+        assert [word for word in words for text in shown if word not in text] == []
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

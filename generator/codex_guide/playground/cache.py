@@ -7,7 +7,6 @@ import time
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 
 _CHECKSUMS = "checksums.json"
@@ -25,8 +24,7 @@ def cached_folder(cache: Path, kind: str, key: str, fill: Callable[[Path], None]
         draft = Path(scratch, "draft")
         draft.mkdir()
         fill(draft)
-        checksums = {path.name: _checksum(path) for path in draft.iterdir()}
-        (draft / _CHECKSUMS).write_text(json.dumps(checksums), encoding="utf-8")
+        (draft / _CHECKSUMS).write_text(json.dumps(_checksums(draft)), encoding="utf-8")
         # Another build may finish the same folder at any moment; either copy will do.
         if not _is_whole(folder):
             shutil.rmtree(folder, ignore_errors=True)
@@ -41,22 +39,14 @@ def cached_folder(cache: Path, kind: str, key: str, fill: Callable[[Path], None]
 
 def _is_whole(folder: Path) -> bool:
     try:
-        expected = json.loads((folder / _CHECKSUMS).read_bytes())
-        files = [path for path in folder.iterdir() if path.name != _CHECKSUMS]
-        return bool(files) and expected == {path.name: _checksum(path) for path in files}
+        return bool(json.loads((folder / _CHECKSUMS).read_bytes()) == _checksums(folder))
     except (OSError, ValueError):
         return False
 
 
-def _checksum(path: Path) -> int:
-    status = path.stat()
-    return _checksum_of_version(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-
-
-@lru_cache(maxsize=64)
-def _checksum_of_version(path: Path, *version: int) -> int:
-    """`mkdocs serve` asks at every reload, and the runtime is 11 MB."""
-    return zlib.crc32(path.read_bytes())
+def _checksums(folder: Path) -> dict[str, int]:
+    files = (path for path in folder.iterdir() if path.name != _CHECKSUMS)
+    return {path.name: zlib.crc32(path.read_bytes()) for path in files}
 
 
 def _remove_stale(cache: Path, kind: str, kept: Path) -> None:

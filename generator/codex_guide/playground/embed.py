@@ -13,10 +13,10 @@ from codex_guide.model.limits import MAX_FILE_BYTES
 from codex_guide.model.scenario import HOST_KINDS, PATCH_OPS, REQUIRED_FIELDS, Scenario
 from codex_guide.playground.assets import FOLDER, guard_script, page_scripts
 from codex_guide.playground.engine import links
+from codex_guide.playground.engine.nodes import to_html
 from codex_guide.playground.engine.scenarios import USER_CONFIG, exact_question_of, setup_of
 from codex_guide.playground.engine.sheet import SETUP_LETTERS, Question, Setup, Sheet, sheet_data
 from codex_guide.playground.engine.view import view_of
-from codex_guide.text.nodes import to_html
 from codex_guide.text.wording import PLATFORM_NAMES, Wording
 
 # Setups of `docs/claims/`. A recipe's name is the message `playground.preset.<setup>`.

@@ -14,6 +14,7 @@ from codex_guide.text.wording import Phrase, Span, Wording, code
 # Stands in for a message that no catalog has, so that a draft still renders. The gate looks for it.
 # U+FDD0 is reserved for a program's own use, so no real text holds it.
 MISSING = re.compile("\ufdd0([^\ufdd0]+)\ufdd0")
+_format_date = lru_cache(maxsize=1024)(format_date)
 
 
 class Phrases(Wording):
@@ -42,12 +43,7 @@ class Phrases(Wording):
         return code(f"{heading.code} …" if is_shortened else heading.code)
 
     def date(self, day: date) -> str:
-        return _format_date(day, self._locale)
+        return _format_date(day, "long", self._locale)
 
     def list(self, words: Iterable[str]) -> str:
         return format_list(list(words), locale=self._locale)
-
-
-@lru_cache(maxsize=1024)
-def _format_date(day: date, locale: str) -> str:
-    return format_date(day, "long", locale)

@@ -12,9 +12,9 @@ from codex_guide.playground import embed as playground
 from codex_guide.site.conditions import conditions_note, heading_notes, run_of
 from codex_guide.site.fragments import Fragment, Place, from_html
 from codex_guide.site.levels import levels, levels_markdown
-from codex_guide.site.page_html import PageRenderer
 from codex_guide.site.phrases import Phrases
 from codex_guide.site.trees import Branch, tree
+from codex_guide.text import answers
 from codex_guide.text.markdown import markdown_table
 from codex_guide.text.wording import Phrase, code
 
@@ -98,7 +98,7 @@ def table_fragment(place: Place, table: Table, checked: list[Checked]) -> Fragme
         run_of=run_of,
         lines=_as_tree(table, lines) if table.style == "tree" else lines,
         levels=known,
-        why=PageRenderer(place).why,
+        why=answers.why,
         periods=periods,
         playground=playground,
     )

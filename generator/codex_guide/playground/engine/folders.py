@@ -8,8 +8,8 @@ from typing import Any
 from codex_guide.advice.survey import Survey
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.release.schema import PERMISSION_SETTINGS
+from codex_guide.playground.engine.nodes import Element, el
 from codex_guide.playground.engine.sheet import Setup
-from codex_guide.text.nodes import Element, el
 from codex_guide.text.wording import Wording
 
 MAX_OFFERS = 6

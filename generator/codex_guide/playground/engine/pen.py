@@ -1,6 +1,6 @@
-"""The markup of all that names a place. Each place is a button that goes to its line."""
+"""Answers, findings and settings as markup. Each place is a button that goes to its line."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from typing import NamedTuple
 
 from codex_guide.advice.actions import Explanation
@@ -9,14 +9,16 @@ from codex_guide.advice.effective import Fact, effective_policy
 from codex_guide.advice.records import Finding
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.verdict import Location, Verdict
+from codex_guide.playground.engine.nodes import Content, Element, Node, el
 from codex_guide.playground.engine.sheet import SETUP_LETTERS
-from codex_guide.text import answers
-from codex_guide.text.html import MAX_SHOWN, HtmlRenderer, and_more, cut
-from codex_guide.text.nodes import Content, Element, Node, el
-from codex_guide.text.tree import Line
+from codex_guide.text import answers, tree
 from codex_guide.text.wording import Phrase, Wording
 
 MAX_STEPS = 60
+# Of any other list. The markup says how many more there are.
+MAX_SHOWN = 30
+# Characters shown of a command, and on each side of the part of it that is at fault.
+_CONTEXT = 80
 
 
 class Mark(NamedTuple):
@@ -27,10 +29,10 @@ class Mark(NamedTuple):
     kind: str
 
 
-class Pen(HtmlRenderer):
+class Pen:
     def __init__(self, t: Wording, places: Mapping[str, str]) -> None:
         """`places` gives the form's name for each file that a `Location` can name."""
-        super().__init__(t)
+        self.t = t
         self.marks: list[Mark] = []
         self._places = places
 
@@ -41,6 +43,7 @@ class Pen(HtmlRenderer):
         return el("a.pg-more", text, href=address, target="_blank")
 
     def place(self, location: Location | None, mark: str = "") -> Element | None:
+        """`mark` says what the line is to the answer: `decides`, `step`, `dead` or a severity."""
         if location is None:
             return None
         name = self._places.get(location.file)
@@ -51,7 +54,22 @@ class Pen(HtmlRenderer):
         text = str(location._replace(file=name.removeprefix("~/.codex/")))
         return el("button.pg-place", text, type="button", data_file=name, data_line=location.line)
 
-    def steps(self, lines: list[Line]) -> Element:
+    def show(self, block: tree.Block) -> Element | None:
+        match block:
+            case tree.Steps(_, lines):
+                return self._steps(lines)
+            case tree.Note(text):
+                return el("p.pg-note", text)
+            case tree.Excerpt(before, culprit, after, why):
+                if len(before) > _CONTEXT:
+                    before = "…" + before[-_CONTEXT:]
+                script = el("code", before, el("mark", _cut(culprit)), _cut(after))
+                more = self.link(why.page, self.t("playground.read-more"))
+                return el("p.pg-obstacle", script, el("span", why.text, " ", more))
+        # The box is too narrow for a grid. The steps name the part of a script that decides.
+        return None
+
+    def _steps(self, lines: list[tree.Line]) -> Element:
         """The last step decides. If it rests on a default, the last setting before it does."""
         shown = lines[-MAX_STEPS:]
         deciding = next((line for line in reversed(shown) if line.place), None)
@@ -64,17 +82,16 @@ class Pen(HtmlRenderer):
 
     def explanation(self, explanations: list[Explanation], active: int) -> Element:
         """Each setup's verdict, and the steps of the one that is being edited."""
-        # The steps name the part of a script that decides. The box is too narrow for the others.
-        t, shown = self.t, explanations[active]._replace(segments=())
+        t, shown = self.t, explanations[active]
         badges = [badge(t, explanation.verdict) for explanation in explanations]
         whose = None
         if len(badges) > 1:
             pairs = zip(SETUP_LETTERS, badges, strict=True)
             badges = [el("span", el("b.pg-letter", letter), one) for letter, one in pairs]
             whose = el("p", t("playground.steps-of", letter=SETUP_LETTERS[active]))
-        asked = el("p.pg-asked", t.action(shown.action._replace(command=cut(shown.action.command))))
+        asked = t.action(shown.action._replace(command=_cut(shown.action.command)))
         blocks = map(self.show, answers.explained(t, shown))
-        return _box(shown.verdict, badges, asked, whose, blocks)
+        return _box(shown.verdict, badges, el("p.pg-asked", asked), whose, blocks)
 
     def stop(self, verdict: Verdict) -> Element:
         return _box(verdict, badge(self.t, verdict), map(self.show, answers.why(self.t, verdict)))
@@ -148,6 +165,16 @@ class Pen(HtmlRenderer):
 def badge(t: Wording, verdict: Verdict) -> Element:
     style = f"span.verdict.verdict--{verdict.outcome}"
     return el(style, t.verdict(verdict), data_summary=verdict.summary)
+
+
+def and_more(t: Wording, items: Sized, tag: str = "li", limit: int = MAX_SHOWN) -> Element | None:
+    """What ends a list of which only `limit` items are shown."""
+    rest = len(items) - limit
+    return el(tag, t("playground.and-more", count=rest)) if rest > 0 else None
+
+
+def _cut(text: str) -> str:
+    return text[:_CONTEXT] + "…" if len(text) > _CONTEXT else text
 
 
 def _box(verdict: Verdict, badges: Content, *rest: Content) -> Element:

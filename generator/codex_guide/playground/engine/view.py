@@ -13,6 +13,7 @@ from codex_guide.model.fields import record_data
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Verdict
 from codex_guide.playground.engine.folders import folders_view
+from codex_guide.playground.engine.nodes import Content, Element, Node, el, nodes
 from codex_guide.playground.engine.pen import Mark, Pen, badge
 from codex_guide.playground.engine.scenarios import (
     action_of,
@@ -24,7 +25,6 @@ from codex_guide.playground.engine.scenarios import (
 from codex_guide.playground.engine.sheet import SETUP_LETTERS, Question, Setup, Sheet
 from codex_guide.playground.engine.trust import trust_of
 from codex_guide.playground.engine.unseen_disk import ready_for
-from codex_guide.text.nodes import Content, Element, Node, el, nodes
 from codex_guide.text.wording import PLATFORM_NAMES, Wording
 
 

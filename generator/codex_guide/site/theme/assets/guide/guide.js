@@ -14,14 +14,9 @@ for (const notice of document.querySelectorAll("[data-checked]")) {
 // Search, and its index, are fetched only when the reader turns to it.
 const search = document.querySelector(".guide-search");
 const field = search?.querySelector("input");
-field?.addEventListener("focus", startSearch);
+const startSearch = async () => (await import("./search-box.js")).attachSearch(search);
 if (document.activeElement === field) startSearch();
-
-async function startSearch() {
-  const { attachSearch } = await import("./search-box.js");
-  field.removeEventListener("focus", startSearch);
-  attachSearch(search);
-}
+else field?.addEventListener("focus", startSearch, { once: true });
 
 document.addEventListener("keydown", (event) => {
   const isTyping = event.target.closest("input, textarea, select, [contenteditable]");

@@ -3,11 +3,8 @@
 import { SearchIndex } from "./search.js";
 
 const EXCERPT_LENGTH = document.documentElement.lang === "en" ? 130 : 70;
-const attached = new WeakSet();
 
 export function attachSearch(box) {
-  if (attached.has(box)) return;
-  attached.add(box);
   const field = box.querySelector("input");
   const panel = box.querySelector(".guide-search__panel");
   const [status, list] = panel.children;
