@@ -4,6 +4,8 @@ A cause is a catalog key: one of the model's reasons, or `finding.<code>.<name>`
 worded as `fix.` and the rest of that key, and takes the same parameters.
 """
 
+from codex_guide.advice.codes import KINDS
+
 # What the model says where Codex rejects something → the finding's code.
 REASONS = {
     "unreadable-file": "disk.unreadable disk.not-a-file disk.not-utf8 limit.link-loop",
@@ -41,69 +43,16 @@ REASONS = {
     "no-windows-sandbox": "platform.windows-read-only",
     "overruled": "requirements.fallback requirements.profiles",
 }
-# The causes that `check` works out itself.
-_OWN = {
-    "toml-syntax": "fence carriage-return",
-    "duplicate-key": "alike mixed",
-    "wrong-value": "not-a-profile approval-table",
-    "rejected-key": "cause",
-    "retired-untrusted": "flag",
-    "retired-flag": "cause",
-    "broken-rules": "decision pattern protocol host wide byte-order-mark",
-    "broken-sandbox": "writable-file runtime-denied",
-    "cannot-start": "provider server socket",
-    "misplaced-key": "cause top-level other-table workspace trust network-table path-table",
-    "misspelt-key": "cause",
-    "invented-key": "cause instead rules",
-    "wrong-file": "limit choice",
-    "retired-profile-table": "cause untrusted",
-    "mangled-path": "cause",
-    "literal-path": "cause wildcard",
-    "relative-path": "cause",
-    "unknown-special-path": "cause",
-    "dead-trust-entry": "cause",
-    "untrusted-project": "cause parent entry marked",
-    "ignored-file": "cause link requirements project managed",
-    "dead-table": "cause profile",
-    "ignored-sandbox-mode": "cause",
-    "ignored-profile": "cause outranked",
-    "unselected-profile": "cause",
-    "domains-without-proxy": "cause offline offline-profile",
-    "proxy-without-network": "cause profile",
-    "proxy-without-sandbox": "cause",
-    "dead-domain": "cause dot non-ascii",
-    "idle-reviewer": "cause",
-    "shadowed-rule": "cause managed",
-    "dead-rule": "cause syntax syntax-allow",
-    "missed-example": "cause allow",
-    "prompt-never-shown": "cause granular exec",
-    "overruled": "proxy",
-    "empty-requirements": "cause",
-    "ignored-in-project": "cause",
-    "old-spelling": "cause",
-    "idle-table": "cause",
-    "idle-profile": "cause",
-    "no-safeguards": "cause",
-    "writable-git-hooks": "cause",
-    "open-network": "cause wildcard",
-    "empty-allowlist": "cause managed",
-    "domain-port": "cause",
-    "reviewer-provider": "cause",
-    "rule-gap": "rm flag-last option-first",
-    "whole-script-rule": "cause",
-    "broad-allow-rule": "cause",
-    "allow-stays-sandboxed": "cause",
-}
 # These have a fix for whichever cause is not listed under them.
 GENERAL_FIXES = {code: f"fix.{code}" for code in ("not-checked", "needs-other-layer")}
 
 
 def causes_of(code: str) -> list[str]:
     reasons = [f"reason.{name}" for name in REASONS.get(code, "").split()]
-    return reasons + [f"finding.{code}.{name}" for name in _OWN.get(code, "").split()]
+    return reasons + [f"finding.{code}.{name}" for name in KINDS[code].own_causes]
 
 
-_LISTED = {cause for code in {*REASONS, *_OWN} for cause in causes_of(code)}
+_LISTED = {cause for code in KINDS for cause in causes_of(code)}
 
 
 def fix_key(code: str, cause: str) -> str:
