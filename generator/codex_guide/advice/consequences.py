@@ -7,6 +7,7 @@ from codex_guide.model.disclosure import shown_key
 
 _KEY_CODES = ("misplaced-key", "misspelt-key", "invented-key", "wrong-file", "ignored-in-project")
 _REJECTION_CODES = ("rejected-key", "wrong-value", "masked-mistake")
+_UNUSED_PROFILE_CODES = ("ignored-profile", "unselected-profile", "idle-profile")
 _UNKNOWN_KEY = "finding.invented-key.cause"
 _NAMELESS_TABLES = ("finding.misplaced-key.network-table", "finding.misplaced-key.path-table")
 # What goes wrong in a file for want of a key that it has in the wrong place, or misspelt.
@@ -69,7 +70,8 @@ def _explained_by(finding: Finding) -> Iterator[object]:
     code, place, (cause, params) = finding
     file = file_of(place)
     if cause in _NAMELESS_TABLES:
-        yield from (("reason.profile.not-selected", file), ("profile", place))
+        yield ("reason.profile.not-selected", file)
+        yield from ((effect, place) for effect in _UNUSED_PROFILE_CODES)
         yield ("below", file, f"permissions.{params['name']}")
     elif cause == "finding.wrong-value.approval-table":
         yield ("below", file, "approval_policy")
@@ -78,37 +80,26 @@ def _explained_by(finding: Finding) -> Iterator[object]:
         meant = _last_name(params.get("real", params["key"]))
         yield from ((effect, file) for effect in _FOR_WANT_OF.get(meant, ()))
         if cause != _UNKNOWN_KEY:
-            yield ("requirements", file)
+            yield ("empty-requirements", file)
     elif code == "empty-requirements":
-        yield ("unknown keys", file)
+        yield (_UNKNOWN_KEY, file)
     elif code in ("mangled-path", "literal-path"):
-        yield ("path", place)
+        yield ("reason.profile.relative-path", place)
     elif code == "retired-profile-table":
-        yield ("legacy", file)
+        yield ("retired-profile", file)
     elif code in ("untrusted-project", "dead-rule"):
-        yield ("dead", place)
+        yield from (("dead-trust-entry", place), ("missed-example", place))
     elif code == "domains-without-proxy" or cause == "finding.overruled.proxy":
         yield ("finding.open-network.cause", file)
 
 
 def _topics(finding: Finding) -> Iterator[object]:
+    """Its code and its cause, in its file and on its line; and any key that it rejects."""
     code, place, (cause, params) = finding
     file = file_of(place)
     if code != "masked-mistake":
-        yield from ((code, file), (cause, file))
+        yield from ((code, file), (cause, file), (code, place), (cause, place))
     if code in _REJECTION_CODES and "key" in params:
         names = params["key"].split(".")
         yield from (("below", file, ".".join(names[:length])) for length in (1, 2))
         yield ("key", place, _last_name(params["key"]))
-    elif code in ("ignored-profile", "unselected-profile", "idle-profile"):
-        yield ("profile", place)
-    elif code == "empty-requirements":
-        yield ("requirements", file)
-    elif cause == _UNKNOWN_KEY:
-        yield ("unknown keys", file)
-    elif cause == "reason.profile.relative-path":
-        yield ("path", place)
-    elif code == "retired-profile":
-        yield ("legacy", file)
-    elif code in ("dead-trust-entry", "missed-example"):
-        yield ("dead", place)
