@@ -101,7 +101,7 @@ def test_every_reason_that_stops_codex_has_a_fix_of_its_own():
         for _, tree in trees("model")
         for call in ast.walk(tree)
         if isinstance(call, ast.Call)
-        and getattr(call.func, "id", "") in ("InvalidError", "StarlarkError")
+        and getattr(call.func, "id", "") == "InvalidError"
         and isinstance(call.args[0], ast.Constant)
     }
     # The model reports a sandbox that cannot be built as one of its steps.

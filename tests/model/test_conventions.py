@@ -17,7 +17,7 @@ from codex_guide.text.wording import LANGUAGES
 
 PACKAGE = Path(codex_guide.__file__).parent
 DOCS = Path(__file__).parents[2] / "docs"
-REASON_MAKERS = ("because", "InvalidError", "UnknownError", "StarlarkError", "UnsupportedError")
+REASON_MAKERS = ("because", "InvalidError", "UnknownError")
 PURE_LIBRARIES = {
     *("ast", "collections", "difflib", "enum", "fnmatch", "functools", "ipaddress", "itertools"),
     *("ntpath", "operator", "posixpath", "re", "shlex", "string", "tomli", "types", "typing"),

@@ -4,6 +4,7 @@ import ast
 import re
 import shlex
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -14,8 +15,8 @@ from codex_guide.model.policy.rules import DECISIONS, DomainRule, Rule, RuleSet
 from codex_guide.model.syntax.domains import normalize_host
 from codex_guide.model.syntax.recovery import parse_past_mistakes, rule_call
 from codex_guide.model.syntax.starlark import Interpreter
-from codex_guide.model.syntax.starlark_syntax import StarlarkError, UnsupportedError, parse_starlark
-from codex_guide.model.verdict import Location, NoVerdictError
+from codex_guide.model.syntax.starlark_syntax import parse_starlark
+from codex_guide.model.verdict import InvalidError, NoVerdictError, UnknownError
 
 _PROTOCOLS = ("http", "https", "https_connect", "http-connect", "socks5_tcp", "socks5_udp")
 _ABSENT: Any = object()
@@ -26,7 +27,7 @@ class RuleReader:
 
     def __init__(self, text: str, file: str, platform: str) -> None:
         self._text, self._file = text, file
-        self._interpreter = Interpreter(len(text))
+        self._interpreter = Interpreter(file, len(text))
         self._spelling = spelling_for(platform)
         self._rules = RuleSet([], [], {})
         self._examples: list[tuple[Rule, list[str], bool]] = []
@@ -34,27 +35,20 @@ class RuleReader:
     def read(self) -> tuple[RuleSet, list[NoVerdictError]]:
         """The rules that could be read, and the mistakes in the order that Codex meets them."""
         errors: list[NoVerdictError] = []
-        module = parse_past_mistakes(self._parse, self._text, rule_call, errors.append)
-        if module:
-            found = islice(self._run(module), MAX_MISTAKES)
-            errors += [error.in_file(self._file) for error in found]
+        parse = partial(parse_starlark, file=self._file)
+        if module := parse_past_mistakes(parse, self._text, rule_call, errors.append):
+            errors += islice(self._run(module), MAX_MISTAKES)
         faulty = {error.reason.location for error in errors}
         sound = [rule for rule in self._rules.prefix_rules if rule.location not in faulty]
         return self._rules._replace(prefix_rules=sound), errors
 
-    def _parse(self, text: str) -> ast.Module:
-        try:
-            return parse_starlark(text)
-        except StarlarkError as error:
-            raise error.in_file(self._file) from None
-
-    def _run(self, module: ast.Module) -> Iterator[StarlarkError]:
+    def _run(self, module: ast.Module) -> Iterator[NoVerdictError]:
         functions = (self.prefix_rule, self.network_rule, self.host_executable)
         yield from self._interpreter.run(module, {each.__name__: each for each in functions})
         for rule, words, should_match in self._examples:
             match = RuleIndex([rule]).matching(words, self._rules.executables, "/", self._spelling)
             if (match is not None) != should_match:
-                yield StarlarkError("rules.example", rule.location.line if rule.location else 0)
+                yield InvalidError("rules.example", rule.location)
 
     def prefix_rule(
         self,
@@ -74,7 +68,7 @@ class RuleReader:
         matching, others = _example_words(match, "match"), _example_words(not_match, "not_match")
         texts = (each if isinstance(each, str) else shlex.join(each) for each in match)
         pattern = tuple(map(tuple, words))
-        rule = Rule(pattern, decision, self._place(), tuple(texts), canonical_matching)
+        rule = Rule(pattern, decision, self._interpreter.place, tuple(texts), canonical_matching)
         self._rules.prefix_rules.append(rule)
         self._examples += [(rule, example, True) for example in matching]
         self._examples += [(rule, example, False) for example in others]
@@ -89,9 +83,8 @@ class RuleReader:
         _require(not re.search(r"[/?#*\s]", host.strip()), "host")
         if decision != "prompt":
             effect = "allow" if decision == "allow" else "deny"
-            self._rules.network_rules.append(
-                DomainRule(normalize_host(host), effect, self._place())
-            )
+            rule = DomainRule(normalize_host(host), effect, self._interpreter.place)
+            self._rules.network_rules.append(rule)
 
     def host_executable(self, name: Any, paths: Any) -> None:
         _require(isinstance(name, str) and name and "/" not in name, "name")
@@ -101,9 +94,6 @@ class RuleReader:
         name = self._spelling.program_name(name)
         _require(all(self._spelling.program_name(path) == name for path in parsed), "paths")
         self._rules.executables[name] = parsed
-
-    def _place(self) -> Location:
-        return Location(self._file, self._interpreter.line)
 
 
 def _example_words(examples: Any, argument: str) -> list[list[str]]:
@@ -115,14 +105,14 @@ def _example_words(examples: Any, argument: str) -> list[list[str]]:
 
 def _split_example(text: str) -> list[str]:
     if len(text) > MAX_PATH_LENGTH:
-        raise UnsupportedError("limit.length", limit=str(MAX_PATH_LENGTH))
+        raise UnknownError("limit.length", limit=str(MAX_PATH_LENGTH))
     # Python's shlex would also take a `#` inside a word for a comment.
     return shlex.split(re.sub(r"""('[^']*'|"(?:[^"\\]|\\.)*+")|(?<!\S)#.*""", r"\1", text))
 
 
 def _require(condition: object, argument: str) -> None:
     if not condition:
-        raise StarlarkError("rules.bad-argument", name=argument)
+        raise InvalidError("rules.bad-argument", name=argument)
 
 
 def _check_justification(text: Any) -> None:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from codex_guide.model.disclosure import shown_name
 from codex_guide.model.limits import MAX_NESTING
 from codex_guide.model.syntax import starlark_values as values
-from codex_guide.model.syntax.starlark_syntax import StarlarkError, UnsupportedError
+from codex_guide.model.verdict import InvalidError, Location, NoVerdictError, UnknownError
 
 Scope = ChainMap[str, Any]
 # The errors that Python's operations raise where Starlark's fail too.
@@ -23,40 +23,46 @@ class _Exit(NamedTuple):
 
 
 class Interpreter:
-    def __init__(self, file_length: int) -> None:
+    def __init__(self, file: str, file_length: int) -> None:
         self._budget = values.Budget(extra=file_length // 2)
         # The `id` of each container that a loop is going through, which Starlark refuses to change.
         self._locked: Counter[int] = Counter()
-        # The line of the call being made, for the host's functions to record.
-        self.line = 0
+        # The statement or call being run, for errors and for the host's functions to record.
+        self.place = Location(file)
 
     def run(
         self, module: ast.Module, host_functions: Mapping[str, Callable[..., Any]]
-    ) -> Iterator[StarlarkError]:
+    ) -> Iterator[NoVerdictError]:
         """Yields the mistakes. It goes on past one in a statement that defines nothing."""
         scope: Scope = ChainMap({}, {**values.FUNCTIONS, **host_functions})
-        yield from map(_undefined, _unbound_names(module, scope))
+        yield from map(self._undefined, _unbound_names(module, scope))
         for statement in module.body:
             if error := self._mistake_in(statement, scope):
                 yield error
-                if error.code.startswith("limit.") or not isinstance(statement, ast.Expr):
+                if error.reason.code.startswith("limit.") or not isinstance(statement, ast.Expr):
                     return
 
-    def _mistake_in(self, statement: ast.stmt, scope: Scope) -> StarlarkError | None:
+    def _mistake_in(self, statement: ast.stmt, scope: Scope) -> NoVerdictError | None:
         try:
             has_stray_return = self._block([statement], scope) is not None
-        except StarlarkError as error:
-            error.line = error.line or self.line
+        except NoVerdictError as error:
+            error.reason = error.reason._replace(location=error.reason.location or self.place)
             return error
         except RecursionError:
-            return UnsupportedError("limit.nesting", self.line, limit=str(MAX_NESTING))
+            return UnknownError("limit.nesting", self.place, limit=str(MAX_NESTING))
         except _RUNTIME_ERRORS:
-            return StarlarkError("rules.runtime", self.line)
-        return StarlarkError("rules.syntax", self.line) if has_stray_return else None
+            return InvalidError("rules.runtime", self.place)
+        return InvalidError("rules.syntax", self.place) if has_stray_return else None
+
+    def _undefined(self, node: ast.Name) -> NoVerdictError:
+        place = Location(self.place.file, node.lineno)
+        if node.id in values.UNSUPPORTED_NAMES:
+            return UnknownError("unmodelled.starlark", place)
+        return InvalidError("rules.undefined-name", place, name=shown_name(node.id))
 
     def _block(self, statements: list[ast.stmt], scope: Scope) -> _Exit | None:
         for statement in statements:
-            self.line = statement.lineno
+            self.place = Location(self.place.file, statement.lineno)
             self._budget.charge(1)
             if early := self._statement(statement, scope):
                 return early
@@ -81,7 +87,7 @@ class Interpreter:
             case ast.Break() | ast.Continue():
                 return _Exit(type(node))
             case _ if not isinstance(node, ast.Pass):
-                raise UnsupportedError("unmodelled.starlark")
+                raise UnknownError("unmodelled.starlark")
         return None
 
     def _update(self, node: ast.AugAssign, scope: Scope) -> None:
@@ -107,14 +113,14 @@ class Interpreter:
                 scope[name] = value
             case ast.Tuple([_]):
                 # Starlark takes `(a,) = …` and not `a, = …`, and the tree does not tell them apart.
-                raise UnsupportedError("unmodelled.starlark")
+                raise UnknownError("unmodelled.starlark")
             case ast.Tuple(parts) | ast.List(parts):
                 for part, item in zip(parts, values.iterable(value), strict=True):
                     self._assign(part, item, scope)
             case ast.Subscript(owner, key) if not isinstance(key, ast.Slice):
                 self._unlocked(self._value(owner, scope))[self._key(key, scope)] = value
             case _:
-                raise StarlarkError("rules.runtime")
+                raise InvalidError("rules.runtime")
 
     def _value(self, node: ast.expr, scope: Scope) -> Any:
         self._budget.charge(1)
@@ -123,7 +129,7 @@ class Interpreter:
                 return constant
             case ast.Name(name):
                 if name not in scope:
-                    raise _undefined(node)
+                    raise self._undefined(node)
                 return scope[name]
             case ast.Call():
                 return self._call(node, scope)
@@ -147,7 +153,7 @@ class Interpreter:
                     for key, item in zip(filter(None, keys), items, strict=True)
                 }
                 if len(table) < len(keys):
-                    raise StarlarkError("rules.runtime")
+                    raise InvalidError("rules.runtime")
                 return table
             case ast.ListComp(item, clauses):
                 return [self._value(item, s) for s in self._scopes(clauses, scope.new_child())]
@@ -158,7 +164,7 @@ class Interpreter:
                 return "".join(values.as_text(self._weighed(part, scope)) for part in parts)
             case ast.FormattedValue(inner, -1):
                 return self._value(inner, scope)
-        raise UnsupportedError("unmodelled.starlark")
+        raise UnknownError("unmodelled.starlark")
 
     def _operation(self, node: ast.expr, scope: Scope) -> Any:
         match node:
@@ -178,7 +184,7 @@ class Interpreter:
                 return values.operate(self._budget, ast.Sub, 0, self._value(operand, scope))
             case ast.IfExp(test, body, orelse):
                 return self._value(body if self._value(test, scope) else orelse, scope)
-        raise UnsupportedError("unmodelled.starlark")
+        raise UnknownError("unmodelled.starlark")
 
     def _part(self, node: ast.Subscript | ast.Attribute, scope: Scope) -> Any:
         match node:
@@ -202,12 +208,12 @@ class Interpreter:
         key = self._weighed(node, scope)
         # Python takes `True` and `1` for one key, and Starlark does not.
         if isinstance(key, bool):
-            raise UnsupportedError("unmodelled.starlark")
+            raise UnknownError("unmodelled.starlark")
         return key
 
     def _unlocked(self, container: Any) -> Any:
         if self._locked[id(container)]:
-            raise StarlarkError("rules.runtime")
+            raise InvalidError("rules.runtime")
         return container
 
     def _items(self, source: ast.expr, scope: Scope) -> Iterator[Any]:
@@ -243,13 +249,13 @@ class Interpreter:
             value = self._weighed(keyword.value, scope)
             added = {keyword.arg: value} if keyword.arg else value
             named = dict(**named, **added)  # A repeated name is a TypeError.
-        self.line = node.lineno
+        self.place = Location(self.place.file, node.lineno)
         return function(*args, **named)
 
     def _function(self, spec: ast.arguments, body: list[ast.stmt], scope: Scope) -> Any:
         every = (*spec.args, *spec.kwonlyargs, spec.vararg, spec.kwarg)
         if spec.posonlyargs or any(arg and arg.annotation for arg in every):
-            raise UnsupportedError("unmodelled.starlark")
+            raise UnknownError("unmodelled.starlark")
         positional = [arg.arg for arg in spec.args]
         names = positional + [arg.arg for arg in spec.kwonlyargs]
         written = [*spec.defaults, *spec.kw_defaults]
@@ -261,7 +267,7 @@ class Interpreter:
             bound = defaults | dict(**dict(zip(positional, args, strict=False)), **named)
             rest = args[len(positional) :]
             if len(bound) < len(names) or (rest and not spec.vararg) or (extra and not spec.kwarg):
-                raise StarlarkError("rules.runtime")
+                raise InvalidError("rules.runtime")
             for collector, collected in ((spec.vararg, rest), (spec.kwarg, extra)):
                 if collector:
                     bound[collector.arg] = collected
@@ -281,9 +287,3 @@ def _unbound_names(module: ast.Module, scope: Scope) -> list[ast.Name]:
             case ast.Name(name) | ast.FunctionDef(name) | ast.arg(name):
                 bound.add(name)
     return sorted((node for node in used if node.id not in bound), key=lambda node: node.lineno)
-
-
-def _undefined(node: ast.Name) -> StarlarkError:
-    if node.id in values.UNSUPPORTED_NAMES:
-        return UnsupportedError("unmodelled.starlark", node.lineno)
-    return StarlarkError("rules.undefined-name", node.lineno, name=shown_name(node.id))

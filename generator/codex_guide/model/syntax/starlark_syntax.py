@@ -5,23 +5,7 @@ import re
 import warnings
 
 from codex_guide.model.limits import MAX_NESTING
-from codex_guide.model.verdict import InvalidError, Location, NoVerdictError, UnknownError
-
-
-class StarlarkError(Exception):
-    """Codex's interpreter rejects the file. `code` is the reason."""
-
-    def __init__(self, code: str, line: int = 0, /, **params: str) -> None:
-        self.code, self.line, self.params = code, line, params
-
-    def in_file(self, file: str) -> NoVerdictError:
-        kind = UnknownError if isinstance(self, UnsupportedError) else InvalidError
-        return kind(self.code, Location(file, self.line), **self.params)
-
-
-class UnsupportedError(StarlarkError):
-    """The file may be valid, but this interpreter cannot tell what it does."""
-
+from codex_guide.model.verdict import InvalidError, Location, UnknownError
 
 _TOKEN = r'''(?xs)
     (?P<comment> \#[^\n]* )
@@ -41,27 +25,24 @@ _NOT_STARLARK = (
 )
 
 
-def parse_starlark(text: str) -> ast.Module:
-    _scan_tokens(text)
+def parse_starlark(text: str, file: str) -> ast.Module:
+    _scan_tokens(text, file)
+    # Only comments and strings still hold a lone `\r`. Python ends a line there; Codex does not.
+    text = re.sub(r"\r(?!\n)", " ", text)
     try:
         with warnings.catch_warnings(action="ignore"):
-            module = ast.parse(_without_lone_returns(text))
+            module = ast.parse(text)
     except SyntaxError as error:
-        raise StarlarkError("rules.syntax", error.lineno or 0) from None
+        raise InvalidError("rules.syntax", Location(file, error.lineno or 0)) from None
     except (RecursionError, MemoryError, ValueError):
-        raise UnsupportedError("limit.nesting", limit=str(MAX_NESTING)) from None
+        raise UnknownError("limit.nesting", Location(file), limit=str(MAX_NESTING)) from None
     for node in ast.walk(module):
         if _is_python_only(node):
-            raise StarlarkError("rules.syntax", getattr(node, "lineno", 0))
+            raise InvalidError("rules.syntax", Location(file, getattr(node, "lineno", 0)))
     return module
 
 
-def _without_lone_returns(text: str) -> str:
-    """Only comments and strings still hold any. Python ends a line at each, and Codex does not."""
-    return re.sub(r"\r(?!\n)", " ", text)
-
-
-def _scan_tokens(text: str) -> None:
+def _scan_tokens(text: str, file: str) -> None:
     """Refuse what the tree would not show."""
     depth, after_string = 0, False
     for token in re.finditer(_TOKEN, text):
@@ -74,12 +55,16 @@ def _scan_tokens(text: str) -> None:
         depth += _DEPTH_CHANGES.get(kind, 0)
         # Python joins adjacent strings, which would hide a missing comma.
         if kind == "foreign" or (kind == "string" and after_string):
-            raise StarlarkError("rules.syntax", text.count("\n", 0, token.start()) + 1)
+            raise InvalidError("rules.syntax", _place_of(token, file))
         if depth > MAX_NESTING:
-            raise UnsupportedError("limit.nesting", limit=str(MAX_NESTING))
+            raise UnknownError("limit.nesting", Location(file), limit=str(MAX_NESTING))
         if token["prefix"] not in (None, "r", "f", "fr") or "\\N" in token[0]:
-            raise UnsupportedError("unmodelled.starlark", text.count("\n", 0, token.start()) + 1)
+            raise UnknownError("unmodelled.starlark", _place_of(token, file))
         after_string = kind == "string"
+
+
+def _place_of(token: re.Match[str], file: str) -> Location:
+    return Location(file, token.string.count("\n", 0, token.start()) + 1)
 
 
 def _is_python_only(node: ast.AST) -> bool:

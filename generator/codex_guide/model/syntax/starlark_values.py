@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from codex_guide.model.limits import MAX_NESTING, MAX_STARLARK_STEPS
-from codex_guide.model.syntax.starlark_syntax import StarlarkError, UnsupportedError
+from codex_guide.model.verdict import InvalidError, UnknownError
 
 _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
@@ -50,12 +50,12 @@ class Budget:
     def charge(self, steps: int) -> None:
         self._left -= max(steps, 0)
         if self._left < 0:
-            raise UnsupportedError("limit.starlark-steps", limit=str(MAX_STARLARK_STEPS))
+            raise UnknownError("limit.starlark-steps", limit=str(MAX_STARLARK_STEPS))
 
     def weigh(self, value: Any, depth: int = 0) -> None:
         """Charge for all that a value holds, since comparing or copying it may visit it all."""
         if depth > MAX_NESTING:
-            raise UnsupportedError("limit.nesting", limit=str(MAX_NESTING))
+            raise UnknownError("limit.nesting", limit=str(MAX_NESTING))
         if isinstance(value, str):
             self.charge(len(value) // _CHARACTERS_A_STEP)
         elif isinstance(value, int):
@@ -77,13 +77,13 @@ def iterable(value: Any) -> Iterable[Any]:
 def not_a_type(value: Any) -> Any:
     """`list[str]` and `str | None` are valid Starlark: they make types."""
     if callable(value):
-        raise UnsupportedError("unmodelled.starlark")
+        raise UnknownError("unmodelled.starlark")
     return value
 
 
 def as_text(value: Any) -> str:
     if value is not None and not isinstance(value, str | int):
-        raise UnsupportedError("unmodelled.starlark")
+        raise UnknownError("unmodelled.starlark")
     return str(value)
 
 
@@ -91,7 +91,7 @@ def operate(budget: Budget, kind: type, left: Any, right: Any) -> Any:
     budget.weigh(left)
     budget.weigh(right)
     if kind not in _OPERATORS or _has_bool_arithmetic(kind, left, right):
-        raise UnsupportedError("unmodelled.starlark")
+        raise UnknownError("unmodelled.starlark")
     if kind is ast.BitOr:
         left, right = not_a_type(left), not_a_type(right)
     if kind is ast.Mult:
@@ -112,13 +112,13 @@ def _has_bool_arithmetic(kind: type, left: Any, right: Any) -> bool:
 
 def method(budget: Budget, owner: Any, name: str) -> Callable[..., Any]:
     if name not in _METHODS.get(type(owner), ()):
-        raise UnsupportedError("unmodelled.starlark")
+        raise UnknownError("unmodelled.starlark")
 
     def call(*args: Any, **named: Any) -> Any:
         if isinstance(owner, str) or name in ("index", "remove", "items", "keys", "values"):
             budget.weigh(owner)
         if _differs_from_python(name, args):
-            raise UnsupportedError("unmodelled.starlark")
+            raise UnknownError("unmodelled.starlark")
         if name == "format":
             _check_template(budget, owner, r"\{\w*\}", "{", [*args, *named.values()])
         elif named and name != "update":
@@ -144,7 +144,7 @@ def _differs_from_python(name: str, args: tuple[Any, ...]) -> bool:
 def _integer(value: Any = 0, /, *args: Any, **named: Any) -> int:
     """Starlark reads prefixes such as `0x` by itself, and no spaces or underscores."""
     if isinstance(value, str) and not re.fullmatch(r"-?(0|[1-9][0-9]*)", value):
-        raise UnsupportedError("unmodelled.starlark")
+        raise UnknownError("unmodelled.starlark")
     return int(value, *args, **named)
 
 
@@ -152,14 +152,14 @@ def _check_template(budget: Budget, text: str, field: str, opener: str, values: 
     """Only plain fields: Python's templates can also pad without bound and reach attributes."""
     rest, fields = re.subn(field, "", text)
     if opener in rest:
-        raise UnsupportedError("unmodelled.starlark")
+        raise UnknownError("unmodelled.starlark")
     budget.charge(
         fields * max((len(as_text(value)) for value in values), default=0) // _CHARACTERS_A_STEP
     )
 
 
 def _fail(*_: Any) -> None:
-    raise StarlarkError("rules.runtime")
+    raise InvalidError("rules.runtime")
 
 
 def _type_name(value: Any) -> str:
