@@ -101,9 +101,11 @@ class FileSystem:
                     return Entry(above, "read", None, "protected")
         return None
 
-    def protected_entries(self) -> Iterator[Entry]:
-        if not self.writes_everywhere:
-            for root in self.writable_roots():
-                for name in PROTECTED_NAMES:
-                    if (path := child(root.path, name)) not in self.entries:
-                        yield Entry(path, "read", None, "protected")
+    def protected_entries(self) -> list[Entry]:
+        return [entry for root in self.writable_roots() for entry in self.protected_in(root)]
+
+    def protected_in(self, root: Entry) -> list[Entry]:
+        if self.writes_everywhere:
+            return []
+        paths = (child(root.path, name) for name in PROTECTED_NAMES)
+        return [Entry(p, "read", None, "protected") for p in paths if p not in self.entries]

@@ -1,4 +1,4 @@
-"""From files and flags to the effective policy."""
+"""From files and flags to the effective policy, or to what stops Codex from starting."""
 
 from typing import NamedTuple
 
@@ -6,18 +6,20 @@ from codex_guide.model.config.flags import Flags
 from codex_guide.model.config.layers import Layers, Setting
 from codex_guide.model.config.loader import Stack, check_strictly, load_stack, validated_config
 from codex_guide.model.config.setting_checks import check_login, check_mxc, check_other_settings
+from codex_guide.model.config.trust import marked_root
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.mistakes import Report, reporting, stop
 from codex_guide.model.policy.approvals import Approvals, resolve_approvals
 from codex_guide.model.policy.hooks import check_hook_keys, deciding_hooks
+from codex_guide.model.policy.mounts import Mounts
 from codex_guide.model.policy.proxy import Proxy, resolve_proxy
 from codex_guide.model.policy.requirements import feature, load_requirements
 from codex_guide.model.policy.rule_files import load_rules
 from codex_guide.model.policy.rules import RuleSet
 from codex_guide.model.policy.sandbox import Sandbox, resolve_sandbox
-from codex_guide.model.policy.startup import check_client, check_instructions_load
-from codex_guide.model.policy.windows import Backend, windows_backend
+from codex_guide.model.policy.windows import Backend, refusal, windows_backend
 from codex_guide.model.release.coverage import COVERED_CONFIG
+from codex_guide.model.release.options import BYPASS
 from codex_guide.model.verdict import InvalidError, Location, UnknownError
 
 
@@ -80,13 +82,11 @@ def resolve_policy(machine: Machine, flags: Flags, stack: Stack, report: Report 
     with reporting(report):
         if plain := flags.without_sandbox_choice():
             _load_without_flags(machine, stack, requirements, plain)
-        check_client(machine, flags, stack, sandbox)
+        _check_client(machine, flags, stack, sandbox)
     hooks = deciding_hooks(machine, stack, requirements, flags, report)
     policy = Policy(machine, flags, stack, requirements, approvals, sandbox, rules, proxy, hooks)
     with reporting(report):
-        check_instructions_load(
-            machine, stack, sandbox.patch_filesystem, policy.landlock, policy.windows
-        )
+        _check_instructions_load(policy)
     if flags.has("--strict-config"):
         check_strictly(stack.config, report)
     return policy
@@ -121,3 +121,45 @@ def _load_without_flags(machine: Machine, stack: Stack, requirements: Layers, pl
             raise UnknownError(
                 "unmodelled.setting", error.reason.location, key="--sandbox"
             ) from None
+
+
+def _check_client(machine: Machine, flags: Flags, stack: Stack, sandbox: Sandbox) -> None:
+    if flags.client == "interactive":
+        here = sandbox.filesystem.entry_for(machine.cwd)
+        if flags.has("--add-dir") and (here is None or here.access != "write"):
+            raise InvalidError("flag.add-dir-read-only", Location("--add-dir"))
+        return
+    has_provider = flags.has("--local-provider") or stack.config.get("oss_provider")
+    if flags.has("--oss") and not has_provider:
+        raise InvalidError("flag.malformed", Location("--oss"), flag="--local-provider")
+    schema = flags.value("--output-schema")
+    if schema is not None and not machine.disk.kind(machine.path(schema, machine.cwd)):
+        raise UnknownError("unmodelled.setting", Location("--output-schema"), key="--output-schema")
+    if flags.has("--trust") and stack.trust.value == "untrusted":
+        raise InvalidError("flag.trust-refused", stack.trust.location)
+    needs_git = not (flags.has("--skip-git-repo-check") or flags.has(BYPASS))
+    if needs_git and marked_root(machine, [".git"]) is None:
+        raise InvalidError("flag.exec-needs-git", Location("exec"))
+
+
+def _check_instructions_load(policy: Policy) -> None:
+    """Where reading is restricted, Codex looks for AGENTS.md from inside the sandbox.
+
+    See core/src/agents_md.rs.
+    """
+    machine, stack, filesystem = policy.machine, policy.stack, policy.sandbox.patch_filesystem
+    is_skipped = stack.trust.value == "untrusted" or stack.config.get("project_doc_max_bytes") == 0
+    if is_skipped or filesystem.reads_everywhere:
+        return
+    if policy.windows and (reason := refusal(machine, policy.windows, filesystem)):
+        raise InvalidError(reason.code, reason.location, **reason.params)
+    if machine.platform != "linux":
+        return
+    mounts = Mounts(machine, filesystem, policy.landlock)
+    if reason := mounts.mount_failure:
+        raise InvalidError(reason.code, reason.location, **reason.params)
+    cover = mounts.covering(machine.disk.real(machine.cwd))
+    if cover and cover.entry.origin == "odd-root":
+        raise InvalidError("sandbox.odd-root", cover.entry.location, path=cover.entry.path)
+    if cover and cover.entry.access == "deny":
+        raise InvalidError("sandbox.folder-denied", cover.entry.location, path=machine.cwd)

@@ -58,6 +58,9 @@ class Profile(NamedTuple):
                 return self.definitions.locate("permissions", name, *path)
         return None
 
+    def setting(self, *path: str, default: Any) -> Setting:
+        return Setting(self.get(*path, default=default), self.locate(*path))
+
 
 def profile_definitions(config: Layers, requirements: Layers, report: Report = stop) -> Layers:
     """The `[permissions]` tables of config and requirements together."""

@@ -19,6 +19,7 @@ from codex_guide.model.syntax import domains
 from codex_guide.model.verdict import InvalidError, Location, Reason, UnknownError, because
 
 _ABSOLUTE = re.compile(r"[/\\]|\w:")
+_ONLY_MANAGED = (MANAGED_NETWORK, "managed_allowed_domains_only")
 
 
 class Proxy(NamedTuple):
@@ -70,15 +71,6 @@ class Proxy(NamedTuple):
         return None
 
 
-class _Draft(NamedTuple):
-    """The proxy's settings, while the layers are applied to them."""
-
-    enabled: Setting
-    rules: list[DomainRule]
-    allow_local_binding: Setting
-    mode: Setting
-
-
 def resolve_proxy(
     config: Layers,
     requirements: Layers,
@@ -89,62 +81,61 @@ def resolve_proxy(
     """The proxy, if commands go through one."""
     # Codex sets the proxy up before it falls back to read-only, and then keeps it.
     wanted = sandbox.replaces or sandbox
-    draft = _from_profile(wanted.profile)
+    proxy = _from_profile(wanted.profile)
     switch = _first_set(requirements.setting(*PROXY), config.setting(*PROXY, "enabled"))
     if switch.value and wanted.network.value:
-        draft = _with_feature_table(draft._replace(enabled=switch), config)
+        proxy = _with_feature_table(proxy, config)
+    else:
+        switch = Setting(False)
+    switch = _first_set(requirements.setting(MANAGED_NETWORK, "enabled"), switch)
     is_managed = requirements.get(MANAGED_NETWORK) is not None
-    only_managed = requirements.get(MANAGED_NETWORK, "managed_allowed_domains_only", default=False)
     if is_managed:
-        draft = _with_requirements(draft, requirements, only_managed)
-        _refuse_everything(_managed_rules(requirements), "allow", report)
-    if draft.enabled.value or is_managed:
-        _refuse_everything(draft.rules, "deny", report)
-    if not draft.enabled.value:
+        proxy = _with_requirements(proxy, requirements, report)
+    if switch.value or is_managed:
+        for rule in _for_every_host(proxy.rules, "deny"):
+            report(InvalidError("domain.deny-all", rule.location))
+    if not switch.value:
         return None
 
-    rules = draft.rules
-    if not _breaks_requirements(from_rules, requirements, only_managed):
+    rules = proxy.rules
+    if not _breaks_requirements(from_rules, requirements):
         rules = _with_network_rules(rules, from_rules)
     _check_patterns(rules, report)
     for path, place in _allowed_sockets(config, wanted.profile, requirements):
         if not _ABSOLUTE.match(path):
             report(InvalidError("config.rejected", place, key="unix_sockets"))
-    if sandbox.is_off:
-        return None
-    asks = is_managed and not only_managed
-    return Proxy(draft.enabled.location, rules, draft.allow_local_binding, asks, draft.mode)
+    return None if sandbox.is_off else proxy._replace(location=switch.location, rules=rules)
 
 
-def _from_profile(profile: Profile) -> _Draft:
-    def setting(key: str, default: object) -> Setting:
-        return Setting(profile.get("network", key, default=default), profile.locate("network", key))
-
+def _from_profile(profile: Profile) -> Proxy:
     rules = [
         DomainRule(pattern, decision, profile.locate("network", "domains", pattern))
         for pattern, decision in profile.get("network", "domains", default={}).items()
     ]
-    local = setting("allow_local_binding", False)
-    return _Draft(Setting(False), rules, local, setting("mode", "full"))
+    local = profile.setting("network", "allow_local_binding", default=False)
+    mode = profile.setting("network", "mode", default="full")
+    return Proxy(None, rules, local, asks_about_unlisted=False, mode=mode)
 
 
-def _with_feature_table(draft: _Draft, config: Layers) -> _Draft:
+def _with_feature_table(proxy: Proxy, config: Layers) -> Proxy:
     local = config.setting(*PROXY, "allow_local_binding")
-    return draft._replace(
-        rules=_overlay(draft.rules, _domain_table(config, *PROXY, "domains")),
-        allow_local_binding=_first_set(local, draft.allow_local_binding),
-        mode=_first_set(config.setting(*PROXY, "mode"), draft.mode),
+    return proxy._replace(
+        rules=_overlay(proxy.rules, _domain_table(config, *PROXY, "domains")),
+        allow_local_binding=_first_set(local, proxy.allow_local_binding),
+        mode=_first_set(config.setting(*PROXY, "mode"), proxy.mode),
     )
 
 
-def _with_requirements(draft: _Draft, requirements: Layers, only_managed: bool) -> _Draft:
-    managed = _managed_rules(requirements)
-    own = [rule for rule in draft.rules if rule.decision == "deny" or not only_managed]
+def _with_requirements(proxy: Proxy, requirements: Layers, report: Report) -> Proxy:
+    managed, only_managed = _managed_rules(requirements), requirements.get(*_ONLY_MANAGED)
+    for rule in _for_every_host(managed, "allow"):
+        report(InvalidError("requirements.allow-all", rule.location))
+    own = [rule for rule in proxy.rules if rule.decision == "deny" or not only_managed]
     local = requirements.setting(MANAGED_NETWORK, "allow_local_binding")
-    return draft._replace(
-        enabled=_first_set(requirements.setting(MANAGED_NETWORK, "enabled"), draft.enabled),
+    return proxy._replace(
         rules=managed + own,
-        allow_local_binding=_first_set(local, draft.allow_local_binding),
+        allow_local_binding=_first_set(local, proxy.allow_local_binding),
+        asks_about_unlisted=not only_managed,
     )
 
 
@@ -154,14 +145,8 @@ def _with_network_rules(rules: list[DomainRule], from_files: list[DomainRule]) -
     return kept + _overlay([], from_files)
 
 
-def _refuse_everything(rules: list[DomainRule], decision: str, report: Report) -> None:
-    for rule in rules:
-        if rule.decision != decision or not domains.matches_everything(rule.pattern):
-            continue
-        if decision == "allow":
-            report(InvalidError("requirements.allow-all", rule.location))
-        else:
-            report(InvalidError("domain.deny-all", rule.location))
+def _for_every_host(rules: list[DomainRule], decision: str) -> list[DomainRule]:
+    return [r for r in rules if r.decision == decision and domains.matches_everything(r.pattern)]
 
 
 def _check_patterns(rules: list[DomainRule], report: Report) -> None:
@@ -222,12 +207,12 @@ def _managed_rules(requirements: Layers) -> list[DomainRule]:
     return rules
 
 
-def _breaks_requirements(rules: list[DomainRule], requirements: Layers, only_managed: bool) -> bool:
+def _breaks_requirements(rules: list[DomainRule], requirements: Layers) -> bool:
     """Codex then leaves out every `network_rule`, not only the one at fault."""
     managed = {(r.pattern.lower(), r.decision) for r in _managed_rules(requirements)}
     return any(
         (rule.pattern, "deny") in managed
-        or (only_managed and (rule.pattern, "allow") not in managed)
+        or (requirements.get(*_ONLY_MANAGED) and (rule.pattern, "allow") not in managed)
         for rule in _overlay([], rules)
         if rule.decision == "allow"
     )

@@ -207,20 +207,15 @@ class _Builder(NamedTuple):
             if is_enabled:
                 place = profile.locate("workspace_roots", text)
                 roots.append(written_root(self.machine, text, self.machine.cwd, place))
-        network = Setting(
-            profile.get("network", "enabled", default=False), profile.locate("network", "enabled")
-        )
+        network = profile.setting("network", "enabled", default=False)
         filesystem = compile_filesystem(self.machine, profile, roots, self.report)
         return Sandbox(name, True, filesystem, network, profile, notes)
 
     def _runtime_roots(self) -> list[Entry]:
         cwd = self.machine.cwd
-        return [Entry(cwd, "write", origin="workspace")] + [
-            written_root(self.machine, text, cwd, Location("--add-dir"))._replace(
-                origin="workspace"
-            )
-            for text in self.flags.given.get("--add-dir", ())
-        ]
+        texts = self.flags.given.get("--add-dir", ())
+        added = [written_root(self.machine, text, cwd, Location("--add-dir")) for text in texts]
+        return [root._replace(origin="workspace") for root in (Entry(cwd, "write"), *added)]
 
 
 def _permitted_profile(requirements: Layers, definitions: Layers, wanted: Setting) -> Setting:

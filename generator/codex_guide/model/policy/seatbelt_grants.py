@@ -9,10 +9,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from codex_guide.model.host.mac_disk import MacDisk
-from codex_guide.model.host.paths import ancestors, child, is_within, parent
+from codex_guide.model.host.paths import ancestors, is_within, parent
 from codex_guide.model.policy.filesystem import Entry, FileSystem
 from codex_guide.model.policy.seatbelt_globs import split_fixed_folder
-from codex_guide.model.release.schema import PROTECTED_NAMES
 
 # What `:minimal` lets commands read (sandboxing/src/seatbelt_read_only_platform_defaults.sbpl).
 SYSTEM_PATHS = (
@@ -105,7 +104,7 @@ class Grants:
     def _write_grants(self) -> list[Grant]:
         limits = [entry for entry in self._entries if entry.access != "write"]
         return [
-            Grant(root, self._with_targets([*below, *self._protected(root)]))
+            self._write_grant(root, below)
             for root, below in _group_by_root(self.filesystem.writable_roots(), limits)
         ]
 
@@ -123,19 +122,13 @@ class Grants:
         limits += self.filesystem.protected_entries()
         for root in roots:
             self.reads.append(Grant(root, denials))
-            self.writes.append(Grant(root, self._with_targets([*limits, *self._protected(root)])))
+            self.writes.append(self._write_grant(root, limits))
 
-    def _protected(self, root: Entry) -> Iterator[Entry]:
-        """These go by name, so they cannot be created either."""
-        if self.filesystem.writes_everywhere:
-            return
-        for name in PROTECTED_NAMES:
-            if (path := child(root.path, name)) not in self.filesystem.entries:
-                yield Entry(path, "read", None, "protected")
-
-    def _with_targets(self, entries: list[Entry]) -> list[Entry]:
+    def _write_grant(self, root: Entry, limits: list[Entry]) -> Grant:
         """Neither a link nor what it points to may be written."""
-        return list(dict.fromkeys([*entries, *map(self._resolved, entries)]))
+        # The protected entries go by name, so they cannot be created either.
+        entries = [*limits, *self.filesystem.protected_in(root)]
+        return Grant(root, list(dict.fromkeys([*entries, *map(self._resolved, entries)])))
 
     def _resolved(self, entry: Entry) -> Entry:
         return entry._replace(path=self._disk.real_if_there(entry.path))
