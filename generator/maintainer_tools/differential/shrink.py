@@ -8,18 +8,9 @@ from codex_guide.model.scenario import Scenario
 
 def shrink(scenario: Scenario, still_fails: Callable[[Scenario], bool]) -> Scenario:
     """No single removal is left to make in the result."""
-    position, progress = 0, False
-    while True:
-        candidates = list(_smaller(scenario))
-        if position >= len(candidates):
-            if not progress:
-                return scenario
-            position, progress = 0, False
-        elif still_fails(candidates[position]):
-            # Going on from here spares trying again what has just failed.
-            scenario, progress = candidates[position], True
-        else:
-            position += 1
+    while smaller := next(filter(still_fails, _smaller(scenario)), None):
+        scenario = smaller
+    return scenario
 
 
 def _smaller(scenario: Scenario) -> Iterator[Scenario]:

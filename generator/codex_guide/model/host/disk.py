@@ -1,7 +1,6 @@
 """What the model asks of a disk, and a disk made of a scenario's files."""
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from typing import Literal, Protocol
 
 from codex_guide.model.host.paths import ancestors, child, parent
@@ -42,13 +41,6 @@ class MemoryDisk:
                 self._folders.add(folder)
                 folder = folder.rpartition("/")[0]
 
-    @cached_property
-    def _listings(self) -> dict[str, list[str]]:
-        listings: dict[str, list[str]] = {folder: [] for folder in self._folders}
-        for path in {*self._folders, *self._texts, *self._links} - {"/"}:
-            listings.get(parent(path), []).append(path.rpartition("/")[2])
-        return listings
-
     def kind(self, path: str) -> Kind | None:
         path = self.real(path)
         if path in self._folders:
@@ -73,7 +65,8 @@ class MemoryDisk:
         return self._texts[self.real(path)]
 
     def names(self, folder: str) -> list[str]:
-        return self._listings[self.real(folder)] if self.kind(folder) == "folder" else []
+        real, paths = self.real(folder), {*self._folders, *self._texts, *self._links} - {"/"}
+        return [path.rpartition("/")[2] for path in paths if parent(path) == real]
 
     def files_below(self, folder: str, depth: int | None) -> tuple[str, ...]:
         start = child(self.real(folder), "")

@@ -50,15 +50,8 @@ class FileSystem:
         self.idle_denials = list(idle_denials)
 
     def with_entries(self, entries: Iterable[Entry], globs: Iterable[Entry] = ()) -> "FileSystem":
-        entries, globs = list(entries), list(globs)
-        if not (entries or globs):
-            return self
-        return FileSystem(
-            [*self.entries.values(), *entries],
-            self.globs + globs,
-            self.scan_depth,
-            self.idle_denials,
-        )
+        entries, globs = [*self.entries.values(), *entries], [*self.globs, *globs]
+        return FileSystem(entries, globs, self.scan_depth, self.idle_denials)
 
     def with_denials_of(self, other: "FileSystem") -> "FileSystem":
         denied = (entry for entry in other.entries.values() if entry.access == "deny")

@@ -105,8 +105,6 @@ def with_managed_denials(
             globs.append(entry)
         else:
             paths[path] = entry
-    if not (paths or globs):
-        return filesystem
     # Codex also opens the folder of its own helper programs.
     helpers = Entry(child(machine.codex_home, "tmp/arg0/codex"), "read")
     for entry in (*filesystem.entries.values(), helpers):
