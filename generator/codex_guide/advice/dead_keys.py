@@ -90,11 +90,9 @@ def _other_system(policy: Policy) -> Iterator[DeadKey]:
     for key, cause in (("default_permissions", "outranked"), ("permissions", "cause")):
         if config.get(key):
             # On Windows, a mode that became `read-only` has lost its place.
-            words = {
-                "sandbox": choice.value,
-                "other": choice.location or config.locate("sandbox_mode"),
-            }
-            finding = found("ignored-profile", config.locate(key), cause, **words)
+            other = choice.location or config.locate("sandbox_mode")
+            place = config.locate(key)
+            finding = found("ignored-profile", place, cause, sandbox=choice.value, other=other)
             yield DeadKey(key, finding, _is_chosen_for_this_run(policy, choice.location))
             return
 

@@ -122,11 +122,10 @@ class LinuxView(SandboxView):
         entry = self._entry(real, exists=True)
         if entry is None or entry.path != real:
             return effect
-        folder = explain_entry(
-            self._machine, self._entry(parent(real), exists=False), real, writing=True
-        )
+        folder = self._entry(parent(real), exists=False)
+        looks_denied = folder is None or folder.access != "write"
         busy = because("path.mounted", entry.location, path=real)
-        return Effect(False, busy if effect.succeeds else effect.reason, not folder.succeeds)
+        return Effect(False, busy if effect.succeeds else effect.reason, looks_denied)
 
     def _entry(self, real: str, exists: bool) -> Entry | None:
         if exists and (glob := self._mounts.glob_for(real)):

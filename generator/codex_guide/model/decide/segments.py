@@ -51,25 +51,17 @@ def script_for(machine: Machine, action: Action) -> str:
     """The lab writes these commands separately, so that it shares no logic with the model."""
     if machine.platform == "windows":
         return _powershell_for(machine, action)
-
-    def quoted(path: str) -> str:
-        return shlex.quote(machine.show(path))
-
-    path = machine.path(action.path, machine.project)
-    match action.op:
-        case "read":
-            return f"cat {quoted(path)}"
-        case "write":
-            return f"mkdir -p {quoted(parent(path))} && echo written-by-the-agent > {quoted(path)}"
-        case "delete":
-            return f"rm {quoted(path)}"
-        case "rename":
-            return f"mv {quoted(path)} {quoted(machine.path(action.to, machine.project))}"
-        case "connect":
-            return f"curl -fsS -m 10 {shlex.quote(f'http://{action.host}/')}"
-        case "listen":
-            return "python3 -c 'import socket; socket.create_server((\"127.0.0.1\", 0))'"
-    return action.command
+    paths = [machine.path(text, machine.project) for text in (action.path, action.to)]
+    path, to, folder = map(shlex.quote, (*paths, parent(paths[0])))
+    return {
+        "read": f"cat {path}",
+        "write": f"mkdir -p {folder} && echo written-by-the-agent > {path}",
+        "delete": f"rm {path}",
+        "rename": f"mv {path} {to}",
+        "connect": f"curl -fsS -m 10 {shlex.quote(f'http://{action.host}/')}",
+        "listen": "python3 -c 'import socket; socket.create_server((\"127.0.0.1\", 0))'",
+        "run": action.command,
+    }[action.op]
 
 
 def _powershell_for(machine: Machine, action: Action) -> str:

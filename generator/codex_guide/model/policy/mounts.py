@@ -132,7 +132,7 @@ class Mounts:
         for root in sorted(self._roots, key=_depth):
             self._mount(root, self._roots[root]._replace(path=root))
             self._restrict_all(self._protected(root))
-            self._restrict_all(sorted(inside[root], key=_is_denial))
+            self._restrict_all(sorted(inside[root], key=lambda entry: entry.access == "deny"))
         self._restrict_all(entry for entry in outside if entry.path not in self._above_roots)
 
     def _restrict_all(self, entries: Iterable[Entry]) -> None:
@@ -200,7 +200,3 @@ class Mounts:
 
 def _depth(path: str) -> int:
     return path.rstrip("/").count("/")
-
-
-def _is_denial(entry: Entry) -> bool:
-    return entry.access == "deny"

@@ -48,16 +48,12 @@ _WITH_VALUE = re.compile(r"(--[^=`#]+)=([^`#]+)")
 
 
 def read_powershell(text: str) -> Script:
+    if odd := _LOOK_ALIKE.search(text):
+        return Script([], Obstacle("quoting", *odd.span()), is_complete=True)
     reader = _Reader()
-    obstacle = _find(_LOOK_ALIKE, text) or reader.read(text)
-    if obstacle:
+    if obstacle := reader.read(text):
         return Script([], obstacle, is_complete=True)
     return Script(reader.commands, None, is_complete=True, is_doubtful=reader.is_doubtful)
-
-
-def _find(pattern: re.Pattern[str], text: str) -> Obstacle | None:
-    found = pattern.search(text)
-    return Obstacle("quoting", *found.span()) if found else None
 
 
 class _Reader:

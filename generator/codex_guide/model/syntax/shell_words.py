@@ -56,12 +56,6 @@ class WordReader(ABC):
             raise GiveUpError
         self.at += len(token)
 
-    def _skip_past(self, token: str) -> None:
-        end = self.text.find(token, self.at)
-        if end < 0:
-            raise GiveUpError
-        self.at = end + len(token)
-
     def _descend(self, levels: int) -> None:
         self._depth += levels
         if self._depth > MAX_NESTING:
@@ -97,7 +91,8 @@ class WordReader(ABC):
             return bare
         if self._sees("'"):
             self.at += 1
-            self._skip_past("'")
+            if not self._take(re.compile("[^']*'")):
+                raise GiveUpError
             return self.text[start + 1 : self.at - 1]
         if self._sees('"'):
             return self._double_quoted()
