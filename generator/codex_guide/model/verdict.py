@@ -41,10 +41,8 @@ class Reason(NamedTuple):
     location: Location | None = None
 
     def data(self) -> dict[str, Any]:
-        code, params, place = self
-        if place is None:
-            return {"code": code, "params": params}
-        return {"code": code, "params": params, "file": place.file, "line": place.line}
+        place = self.location._asdict() if self.location else {}
+        return {"code": self.code, "params": self.params, **place}
 
 
 def because(code: str, location: Location | None = None, /, **params: str) -> Reason:

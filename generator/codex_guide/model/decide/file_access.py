@@ -16,25 +16,23 @@ def explain_entry(machine: Machine, entry: Entry | None, path: str, writing: boo
     if entry is None:
         return Effect(False, because("path.unlisted", path=shown))
     place, root = entry.location, machine.show(entry.path)
-    if entry.origin == "odd-root":
-        return Effect(False, because("sandbox.odd-root", place, path=root), looks_denied=True)
-    if entry.access == "deny":
-        return Effect(
-            False, because("path.denied", place, path=shown, entry=root), looks_denied=True
-        )
-    if not writing:
+    if entry.access != "deny" and not writing:
         return Effect(True, because("path.readable", place, path=shown))
     if entry.access == "write" and entry.path == "/":
         return Effect(True, because("path.anywhere", place, path=shown))
     if entry.access == "write":
         return Effect(True, because("path.writable", place, path=shown, root=root))
-    if entry.origin == "protected":
-        return Effect(False, because("path.protected", path=shown, entry=root), looks_denied=True)
-    if entry.origin == "root":
-        return Effect(False, because("path.outside", path=shown), looks_denied=True)
-    return Effect(
-        False, because("path.read-only", place, path=shown, entry=root), looks_denied=True
-    )
+    if entry.origin == "odd-root":
+        reason = because("sandbox.odd-root", place, path=root)
+    elif entry.access == "deny":
+        reason = because("path.denied", place, path=shown, entry=root)
+    elif entry.origin == "protected":
+        reason = because("path.protected", path=shown, entry=root)
+    elif entry.origin == "root":
+        reason = because("path.outside", path=shown)
+    else:
+        reason = because("path.read-only", place, path=shown, entry=root)
+    return Effect(False, reason, looks_denied=True)
 
 
 class SandboxView:

@@ -1,6 +1,7 @@
 """Parse TOML as Codex does: version 1.1, with an optional byte-order mark."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import tomli
@@ -43,6 +44,15 @@ def parse_toml(text: str, file: str) -> Table:
                 place = Location(file, key_lines(text).get((*path, key), 0))
                 raise InvalidError("config.huge-number", place)
     return table
+
+
+def texts_in(value: Any) -> Iterator[str]:
+    """Every key and string in a value."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in (*value, *value.values()) if isinstance(value, dict) else value:
+            yield from texts_in(item)
 
 
 def _syntax_error(error: tomli.TOMLDecodeError, file: str) -> InvalidError:

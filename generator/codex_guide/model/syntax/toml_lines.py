@@ -41,19 +41,15 @@ class Repeat(NamedTuple):
 @lru_cache(maxsize=64)
 def key_lines(text: str) -> dict[KeyPath, int]:
     """Map every table, key and array item to the line where it first appears."""
-    scanner = _Scanner(text.removeprefix("\ufeff"))
-    scanner.document()
-    return scanner.lines
+    return _Scanner(text).lines
 
 
 def first_repeat(text: str) -> Repeat | None:
     """`text` must be valid TOML apart from repeats. It may be cut short."""
-    scanner = _Scanner(text.removeprefix("\ufeff"))
-    scanner.document()
     # How each path came to exist: `value`, `header`, `array`, `dotted`, or `implied` by a header.
     made: dict[KeyPath, str] = {}
     lines: dict[KeyPath, int] = {}
-    for kind, table, path, line in scanner.definitions:
+    for kind, table, path, line in _Scanner(text).definitions:
         role_of_parents = "dotted" if kind == "value" else "implied"
         for length in range(len(table) + 1, len(path) + 1):
             part = path[:length]
@@ -72,12 +68,13 @@ class _Scanner:
         self.lines: dict[KeyPath, int] = {}
         # Each `value`, `header` and `array` header: the table it starts from, its path and line.
         self.definitions: list[tuple[str, KeyPath, KeyPath, int]] = []
-        self._tokens = iter(_TOKEN.findall(text))
+        self._tokens = iter(_TOKEN.findall(text.removeprefix("\ufeff")))
         self._array_lengths: dict[KeyPath, int] = {}
         self._line = 1
         self._token = ""
+        self._document()
 
-    def document(self) -> None:
+    def _document(self) -> None:
         table: KeyPath = ()
         self._advance()
         while self._token:

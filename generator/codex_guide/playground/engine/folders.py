@@ -2,12 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator
-from typing import Any
 
 from codex_guide.advice.survey import Survey
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.release.schema import PERMISSION_SETTINGS
+from codex_guide.model.syntax.toml_file import texts_in
 from codex_guide.playground.engine.nodes import Element, el
 from codex_guide.playground.engine.sheet import Setup
 from codex_guide.text.wording import Wording
@@ -38,8 +37,9 @@ def folders_view(t: Wording, setup: Setup, survey: Survey) -> Element | None:
 def _likely_folders(policy: Policy) -> tuple[str, list[str]]:
     """The home folder, if it is another one, and the projects."""
     config, own_home = policy.stack.config, policy.machine.show(policy.machine.home)
-    texts = [text for key in PERMISSION_SETTINGS for text in _texts(config.get(key))]
-    homes = (found[0] for text in texts if (found := re.match(_HOME, text)))
+    texts = [text for key in PERMISSION_SETTINGS for text in texts_in(config.get(key))]
+    paths = (text.removeprefix("\\\\?\\") for text in texts)
+    homes = (found[0] for path in paths if (found := re.match(_HOME, path)))
     home = next((home for home in homes if home != own_home), "")
     projects = [path for path in config.get("projects", default={}) if re.match(_ROOT, path)]
     if home:
@@ -52,12 +52,3 @@ def _platform(path: str) -> str:
     if re.match(_DRIVE, path):
         return "windows"
     return "macos" if path.startswith(("/Users/", "/Volumes/")) else "linux"
-
-
-def _texts(value: Any) -> Iterator[str]:
-    """Every key and string in a value."""
-    if isinstance(value, str):
-        yield value.removeprefix("\\\\?\\")
-    elif isinstance(value, dict | list):
-        for item in (*value, *value.values()) if isinstance(value, dict) else value:
-            yield from _texts(item)

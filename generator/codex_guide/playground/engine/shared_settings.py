@@ -7,7 +7,7 @@ from codex_guide.model.config.layers import dotted
 from codex_guide.model.release.features import FEATURES
 from codex_guide.model.release.schema import PERMISSION_REQUIREMENTS, PERMISSION_SETTINGS
 from codex_guide.model.release.shapes import Choice, Either, ListOf, Shape, TableOf
-from codex_guide.model.syntax.toml_file import Table
+from codex_guide.model.syntax.toml_file import Table, texts_in
 from codex_guide.model.syntax.toml_text import inline, toml_key
 from codex_guide.playground.engine.consent import Admits
 from codex_guide.playground.engine.known_words import is_known_name, is_known_pattern
@@ -126,10 +126,4 @@ def _token(word: Table) -> list[str]:
 
 
 def _is_known(value: Any) -> bool:
-    if isinstance(value, str):
-        return value in _CODEX_WORDS or is_known_name(value)
-    if isinstance(value, dict):
-        return all(map(_is_known, (*value, *value.values())))
-    if isinstance(value, list):
-        return all(map(_is_known, value))
-    return True
+    return all(text in _CODEX_WORDS or is_known_name(text) for text in texts_in(value))
