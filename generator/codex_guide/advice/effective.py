@@ -137,10 +137,8 @@ def _domains(policy: Policy, proxy: Proxy) -> Iterator[Fact]:
             for pattern, decision in table.items() if isinstance(table, dict) else ():
                 host = normalize_host(pattern)
                 if decision in ("allow", "deny") and (host, decision) not in in_force:
-                    value = Value(
-                        f"{shown_pattern(host)} = {decision}", layer.locate(*path, pattern)
-                    )
-                    replaced.setdefault(host, []).append(value)
+                    text = f"{shown_pattern(host)} = {decision}"
+                    replaced.setdefault(host, []).append(Value(text, layer.locate(*path, pattern)))
     for pattern, decision, place in proxy.rules:
         overrode = tuple(replaced.get(normalize_host(pattern), ()))
         yield Fact("domain", Value(f"{shown_pattern(pattern)} = {decision}", place), overrode)

@@ -48,9 +48,8 @@ def check_folders(machine: Machine, stack: Stack) -> Iterator[Finding]:
     disk = machine.disk
     if machine.platform == "windows" and disk.kind(machine.managed_config):
         real = machine.show(child(machine.system_folder, "requirements.toml"))
-        yield found(
-            "ignored-file", Location(machine.show(machine.managed_config)), "managed", real=real
-        )
+        place = Location(machine.show(machine.managed_config))
+        yield found("ignored-file", place, "managed", real=real)
     for folder in (*stack.rule_folders, *stack.skipped_folders):
         for name in sorted(disk.names(folder)):
             place = Location(machine.show(child(folder, name)))

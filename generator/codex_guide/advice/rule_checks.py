@@ -65,9 +65,8 @@ def check_rules_in_policy(policy: Policy) -> Iterator[Finding]:
             cause = "cause" if policy.approvals.name == "never" else "granular"
             if refusal.location == Location("exec"):
                 cause = "exec"
-            yield found(
-                "prompt-never-shown", place, cause, count=len(rules), other=refusal.location
-            )
+            words = {"count": len(rules), "other": refusal.location}
+            yield found("prompt-never-shown", place, cause, **words)
         elif decision == "allow" and denials:
             yield found("allow-stays-sandboxed", place, other=denials[0].location)
 

@@ -83,9 +83,8 @@ def _with_start_expanded(text: str, machine: Machine) -> str:
         return text
     rest = text[variable.end() :]
     separator = "\\" if machine.platform == "windows" else "/"
-    return (
-        machine.show(folder).rstrip(separator) + separator + rest if rest else machine.show(folder)
-    )
+    shown = machine.show(folder)
+    return shown.rstrip(separator) + separator + rest if rest else shown
 
 
 def _folder_named(variable: re.Match[str], machine: Machine) -> str | None:

@@ -148,9 +148,8 @@ def dig(value: Any, path: KeyPath) -> Any:
 def dotted(path: KeyPath) -> str:
     """A key's full name. Only the paths and hosts of permission tables may be shown whole."""
     is_open = path[:2] == PROXY or path[:1] in (("permissions",), ("projects",), (MANAGED_NETWORK,))
-    names = (
-        (shown_pattern if is_open else shown_name)(key) for key in path if isinstance(key, str)
-    )
+    shown = shown_pattern if is_open else shown_name
+    names = (shown(key) for key in path if isinstance(key, str))
     return ".".join(n if n.replace("_", "").replace("-", "").isalnum() else f'"{n}"' for n in names)
 
 

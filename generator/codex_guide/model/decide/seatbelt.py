@@ -117,9 +117,8 @@ class SeatbeltView(SandboxView):
                 return because("path.root-held", root.location, path=folder)
             for entry in exclusions:
                 if is_within(folder, root.path) and is_within(entry.path, folder):
-                    return because(
-                        "path.folder-held", entry.location, path=folder, entry=entry.path
-                    )
+                    place = entry.location
+                    return because("path.folder-held", place, path=folder, entry=entry.path)
         for glob in self._grants.globs:
             if could_hold_a_match(glob.path, folder):
                 return because("path.folder-held", glob.location, path=folder, entry=glob.path)
@@ -140,9 +139,8 @@ class SeatbeltView(SandboxView):
     def _is_in_codex_home(self, path: str) -> bool:
         home = self._machine.codex_home
         written = self._machine.path(self._machine.env.get("CODEX_HOME") or home, self._machine.cwd)
-        return is_within(path, self._mac.unaliased(written)) or is_within(
-            path, self._mac.real(home)
-        )
+        spellings = (self._mac.unaliased(written), self._mac.real(home))
+        return any(is_within(path, folder) for folder in spellings)
 
     def _require_no_inner_protection(self, real: str) -> None:
         """An outer root leaves out an inner root's `.git` only if an entry names it.

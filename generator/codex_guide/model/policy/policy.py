@@ -118,9 +118,8 @@ def _load_without_flags(machine: Machine, stack: Stack, requirements: Layers, pl
             raise
         # `codex exec` shrugs the failure off, but not always on a managed machine.
         if requirements.layers:
-            raise UnknownError(
-                "unmodelled.setting", error.reason.location, key="--sandbox"
-            ) from None
+            place = error.reason.location
+            raise UnknownError("unmodelled.setting", place, key="--sandbox") from None
 
 
 def _check_client(machine: Machine, flags: Flags, stack: Stack, sandbox: Sandbox) -> None:

@@ -57,9 +57,8 @@ def load_requirements(machine: Machine, config: Layers, report: Report) -> Layer
 def _without_aliases(layer: Layer, report: Report) -> Layer:
     for alias, name in TABLE_ALIASES.items():
         if alias in layer.table and name in layer.table:
-            report(
-                InvalidError("requirements.two-names", layer.locate(alias), key=alias, other=name)
-            )
+            place = layer.locate(alias)
+            report(InvalidError("requirements.two-names", place, key=alias, other=name))
     table = {TABLE_ALIASES.get(key, key): value for key, value in layer.table.items()}
     return layer._replace(table=table)
 

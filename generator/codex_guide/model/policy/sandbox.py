@@ -236,10 +236,8 @@ def _broken_limit(requirements: Layers, mode: str, host_name: str | None) -> Loc
     allowed, place = requirements.setting("allowed_sandbox_modes", default=[mode])
     for index, remote in enumerate(requirements.get("remote_sandbox_config", default=())):
         entry = requirements.locate("remote_sandbox_config", index)
-        patterns = (
-            normalize_host(text).replace("[", "[[]") for text in remote["hostname_patterns"]
-        )
-        if any(fnmatchcase(host_name or "", pattern) for pattern in patterns):
+        patterns = map(normalize_host, remote["hostname_patterns"])
+        if any(fnmatchcase(host_name or "", text.replace("[", "[[]")) for text in patterns):
             allowed, place = remote["allowed_sandbox_modes"], entry
             break
         if host_name is None and (mode in remote["allowed_sandbox_modes"]) != (mode in allowed):

@@ -153,9 +153,8 @@ def _check_template(budget: Budget, text: str, field: str, opener: str, values: 
     rest, fields = re.subn(field, "", text)
     if opener in rest:
         raise UnknownError("unmodelled.starlark")
-    budget.charge(
-        fields * max((len(as_text(value)) for value in values), default=0) // _CHARACTERS_A_STEP
-    )
+    longest = max((len(as_text(value)) for value in values), default=0)
+    budget.charge(fields * longest // _CHARACTERS_A_STEP)
 
 
 def _fail(*_: Any) -> None:
