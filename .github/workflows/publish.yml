@@ -26,7 +26,7 @@ jobs:
           python-version: "3.11"
       - uses: ./.github/actions/lab
       - run: pip install --constraint .ci/constraints.txt '.[lab]'
-      - run: codex-guide verify --check
+      - run: codex-guide verify --check --platform linux
 
   build:
     runs-on: ubuntu-24.04

@@ -20,7 +20,7 @@ defaults:
 jobs:
   verify:
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v6
         with:
@@ -29,14 +29,14 @@ jobs:
         with:
           python-version: "3.11"
       - uses: ./.github/actions/lab
-      - run: pip install --constraint .ci/constraints.txt '.[site,lab]'
-      - name: Run every claim on the newest Codex and on the pinned one
+      - run: pip install --constraint .ci/constraints.txt --editable '.[site,lab]'
+      - name: Run every claim, and move to the newest Codex if it agrees
         run: .github/weekly.sh | tee "$GITHUB_STEP_SUMMARY" "$RUNNER_TEMP/report.md"
-      - name: Propose the refreshed dates
+      - name: Propose the refreshed evidence
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
-          git add docs/evidence
+          git add docs/evidence generator/codex_guide/model/release/releases.toml
           git diff --cached --quiet && exit 0
           git config user.name "github-actions[bot]"
           git config user.email "41898282+github-actions[bot]@users.noreply.github.com"

@@ -6,6 +6,6 @@ runs:
     - shell: bash
       run: |
         sudo apt-get update
-        sudo apt-get install --yes bubblewrap iproute2
+        sudo apt-get install --yes bubblewrap iproute2 wine64 gcc-mingw-w64-x86-64-win32
         # Ubuntu 24.04 denies user namespaces to the jail, and to Codex's sandbox inside it.
         sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0

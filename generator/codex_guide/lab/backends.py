@@ -15,6 +15,7 @@ from codex_guide.model.scenario import HOME, Action, Scenario
 
 
 class Backend(NamedTuple):
+    platform: str
     open_jail: Callable[[Path], AbstractContextManager[jail.Jail]]
     # The command that starts Codex in the jail.
     codex: tuple[str, ...]
@@ -23,6 +24,8 @@ class Backend(NamedTuple):
     judge: Callable[[Scenario, Report], Result]
     # Scenarios and their outcomes. If one goes wrong, no other result can be believed.
     controls: tuple[tuple[Scenario, str], ...]
+    # Wine fails to start a program about once in a thousand times, and its timing says nothing.
+    is_native: bool = True
 
 
 def _control(mode: str, action: Action, platform: str = "linux") -> Scenario:
@@ -31,6 +34,7 @@ def _control(mode: str, action: Action, platform: str = "linux") -> Scenario:
 
 
 LINUX = Backend(
+    "linux",
     jail.open_jail,
     ("/usr/bin/env", f"HOME={HOME}", f"{PACKAGE}/bin/codex"),
     plan.why_unsupported,
@@ -44,6 +48,7 @@ LINUX = Backend(
     ),
 )
 WINDOWS = Backend(
+    "windows",
     wine_jail.open_wine_jail,
     wine_jail.CODEX_COMMAND,
     wine_plan.why_unsupported,
@@ -54,4 +59,6 @@ WINDOWS = Backend(
         (_control("danger-full-access", Action("write", "a", via="patch"), "windows"), "allow"),
         (_control("read-only", Action("write", "a", via="patch"), "windows"), "deny"),
     ),
+    is_native=False,
 )
+BACKENDS = {"linux": LINUX, "windows": WINDOWS}

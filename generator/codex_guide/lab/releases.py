@@ -1,17 +1,18 @@
-"""Find Codex's binary: the pinned release from the `lab` extra, and any other from npm."""
+"""Get a release of Codex from its makers: from npm, or else from PyPI. Each lacks some."""
 
+import json
 import os
 import platform
 import re
 import shutil
 import subprocess
 import sys
-from importlib import import_module
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from codex_guide.lab.results import LabError
-from codex_guide.model import CODEX_RELEASE
+from codex_guide.model import CODEX_RELEASE, RELEASE_NUMBER, release_order
 
 NOT_INSTALLED = (
     "the lab is not installed. In a clone of the guide, run `pip install -e '.[lab]'`, "
@@ -19,81 +20,73 @@ NOT_INSTALLED = (
 )
 NPM_PACKAGE = "@openai/codex"
 WHEEL = "openai-codex-cli-bin"
-RELEASE = re.compile(r"\d+\.\d+\.\d+(-[a-z]+[.\d]*)?")
+_LINUX_BUILD = "linux-arm64" if platform.machine() == "aarch64" else "linux-x64"
 
 
-def pinned_binary() -> Path:
-    try:
-        return Path(import_module("codex_cli_bin").bundled_codex_path())
-    except ImportError:
-        raise LabError(NOT_INSTALLED) from None
-
-
-def release_binary(release: str) -> Path:
+def release_binary(release: str = CODEX_RELEASE, system: str = "linux") -> Path:
     """Install a release, or `latest`, into the user's cache folder unless it is there."""
     if release == "latest":
-        release = _npm("view", NPM_PACKAGE, "version").strip()
-    if not RELEASE.fullmatch(release):
+        release = published_releases()[-1]
+    if not re.fullmatch(RELEASE_NUMBER, release):
         raise LabError(f"`{release}` is not a release number such as {CODEX_RELEASE}, or `latest`")
-    if release == CODEX_RELEASE:
-        return pinned_binary()
-    folder = _cache() / release
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "codex-guide"
+    folder = cache / (f"{release}-windows" if system == "windows" else release)
     if not folder.exists():
-        _install(release, folder)
-    return folder / "bin/codex"
+        _install(release, system, folder)
+    return folder / ("bin/codex.exe" if system == "windows" else "bin/codex")
 
 
-def binary_for(platform: str) -> Path:
-    """Of the pinned release."""
-    return windows_binary() if platform == "windows" else pinned_binary()
+def published_releases() -> list[str]:
+    """Those with a Linux build, oldest first, without pre-releases."""
+    found = []
+    with suppress(LabError):
+        versions = json.loads(_output("npm", "view", "--json", NPM_PACKAGE, "versions"))
+        found += [name.removesuffix(f"-{_LINUX_BUILD}") for name in versions if "-" in name]
+    with suppress(LabError):
+        listing = _output(sys.executable, "-m", "pip", "index", "versions", WHEEL)
+        found += listing.partition("Available versions:")[2].replace(",", " ").split()
+    releases = {name for name in found if re.fullmatch(r"\d+\.\d+\.\d+", name)}
+    if not releases:
+        raise LabError("neither npm nor pip lists any release of Codex")
+    return sorted(releases, key=release_order)
 
 
-def windows_binary(release: str = CODEX_RELEASE) -> Path:
-    """Install the Windows build from its makers' wheel, unless it is in the user's cache folder."""
-    folder = _cache() / f"{release}-windows"
-    if not folder.exists():
-        with TemporaryDirectory(dir=_cache()) as draft:
-            options = ("--no-deps", "--only-binary=:all:", "--platform=win_amd64", "--target")
-            command = [
-                sys.executable,
-                "-m",
-                "pip",
-                "install",
-                *options,
-                draft,
-                f"{WHEEL}=={release}",
-            ]
-            pip = subprocess.run(command, capture_output=True, errors="replace")
-            if pip.returncode != 0:
-                raise LabError(f"installing the Windows build failed:\n{pip.stderr.strip()}")
-            if not folder.exists():
-                Path(draft, "codex_cli_bin").rename(folder)
-    return folder / "bin/codex.exe"
+def _install(release: str, system: str, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    failures = []
+    for fetch in (_from_npm, _from_pypi):
+        with TemporaryDirectory(dir=target.parent) as draft:
+            try:
+                fetch(release, system, draft)
+            except LabError as error:
+                failures.append(str(error))
+                continue
+            if manifest := next(Path(draft).rglob("codex-package.json"), None):
+                # Another run may have finished installing meanwhile.
+                if not target.exists():
+                    manifest.parent.rename(target)
+                return
+    raise LabError("\n".join([f"Codex {release} has no package that the lab can use", *failures]))
 
 
-def _cache() -> Path:
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "codex-guide"
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
+def _from_npm(release: str, system: str, folder: str) -> None:
+    build = "win32-x64" if system == "windows" else _LINUX_BUILD
+    # Without `--force`, npm refuses a package for another system.
+    options = ("--ignore-scripts", "--force", "--no-audit", "--prefix", folder)
+    _output("npm", "install", *options, f"{NPM_PACKAGE}@{release}-{build}")
 
 
-def _install(release: str, target: Path) -> None:
-    """npm has every release, and has it first."""
-    with TemporaryDirectory(dir=target.parent) as draft:
-        _npm("install", "--ignore-scripts", "--prefix", draft, f"{NPM_PACKAGE}@{release}")
-        pattern = f"node_modules/**/{platform.machine()}-*-linux-*/codex-package.json"
-        manifest = next(Path(draft).glob(pattern), None)
-        if manifest is None:
-            raise LabError(f"Codex {release} has no package for this machine that the lab can use")
-        # Another run may have finished installing meanwhile.
-        if not target.exists():
-            manifest.parent.rename(target)
+def _from_pypi(release: str, system: str, folder: str) -> None:
+    options = ["--no-deps", "--only-binary=:all:", "--target", folder]
+    if system == "windows":
+        options.append("--platform=win_amd64")
+    _output(sys.executable, "-m", "pip", "install", *options, f"{WHEEL}=={release}")
 
 
-def _npm(*words: str) -> str:
-    if not shutil.which("npm"):
-        raise LabError("installing another release of Codex needs npm")
-    npm = subprocess.run(["npm", *words], capture_output=True, errors="replace")
-    if npm.returncode != 0:
-        raise LabError(f"`npm {words[0]}` failed:\n{npm.stderr.strip()}")
-    return npm.stdout
+def _output(*command: str) -> str:
+    if not shutil.which(command[0]):
+        raise LabError(f"`{command[0]}` is not installed")
+    done = subprocess.run(command, capture_output=True, errors="replace")
+    if done.returncode != 0:
+        raise LabError(done.stderr.strip())
+    return done.stdout

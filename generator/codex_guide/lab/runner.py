@@ -1,6 +1,6 @@
 """Run scenarios against the real Codex, each in a jail of its own.
 
-with open_lab(pinned_binary()) as lab:
+with open_lab(release_binary()) as lab:
     for result in lab.run_all(scenarios):
         ...
 """
@@ -74,8 +74,7 @@ class Lab:
                 result = self._attempt(scenario)
             except JailError as error:
                 result = HarnessFailure(str(error))
-                # Wine fails to start a program about once in a thousand times.
-                if self.backend is LINUX:
+                if self.backend.is_native:
                     return result
             if not _may_be_a_race(result):
                 return result
@@ -93,7 +92,7 @@ class Lab:
         with self._quiet:
             run = partial(self._jail.run, self.backend.plan(scenario))
         report = run()
-        if self.backend is not LINUX or not may_have_missed_retry(scenario, report):
+        if not (self.backend.is_native and may_have_missed_retry(scenario, report)):
             return report
         with self._quiet:
             return timely_report(scenario, run)

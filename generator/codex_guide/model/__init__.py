@@ -4,5 +4,16 @@ Comments cite Codex's source by its path under `codex-rs/` in github.com/openai/
 0.148.0. Where the pinned release does otherwise, the model follows the lab's recordings.
 """
 
-# The release that the model describes, and that the gate holds the claims to.
-CODEX_RELEASE = "0.173.0"
+import re
+
+import tomli
+
+# The package's loader reads it, since in the browser it is inside a zip file.
+_DATA = __spec__.loader.get_data(f"{__path__[0]}/release/releases.toml")  # type: ignore[union-attr]
+RELEASES = tomli.loads(_DATA.decode())
+CODEX_RELEASE: str = RELEASES["pinned"]
+RELEASE_NUMBER = r"\d+\.\d+\.\d+(?:-[a-z]+[.\d]*)?"
+
+
+def release_order(release: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", release)]

@@ -14,7 +14,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from codex_guide.claims.gate import behaviour
-from codex_guide.lab.releases import binary_for
+from codex_guide.lab.releases import release_binary
 from codex_guide.lab.results import HarnessFailure, LabError, Observation, Unsupported
 from codex_guide.lab.runner import Lab, open_lab
 from codex_guide.model.evaluate import evaluate
@@ -85,7 +85,7 @@ def compare(args: argparse.Namespace, stack: ExitStack) -> bool:
         to_shrink = 0 if args.replay else SHRUNK_BY_DEFAULT
     left_out: Counter[str] = Counter()
     if to_shrink or not args.replay:
-        lab = stack.enter_context(open_lab(binary_for(args.platform)))
+        lab = stack.enter_context(open_lab(release_binary(system=args.platform)))
     if args.replay:
         cases = [case for path in args.replay for case in read_cases(path)]
     else:

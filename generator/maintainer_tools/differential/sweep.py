@@ -43,12 +43,12 @@ def counts() -> str:
     return "\n".join(f"{kind}, {how}: {count}" for (kind, how), count in sorted(counted.items()))
 
 
-def main() -> int:
+def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog=f"python -m {__spec__.name}", description=__doc__)
     parser.add_argument("--release", default=CODEX_RELEASE)
     parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
     parser.add_argument("--group", type=int, default=40, help="how many keys to set at a time")
-    args = parser.parse_args()
+    args = parser.parse_args(argv)
     count = 0
     try:
         binary = release_binary(args.release)

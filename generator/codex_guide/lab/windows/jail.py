@@ -22,11 +22,15 @@ CODEX_COMMAND = (
 )
 
 
-@contextmanager
-def open_wine_jail(binary: Path) -> Iterator[Jail]:
+def require_wine() -> None:
     missing = [package for program, package in _NEEDED.items() if not shutil.which(program)]
     if missing:
         raise LabError(f"the Windows build needs these Debian packages: {' '.join(missing)}")
+
+
+@contextmanager
+def open_wine_jail(binary: Path) -> Iterator[Jail]:
+    require_wine()
     with open_jail(binary) as jail:
         shim = jail.own_files / "shim.dll"
         source = Path(__file__).with_name("shim.c")

@@ -33,7 +33,8 @@ def judge(scenario: Scenario, report: Report) -> Result:
     if action.via != "patch" and (_STARTED.search(output) or _SETUP_FAILED.search(output)):
         if action.op != "run" or action.writes or action.connects:
             return Unsupported("it starts, and Wine does not show what the sandbox then enforces")
-        return Observation("allow", message=message)
+        # What follows the start is Wine's own doing.
+        return Observation("allow")
     if _REFUSED.search(output):
         return Observation("deny", message=message)
     if action.via == "patch":

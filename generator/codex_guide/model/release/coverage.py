@@ -107,7 +107,8 @@ COVERED_REQUIREMENTS = TableOf(
         "auto_review": TableOf({"required_on_models": ListOf(NOTHING)}),
         # These fetch more settings, or decide whether Codex can reach its model at all.
         **each(NOTHING, "application config_server model_catalog_json model_provider"),
-        "model_providers": NOTHING,
+        **each(NOTHING, "allowed_model_providers gateway model_providers"),
+        "allow_local": _ON,
         "apps": map_of(TableOf({"tools": map_of(TableOf({"analytics_result_source": NOTHING}))})),
         "browser_use": TableOf({"extension": NOTHING}),
         "marketplaces": TableOf({"allowed_sources": NOTHING}),

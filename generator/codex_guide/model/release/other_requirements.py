@@ -45,11 +45,11 @@ OTHER_REQUIREMENTS: dict[str, Shape] = {
     ),
     **each(
         bool,
-        """allow_appshots allow_browser_and_computer_use allow_managed_hooks_only
+        """allow_appshots allow_browser_and_computer_use allow_local allow_managed_hooks_only
         allow_remote_control check_for_update_on_startup unsafe_enforce_sqlite_journal_mode""",
     ),
-    **each(dict, "application config_server"),
-    "allowed_chatgpt_workspaces": TEXTS,
+    **each(dict, "application config_server gateway"),
+    **each(TEXTS, "allowed_chatgpt_workspaces allowed_model_providers"),
     "allowed_login_methods": ListOf(LOGIN_METHOD),
     "apps": map_of(TableOf({"enabled": bool, "tools": map_of(_APP_TOOL)})),
     "auto_review": TableOf(each(TEXTS, "ignore_rules required_on_models")),

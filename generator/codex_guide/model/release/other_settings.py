@@ -98,7 +98,8 @@ _TUI = TableOf(
         **each(one_of("auto", "always", "never"), "alternate_screen copy_on_select"),
         **each(dict, "keymap presets"),
         "agents_overview_grouping": one_of("project", "status", "model"),
-        "default_hosts": map_of(map_of(str)),
+        **each(map_of(map_of(str)), "default_cloud_environments default_hosts"),
+        "max_conversation_width": Number(20, 65535),
         "effects": TableOf(each(bool, "effort progress shimmer starfield title welcome")),
         "model_availability_nux": map_of(_SMALL_COUNT),
         "mouse_scroll_speed": Number(1e-300, is_whole=False),
@@ -158,9 +159,6 @@ _AGENTS = TableOf(
     },
     others=TableOf(each(str, "config_file description") | {"nickname_candidates": TEXTS}),
 )
-_VOICES = """alloy arbor ash aube ballad breeze bubbie cedar coral cove echo ember haetsal hanul
-    himari juniper leher maple marin miko neer porto rindo rio rivage sage selva shimmer sol sonna
-    spruce tinta vale verse viola"""
 _CHANNEL = Number(1, 65535)
 
 # A retired `[profiles.NAME]` table can hold these too.
@@ -257,7 +255,7 @@ SETTINGS: dict[str, Shape] = {
             "transport": one_of("webrtc", "websocket"),
             "type": one_of("conversational", "transcription"),
             "version": one_of("v1", "v2", "v3"),
-            "voice": one_of(*_VOICES.split()),
+            "voice": str,
         }
     ),
     "responses": TableOf({"process_mode": one_of("streaming", "after_complete_response")}),
