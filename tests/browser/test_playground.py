@@ -145,7 +145,7 @@ def test_a_table_and_an_example_of_the_guide_open_with_one_click(page, site_url)
     page.goto(site_url + "zh-CN/recipes/commit/")
     table = page.locator(".guide-table:has(.guide-claims--compare)").first
     shown = table.locator("button.verdict").all_inner_texts()
-    table.locator("figcaption .guide-try").click()
+    table.locator("figcaption .guide-try:visible").click()
     settle(page)
     assert page.locator("[data-slot=rows] .verdict").all_inner_texts() == shown
 

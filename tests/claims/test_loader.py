@@ -67,7 +67,8 @@ def load(tmp_path):
 def test_each_cell_is_a_claim_with_its_own_line(load):
     loaded = load(TEXT)
     assert loaded.problems == []
-    assert [(c.id, c.setup, c.expect, c.location.line, c.release) for c in loaded.claims] == [
+    written = [claim for table in loaded.tables.values() for claim in table.claims]
+    assert [(c.id, c.setup, c.expect, c.location.line, c.release) for c in written] == [
         ("matrix/1/1", "base", "allow", 19, ""),
         ("matrix/1/2", "child", "deny", 20, ""),
         ("turned/1/1", "child", "deny", 27, "0.1.0"),
@@ -119,7 +120,7 @@ def test_a_name_is_global(load):
 
 def test_a_broken_file_does_not_hide_the_others(load):
     loaded = load("a = " + "[" * 5000, TEXT)
-    assert len(loaded.claims) == 5 and len(loaded.problems) == 1
+    assert len(loaded.tables) == 3 and len(loaded.problems) == 1
 
 
 def test_a_long_chain_of_setups_needs_no_recursion(load):

@@ -20,14 +20,14 @@ def test_no_arguments_list_the_commands(home):
 
 def test_a_missing_lab_names_both_ways_to_install_it(home, monkeypatch):
     home.write("app/docs/claims/a.toml", CLAIMS)
-    monkeypatch.setitem(sys.modules, "codex_cli_bin", None)
+    monkeypatch.setitem(sys.modules, "pyte", None)
     code, output = home.run("verify")
     assert code == 2
     assert "pip install -e '.[lab]'" in output and "uv run --extra lab" in output
 
 
 def test_an_interrupted_verification_says_what_is_kept(home, monkeypatch):
-    def interrupt(release):
+    def interrupt(*_):
         raise KeyboardInterrupt
 
     home.write("app/docs/claims/a.toml", CLAIMS)

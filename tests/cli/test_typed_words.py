@@ -71,9 +71,9 @@ def test_an_ssh_address_says_that_the_answer_is_about_http(home):
 @pytest.mark.parametrize(
     ("words", "advice"),
     [
-        ("--platform windows", "check --platform"),
-        ("exec --platform=macos --read a", "check --platform"),
-        ("--full-auto --platfrom linux", "check --platform"),
+        ("--windows", "`--platform linux`"),
+        ("exec --os=macos --read a", "`--platform linux`"),
+        ("--full-auto --platfrom linux", "Did you mean `--platform`"),
         ("--strict", "option of `codex-guide check`"),
         ("--wirte a", "`--write`?"),
         ("--rnu ls", "`--run`?"),

@@ -2,14 +2,14 @@ import os
 
 import pytest
 
-from codex_guide.lab.releases import binary_for
+from codex_guide.lab.releases import release_binary
 from codex_guide.lab.results import LabError
 from codex_guide.lab.runner import open_lab
 
 
 def opened_or_skipped(platform):
     try:
-        with open_lab(binary_for(platform)) as opened:
+        with open_lab(release_binary(system=platform)) as opened:
             yield opened
     except LabError as error:
         if os.environ.get("CI"):

@@ -1,15 +1,17 @@
 """The lab, with the real Codex."""
 
+import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import jsonschema
 import pytest
 
 from codex_guide.cli.evaluate_in_lab import answer_lines
 from codex_guide.lab import jail
 from codex_guide.lab.inside import clients
-from codex_guide.lab.releases import pinned_binary, release_binary
+from codex_guide.lab.releases import release_binary
 from codex_guide.lab.results import HarnessFailure, LabError, Unsupported
 from codex_guide.lab.runner import Lab, open_lab
 from codex_guide.model import CODEX_RELEASE
@@ -119,8 +121,8 @@ def test_a_sandbox_that_cannot_start_is_an_error_and_not_a_denial(lab, tmp_path)
     package = tmp_path / "codex"
     (package / "bin").mkdir(parents=True)
     (package / "codex-resources").mkdir()
-    jail._link(pinned_binary(), package / "bin/codex")
-    shutil.copy(pinned_binary().parents[1] / "codex-package.json", package)
+    jail._link(release_binary(), package / "bin/codex")
+    shutil.copy(release_binary().parents[1] / "codex-package.json", package)
     broken = package / "codex-resources/bwrap"
     broken.write_text("#!/bin/sh\necho 'bwrap: No permissions to create a namespace' >&2; exit 1")
     broken.chmod(0o755)
@@ -143,19 +145,26 @@ def test_a_release_name_cannot_name_another_package_or_path():
 
 def test_eval_gives_an_error_in_place_of_what_cannot_be_run(lab):
     scenarios = [scenario(AUTO, OUTSIDE, id=name, platform=name) for name in ("macos", "linux")]
-    macos, linux = answer_lines(scenarios)
+    macos, linux = answer_lines(scenarios, CODEX_RELEASE)
     assert macos.keys() == {"id", "error"}
     assert (linux["id"], linux["outcome"]) == ("linux", "deny")
 
 
-def test_our_messages_are_those_of_openais_client_library(lab):
-    from openai_codex.generated import notification_registry, v2_all
+def test_our_messages_are_those_of_codexs_own_schema(lab):
+    script = (
+        '"$@" app-server generate-json-schema --experimental --out /tmp/s && cat /tmp/s/%s.json'
+    )
 
-    for model, params in (
-        (v2_all.InitializeParams, clients.INITIALIZE),
-        (v2_all.ThreadStartParams, clients.THREAD),
-        (v2_all.TurnStartParams, {"threadId": "t", **clients.TURN}),
+    def schema(name):
+        return json.loads(lab._jail.call(["sh", "-c", script % name, "sh", *lab.backend.codex]))
+
+    requests = schema("ClientRequest")
+    for method, kind, params in (
+        ("initialize", "InitializeParams", clients.INITIALIZE),
+        ("thread/start", "ThreadStartParams", clients.THREAD),
+        ("turn/start", "TurnStartParams", {"threadId": "t", **clients.TURN}),
     ):
-        parsed = model.model_validate(params)
-        assert parsed.model_dump(mode="json", by_alias=True, exclude_unset=True) == params
-    assert set(clients.WARNINGS) <= notification_registry.NOTIFICATION_MODELS.keys()
+        jsonschema.validate({"id": 1, "method": method, "params": params}, requests)
+        assert params.keys() <= requests["definitions"][kind]["properties"].keys()
+    notices = schema("ServerNotification")["oneOf"]
+    assert set(clients.WARNINGS) <= {one["properties"]["method"]["enum"][0] for one in notices}

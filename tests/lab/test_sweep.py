@@ -2,7 +2,7 @@
 
 import pytest
 
-from codex_guide.lab.releases import pinned_binary
+from codex_guide.lab.releases import release_binary
 from codex_guide.model.release.features import FEATURES
 from codex_guide.model.release.schema import CONFIG
 from codex_guide.model.release.shapes import Switch
@@ -14,7 +14,7 @@ from maintainer_tools.differential.probes import keys_that_matter
 
 @pytest.fixture(scope="module")
 def names(lab):
-    return inventory.names_in(pinned_binary())
+    return inventory.names_in(release_binary())
 
 
 def key_named(name, file=USER):

@@ -59,8 +59,11 @@ def test_only_what_lacks_evidence_is_run_and_pruning_drops_the_rest(docs, capsys
 @pytest.fixture
 def edited(docs, lab, monkeypatch):
     """Two releases have run the claims, and then the setup has got a comment."""
-    labs = {CODEX_RELEASE: lab, "0.1.0": SimpleNamespace(release="0.1.0", run_all=lab.run_all)}
-    monkeypatch.setattr(verify, "release_binary", str)
+    labs = {
+        CODEX_RELEASE: lab,
+        "0.1.0": SimpleNamespace(release="0.1.0", run_all=lab.run_all, backend=lab.backend),
+    }
+    monkeypatch.setattr(verify, "release_binary", lambda release, _: release)
     monkeypatch.setattr(verify, "open_lab", lambda release, _: nullcontext(labs[release]))
     assert main(["verify"]) == main(["verify", "--release", "0.1.0"]) == 0
     (docs / "claims/a.toml").write_text(CLAIMS.replace('-write"', '-write" # why'))
@@ -75,7 +78,7 @@ def test_an_edited_claim_is_run_again_on_every_recorded_release(edited, capsys):
 
 
 def test_pruning_spares_a_release_that_could_not_run_again(edited, monkeypatch, capsys):
-    def only_the_pinned(release):
+    def only_the_pinned(release, _):
         if release != CODEX_RELEASE:
             raise LabError("needs npm")
         return release

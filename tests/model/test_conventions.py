@@ -9,6 +9,8 @@ import pytest
 
 import codex_guide
 from codex_guide.lab.inside.job import ADDRESSES
+from codex_guide.model import RELEASES
+from codex_guide.model.release.history import change_in
 from codex_guide.model.scenario import HOST_ADDRESSES
 from codex_guide.model.verdict import SUMMARIES
 from codex_guide.text.catalogs import load_wording
@@ -86,7 +88,10 @@ def test_the_lab_serves_the_addresses_that_scenarios_name():
 
 def test_the_lab_knows_nothing_of_the_models_logic():
     used = {name for _, name in imports("lab") if name.startswith("codex_guide.model")}
-    assert all(re.match(r"codex_guide\.model\.(scenario|CODEX_RELEASE)", name) for name in used)
+    assert all(
+        re.match(r"codex_guide\.model\.(scenario|CODEX_RELEASE|RELEASE_NUMBER|release_order)", name)
+        for name in used
+    )
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
@@ -100,7 +105,9 @@ def test_each_reason_is_worded_with_the_parameters_that_it_has(language):
         assert None in given or fields <= given, code
     worded = {key[7:] for key in messages if key.startswith("reason.")}
     # Only a real disk gives these.
-    assert {code for code in worded if not code.startswith("disk.")} == {code for code, _ in made}
+    own = {code for code in worded if not code.startswith("disk.")}
+    changes = {change_in(release).code for release in RELEASES["changes"]}
+    assert own == {code for code, _ in made} | changes
     assert all(f"verdict.{summary}" in messages for summary in SUMMARIES)
 
 

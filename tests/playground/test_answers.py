@@ -4,9 +4,11 @@ import json
 
 import pytest
 
+from codex_guide.claims.platforms import on_platform
 from codex_guide.model.evaluate import evaluate
 from codex_guide.playground.embed import PRESETS, playground_html, share_fragment, table_fragment
 from codex_guide.playground.engine import links
+from codex_guide.playground.engine.other_platform import sheet_on
 from codex_guide.playground.engine.scenarios import (
     action_of,
     exact_question_of,
@@ -286,3 +288,18 @@ def test_codex_is_taken_to_have_run_before_so_a_broad_rule_still_applies():
     files = {RULES: 'prefix_rule(pattern=["python3"], decision="allow")'}
     reply = view(question={"op": "run", "target": "python3 a.py"}, files=files)
     assert summaries(reply, "explanation") == ["runs-unsandboxed"]
+
+
+def test_a_link_for_linux_opens_as_the_claims_form_on_another_platform():
+    forms = [claim for claim in claims().claims if claim.id.endswith("/windows")]
+    general = {claim.id: claim.scenario for claim in claims().claims}
+    compared = 0
+    for claim in forms[::7]:
+        on_linux = general[claim.id.removesuffix("/windows")]
+        if on_platform(on_linux, "windows") == claim.scenario:
+            [setup], question, *_ = sheet_on("windows", links.decode(share_fragment(on_linux)))
+            action = action_of(question) or claim.scenario.action
+            verdict = explain(setup, survey_setup(setup), question, action).verdict
+            assert verdict == evaluate(claim.scenario), claim.id
+            compared += 1
+    assert compared > 100

@@ -82,7 +82,7 @@ BREAKS = {
         CLAIMS,
         """config = 'sandbox_mode = "workspace-write"'""",
         'clean = true\nconfig = """\nsandbox_mode = "workspace-write"\nnetwork_access = true"""',
-        ["small.toml:1: setup `auto` is not clean: [misplaced-key]"],
+        ["small.toml:1: setup `auto` is not clean on linux: [misplaced-key]"],
     ),
     "section in one language": (
         "docs/zh-CN/index.md",

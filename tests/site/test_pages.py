@@ -26,7 +26,7 @@ def test_a_page_has_the_oldest_date_of_its_claims_in_its_own_language(guide):
     for day, (name, outcome) in enumerate(CELLS.items(), 5):
         guide.observe(name, outcome, day=date(2026, 3, day))
     guide.build()
-    assert "March 5, 2026" in box(guide) and "not run" not in box(guide)
+    assert "March 5, 2026" in box(guide) and "not run against Codex · Linux" not in box(guide)
     assert "2026年3月5日" in box(guide, "") and "2026年3月5日" in box(guide, "zh-CN/")
     assert 'data-checked="2026-03-05"' in box(guide)
 
@@ -37,7 +37,9 @@ def test_editing_a_scenario_voids_only_its_evidence(guide):
     guide.edit(CLAIMS, "a.txt", "b.txt")
     guide.build()
     claims = json.loads(guide.read("site/claims.json"))["claims"]
-    assert [claim["level"] for claim in claims] == ["modelled", "modelled", "observed", "observed"]
+    assert [claim["level"] for claim in claims] == ["modelled"] * 2 + ["observed"] * 2 + [
+        "modelled"
+    ] * 8
     assert guide.read("site/en/index.html").count("†") == 2
     assert guide.read("site/en/index.md").count("(Modelled, not run against Codex)") == 2
 

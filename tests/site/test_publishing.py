@@ -12,6 +12,6 @@ def test_deploying_waits_for_the_lab_and_a_strict_build():
     awaited = [jobs[name] for name in jobs["deploy"]["needs"]]
     steps = [step for job in awaited for step in job["steps"]]
     commands = {step.get("run") for step in steps}
-    assert {"codex-guide verify --check", "mkdocs build --strict"} <= commands
+    assert {"codex-guide verify --check --platform linux", "mkdocs build --strict"} <= commands
     for part in [jobs["deploy"], *awaited, *steps]:
         assert not part.keys() & {"if", "continue-on-error"}

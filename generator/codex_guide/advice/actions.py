@@ -101,7 +101,7 @@ def blind_spots(survey: Survey) -> list[Message]:
     """What every answer leaves out."""
     spots = [message("scope.release", release=CODEX_RELEASE), message("scope.layers")]
     if survey.machine.platform != "linux":
-        spots.append(message("scope.platform"))
+        spots.append(message(f"scope.{survey.machine.platform}"))
     if survey.policy and survey.policy.stack.config.get("mcp_servers"):
         spots.append(
             message("scope.mcp.never" if survey.policy.approvals.name == "never" else "scope.mcp")

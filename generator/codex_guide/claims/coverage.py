@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations
 
-from codex_guide.claims.evidence import Evidence, evidence_location, release_order
+from codex_guide.claims.evidence import Evidence, evidence_location
 from codex_guide.claims.gate import Checked
 from codex_guide.claims.records import Problem
-from codex_guide.model import CODEX_RELEASE
+from codex_guide.model import CODEX_RELEASE, release_order
 
 # Two releases may well agree to the letter on a few scenarios, all run on one day.
 FEWEST_RECORDS_OF_A_COPY = 50

@@ -1,6 +1,7 @@
 """What the lab saw: one JSON Lines file for each Codex release and platform.
 
 The first line is a header. Every other line is a record, sorted by the digest of its scenario.
+The folder `probes` has files of the same form, with only the runs that date a change.
 """
 
 import hashlib
@@ -15,6 +16,7 @@ from typing import Any, NamedTuple
 
 from codex_guide.claims.entries import ProblemError, collecting, read_text
 from codex_guide.claims.records import EXPECTATIONS, Problem
+from codex_guide.model import RELEASE_NUMBER, release_order
 from codex_guide.model.fields import checked_fields, choose, record_data
 from codex_guide.model.scenario import Scenario, scenario_data
 from codex_guide.model.verdict import Location
@@ -22,7 +24,10 @@ from codex_guide.model.verdict import Location
 FORMAT = 1
 # No release that the lab can run is older.
 EARLIEST = date(2025, 1, 1)
-_FILE_NAME = re.compile(r"(\d+\.\d+\.\d+(?:-[a-z]+[.\d]*)?)-linux\.jsonl")
+PROBES = "probes"
+# The lab runs the Windows build under Wine.
+LAB_PLATFORMS = ("linux", "windows")
+_FILE_NAME = re.compile(rf"({RELEASE_NUMBER})-({'|'.join(LAB_PLATFORMS)})\.jsonl")
 _DIGEST = re.compile(r"[0-9a-f]{16}")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
@@ -39,8 +44,13 @@ class Record(NamedTuple):
     # What Codex printed, without the parts that change from run to run.
     message: str = ""
 
+    @classmethod
+    def of(cls, observation: Any) -> "Record":
+        """From what the lab has just observed."""
+        return cls(date=datetime.now(UTC).date(), **observation._asdict())
 
-# Release → digest → record, oldest release first.
+
+# Release → digest → record, oldest release first. A digest covers the platform too.
 Evidence = Mapping[str, Mapping[str, Record]]
 
 
@@ -56,43 +66,45 @@ def scenario_digest(scenario: Scenario) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def evidence_path(folder: Path, release: str) -> Path:
-    return folder / f"{release}-linux.jsonl"
+def evidence_path(folder: Path, release: str, platform: str = "linux") -> Path:
+    return folder / f"{release}-{platform}.jsonl"
 
 
 def evidence_location(release: str, line: int = 0) -> Location:
-    return Location(evidence_path(Path("docs/evidence"), release).as_posix(), line)
+    return Location(_shown(evidence_path(Path(), release)), line)
 
 
-def recorded_releases(folder: Path) -> list[str]:
+def _shown(path: Path) -> str:
+    inside = f"{PROBES}/" if path.parent.name == PROBES else ""
+    return f"docs/evidence/{inside}{path.name}"
+
+
+def recorded_releases(folder: Path, platform: str = "linux") -> list[str]:
     """The releases that have evidence, oldest first."""
-    names = (_FILE_NAME.fullmatch(path.name) for path in folder.glob("*.jsonl"))
+    names = (_FILE_NAME.fullmatch(path.name) for path in folder.glob(f"*-{platform}.jsonl"))
     return sorted((name[1] for name in names if name), key=release_order)
-
-
-def release_order(release: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d+", release)]
 
 
 def load_evidence(folder: Path, problems: list[Problem]) -> Evidence:
     """Every file that can be read. Each of the others is one problem."""
-    for path in sorted(folder.glob("[!.]*.jsonl")):
-        if not _FILE_NAME.fullmatch(path.name):
+    evidence: dict[str, dict[str, Record]] = {}
+    for path in sorted(folder.glob("[!.]*.jsonl"), key=lambda path: release_order(path.name)):
+        if name := _FILE_NAME.fullmatch(path.name):
+            with collecting(problems):
+                records = read_evidence(folder, *name.groups())
+                evidence.setdefault(name[1], {}).update(records)
+        else:
             message = "nothing reads this file: evidence is named like `1.2.3-linux.jsonl`"
-            problems.append(Problem(Location(f"docs/evidence/{path.name}"), message))
-    evidence = {}
-    for release in recorded_releases(folder):
-        with collecting(problems):
-            evidence[release] = read_evidence(folder, release)
+            problems.append(Problem(Location(_shown(path)), message))
     return evidence
 
 
-def read_evidence(folder: Path, release: str) -> dict[str, Record]:
+def read_evidence(folder: Path, release: str, platform: str = "linux") -> dict[str, Record]:
     """Records by digest. A release that was never run has none."""
-    path = evidence_path(folder, release)
+    path = evidence_path(folder, release, platform)
     if not path.exists():
         return {}
-    file = evidence_location(release).file
+    file = _shown(path)
     text = read_text(path, file)
     # Not `splitlines`, which also splits at characters that a message may hold.
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
@@ -100,8 +112,8 @@ def read_evidence(folder: Path, release: str) -> dict[str, Record]:
     records: dict[str, Record] = {}
     first_lines: dict[str, int] = {}
     try:
-        if _object(header) != _header(release):
-            wanted = json.dumps(_header(release))
+        if _object(header) != _header(release, platform):
+            wanted = json.dumps(_header(release, platform))
             raise ValueError(f"the header must match the file's name: {wanted}")
         for number, line in lines[1:]:
             digest, record = _record(_object(line))
@@ -167,7 +179,9 @@ def _day(text: object) -> date:
 
 
 @contextmanager
-def editing_evidence(folder: Path, release: str) -> Iterator[dict[str, Record]]:
+def editing_evidence(
+    folder: Path, release: str, platform: str = "linux"
+) -> Iterator[dict[str, Record]]:
     """The records, to change in place. Other writers wait; readers never see half a file."""
     import fcntl  # Windows lacks it, and only needs to read.
 
@@ -175,18 +189,20 @@ def editing_evidence(folder: Path, release: str) -> Iterator[dict[str, Record]]:
     lock = os.open(folder, os.O_RDONLY)
     try:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        before = read_evidence(folder, release)
+        before = read_evidence(folder, release, platform)
         records = dict(before)
         yield records
-        if records != before:
-            lines = [_header(release), *(_line(key, records[key]) for key in sorted(records))]
-            _replace(evidence_path(folder, release), lines)
+        if before and not records and folder.name == PROBES:
+            evidence_path(folder, release, platform).unlink()
+        elif records != before:
+            lines = [_line(key, records[key]) for key in sorted(records)]
+            _replace(evidence_path(folder, release, platform), [_header(release, platform), *lines])
     finally:
         os.close(lock)
 
 
-def _header(release: str) -> dict[str, object]:
-    return {"format": FORMAT, "codex": release, "platform": "linux"}
+def _header(release: str, platform: str) -> dict[str, object]:
+    return {"format": FORMAT, "codex": release, "platform": platform}
 
 
 def _line(digest: str, record: Record) -> dict[str, object]:

@@ -6,12 +6,13 @@ from typing import NamedTuple
 from codex_guide.advice.changes import Answer
 from codex_guide.claims.evidence import Evidence, Record, scenario_digest
 from codex_guide.claims.records import Claim, Problem
-from codex_guide.model import CODEX_RELEASE
+from codex_guide.model import CODEX_RELEASE, release_order
 from codex_guide.model.scenario import Scenario
 from codex_guide.model.verdict import Reason, Verdict
 
 Model = Callable[[Scenario], Verdict]
 _LINES_QUOTED = 6
+_NO_RUNS: Evidence = {}
 
 
 class Checked(NamedTuple):
@@ -40,7 +41,17 @@ class Checked(NamedTuple):
 
     @property
     def level(self) -> str:
-        return "observed" if self.record else "modelled"
+        if self.record is None:
+            return "modelled"
+        return "wine" if self.claim.scenario.platform == "windows" else "observed"
+
+    @property
+    def lacks_expectation(self) -> bool:
+        """Whether the platform's outcome is another than the one written for Linux."""
+        verdict = self.verdict
+        if not (self.claim.is_inherited and verdict) or verdict.outcome == "unknown":
+            return False
+        return difference(self.claim, verdict) is not None
 
     @property
     def varies(self) -> bool:
@@ -72,9 +83,23 @@ def is_for_release(claim: Claim, release: str) -> bool:
     return claim.release in ("", release) and claim.scenario.platform == "linux"
 
 
-def check_claim(claim: Claim, evidence: Evidence, model: Model) -> Checked:
+def shows_under_wine(scenario: Scenario, verdict: Verdict) -> bool:
+    """Whether Codex decides the outcome before a program starts. Wine shows nothing else."""
+    action = scenario.action
+    if verdict.outcome == "allow" and action.via == "patch":
+        return any(reason.code == "path.anywhere" for reason in verdict.reasons)
+    if verdict.outcome == "allow":
+        return action.op == "run" and not (action.writes or action.connects)
+    return verdict.outcome in ("ask", "invalid") or verdict.summary.startswith("refused")
+
+
+def check_claim(
+    claim: Claim, evidence: Evidence, model: Model, probes: Evidence = _NO_RUNS
+) -> Checked:
     digest = scenario_digest(claim.scenario)
-    history = tuple((name, runs[digest]) for name, runs in evidence.items() if digest in runs)
+    every_run = (*probes.items(), *evidence.items())
+    runs_by_release = {name: runs[digest] for name, runs in every_run if digest in runs}
+    history = tuple(sorted(runs_by_release.items(), key=lambda run: release_order(run[0])))
     missing = tuple(
         name
         for name, runs in evidence.items()
@@ -86,6 +111,9 @@ def check_claim(claim: Claim, evidence: Evidence, model: Model) -> Checked:
 
 def contradiction(claim: Claim, record: Record) -> str | None:
     """How what the real Codex did goes against the claim, if it does."""
+    if claim.scenario.platform == "windows":
+        # Wine shows that Codex starts a command, and not where.
+        claim = claim._replace(sandboxed=None)
     if found := difference(claim, record):
         return found
     if claim.prints not in record.message:
@@ -102,7 +130,8 @@ def disagreements(checked: Checked, word: Callable[[Reason], str]) -> Iterator[P
 
     codex = f"Codex {checked.release}"
     model_difference = verdict and difference(claim, verdict)
-    if verdict and model_difference:
+    # An inherited expectation gives way to `unknown`, and is reported apart where it differs.
+    if verdict and model_difference and not claim.is_inherited:
         yield problem(f"{model_difference} from the model", *map(word, verdict.reasons))
     if record is None:
         if verdict is None:

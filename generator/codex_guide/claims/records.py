@@ -59,6 +59,8 @@ class Claim(NamedTuple):
     location: Location
     # Releases on which the lab cannot run it.
     not_run_on: tuple[str, ...] = ()
+    # It is a cell's form on another platform, and its expectation is the one written for Linux.
+    is_inherited: bool = False
 
     @property
     def outcome(self) -> str:
@@ -74,6 +76,8 @@ class Row(NamedTuple):
     claims: tuple[Claim, ...]
     # Set in a table without columns, whose rows each name a setup beside their action.
     setup: Heading | None = None
+    # It names a platform or a release, so readers on every platform see it as it is.
+    is_fixed: bool = False
 
 
 class Table(NamedTuple):
@@ -85,10 +89,20 @@ class Table(NamedTuple):
     location: Location
     # Scenario keys that the table gives to all its cells.
     additions: Mapping[str, Any] = MappingProxyType({})
+    # The same table on macOS and on Windows. A row that does not apply there has no claims.
+    forms: Mapping[str, "Table"] = MappingProxyType({})
+
+    def on(self, platform: str) -> "Table":
+        return self.forms.get(platform, self)
 
     @property
     def claims(self) -> list[Claim]:
         return [claim for row in self.rows for claim in row.claims]
+
+    @property
+    def every_claim(self) -> list[Claim]:
+        forms = (self, *self.forms.values())
+        return list({claim.id: claim for form in forms for claim in form.claims}.values())
 
 
 class Source(NamedTuple):
@@ -133,4 +147,4 @@ class ClaimSet(NamedTuple):
 
     @property
     def claims(self) -> list[Claim]:
-        return [claim for table in self.tables.values() for claim in table.claims]
+        return [claim for table in self.tables.values() for claim in table.every_claim]

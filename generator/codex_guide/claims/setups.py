@@ -7,8 +7,9 @@ from typing import Any
 
 from codex_guide.claims.entries import Entry, collecting, suggestion
 from codex_guide.claims.headings import left_out_of, untrue_code, with_release
+from codex_guide.claims.platforms import on_platform
 from codex_guide.claims.records import ClaimSet, Heading, Problem, Setup
-from codex_guide.model.scenario import Scenario, parse_scenario
+from codex_guide.model.scenario import PLATFORMS, Scenario, parse_scenario
 
 FILE_SHORTHANDS = {
     "config": "~/.codex/config.toml",
@@ -28,6 +29,15 @@ class BrokenSetupError(Exception):
 def idle_scenario(data: Mapping[str, Any]) -> Scenario:
     """A machine with a harmless action, for asking whether its settings load."""
     return parse_scenario({**data, "action": {"op": "run", "command": "true"}})
+
+
+def setup_forms(setup: Setup) -> dict[str, Scenario]:
+    """The setup on each platform that it applies to."""
+    scenario = idle_scenario(setup.data)
+    if "platform" in setup.data or setup.release:
+        return {scenario.platform: scenario}
+    forms = {platform: on_platform(scenario, platform) for platform in PLATFORMS}
+    return {platform: form for platform, form in forms.items() if form}
 
 
 def machine_data(entry: Entry) -> dict[str, Any]:

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from codex_guide.claims.entries import Entry, collecting
+from codex_guide.claims.forms import CELL_KEYS, expecting, form_on, per_cell
 from codex_guide.claims.headings import replaced_parts, untrue_code, with_release
+from codex_guide.claims.platforms import OTHER_PLATFORMS
 from codex_guide.claims.records import (
-    EXPECTATIONS,
     Claim,
     ClaimSet,
     Heading,
@@ -26,7 +27,6 @@ from codex_guide.claims.setups import (
 from codex_guide.model.scenario import parse_action, parse_scenario
 
 _HEADING_KEYS = ("label", "code")
-_CELL_KEYS = ("expect", "sandboxed", "prints")
 
 
 class _Part(NamedTuple):
@@ -53,7 +53,7 @@ def load_table(name: str, entry: Entry, found: ClaimSet) -> Table:
     rows, row_parts = [], []
     for number, row in enumerate(entry.at("rows").elements(), 1):
         with collecting(found.problems):
-            row.only(*MACHINE_KEYS, *_HEADING_KEYS, *_CELL_KEYS, *row_keys)
+            row.only(*MACHINE_KEYS, *_HEADING_KEYS, *CELL_KEYS, *OTHER_PLATFORMS, *row_keys)
             own = _part(row, found, *row_keys)
             if style and not (own.heading.action and own.heading.action.path):
                 raise row.error("each row of a tree needs an `action` with a `path`")
@@ -61,7 +61,10 @@ def load_table(name: str, entry: Entry, found: ClaimSet) -> Table:
             row_parts.append(own)
     found.misleading.extend(_replacements([shared, *columns, *row_parts]))
     headings = tuple(column.heading for column in columns)
-    return Table(name, headings, tuple(rows), compare, style, entry.location, shared.data)
+    table = Table(name, headings, tuple(rows), compare, style, entry.location, shared.data)
+    written = [part.entry for part in row_parts if part.entry]
+    forms = {platform: form_on(platform, table, entry, written) for platform in OTHER_PLATFORMS}
+    return table._replace(forms=forms)
 
 
 def _columns(table: Entry, found: ClaimSet) -> tuple[list[_Part], tuple[str, ...]]:
@@ -74,7 +77,7 @@ def _columns(table: Entry, found: ClaimSet) -> tuple[list[_Part], tuple[str, ...
     if "actions" in table.value:
         columns = table.at("actions").elements()
         for column in columns:
-            column.only(*MACHINE_KEYS, *_HEADING_KEYS, "action")
+            column.only(*MACHINE_KEYS, *_HEADING_KEYS, *OTHER_PLATFORMS, "action")
         return [_part(column, found, "action") for column in columns], ("setup",)
     return [], ("setup", "action")
 
@@ -133,45 +136,33 @@ def _row(row_id: str, entry: Entry, shared: _Part, own: _Part, columns: list[_Pa
         raise entry.error(f"claim `{row_id}` has no `expect`; write the outcome that you expect")
     # A table without columns has one cell in each row.
     layers = [[shared, column, own] for column in columns] or [[shared, own]]
-    expects, sandboxed, prints = (_per_cell(entry.at(key), len(layers)) for key in _CELL_KEYS)
-    cells = zip(layers, expects, sandboxed, prints, strict=True)
-    claims = tuple(_claim(f"{row_id}/{number}", *cell) for number, cell in enumerate(cells, 1))
-    return Row(own.heading, claims, own.setup.heading if own.setup and not columns else None)
+    machines = [_machine(parts) for parts in layers]
+    claims = [
+        _claim(f"{row_id}/{number}", parts, machine)
+        for number, (parts, machine) in enumerate(zip(layers, machines, strict=True), 1)
+    ]
+    cells = zip(claims, *(per_cell(entry.at(key), len(layers)) for key in CELL_KEYS), strict=True)
+    return Row(
+        own.heading,
+        tuple(expecting(*cell) for cell in cells),
+        own.setup.heading if own.setup and not columns else None,
+        is_fixed=any("platform" in machine or "release" in machine for machine in machines),
+    )
 
 
-def _per_cell(entry: Entry, count: int) -> list[Entry]:
-    if isinstance(entry.value, list):
-        if len(entry.value) == count:
-            return entry.elements()
-    # Every cell has its own expectation; the optional keys may speak for a whole row.
-    elif count == 1 or entry.key != "expect":
-        return [entry] * count
-    raise entry.error(f"`{entry.key}` needs a list of {count}, one for each column")
-
-
-def _claim(
-    claim_id: str, parts: list[_Part], expect: Entry, sandboxed: Entry, prints: Entry
-) -> Claim:
+def _machine(parts: list[_Part]) -> dict[str, Any]:
     setup = next(part.setup for part in parts if part.setup)
     data = with_release(setup.data, setup.release)
     for part in parts:
         data = _extend(data, part.data)
+    return data
+
+
+def _claim(claim_id: str, parts: list[_Part], machine: Mapping[str, Any]) -> Claim:
+    """It expects nothing yet."""
+    setup = next(part.setup for part in parts if part.setup)
+    data = {**machine, "action": next(part.action for part in parts if part.action)}
     release = data.pop("release", "")
-    scenario = parse_scenario(data | {"action": next(part.action for part in parts if part.action)})
-    outcome = expect.one_of(EXPECTATIONS)
-    where = None if sandboxed.value in (None, "-") else sandboxed.need(bool)
-    if where is not None and (outcome, scenario.action.op) != ("allow", "run"):
-        raise sandboxed.error('`sandboxed` is for an allowed `run`; skip other cells with "-"')
-    printed = prints.otherwise("")
     not_run_on = (*setup.not_run_on, *(name for part in parts for name in part.not_run_on))
-    return Claim(
-        claim_id,
-        scenario,
-        setup.name,
-        outcome,
-        where,
-        printed,
-        release,
-        expect.location,
-        not_run_on,
-    )
+    scenario = parse_scenario(data)
+    return Claim(claim_id, scenario, setup.name, "", None, "", release, setup.location, not_run_on)

@@ -10,9 +10,11 @@ from codex_guide.advice.records import Finding
 from codex_guide.advice.rejections import unknown_finding
 from codex_guide.advice.survey import survey_machine
 from codex_guide.cli.real_disk import PLATFORM, real_machine
+from codex_guide.cli.release_option import add_release_argument
 from codex_guide.cli.terminal import Terminal, add_output_arguments
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.host.machine import Machine
+from codex_guide.model.release.history import release_doubts
 from codex_guide.model.scenario import PLATFORMS
 from codex_guide.model.verdict import Location, NoVerdictError
 
@@ -27,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--ignore", action="append", default=[], metavar="CODE", help="leave out a kind of finding")
     add("--strict", action="store_true", help="exit with 1 for notes too")
     add_output_arguments(parser)
+    add_release_argument(parser)
     add = parser.add_argument_group("with files").add_argument
     add("--kind", choices=FILE_KINDS, help="default: from each file's name and text")
     add("--platform", choices=PLATFORMS, help="default: this machine's")
@@ -53,24 +56,37 @@ def run(args: argparse.Namespace) -> int:
     else:
         every = find_all(survey_machine(machine, flags))
     findings = [finding for finding in every if finding.code not in args.ignore]
-    counts = {name: sum(f.severity == name for f in findings) for name in SEVERITIES}
+    doubts = release_doubts(args.release)
     if args.json:
         data = [terminal.finding_data(finding) for finding in findings]
-        terminal.json({"release": CODEX_RELEASE, "findings": data})
+        terminal.json(
+            {
+                "release": CODEX_RELEASE,
+                "release_doubts": terminal.reasons_data(doubts),
+                "findings": data,
+            }
+        )
     else:
-        for finding in findings:
-            terminal.finding(finding)
-            terminal.line()
         # Ignoring the finding does not make the settings checked.
         is_partial = any(finding.code == "not-checked" for finding in every)
-        key = "check.summary" if findings or is_partial else "check.clean"
-        terminal.line(terminal.t(key, release=CODEX_RELEASE, **counts))
+        _print_findings(terminal, findings, is_whole=not (is_partial or doubts))
         if args.files:
             terminal.line(terminal.t("check.files-only"))
         if is_partial:
             terminal.line(terminal.t("check.partial"))
-    fails = any(args.strict or finding.severity != "note" for finding in findings)
-    return 1 if fails else 0
+        for doubt in doubts:
+            terminal.line(terminal.t.reason(doubt))
+    fails = any(finding.severity != "note" for finding in findings)
+    return 1 if fails or (args.strict and (findings or doubts)) else 0
+
+
+def _print_findings(terminal: Terminal, findings: list[Finding], is_whole: bool) -> None:
+    for finding in findings:
+        terminal.finding(finding)
+        terminal.line()
+    counts = {name: sum(f.severity == name for f in findings) for name in SEVERITIES}
+    key = "check.clean" if is_whole and not findings else "check.summary"
+    terminal.line(terminal.t(key, release=CODEX_RELEASE, **counts))
 
 
 def _in_files(machine: Machine, args: argparse.Namespace) -> Iterator[Finding]:

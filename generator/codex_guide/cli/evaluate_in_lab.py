@@ -5,19 +5,19 @@ from contextlib import ExitStack
 from typing import Any
 
 from codex_guide.cli import CommandError
-from codex_guide.lab.releases import binary_for
+from codex_guide.lab.releases import release_binary
 from codex_guide.lab.results import HarnessFailure, LabError, Result, Unsupported
 from codex_guide.lab.runner import open_lab
 from codex_guide.model.scenario import Scenario
 
 
-def answer_lines(scenarios: list[Scenario]) -> Iterator[dict[str, Any]]:
+def answer_lines(scenarios: list[Scenario], release: str) -> Iterator[dict[str, Any]]:
     """One JSON-ready answer for each scenario, in order."""
     try:
         with ExitStack() as stack:
             results = {}
             for build in set(map(_build, scenarios)):
-                lab = stack.enter_context(open_lab(binary_for(build)))
+                lab = stack.enter_context(open_lab(release_binary(release, build)))
                 results[build] = lab.run_all(each for each in scenarios if _build(each) == build)
             for scenario in scenarios:
                 yield {"id": scenario.id, **_answer(next(results[_build(scenario)]))}

@@ -3,22 +3,32 @@
 import argparse
 
 from codex_guide.advice.actions import explain_meaning
+from codex_guide.advice.records import message
 from codex_guide.advice.survey import Survey, survey_machine
 from codex_guide.advice.typed_action import action_as_typed, meaning_of
 from codex_guide.advice.typed_text import WordsError
 from codex_guide.cli.explain_report import Report, print_report, report_data
 from codex_guide.cli.real_disk import real_machine
+from codex_guide.cli.release_option import add_release_argument
 from codex_guide.cli.stray_flags import misdirected_flag
 from codex_guide.cli.terminal import Terminal, add_output_arguments
 from codex_guide.cli.utf8 import typed_text
 from codex_guide.model.host.machine import Machine
-from codex_guide.model.scenario import HOST_KINDS, PATCH_OPS, REQUIRED_FIELDS, Action, split_client
+from codex_guide.model.scenario import (
+    HOST_KINDS,
+    PATCH_OPS,
+    PLATFORMS,
+    REQUIRED_FIELDS,
+    Action,
+    split_client,
+)
+from codex_guide.text.wording import PLATFORM_NAMES
 
 # Each kind of action is a flag too.
 OWN_FLAGS = (
     *(f"--{op}" for op in REQUIRED_FIELDS),
     *("--patch", "--escalate", "--accept", "--writes", "--connects", "--resolves"),
-    *("--lang", "--json", "--help"),
+    *("--platform", "--release", "--lang", "--json", "--help"),
 )
 
 
@@ -32,6 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.set_defaults(codex_args=[])
     add_output_arguments(parser)
+    add_release_argument(parser)
+    parser.add_argument("--platform", choices=PLATFORMS, help="default: this machine's")
     group = parser.add_argument_group("one action, step by step")
     add = group.add_mutually_exclusive_group().add_argument
     add("--run", nargs=1, metavar="SCRIPT", help="a shell command or script")
@@ -51,9 +63,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     machine = real_machine()
+    trust: list[str] = []
+    is_moved = args.platform not in (None, machine.platform)
+    if is_moved:
+        # Few runs need this import.
+        from codex_guide.advice.other_platform import moved_to
+
+        machine, trust = moved_to(args.platform, machine)
     terminal = Terminal(args.lang, machine.show(machine.home))
     typed = _typed_action(args, terminal)
-    survey = _survey(machine, args.codex_args, terminal)
+    survey = _survey(machine, [*args.codex_args, *trust], terminal)
     explanation = None
     if typed:
         try:
@@ -61,7 +80,9 @@ def run(args: argparse.Namespace) -> int:
         except WordsError as error:
             raise terminal.error(error.message.key, **error.message.params) from None
         explanation = explain_meaning(survey, meaning, args.accept, args.resolves)
-    report = Report(survey, explanation)
+    report = Report(survey, explanation, args.release)
+    if is_moved:
+        report.scope.insert(0, message("scope.moved", platform=PLATFORM_NAMES[args.platform]))
     if args.json:
         terminal.json(report_data(terminal, report))
     else:

@@ -11,22 +11,28 @@ from codex_guide.advice.records import message, place_data
 from codex_guide.advice.survey import Survey
 from codex_guide.cli.terminal import Terminal
 from codex_guide.model import CODEX_RELEASE
+from codex_guide.model.release.history import for_release, release_doubts
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Verdict
 from codex_guide.text import answers
-from codex_guide.text.tree import Cell, Grid
-from codex_guide.text.wording import Wording
+from codex_guide.text.tree import Cell, Grid, Note
 
 
 class Report:
     """With an explanation, it answers for that action in place of the everyday ones."""
 
-    def __init__(self, survey: Survey, explanation: Explanation | None) -> None:
+    def __init__(
+        self, survey: Survey, explanation: Explanation | None, release: str = CODEX_RELEASE
+    ) -> None:
         policy = survey.policy
         self.folder = survey.machine.show(survey.started_on.cwd)
         # Why there is no policy.
         self.stop = survey.stop
-        self.explanation = explanation
+        self.release = release
+        self.doubts = release_doubts(release)
+        self.explanation = explanation and explanation._replace(
+            verdict=for_release(explanation.verdict, release)
+        )
         self.facts = effective_policy(policy) if policy else []
         self.dead_keys = dead_keys(policy) if policy else []
         self.everyday = everyday_verdicts(survey) if policy and not explanation else []
@@ -38,6 +44,10 @@ class Report:
 def print_report(terminal: Terminal, report: Report) -> None:
     t = terminal.t
     terminal.line(t("explain.title", folder=report.folder))
+    # An action's steps end with them.
+    if report.stop or not report.explanation:
+        for doubt in report.doubts:
+            terminal.show(Note(t.reason(doubt)))
     if report.stop:
         terminal.heading(t(f"explain.{report.stop.outcome}"))
     else:
@@ -88,8 +98,9 @@ def report_data(terminal: Terminal, report: Report) -> dict[str, Any]:
     t, explanation = terminal.t, report.explanation
     return {
         "release": CODEX_RELEASE,
+        "release_doubts": terminal.reasons_data(report.doubts),
         "folder": report.folder,
-        "stop": report.stop and _verdict_data(t, report.stop),
+        "stop": report.stop and _verdict_data(terminal, for_release(report.stop, report.release)),
         "policy": [
             {"name": fact.name, **value(fact.value), "overrode": list(map(value, fact.overrode))}
             for fact in report.facts
@@ -98,22 +109,27 @@ def report_data(terminal: Terminal, report: Report) -> dict[str, Any]:
             {"key": dead.key, **place_data(dead.location), "why": t.message(dead.why).backticked}
             for dead in report.dead_keys
         ],
-        "everyday": [_verdict_data(t, verdict, action) for action, verdict in report.everyday],
-        "verdict": explanation and _explanation_data(t, explanation),
+        "everyday": [
+            _verdict_data(terminal, for_release(verdict, report.release), action)
+            for action, verdict in report.everyday
+        ],
+        "verdict": explanation and _explanation_data(terminal, explanation),
         "findings": [terminal.finding_data(finding) for finding in report.findings],
         "scope": [t.message(spot).backticked for spot in report.scope],
     }
 
 
-def _verdict_data(t: Wording, verdict: Verdict, action: Action | None = None) -> dict[str, Any]:
-    reasons = [r.data() | {"text": t.reason(r).backticked} for r in verdict.reasons]
+def _verdict_data(
+    terminal: Terminal, verdict: Verdict, action: Action | None = None
+) -> dict[str, Any]:
+    reasons = terminal.reasons_data(verdict.reasons)
     fields = {"action": {k: v for k, v in action._asdict().items() if v}} if action else {}
     return fields | verdict.data() | {"reasons": reasons}
 
 
-def _explanation_data(t: Wording, explanation: Explanation) -> dict[str, Any]:
+def _explanation_data(terminal: Terminal, explanation: Explanation) -> dict[str, Any]:
     action, verdict, _, segments, obstacle, assumptions = explanation
-    return _verdict_data(t, verdict, action) | {
+    return _verdict_data(terminal, verdict, action) | {
         "segments": [
             {
                 "text": text,
@@ -125,5 +141,5 @@ def _explanation_data(t: Wording, explanation: Explanation) -> dict[str, Any]:
             for text, rule, danger in segments
         ],
         "obstacle": obstacle and obstacle._asdict(),
-        "assumptions": [t.message(assumption).backticked for assumption in assumptions],
+        "assumptions": list(map(terminal.text, assumptions)),
     }

@@ -1,7 +1,7 @@
 """Tell a flag that was meant for `explain` from one that was meant for Codex.
 
 `explain` hands every flag that it lacks to the model. "Codex will not start" is the answer to
-`--full-auto`, but not to `--platform` or `--wirte`.
+`--full-auto`, but not to `--windows` or `--wirte`.
 """
 
 import re
@@ -12,7 +12,7 @@ from codex_guide.model.config.flags import parse_flags
 from codex_guide.model.scenario import CLIENTS
 from codex_guide.model.verdict import NoVerdictError
 
-_PLATFORM_FLAGS = ("--platform", "--os", "--windows", "--macos", "--linux")
+_PLATFORM_FLAGS = ("--os", "--windows", "--macos", "--linux")
 _CHECK_FLAGS = ("--ignore", "--strict", "--kind")
 # Flags that Codex once had, and present ones that `_CODEX_TOPIC` would miss when misspelt.
 _CODEX_FLAGS = (

@@ -13,7 +13,7 @@ from typing import Any
 
 from codex_guide.advice.records import Finding, Message
 from codex_guide.cli import CommandError
-from codex_guide.model.verdict import Location
+from codex_guide.model.verdict import Location, Reason
 from codex_guide.text import tree
 from codex_guide.text.catalogs import CatalogError, load_wording
 from codex_guide.text.tree import Cell
@@ -102,6 +102,9 @@ class Terminal:
     def finding_data(self, finding: Finding) -> dict[str, Any]:
         parts = {"title": finding.title, "cause": finding.cause, "fix": finding.fix}
         return finding.data() | {name: self.text(part) for name, part in parts.items()}
+
+    def reasons_data(self, reasons: Iterable[Reason]) -> list[dict[str, Any]]:
+        return [reason.data() | {"text": self.t.reason(reason).backticked} for reason in reasons]
 
     def json(self, data: object) -> None:
         # ASCII is safe in every terminal and every encoding.

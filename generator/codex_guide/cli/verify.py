@@ -2,12 +2,14 @@
 
 import argparse
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from importlib.util import find_spec
 from pathlib import Path
 
 from codex_guide.claims.entries import ProblemError
 from codex_guide.claims.evidence import (
+    LAB_PLATFORMS,
     Record,
     editing_evidence,
     load_evidence,
@@ -15,16 +17,19 @@ from codex_guide.claims.evidence import (
     recorded_releases,
     scenario_digest,
 )
-from codex_guide.claims.gate import is_for_release
+from codex_guide.claims.gate import shows_under_wine
 from codex_guide.claims.loader import load_claims
 from codex_guide.claims.records import Claim, Problem
 from codex_guide.cli import CommandError
-from codex_guide.cli.verify_report import Tally, Unused, stale_sources, unused_records
-from codex_guide.lab.plan import why_unsupported
-from codex_guide.lab.releases import release_binary
+from codex_guide.cli.verify_prune import lacking, prune, unused_evidence
+from codex_guide.cli.verify_report import Tally, stale_sources, unused_records
+from codex_guide.lab.backends import BACKENDS
+from codex_guide.lab.releases import NOT_INSTALLED, release_binary
 from codex_guide.lab.results import LabError, Observation, Result
 from codex_guide.lab.runner import Lab, open_lab
+from codex_guide.lab.windows.jail import require_wine
 from codex_guide.model import CODEX_RELEASE
+from codex_guide.model.evaluate import evaluate
 from codex_guide.model.scenario import Scenario
 
 
@@ -37,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     which = parser.add_mutually_exclusive_group().add_argument
     which("--release", help=f"a release number or `latest`, instead of {CODEX_RELEASE}")
     which("--codex", type=Path, metavar="PATH", help="a Codex binary to run")
+    add("--platform", choices=LAB_PLATFORMS, help="only this build; Windows' runs under Wine")
     add("--jobs", type=int, metavar="N", help="scenarios at a time (default: two for each core)")
     add("--docs", type=Path, default=Path("docs"), help="holds claims/ and evidence/")
 
@@ -46,6 +52,8 @@ def run(args: argparse.Namespace) -> int:
         raise CommandError("--jobs must be at least 1")
     if args.check and args.prune:
         raise CommandError("--check writes nothing, so it cannot --prune")
+    if not find_spec("pyte"):
+        raise CommandError(NOT_INSTALLED)
     try:
         return 0 if _verify_and_report(args) else 1
     except (LabError, ProblemError) as error:
@@ -70,10 +78,9 @@ def _verify_and_report(args: argparse.Namespace) -> bool:
         print(tally.markdown(), flush=True)
         passed = passed and tally.passed
     if args.prune:
-        _prune(args.docs)
+        prune(args.docs)
     elif not found.problems:
-        evidence = load_evidence(args.docs / "evidence", damage)
-        print(unused_records(_unused(found.claims, *each) for each in evidence.items()), end="")
+        print(unused_records(unused_evidence(args.docs, found.claims)), end="")
     if not (args.release or args.codex):
         print(stale_sources(found.sources.values(), datetime.now(UTC).date()), end="")
     return passed
@@ -97,17 +104,50 @@ def _chosen(claims: list[Claim], args: argparse.Namespace) -> list[Claim]:
 
 def _verify(claims: list[Claim], args: argparse.Namespace) -> Iterator[Tally]:
     if args.codex or args.release:
-        # The pinned release's claims run too, to show how this release differs.
-        with open_lab(args.codex or release_binary(args.release), args.jobs) as lab:
-            yield _run([claim for claim in claims if claim.release in ("", lab.release)], lab, args)
+        binary = args.codex or release_binary(args.release, args.platform or "linux")
+        with open_lab(binary, args.jobs) as lab:
+            # The pinned release's claims run too, to show how this release differs.
+            own = [claim for claim in claims if claim.release in ("", lab.release)]
+            yield _run(_for_build(own, lab.backend.platform), lab, args)
         return
+    if args.platform != "windows":
+        yield from _on_own_releases(claims, "linux", args)
+        if not args.check:
+            yield from _fill_other_releases(claims, args)
+    if args.platform != "linux":
+        try:
+            require_wine()
+        except LabError as error:
+            if args.platform:
+                raise
+            print(f"Not run under Wine: {error}", file=sys.stderr)
+            return
+        yield from _on_own_releases(claims, "windows", args)
+
+
+def _for_build(claims: list[Claim], platform: str) -> list[Claim]:
+    own = [claim for claim in claims if claim.scenario.platform == platform]
+    if platform == "linux":
+        return own
+    return [
+        claim
+        for claim in own
+        if not BACKENDS[platform].why_unsupported(claim.scenario)
+        and shows_under_wine(claim.scenario, evaluate(claim.scenario))
+    ]
+
+
+def _on_own_releases(
+    claims: list[Claim], platform: str, args: argparse.Namespace
+) -> Iterator[Tally]:
+    claims = _for_build(claims, platform)
     for release in sorted({claim.release or CODEX_RELEASE for claim in claims}):
         own = [claim for claim in claims if (claim.release or CODEX_RELEASE) == release]
-        tally = Tally(release, read_evidence(args.docs / "evidence", release), args.check)
-        needs_lab = not all(map(why_unsupported, _due(own, tally, args).values()))
-        yield _run_on(release, own, args) if needs_lab else tally.count(own)
-    if not args.check:
-        yield from _fill_other_releases(claims, args)
+        tally = _tally(release, platform, args)
+        needs_lab = not all(
+            map(BACKENDS[platform].why_unsupported, _due(own, tally, args).values())
+        )
+        yield _run_on(release, platform, own, args) if needs_lab else tally.count(own)
 
 
 def _fill_other_releases(claims: list[Claim], args: argparse.Namespace) -> Iterator[Tally]:
@@ -115,30 +155,24 @@ def _fill_other_releases(claims: list[Claim], args: argparse.Namespace) -> Itera
     folder = args.docs / "evidence"
     general = [claim for claim in claims if not claim.release]
     for release in recorded_releases(folder):
-        lacking = _lacking(general, release, read_evidence(folder, release))
-        if lacking and release != CODEX_RELEASE:
+        due = lacking(general, release, read_evidence(folder, release))
+        if due and release != CODEX_RELEASE:
             try:
-                yield _run_on(release, lacking, args)
+                yield _run_on(release, "linux", due, args)
             except LabError as error:
                 print(f"Not run on Codex {release}: {error}", file=sys.stderr)
 
 
-def _lacking(claims: list[Claim], release: str, recorded: Mapping[str, Record]) -> list[Claim]:
-    return [
-        claim
-        for claim in claims
-        if scenario_digest(claim.scenario) not in recorded
-        and is_for_release(claim, release)
-        and release not in claim.not_run_on
-        and not why_unsupported(claim.scenario)
-    ]
-
-
-def _run_on(release: str, claims: list[Claim], args: argparse.Namespace) -> Tally:
-    with open_lab(release_binary(release), args.jobs) as lab:
+def _run_on(release: str, platform: str, claims: list[Claim], args: argparse.Namespace) -> Tally:
+    with open_lab(release_binary(release, platform), args.jobs) as lab:
         if lab.release != release:
             raise LabError(f"expected Codex {release}, but {lab.release} is installed")
         return _run(claims, lab, args)
+
+
+def _tally(release: str, platform: str, args: argparse.Namespace) -> Tally:
+    recorded = read_evidence(args.docs / "evidence", release, platform)
+    return Tally(release, recorded, args.check, platform)
 
 
 def _due(claims: list[Claim], tally: Tally, args: argparse.Namespace) -> dict[str, Scenario]:
@@ -150,56 +184,26 @@ def _due(claims: list[Claim], tally: Tally, args: argparse.Namespace) -> dict[st
 
 
 def _run(claims: list[Claim], lab: Lab, args: argparse.Namespace) -> Tally:
-    folder = args.docs / "evidence"
-    tally = Tally(lab.release, read_evidence(folder, lab.release), args.check)
+    tally = _tally(lab.release, lab.backend.platform, args)
     due = _due(claims, tally, args)
-    running = _with_progress(lab.run_all(due.values()), len(due), f"Codex {lab.release}")
+    running = _with_progress(lab.run_all(due.values()), len(due), tally.title)
     for digest, result in zip(due, running, strict=True):
         if not isinstance(result, Observation):
             tally.runs[digest] = result
             continue
-        record = Record(date=datetime.now(UTC).date(), **result._asdict())
+        record = Record.of(result)
         tally.runs[digest] = record
         if not args.check:
             # One at a time, so that an interrupted run keeps what it finished.
-            with editing_evidence(folder, lab.release) as records:
+            with editing_evidence(args.docs / "evidence", lab.release, tally.platform) as records:
                 records[digest] = record
     return tally.count(claims)
 
 
 def _with_progress(results: Iterable[Result], total: int, title: str) -> Iterable[Result]:
-    # These come with the `lab` extra, and opening the lab has shown that it is installed.
+    # These come with the `lab` extra.
     from rich.console import Console
     from rich.progress import track
 
     console = Console(stderr=True)
     return track(results, title, total, console=console, disable=not console.is_terminal)
-
-
-def _unused(claims: list[Claim], release: str, records: Mapping[str, Record]) -> Unused:
-    digests = records.keys() - {scenario_digest(claim.scenario) for claim in claims}
-    return Unused(release, digests, len(records), len(_lacking(claims, release, records)))
-
-
-def _prune(docs: Path) -> None:
-    counts = []
-    for release in recorded_releases(docs / "evidence"):
-        with editing_evidence(docs / "evidence", release) as records:
-            # Loaded again under the lock: another run may have recorded a new claim meanwhile.
-            found = load_claims(docs / "claims")
-            if found.problems:
-                raise CommandError(
-                    "not pruning, since a claim that does not load may need a record"
-                )
-            unused = _unused(found.claims, release, records)
-            counts.append(unused)
-            # Until the release has run an edited claim, its old record is all that is known.
-            if not unused.claims_lacking:
-                for digest in unused.digests:
-                    del records[digest]
-    print(unused_records(counts, is_pruned=True) or "\nNo unused records to drop.\n", end="")
-    if kept := [each.release for each in counts if each.digests and each.claims_lacking]:
-        raise CommandError(
-            f"did not prune Codex {', '.join(kept)}, where claims still lack evidence. "
-            "Run `codex-guide verify --prune` for all claims, or undo the edit."
-        )

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple, Self
 
-from codex_guide.claims.evidence import Record, release_order, scenario_digest
+from codex_guide.claims.evidence import Record, scenario_digest
 from codex_guide.claims.gate import behaviour, contradiction
 from codex_guide.claims.records import Claim, Source
 from codex_guide.lab.plan import why_unsupported
 from codex_guide.lab.results import HarnessFailure, Unsupported
-from codex_guide.model import CODEX_RELEASE
+from codex_guide.model import CODEX_RELEASE, release_order
 from codex_guide.text.markdown import markdown_table
 
 STALE_AFTER_DAYS = 90
@@ -22,15 +22,17 @@ Run = Record | Unsupported | HarnessFailure
 class Tally:
     """How one release's results compare with the claims."""
 
-    def __init__(self, release: str, recorded: Mapping[str, Record], is_check: bool) -> None:
-        self.release = release
+    def __init__(
+        self, release: str, recorded: Mapping[str, Record], is_check: bool, platform: str = "linux"
+    ) -> None:
+        self.release, self.platform = release, platform
+        self.title = f"Codex {release}" + (" under Wine" if platform == "windows" else "")
         self.recorded = recorded
         self.is_check = is_check
         # By digest, like the records.
         self.runs: dict[str, Run] = {}
         self.passed = True
         self.agreeing = 0
-        self.elsewhere = 0
         self.differences: list[Sequence[str]] = []
         self.failures: list[Sequence[str]] = []
         self.not_run: list[Sequence[str]] = []
@@ -52,8 +54,6 @@ class Tally:
             self._fail(*name, f"it has evidence, but cannot be run now: {result.reason}")
         elif recorded:
             self._compare(claim, recorded, None)
-        elif claim.scenario.platform != "linux":
-            self.elsewhere += 1
         else:
             reason = result.reason if result else why_unsupported(claim.scenario)
             self.not_run.append((*name, reason or ""))
@@ -78,10 +78,10 @@ class Tally:
 
     def markdown(self) -> str:
         summary = (
-            f"## Codex {self.release}\n\n"
+            f"## {self.title}\n\n"
             f"Scenarios run: {len(self.runs)}. Claims that agree: {self.agreeing}; "
             f"differ: {len(self.differences)}; failed in the lab: {len(self.failures)}; "
-            f"cannot be run: {len(self.not_run)} on Linux, {self.elsewhere} on other systems.\n"
+            f"cannot be run: {len(self.not_run)}.\n"
         )
         claim = ("Claim", "Where")
         return (

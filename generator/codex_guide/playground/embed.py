@@ -2,11 +2,13 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from codex_guide.claims.platforms import on_platform
 from codex_guide.claims.records import ClaimSet, Table
-from codex_guide.claims.setups import idle_scenario
+from codex_guide.claims.setups import idle_scenario, setup_forms
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.fields import record_data
 from codex_guide.model.limits import MAX_FILE_BYTES
@@ -50,15 +52,15 @@ _TEMPLATES.filters["to_html"] = to_html
 
 def playground_html(t: Wording, claims: ClaimSet, root: str) -> str:
     """The controls, with the answers for the first config already filled in."""
-    presets = {
-        group: [_preset(t, claims, name) for name in names if name in claims.setups]
-        for group, names in PRESETS.items()
-    }
-    sheet = Sheet((Setup(files={USER_CONFIG: _FIRST_CONFIG}),))
+    presets = {platform: _presets(t, claims, platform) for platform in PLATFORM_NAMES}
+    first = idle_scenario({"files": {USER_CONFIG: _FIRST_CONFIG}})
+    starts = {name: setup_of(on_platform(first, name) or first) for name in PLATFORM_NAMES}
+    sheet = Sheet((starts["linux"],))
     files = {"config": USER_CONFIG, **_ADDABLE}
     settings = {
         "sheet": sheet_data(sheet),
-        "presets": {group: list(map(record_data, setups)) for group, setups in presets.items()},
+        "starts": {platform: record_data(setup) for platform, setup in starts.items()},
+        "presets": presets,
         "paths": files,
         "fileNames": {
             path: t(f"playground.file.{key}") for key, path in files.items() if key != "other"
@@ -74,7 +76,7 @@ def playground_html(t: Wording, claims: ClaimSet, root: str) -> str:
         settings=json.dumps(settings, ensure_ascii=False, default=str),
         folder=settings["folder"],
         guard=guard_script(),
-        presets=presets,
+        presets=presets["linux"],
         addable=_ADDABLE,
         path=USER_CONFIG,
         config=_FIRST_CONFIG,
@@ -89,11 +91,19 @@ def playground_html(t: Wording, claims: ClaimSet, root: str) -> str:
     return html.strip()
 
 
-def _preset(t: Wording, claims: ClaimSet, name: str) -> Setup:
+def _presets(t: Wording, claims: ClaimSet, platform: str) -> dict[str, list[dict[str, Any]]]:
+    return {
+        group: [_preset(t, claims, name, platform) for name in names if name in claims.setups]
+        for group, names in PRESETS.items()
+    }
+
+
+def _preset(t: Wording, claims: ClaimSet, name: str, platform: str) -> dict[str, Any]:
     setup = claims.setups[name]
     keys = (f"playground.preset.{name}", f"label.{setup.heading.label}")
     title = next((str(t(key)) for key in keys if key in t.messages), name)
-    return setup_of(idle_scenario(setup.data), title)
+    scenario = setup_forms(setup).get(platform) or idle_scenario(setup.data)
+    return record_data(setup_of(scenario, title))
 
 
 def share_fragment(scenario: Scenario) -> str:
@@ -108,7 +118,7 @@ def table_fragment(table: Table) -> str:
     setups: list[Setup] = []
     rows: dict[Question, None] = {}
     for row in table.rows:
-        for claim, column in zip(row.claims, table.columns or [row.setup], strict=True):
+        for claim, column in zip(row.claims, table.columns or [row.setup], strict=False):
             if claim.release:
                 continue
             heading = column if column and column.setup else row.heading

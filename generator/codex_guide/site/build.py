@@ -39,7 +39,7 @@ _CHECKS = (
 # Published as one file. Where two rules tie, the later file wins.
 _STYLES = [
     Path(__file__).parent / "styles" / f"{name}.css"
-    for name in ("colours", "frame", "search", "text", "embeds", "verdicts", "tables")
+    for name in ("colours", "frame", "search", "text", "embeds", "verdicts", "tables", "machine")
 ]
 _LINKABLE = {"claims.json", "llms.txt", "sitemap.xml"}
 

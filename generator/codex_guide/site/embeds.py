@@ -1,11 +1,12 @@
 """Show the smaller embeds: configs, flows and sources."""
 
+import re
 import shlex
 from typing import NamedTuple
 
 from codex_guide.claims.records import Flow, Setup, Source
-from codex_guide.claims.setups import idle_scenario
-from codex_guide.model.scenario import Scenario, join_client
+from codex_guide.claims.setups import setup_forms
+from codex_guide.model.scenario import PLATFORMS, Scenario, join_client
 from codex_guide.playground.embed import share_fragment
 from codex_guide.site.conditions import conditions_note
 from codex_guide.site.fragments import Fragment, Place, from_html
@@ -16,6 +17,8 @@ from codex_guide.text.wording import Phrase, code
 
 # Rules are Starlark, which Pygments highlights as Python.
 _LANGUAGES = {".toml": "toml", ".rules": "python"}
+# A word that PowerShell passes on as it is.
+_BARE = re.compile(r"[\w:=./\\-]+")
 
 
 class Listing(NamedTuple):
@@ -26,28 +29,57 @@ class Listing(NamedTuple):
 
 def config_fragment(place: Place, setup: Setup, example: Scenario | None) -> Fragment:
     """`example` is what the playground opens with: a claim that uses this setup."""
-    scenario = idle_scenario(setup.data)
+    t, forms = place.t, setup_forms(setup)
+    first = next(iter(forms.values()))
+    # A platform that the setup does not apply to is shown it as it is.
+    shown = {platform: forms.get(platform, first) for platform in PLATFORMS}
+    listings = {platform: _listings(t, scenario) for platform, scenario in shown.items()}
+    listed = ("files", "args", "env", "client")
+    note = conditions_note(t, {k: v for k, v in setup.data.items() if k not in listed})
+    html = place.render(
+        "config.html",
+        listings=listings,
+        note=note,
+        code_block=code_block,
+        link="" if setup.release else share_fragment(example or first),
+        is_portable=len(forms) > 1,
+    )
+    markdown = "\n\n".join(map(_listing_markdown, listings["linux"]))
+    if note:
+        markdown += f"\n\n{note.markdown}"
+    return from_html(html, " ".join(listing.text for listing in listings["linux"]), markdown)
+
+
+def _listings(t: Phrases, scenario: Scenario) -> list[Listing]:
+    is_windows = scenario.platform == "windows"
     listings = [
-        Listing(code(path), text.strip("\n") + "\n", language)
+        Listing(code(_in_explorer(path) if is_windows else path), text.strip("\n") + "\n", language)
         for path, text in scenario.files.items()
         for suffix, language in _LANGUAGES.items()
         if path.endswith(suffix) and text.strip()
     ]
-    words = join_client(scenario.client, scenario.args)
-    if words or scenario.env or not listings:
-        variables = [f"{name}={shlex.quote(value)}" for name, value in scenario.env.items()]
-        command = " ".join([*variables, shlex.join(["codex", *words])])
-        listings.append(Listing(place.t("site.command-line"), f"{command}\n", "shell"))
-    fragment = "" if setup.release else share_fragment(example or scenario)
-    listed = ("files", "args", "env", "client")
-    note = conditions_note(place.t, {k: v for k, v in setup.data.items() if k not in listed})
-    html = place.render(
-        "config.html", listings=listings, note=note, code_block=code_block, fragment=fragment
-    )
-    markdown = "\n\n".join(map(_listing_markdown, listings))
-    if note:
-        markdown += f"\n\n{note.markdown}"
-    return from_html(html, " ".join(listing.text for listing in listings), markdown)
+    words = ["codex", *join_client(scenario.client, scenario.args)]
+    if words[1:] or scenario.env or not listings:
+        if is_windows:
+            lines = [f"$env:{name} = {_quoted(value)}" for name, value in scenario.env.items()]
+            command = "\n".join(
+                [*lines, " ".join(w if _BARE.fullmatch(w) else _quoted(w) for w in words)]
+            )
+        else:
+            variables = [f"{name}={shlex.quote(value)}" for name, value in scenario.env.items()]
+            command = " ".join([*variables, shlex.join(words)])
+        language = "powershell" if is_windows else "shell"
+        listings.append(Listing(t("site.command-line"), f"{command}\n", language))
+    return listings
+
+
+def _in_explorer(path: str) -> str:
+    return re.sub("^~", "%USERPROFILE%", path).replace("/", "\\")
+
+
+def _quoted(word: str) -> str:
+    """For PowerShell."""
+    return "'" + word.replace("'", "''") + "'"
 
 
 def _listing_markdown(listing: Listing) -> str:

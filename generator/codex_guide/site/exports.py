@@ -28,10 +28,11 @@ def claims_json(guide: Guide) -> str:
 
 def _claim_json(checked: Checked, page: str | None) -> str:
     claim = checked.claim
+    is_open = checked.verdict and checked.verdict.outcome == "unknown"
     data: dict[str, Any] = {
         "id": claim.id,
         "page": page,
-        "expect": claim.expect,
+        "expect": "unknown" if is_open else claim.expect,
         "level": checked.level,
         "codex": checked.release,
         "scenario": scenario_data(claim.scenario),

@@ -1,15 +1,20 @@
 """A generated part of a page, in the three forms that the site publishes."""
 
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
+from codex_guide.model.scenario import PLATFORMS
 from codex_guide.site.addresses import root_from, url_of
 from codex_guide.site.documents import Embed, Prose, Section, parse_document
 from codex_guide.site.extension import END, START
 from codex_guide.site.phrases import Phrases
+
+T = TypeVar("T")
 
 # In the user's temporary folder. Jinja uses an entry only while its source is unchanged.
 COMPILED_TEMPLATES = FileSystemBytecodeCache(pattern="codex-guide-%s.cache")
@@ -22,6 +27,25 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     undefined=StrictUndefined,
 )
+
+
+def by_platform(values: Mapping[str, T]) -> list[tuple[T, list[str]]]:
+    """Each distinct value, and the platforms that have it."""
+    distinct: list[T] = []
+    for value in values.values():
+        if value not in distinct:
+            distinct.append(value)
+    return [(one, [name for name, value in values.items() if value == one]) for one in distinct]
+
+
+def only_on(platforms: Collection[str], classes: str = "") -> Markup:
+    """The `class` attribute of an element that only these platforms' readers see."""
+    if len(platforms) < len(PLATFORMS):
+        classes += " guide-form on-" + " on-".join(platforms)
+    return Markup(f' class="{classes.strip()}"' if classes else "")
+
+
+_TEMPLATES.globals |= {"by_platform": by_platform, "only_on": only_on}
 
 
 class Place(NamedTuple):

@@ -7,6 +7,7 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.nav import Navigation, Section
 from mkdocs.structure.pages import Page
 
+from codex_guide.model import CODEX_RELEASE, RELEASES
 from codex_guide.site.addresses import published_path, url_of
 from codex_guide.site.build import Site
 from codex_guide.site.documents import Document
@@ -48,6 +49,8 @@ class Frame:
             "document": document,
             "markdown_url": document and published_path(document.path),
             "manual": next(iter(self._menus[MANUAL].pages), None),
+            "releases": list(dict.fromkeys([CODEX_RELEASE, *reversed(RELEASES["known"])])),
+            "releases_run": list(self._site.guide.evidence),
             "problems": self._site.problems,
         }
         return {"nav": self._menus[MANUAL if is_manual else language], "guide": guide}

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from codex_guide.claims.coverage import missing_pin
-from codex_guide.claims.evidence import Evidence, load_evidence
+from codex_guide.claims.evidence import PROBES, Evidence, load_evidence
 from codex_guide.claims.gate import Checked, check_claim
 from codex_guide.claims.loader import load_claims
 from codex_guide.claims.records import ClaimSet, Problem, Table
@@ -45,8 +45,9 @@ class Guide:
     # What could not be read.
     problems: list[Problem]
 
-    def cells(self, table: Table) -> list[Checked]:
-        return [self.checked[claim.id] for claim in table.claims]
+    def cells(self, table: Table) -> dict[str, Checked]:
+        """On every platform, by id."""
+        return {claim.id: self.checked[claim.id] for claim in table.every_claim}
 
     def home_of_tables(self, language: str) -> dict[str, Document]:
         """The first page that shows each table."""
@@ -67,9 +68,10 @@ def read_guide(sources: Sources, memo: Memo) -> Guide:
     evidence = load_evidence(docs / "evidence", evidence_problems)
     if not evidence_problems:
         evidence_problems += missing_pin(evidence)
+    probes = load_evidence(docs / "evidence" / PROBES, evidence_problems)
     problems += evidence_problems
     checked = {
-        claim.id: check_claim(claim, evidence, partial(memo.call, claim.id, evaluate))
+        claim.id: check_claim(claim, evidence, partial(memo.call, claim.id, evaluate), probes)
         for claim in claims.claims
     }
     messages = {name: read_messages(name, locales, memo, problems) for name in LANGUAGES}

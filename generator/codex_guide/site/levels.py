@@ -9,6 +9,8 @@ from codex_guide.claims.records import Source
 from codex_guide.site.phrases import Phrases
 from codex_guide.text.wording import PLATFORM_NAMES, Phrase
 
+_LEVELS = ("observed", "wine", "modelled")
+
 
 class Level(NamedTuple):
     name: str
@@ -19,10 +21,9 @@ class Level(NamedTuple):
 
 def levels(t: Phrases, cells: Sequence[Checked], sources: Sequence[Source] = ()) -> list[Level]:
     found = []
-    observed = [cell for cell in cells if cell.record]
-    modelled = [cell for cell in cells if not cell.record]
-    extent = "some" if observed and modelled else "all"
-    for name, group in (("observed", observed), ("modelled", modelled)):
+    groups = {name: [cell for cell in cells if cell.level == name] for name in _LEVELS}
+    extent = "all" if len(cells) in map(len, groups.values()) else "some"
+    for name, group in groups.items():
         if group:
             oldest = min((cell.record.date for cell in group if cell.record), default=None)
             platforms = {PLATFORM_NAMES[cell.claim.scenario.platform] for cell in group}

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from codex_guide.claims.gate import Checked
 from codex_guide.claims.records import Source
+from codex_guide.model.scenario import PLATFORMS
 from codex_guide.site.documents import Document, Embed, Prose, Section
 from codex_guide.site.embeds import (
     config_fragment,
@@ -34,12 +35,15 @@ def expand_page(guide: Guide, document: Document) -> Page:
     place = Place(document.path, guide.phrases[document.language])
     tables, sources = guide.claims.tables, guide.claims.sources
     named = [e.name for e in document.embeds if e.kind == "table" and e.name in tables]
-    cells = [cell for name in named for cell in guide.cells(tables[name])]
-    fragments = {embed: _fragment(guide, place, embed, cells) for embed in document.embeds}
+    cells = {
+        platform: [guide.checked[c.id] for name in named for c in tables[name].on(platform).claims]
+        for platform in PLATFORMS
+    }
+    fragments = {embed: _fragment(guide, place, embed, cells["linux"]) for embed in document.embeds}
     documented = [e.name for e in document.embeds if e.kind == "documented"]
     cited = dict.fromkeys([*document.lists.get("sources", ()), *documented])
     # A page without tables rests on all of its sources.
-    rests_on = [sources[name] for name in (documented if cells else cited) if name in sources]
+    rests_on = [sources[name] for name in (documented if named else cited) if name in sources]
     box = guide.memo.call(place.path, _box, place, document, cells, rests_on)
     listed = [sources[name] for name in cited if name in sources]
     end = guide.memo.call(place.path, sources_fragment, place, listed) if listed else _NOTHING
@@ -49,7 +53,7 @@ def expand_page(guide: Guide, document: Document) -> Page:
 def _fragment(guide: Guide, place: Place, embed: Embed, cells: list[Checked]) -> Fragment:
     claims, name, slot = guide.claims, embed.name, (place.path, embed.name)
     if embed.kind == "table" and (table := claims.tables.get(name)):
-        return guide.memo.call(slot, table_fragment, place, table, guide.cells(table))
+        return guide.memo.call(slot, table_fragment, place, table, guide.cells(table), guide.memo)
     if embed.kind == "config" and (setup := claims.setups.get(name)):
         example = next((cell.claim.scenario for cell in cells if cell.claim.setup == name), None)
         return guide.memo.call(slot, config_fragment, place, setup, example)
@@ -63,15 +67,18 @@ def _fragment(guide: Guide, place: Place, embed: Embed, cells: list[Checked]) ->
     return _NOTHING
 
 
-def _box(place: Place, document: Document, cells: list[Checked], sources: list[Source]) -> Fragment:
+def _box(
+    place: Place, document: Document, cells: dict[str, list[Checked]], sources: list[Source]
+) -> Fragment:
     t = place.t
-    known = levels(t, cells, sources)
+    by_platform = {platform: levels(t, own, sources) for platform, own in cells.items()}
+    known = by_platform["linux"]
     scope = {key: document.texts[key] for key in ("applies", "not_for") if key in document.texts}
     if not known and not scope:
         return _NOTHING
     oldest = min((level.date for level in known if level.date), default=None)
     lines = [f"- **{t(f'site.{key}').markdown}** {document.texts[key]}" for key in scope]
-    html = place.render("box.html", levels=known, scope=scope, date=oldest)
+    html = place.render("box.html", known=by_platform, scope=scope, date=oldest)
     return Fragment(html, "\n".join([levels_markdown(t, known), *lines]).strip(), [])
 
 

@@ -1,17 +1,18 @@
 """The `::: generated` parts, which come from the model and the data and so cannot drift."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from string import Formatter
 
 from codex_guide.advice.causes import GENERAL_FIXES, causes_of, fix_key
 from codex_guide.advice.codes import KINDS
-from codex_guide.model import CODEX_RELEASE
+from codex_guide.model import CODEX_RELEASE, RELEASES
 from codex_guide.model.release.schema import PERMISSION_REQUIREMENTS, PERMISSION_SETTINGS
 from codex_guide.model.release.shapes import Either, ListOf, Shape, TableOf, describe
 from codex_guide.playground.embed import playground_html
+from codex_guide.site.differences import platforms_fragment, versions_fragment
 from codex_guide.site.fragments import Fragment, Place, from_html, from_markdown
 from codex_guide.site.guide import Guide
-from codex_guide.site.versions import versions_fragment
 from codex_guide.text.markdown import code_span, markdown_table
 from codex_guide.text.wording import LANGUAGES
 
@@ -126,12 +127,12 @@ def _glossary(place: Place, guide: Guide) -> str:
 
 def _statistics(place: Place, guide: Guide) -> str:
     cells = guide.checked.values()
-    observed = sum(cell.record is not None for cell in cells)
+    levels = Counter(cell.level for cell in cells)
     figures = {
         "release": CODEX_RELEASE,
+        "confirmed": f"{RELEASES['confirmed_from']} – {CODEX_RELEASE}",
         "claims": len(cells),
-        "observed": observed,
-        "modelled": len(cells) - observed,
+        **{level: levels[level] for level in ("observed", "wine", "modelled")},
         "sources": len(guide.claims.sources),
         "releases": place.t.list(guide.evidence) or "–",
     }
@@ -155,6 +156,7 @@ def _written_as_markdown(
 
 GENERATED: dict[str, Callable[[Place, Guide], Fragment]] = {
     "versions": versions_fragment,
+    "platforms": platforms_fragment,
     "settings": _written_as_markdown(_settings),
     "findings": _written_as_markdown(_findings),
     "glossary": _written_as_markdown(_glossary),

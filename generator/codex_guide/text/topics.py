@@ -44,6 +44,7 @@ _PAGES = {
     "path.unlisted": "permission-profiles.md",
     "platform": "platforms.md",
     "profile": "permission-profiles.md",
+    "release": "versions.md",
     "requirements": "administrators.md",
     "rule": "rules.md",
     "rules": "rules.md",

@@ -35,6 +35,12 @@ class Phrase:
     def __str__(self) -> str:
         return "".join(span.text for span in self.spans)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Phrase) and self.spans == other.spans
+
+    def __hash__(self) -> int:
+        return hash(self.spans)
+
     def __html__(self) -> str:
         return self._html
 

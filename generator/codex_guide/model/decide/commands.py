@@ -148,6 +148,9 @@ def _run(trace: Trace, action: Action, confinement: Confinement) -> Verdict:
             return result._replace(reasons=(*result.reasons[:-1], note, result.reasons[-1]))
         return result
     if retries and result.looks_denied:
+        # Codex looks for POSIX words, which only some programs print on Windows.
+        if policy.windows:
+            raise policy.machine.not_established()
         trace.add(because("approval.retry", approvals.policy.location))
         stop = None if trace.is_approved else trace.ask()
         return stop or _run(trace, action, Confinement.PROXY_ONLY)

@@ -111,7 +111,7 @@ def _opts_out_of_proxy(command: str, host: str) -> bool:
         value
         for words in read_script(command).commands
         for flag, value in pairwise(words)
-        if words[0] == "curl" and flag == "--noproxy"
+        if words[0] in ("curl", "curl.exe") and flag == "--noproxy"
     ]
     if not lists and re.search(r"(?i)[-_]proxy|--noproxy", command):
         raise UnknownError("unmodelled.setting", key="--proxy, *_PROXY")

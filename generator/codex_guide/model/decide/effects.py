@@ -80,9 +80,6 @@ def _windows_view(
 
 def file_effects(policy: Policy, view: SandboxView, action: Action) -> Iterator[Effect]:
     machine = policy.machine
-    # On Windows, whether a denial holds depends on the backend and on how the file is read.
-    if policy.windows and policy.sandbox.filesystem.denials and action.op != "run":
-        raise machine.not_established()
     path = machine.path(action.path, machine.project)
     for named in filter(None, (action.path, action.to, *action.writes)):
         # The sandbox has devices and processes of its own.

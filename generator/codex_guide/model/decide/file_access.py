@@ -9,6 +9,8 @@ from codex_guide.model.policy.mounts import Mounts
 from codex_guide.model.syntax.wildcards import glob_matches
 from codex_guide.model.verdict import Reason, because
 
+_ALWAYS_THERE = ("root", "temporary")
+
 
 def explain_entry(machine: Machine, entry: Entry | None, path: str, writing: bool) -> Effect:
     """Word what the governing entry means for a path."""
@@ -36,7 +38,10 @@ def explain_entry(machine: Machine, entry: Entry | None, path: str, writing: boo
 
 
 class SandboxView:
-    """The file system as a sandboxed command finds it. As it stands, on Windows."""
+    """The file system as a sandboxed command finds it. As it stands, on Windows.
+
+    There it follows windows-sandbox-rs/src/allow.rs.
+    """
 
     def __init__(self, machine: Machine, filesystem: FileSystem) -> None:
         self._machine = machine
@@ -71,17 +76,18 @@ class SandboxView:
         return child(self._disk.real(parent(path)), path.rpartition("/")[2])
 
     def _entry(self, real: str, exists: bool) -> Entry | None:
-        for glob in self._filesystem.globs:
-            if any(glob_matches(glob.path, above) for above in ancestors(real)):
-                return glob
+        # Whether a denial holds depends on the backend, and on how the file is read.
+        for denial in self._filesystem.denials:
+            pattern = self._disk.real(denial.path)
+            if any(above == pattern or glob_matches(pattern, above) for above in ancestors(real)):
+                raise self._machine.not_established()
         entries = [
             e._replace(path=self._disk.real(e.path)) for e in self._filesystem.entries.values()
         ]
         resolved = FileSystem(entries)
         entry = resolved.entry_for(real)
-        # Windows guards a path with an access list, which an absent path cannot carry.
-        is_absent = entry and entry.origin == "protected" and not self._disk.kind(entry.path)
-        if is_absent or entry is None:
+        # Windows opens or guards a path with an access list, which an absent path cannot carry.
+        if entry is None or not (entry.origin in _ALWAYS_THERE or self._disk.kind(entry.path)):
             raise self._machine.not_established()
         return entry
 

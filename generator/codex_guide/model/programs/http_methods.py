@@ -20,7 +20,11 @@ _SWITCH = r"-[fsSLiIvO]+|--(fail|silent|show-error|location|head)"
 def http_method(command: str) -> str | None:
     """The method of one plain `curl` call for `http://`. None for any other command."""
     script = read_script(command)
-    if script.obstacle or len(script.commands) != 1 or script.commands[0][0] != "curl":
+    if (
+        script.obstacle
+        or len(script.commands) != 1
+        or script.commands[0][0] not in ("curl", "curl.exe")
+    ):
         return None
     implied, named = "GET", None
     words = iter(script.commands[0][1:])

@@ -77,7 +77,7 @@ def survey_setup(setup: Setup) -> Survey:
     line = parse_command_line(setup.command, setup.platform)
     machine = _machine(setup, _IDLE)
     line = line.in_shell(machine.show(machine.home))
-    return survey_unseen(machine._replace(env=line.env), line.args, line.client)
+    return survey_unseen(machine._replace(env={**machine.env, **line.env}), line.args, line.client)
 
 
 def explain(setup: Setup, survey: Survey, question: Question, action: Action) -> Explanation:
@@ -97,7 +97,8 @@ def _explain_exactly(setup: Setup, question: Question, action: Action) -> Explan
     """On the machine of a scenario, where nothing exists or resolves unless it says so."""
     line = parse_command_line(setup.command, setup.platform)
     hosts = dict.fromkeys(action.hosts, question.resolves) if question.resolves else {}
-    machine = _machine(setup, action)._replace(env=line.env, hosts=hosts)
+    machine = _machine(setup, action)
+    machine = machine._replace(env={**machine.env, **line.env}, hosts=hosts)
     survey = survey_machine(machine, line.args, line.client)
     explanation = explain_action(survey, action)
     if survey.policy is None:

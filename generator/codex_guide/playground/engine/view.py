@@ -9,7 +9,9 @@ from codex_guide.advice.actions import EVERYDAY_ACTIONS, Explanation, blind_spot
 from codex_guide.advice.changes import change
 from codex_guide.advice.check import find_all
 from codex_guide.advice.survey import Survey
+from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.fields import record_data
+from codex_guide.model.release.history import for_release, release_doubts
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Verdict
 from codex_guide.playground.engine.folders import folders_view
@@ -47,7 +49,7 @@ class View(NamedTuple):
     announcement: str
 
 
-def view_of(sheet: Sheet, active: int, t: Wording) -> View:
+def view_of(sheet: Sheet, active: int, t: Wording, release: str = CODEX_RELEASE) -> View:
     surveys = [survey_setup(setup) for setup in sheet.setups]
     setup, survey = sheet.setups[active], surveys[active]
     machine = survey.machine
@@ -56,13 +58,16 @@ def view_of(sheet: Sheet, active: int, t: Wording) -> View:
     announcement = t("playground.updated", count=len(findings))
     explanation = None
     if explanations := _explain_all(sheet, surveys, sheet.question):
+        explanations = [e._replace(verdict=for_release(e.verdict, release)) for e in explanations]
         explanation = pen.explanation(explanations, active)
         announcement = t.verdict(explanations[active].verdict)
     elif survey.stop:
         explanation = pen.stop(survey.stop)
         announcement = t.verdict(survey.stop)
     is_partial = any(one.partial for one in sheet.setups)
+    doubts = [el("p", t.reason(doubt)) for doubt in release_doubts(release)]
     content: dict[str, Content] = {
+        "release": el("div.pg-notice", doubts) if doubts and not explanations else None,
         "partial": el("p.pg-notice", t("playground.partial")) if is_partial else None,
         "folders": folders_view(t, setup, survey),
         "explanation": explanation,

@@ -3,8 +3,11 @@
 import json
 from typing import Any
 
+from codex_guide.claims.platforms import OTHER_PLATFORMS
+from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.verdict import NoVerdictError
 from codex_guide.playground.engine import links
+from codex_guide.playground.engine.other_platform import sheet_on
 from codex_guide.playground.engine.sharing import share
 from codex_guide.playground.engine.sheet import InputError, Setup, parse_sheet, sheet_data
 from codex_guide.playground.engine.trust import with_trust
@@ -30,6 +33,8 @@ class Worker:
     def _reply(self, request: dict[str, Any]) -> dict[str, Any]:
         if request["op"] == "open":
             sheet = links.decode(request["fragment"])
+            if request.get("platform") in OTHER_PLATFORMS:
+                sheet = sheet_on(request["platform"], sheet)
             setups, offered = (tuple(map(self._named, s)) for s in (sheet.setups, sheet.offered))
             return sheet_data(sheet._replace(setups=setups, offered=offered))
         sheet = parse_sheet(request["sheet"])
@@ -38,7 +43,9 @@ class Worker:
             return {"fragment": fragment, "preview": preview}
         if request["op"] == "trust":
             return {"config": with_trust(sheet.setups[request["active"]], request["level"])}
-        return view_of(sheet, request["active"], self._t)._asdict()
+        return view_of(
+            sheet, request["active"], self._t, request.get("release") or CODEX_RELEASE
+        )._asdict()
 
     def _named(self, setup: Setup) -> Setup:
         """A link of the guide names its setups by label, so that it serves every language."""

@@ -37,7 +37,7 @@ def named_modules() -> list[str]:
 
     names = []
     with zipfile.ZipFile("/sources.zip") as sources:
-        for member in sources.namelist():
+        for member in (name for name in sources.namelist() if name.endswith(".py")):
             names.append(member.removesuffix(".py").removesuffix("/__init__").replace("/", "."))
             if member.startswith("codex_guide/"):
                 found = re.findall(IMPORT, sources.read(member).decode())
@@ -58,7 +58,9 @@ def main() -> None:
     zipped = {
         s.origin: s.loader for s in specs if s and isinstance(s.loader, zipimport.zipimporter)
     }
-    with zipfile.ZipFile("/python.zip", "w") as output:
+    with zipfile.ZipFile("/sources.zip") as sources, zipfile.ZipFile("/python.zip", "w") as output:
+        for data in (member for member in sources.infolist() if member.filename.endswith(".toml")):
+            output.writestr(data, sources.read(data))
         for path, loader in sorted(zipped.items()):
             # A few were imported before this script.
             compile_once(path, loader.get_data(path))

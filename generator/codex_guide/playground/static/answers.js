@@ -21,7 +21,8 @@ export function showLoading() {
 // The reply; it has `error`, for the reader, if there is no other.
 export async function ask(op, request = {}) {
   try {
-    return await engine.ask({ op, sheet: state.sheet, active: state.active, ...request });
+    const { release } = document.documentElement.dataset;
+    return await engine.ask({ op, sheet: state.sheet, active: state.active, release, ...request });
   } catch (error) {
     if (!(error instanceof EngineError)) throw error;
     return { error: settings.messages[error.message], canRetry: error.message !== "missing" };

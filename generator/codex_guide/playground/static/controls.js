@@ -22,6 +22,8 @@ export function showControls() {
 
 export function showLetters() {
   const { setups } = state.sheet;
+  // A link, or the form's own control, may name another platform than the reader's.
+  document.querySelector("form.guide-machine").platform.value = currentSetup().platform;
   byId("letters").hidden = setups.length < 2;
   for (const button of byId("letters").querySelectorAll("[data-setup]")) {
     const index = Number(button.dataset.setup);

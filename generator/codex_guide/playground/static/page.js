@@ -124,7 +124,7 @@ function setUpOpening() {
   on("preset", "change", ({ target }) => {
     if (!target.value) return;
     const [group, index] = target.value.split(":");
-    const preset = (settings.presets[group] ?? state.sheet.offered)[index];
+    const preset = (settings.presets[currentSetup().platform][group] ?? state.sheet.offered)[index];
     keep("setup");
     if (group !== "offered") endExactness();
     state.sheet.setups[state.active] = structuredClone(preset);
@@ -157,6 +157,17 @@ function setUpMachine() {
     if (field.value) byId("slots").focus({ preventScroll: true });
     else field.focus();
   });
+}
+
+// The platform chosen at the top of the page. A config that nobody has touched takes its form.
+function followPlatform() {
+  const { platform } = document.documentElement.dataset;
+  const setup = currentSetup();
+  if (setup.platform === platform) return;
+  const isUntouched = JSON.stringify(setup) === JSON.stringify(settings.starts[setup.platform]);
+  Object.assign(setup, isUntouched ? structuredClone(settings.starts[platform]) : { platform });
+  endExactness();
+  markStale();
 }
 
 function setUpComparing() {
@@ -216,13 +227,14 @@ function setUpQuestion() {
 
 async function openLink() {
   const fragment = location.hash.slice(1);
+  const platform = new URLSearchParams(location.search).get("on");
   const controls = [byId("columns").firstChild, byId("question")];
   isLinkWaiting = false;
   // Until the link is read, the page shows a config and answers that are not the link's.
   guard.showAnswers(false);
   byId("dialog").close();
   for (const part of controls) part.inert = true;
-  const { error, canRetry, ...sheet } = await ask("open", { fragment }).finally(() => {
+  const { error, canRetry, ...sheet } = await ask("open", { fragment, platform }).finally(() => {
     for (const part of controls) part.inert = false;
   });
   isLinkWaiting = Boolean(canRetry);
@@ -279,8 +291,14 @@ guard.start(() => {
   listen(window, "hashchange", () => {
     if (guard.hasLink()) openLink();
   });
+  listen(document, "guide-machine", () => {
+    followPlatform();
+    changed({ isEdit: false });
+  });
   adoptTypedText();
   if (takeOver()) markStale();
+  else followPlatform();
+  if (document.documentElement.dataset.release) markStale();
   byId("preset").value = "";
   showControls();
   unfold();

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from codex_guide.claims.coverage import copied_files, lost_evidence
-from codex_guide.claims.gate import disagreements
+from codex_guide.claims.gate import difference, disagreements
 from codex_guide.claims.records import Problem
 from codex_guide.model.verdict import Reason
 from codex_guide.site.guide import Guide
@@ -23,6 +23,15 @@ def check_claims(guide: Guide) -> Iterator[Problem]:
 
 def evidence_warnings(guide: Guide) -> Iterator[Problem]:
     """These stop publishing, but let a writer without the lab see a draft."""
+    for cell in guide.checked.values():
+        if cell.lacks_expectation and cell.verdict:
+            claim, platform = cell.claim, cell.claim.scenario.platform
+            yield Problem(
+                claim.location,
+                f"claim `{claim.id}`: {difference(claim, cell.verdict)} from the model. "
+                f"If that platform differs, give this row a `{platform}.expect`\n    "
+                + explain(guide, cell.verdict.reasons[-1]),
+            )
     yield from copied_files(guide.evidence)
     # The records of a claim that does not load would look left behind.
     if guide.is_evidence_whole and not guide.claims.problems:

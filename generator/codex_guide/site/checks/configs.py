@@ -7,7 +7,7 @@ import tomli
 
 from codex_guide.advice.check import check_scenario
 from codex_guide.claims.records import Problem, Setup
-from codex_guide.claims.setups import FILE_SHORTHANDS, idle_scenario
+from codex_guide.claims.setups import FILE_SHORTHANDS, idle_scenario, setup_forms
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.release.features import FEATURES
 from codex_guide.model.release.schema import CONFIG, REQUIREMENTS
@@ -50,11 +50,15 @@ def _setup_faults(guide: Guide, setup: Setup, is_run: bool) -> Iterator[str]:
 
 def check_clean_setups(guide: Guide) -> Iterator[Problem]:
     for name, setup in guide.claims.setups.items():
-        if setup.clean:
-            for finding in guide.memo.call(name, check_scenario, idle_scenario(setup.data)):
+        for platform, scenario in setup_forms(setup).items() if setup.clean else ():
+            findings = guide.memo.call((name, platform), check_scenario, scenario)
+            for finding in findings:
                 cause = guide.phrases["en"](finding.cause.key, **finding.cause.params)
-                message = f"setup `{name}` is not clean: [{finding.code}] {cause}"
+                message = f"setup `{name}` is not clean on {platform}: [{finding.code}] {cause}"
                 yield Problem(setup.location, message)
+            # The other platforms would only repeat it.
+            if findings:
+                break
 
 
 def check_examples(guide: Guide) -> Iterator[Problem]:

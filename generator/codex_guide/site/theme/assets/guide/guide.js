@@ -1,6 +1,7 @@
 // What every page adds when scripts run. Pages and tables read in full without it.
 
 import "./drawer.js";
+import "./machine.js";
 import "./place.js";
 
 const STALE_AFTER_DAYS = 90;

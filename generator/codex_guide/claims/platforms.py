@@ -1,0 +1,123 @@
+"""A scenario written for Linux, as a reader on macOS or Windows would have it."""
+
+import re
+from functools import lru_cache
+
+from codex_guide.model.scenario import (
+    HOME,
+    WINDOWS_HOME,
+    WINDOWS_VARIABLES,
+    Action,
+    Scenario,
+)
+
+OTHER_PLATFORMS = ("macos", "windows")
+# The guide's answers for Windows are those after this set-up, which its pages put first.
+WINDOWS_SANDBOX = '[windows]\nsandbox = "elevated"\n'
+_WINDOWS_SANDBOX_FLAG = ("-c", "windows.sandbox=elevated")
+# The first that holds a path gives its place on Windows.
+_WINDOWS_PLACES = {
+    "/etc/codex/managed_config.toml": rf"{WINDOWS_HOME}\.codex\managed_config.toml",
+    "/etc/codex": r"C:\ProgramData\OpenAI\Codex",
+    HOME: WINDOWS_HOME,
+    "/tmp": WINDOWS_VARIABLES["TEMP"],
+    "/srv": r"C:\srv",
+}
+# Programs that Windows has under another name, in commands and in rules alike.
+_WINDOWS_PROGRAMS = {"touch": "New-Item", "python3": "python"}
+_PROGRAM = re.compile(rf"(?<![\w/.-])({'|'.join(_WINDOWS_PROGRAMS)})(?![\w/.-])")
+_ABSOLUTE_PATH = re.compile(r"(?<![\w:/*~.$}\]-])/[\w./*-]+")
+_QUOTED_PATH = re.compile(r'"(/[^"\'\n]*)"')
+
+
+class _NoCounterpartError(Exception):
+    """Windows has no such path or variable."""
+
+
+def on_platform(scenario: Scenario, platform: str) -> Scenario | None:
+    """None if the scenario is about something that the platform does not have."""
+    if platform != "windows":
+        return scenario._replace(platform=platform)
+    try:
+        return _with_windows_sandbox(_with_windows_paths(scenario))
+    except _NoCounterpartError:
+        return None
+
+
+@lru_cache(maxsize=4096)
+def windows_spelling(text: str) -> str:
+    """For a heading that quotes a command, a path or a setting."""
+    try:
+        return _command(_toml(text))
+    except _NoCounterpartError:
+        return text
+
+
+def _with_windows_paths(scenario: Scenario) -> Scenario:
+    if "TMPDIR" in scenario.env:
+        raise _NoCounterpartError
+    return scenario._replace(
+        platform="windows",
+        action=_action(scenario.action),
+        files={_path(path): _file_text(path, text) for path, text in scenario.files.items()},
+        cwd=_path(scenario.cwd),
+        links={_path(link): _path(target) for link, target in scenario.links.items()},
+        env={name: _words(value) for name, value in scenario.env.items()},
+        args=tuple(_words(_toml(word)) for word in scenario.args),
+    )
+
+
+def _with_windows_sandbox(scenario: Scenario) -> Scenario:
+    if "--ignore-user-config" in scenario.args:
+        return scenario._replace(args=(*scenario.args, *_WINDOWS_SANDBOX_FLAG))
+    home = scenario.env.get("CODEX_HOME")
+    path = rf"{home}\config.toml" if home else "~/.codex/config.toml"
+    before = scenario.files.get(path, "").rstrip("\n")
+    config = f"{before}\n\n{WINDOWS_SANDBOX}" if before else WINDOWS_SANDBOX
+    return scenario._replace(files={**scenario.files, path: config})
+
+
+def _action(action: Action) -> Action:
+    return action._replace(
+        path=_path(action.path),
+        to=_path(action.to),
+        command=_command(action.command),
+        writes=tuple(map(_path, action.writes)),
+    )
+
+
+def _path(path: str) -> str:
+    if not path.startswith("/"):
+        return path
+    for folder, counterpart in _WINDOWS_PLACES.items():
+        if f"{path}/".startswith(f"{folder}/"):
+            return counterpart + path.removeprefix(folder).replace("/", "\\")
+    raise _NoCounterpartError
+
+
+def _words(text: str) -> str:
+    return _ABSOLUTE_PATH.sub(lambda path: _path(path[0]), text)
+
+
+def _command(text: str) -> str:
+    # In Windows PowerShell, plain `curl` is another command.
+    return re.sub(r"^curl ", "curl.exe ", _programs(_words(text)))
+
+
+def _programs(text: str) -> str:
+    return _PROGRAM.sub(lambda name: _WINDOWS_PROGRAMS[name[0]], text)
+
+
+def _toml(text: str) -> str:
+    """In single quotes, a backslash is not an escape."""
+    return _QUOTED_PATH.sub(lambda path: f"'{_path(path[1])}'", text)
+
+
+@lru_cache(maxsize=1024)
+def _file_text(path: str, text: str) -> str:
+    if path.endswith(".toml"):
+        return _programs(_toml(text))
+    if path.endswith(".rules"):
+        text = _programs(text)
+    # Rules and Git's own files take forward slashes, which need no escaping.
+    return _ABSOLUTE_PATH.sub(lambda found: _path(found[0]).replace("\\", "/"), text)

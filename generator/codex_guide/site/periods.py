@@ -1,0 +1,59 @@
+"""What a claim's evidence says of older releases."""
+
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from codex_guide.claims.evidence import Record
+from codex_guide.claims.gate import Checked, behaviour
+from codex_guide.model import CODEX_RELEASE, RELEASES, release_order
+from codex_guide.site.phrases import Phrases
+from codex_guide.text.wording import Phrase
+
+_NEIGHBOURS = set(pairwise(RELEASES["known"]))
+
+
+class Period(NamedTuple):
+    """Neighbouring releases that behaved alike."""
+
+    releases: str
+    outcome: str
+    word: Phrase
+    # The nearest releases that did otherwise, or empty.
+    after: str
+    before: str
+    # Its first release, if the one just before that did otherwise.
+    since: str
+
+    @property
+    def is_past(self) -> bool:
+        return bool(self.before) and release_order(self.before) <= release_order(CODEX_RELEASE)
+
+
+def record_word(t: Phrases, record: Record) -> Phrase:
+    """The lab sees effects and not reasons, so its words are coarser than the model's."""
+    if record.sandboxed is not None:
+        return t("verdict.runs-sandboxed" if record.sandboxed else "verdict.runs-unsandboxed")
+    if record.outcome == "ask":
+        return t(
+            "verdict.asks-reviewer" if record.reviewer == "auto_review" else "verdict.asks-user"
+        )
+    keys = {"allow": "verdict.allowed", "deny": "site.denied", "invalid": "verdict.invalid"}
+    return t(keys[record.outcome])
+
+
+def periods(t: Phrases, checked: Checked) -> list[Period]:
+    """Oldest first. None if all releases did the same."""
+    if not checked.varies:
+        return []
+    runs = [list(run) for _, run in groupby(checked.history, lambda entry: behaviour(entry[1]))]
+    afters = ["", *(run[-1][0] for run in runs[:-1])]
+    befores = [*(run[0][0] for run in runs[1:]), ""]
+    found = []
+    for run, after, before in zip(runs, afters, befores, strict=True):
+        (first, record), (last, _) = run[0], run[-1]
+        since = first if (after, first) in _NEIGHBOURS else ""
+        names = " – ".join(dict.fromkeys([first, last]))
+        if since and not before:
+            names = str(t("site.since", release=since))
+        found.append(Period(names, record.outcome, record_word(t, record), after, before, since))
+    return found

@@ -1,0 +1,154 @@
+"""A table's rows as they are shown: once for the platforms that agree, else once for each."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from codex_guide.advice.changes import change
+from codex_guide.claims.gate import Checked
+from codex_guide.claims.platforms import windows_spelling
+from codex_guide.claims.records import Row, Table
+from codex_guide.model import release_order
+from codex_guide.model.scenario import PLATFORMS
+from codex_guide.site.conditions import heading_notes
+from codex_guide.site.periods import Period, periods, record_word
+from codex_guide.site.phrases import Phrases
+from codex_guide.site.trees import Branch
+from codex_guide.text.wording import Phrase, Span
+
+
+class Cell(NamedTuple):
+    # By platform. The card tells the steps of the first.
+    checks: dict[str, Checked]
+    outcome: str
+    word: Phrase
+    # The heading of its column, or of its setup in a table without columns.
+    column: Phrase
+    # Only the Linux build is run on older releases.
+    periods: list[Period]
+
+    @property
+    def checked(self) -> Checked:
+        return next(iter(self.checks.values()))
+
+
+class Line(NamedTuple):
+    """It has no cells if it is a folder in a tree, or does not apply on its platforms."""
+
+    heading: Phrase
+    cells: list[Cell]
+    platforms: tuple[str, ...] = PLATFORMS
+    change: str = ""
+    branch: Branch | None = None
+    # Small print under the heading, and under the setup in a table without columns.
+    notes: Sequence[Phrase] = ()
+    setup_notes: Sequence[Phrase] = ()
+    # The other platforms that have another outcome, and those that have none to give.
+    differs_on: Sequence[str] = ()
+    open_on: Sequence[str] = ()
+    # The platform that it is about, whichever the reader has.
+    fixed_to: str = ""
+
+    @property
+    def latest_periods(self) -> list[Period]:
+        return [cell.periods[-1] for cell in self.cells if cell.periods]
+
+
+def spelt_for(platform: str, phrase: Phrase) -> Phrase:
+    if platform != "windows":
+        return phrase
+    return Phrase(Span(windows_spelling(s.text), True) if s.is_code else s for s in phrase.spans)
+
+
+def table_lines(t: Phrases, table: Table, checked: Mapping[str, Checked]) -> list[list[Line]]:
+    """For each row, its lines. The first is Linux's."""
+    rows = []
+    for number, row in enumerate(table.rows):
+        if row.is_fixed:
+            line = _line(t, table, row, "linux", checked)
+            about = row.claims[0].scenario.platform
+            rows.append([line._replace(platforms=PLATFORMS, fixed_to=about)])
+            continue
+        forms = {platform: table.on(platform) for platform in PLATFORMS}
+        lines = [_line(t, f, f.rows[number], name, checked) for name, f in forms.items()]
+        rows.append([_compared(line, lines) for line in _merged(lines)])
+    return rows
+
+
+def _line(
+    t: Phrases,
+    table: Table,
+    row: Row,
+    platform: str,
+    by_id: Mapping[str, Checked],
+) -> Line:
+    if not row.claims:
+        return Line(t.heading(row.heading), [], (platform,))
+    checked = [by_id[claim.id] for claim in row.claims]
+    columns = [
+        spelt_for(platform, t.heading(c)) for c in ([row.setup] if row.setup else table.columns)
+    ]
+    cells = [_cell(t, *each) for each in zip(checked, columns, strict=True)]
+    before, after = (one.verdict or one.record for one in (checked[0], checked[-1]))
+    notes = heading_notes(t, row.heading, in_tree=table.style == "tree")
+    if missing := {release for one in checked for release in one.releases_missing}:
+        notes.append(t("site.not-run-on", releases=t.list(sorted(missing, key=release_order))))
+    setup_notes = heading_notes(t, row.setup) if row.setup else []
+    return Line(
+        spelt_for(platform, t.heading(row.heading)),
+        cells,
+        (platform,),
+        change(before, after) if table.compare else "",
+        notes=[spelt_for(platform, note) for note in notes],
+        setup_notes=[spelt_for(platform, note) for note in setup_notes],
+    )
+
+
+def _cell(t: Phrases, checked: Checked, column: Phrase) -> Cell:
+    outcome, word = "unknown", t("verdict.unknown")
+    if checked.verdict:
+        outcome, word = checked.verdict.outcome, t.verdict(checked.verdict)
+    elif checked.record:
+        outcome, word = checked.record.outcome, record_word(t, checked.record)
+    return Cell(
+        {checked.claim.scenario.platform: checked}, outcome, word, column, periods(t, checked)
+    )
+
+
+def _merged(lines: list[Line]) -> list[Line]:
+    alike: dict[object, Line] = {}
+    for line in lines:
+        key = _what_it_says(line)
+        if first := alike.get(key):
+            for cell, other in zip(first.cells, line.cells, strict=True):
+                cell.checks.update(other.checks)
+            line = first._replace(platforms=first.platforms + line.platforms)
+        alike[key] = line
+    return list(alike.values())
+
+
+def _what_it_says(line: Line) -> object:
+    """One card can serve several platforms only if Codex takes the same steps on each."""
+    phrases = [line.heading, *line.notes, *line.setup_notes]
+    phrases += [phrase for cell in line.cells for phrase in (cell.word, cell.column)]
+    verdicts = (cell.checked.verdict for cell in line.cells)
+    steps = [reason.code for verdict in verdicts if verdict for reason in verdict.reasons]
+    return (*phrases, *steps)
+
+
+def _compared(line: Line, lines: list[Line]) -> Line:
+    others = [other for other in lines if other.platforms[0] not in line.platforms]
+    differing = [other.platforms[0] for other in others if differing_cells(line, other)]
+    unsaid = [
+        other.platforms[0]
+        for other in others
+        if not other.cells or any(cell.outcome == "unknown" for cell in other.cells)
+    ]
+    return line._replace(differs_on=differing, open_on=unsaid)
+
+
+def differing_cells(line: Line, other: Line) -> list[tuple[Cell, Cell]]:
+    return [
+        (ours, theirs)
+        for ours, theirs in zip(line.cells, other.cells, strict=False)
+        if "unknown" not in (ours.outcome, theirs.outcome) and ours.word != theirs.word
+    ]
