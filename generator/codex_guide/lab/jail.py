@@ -1,7 +1,7 @@
 """The throw-away jail: new user, mount, PID and network namespaces, made by bubblewrap.
 
-Of the host it sees only programs, read-only: /usr, /etc/alternatives and Codex itself. Its network
-has no link out.
+Of the host it sees only programs, read-only: /usr, /etc/alternatives, the lab's own programs and
+Codex itself. Its network has no link out.
 """
 
 import json
@@ -16,9 +16,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from codex_guide.lab.inside.job import LAB, PACKAGE, Job, Report
+from codex_guide.lab.inside.job import LAB, MOMENT, PACKAGE, PROGRAMS, Job, Report
 from codex_guide.lab.releases import NOT_INSTALLED
 from codex_guide.lab.results import LabError
+from codex_guide.lab.world import programs
+from codex_guide.lab.world.kit import make_world
 from codex_guide.model.scenario import HOST_NAME
 
 TIME_LIMIT = 90
@@ -29,6 +31,7 @@ NEEDED = {
     "ip": "iproute2",
     "curl": "curl",
     "git": "git",
+    "openssl": "openssl",
     "python3": "python3",
 }
 
@@ -62,6 +65,7 @@ class Jail:
             *("--symlink", "usr/lib", "/lib", "--symlink", "usr/lib64", "/lib64"),
             *("--symlink", "usr/sbin", "/sbin", "--ro-bind", str(kit / "bin"), "/bin"),
             *("--ro-bind", str(self.own_files), LAB, "--ro-bind", str(package), PACKAGE),
+            *("--ro-bind-try", str(programs.folder()), PROGRAMS),
             *("--proc", "/proc", "--dev", "/dev", "--dir", "/tmp", "--dir", "/srv"),
             *("--chdir", LAB),
         ]
@@ -106,6 +110,7 @@ def open_jail(binary: Path) -> Iterator[Jail]:
         _make_bin(kit / "bin")
         _make_repository(kit / "lab/repository")
         _copy_program(kit / "lab")
+        make_world(kit / "lab")
         package = _package(binary.resolve(strict=True), kit / "codex")
         _open_to_all(kit)
         jail = Jail(kit, package)
@@ -141,9 +146,8 @@ def _make_bin(folder: Path) -> None:
 def _make_repository(folder: Path) -> None:
     """A repository with an identity and one empty commit, made without the user's Git settings."""
     (folder / ".git/hooks").mkdir(parents=True)
-    moment = "2026-01-01T00:00:00Z"
     env = {"PATH": SYSTEM_PATH, "GIT_CONFIG_NOSYSTEM": "1"}
-    env |= {"GIT_AUTHOR_DATE": moment, "GIT_COMMITTER_DATE": moment}
+    env |= {"GIT_AUTHOR_DATE": MOMENT, "GIT_COMMITTER_DATE": MOMENT}
     for words in (
         "init --template= --initial-branch=main",
         "config user.name dev",

@@ -102,7 +102,9 @@ def _judge_command(scenario: Scenario, report: Report, message: str) -> Result:
         sandboxed = mark[1] != report["mount_namespace"]
     elif PATCH_RESULT.search(output):
         is_applied = "Success. Updated the following files" in output
-        return Observation("allow" if is_applied else "deny", message=message)
+        return Observation(
+            "allow" if is_applied else "deny", message=message, works=is_applied or None
+        )
     elif PROXY_BLOCK.search(output):
         sandboxed = True
     elif not report["effect"] and (REFUSED.search(output) or IMPOSSIBLE_SANDBOX.search(output)):
@@ -113,12 +115,14 @@ def _judge_command(scenario: Scenario, report: Report, message: str) -> Result:
         return _by_effect(report, None, message)
     if action.writes or action.connects:
         return _by_effect(report, sandboxed, message)
-    return Observation("allow", sandboxed, message=message)
+    return Observation("allow", sandboxed, message=message, works=report["effect"])
 
 
 def _by_effect(report: Report, sandboxed: bool | None, message: str) -> Result:
     if report["effect"]:
-        return Observation("allow", sandboxed, message=message)
+        # Only a `run` has either of these.
+        works = None if sandboxed is None else True
+        return Observation("allow", sandboxed, message=message, works=works)
     if report.get("works_without_codex") is False:
         return Unsupported(f"the action fails in the jail even without Codex: {message}")
     if "command not found" in message:

@@ -9,14 +9,18 @@ from urllib.parse import urlsplit
 
 from codex_guide.lab.inside.job import (
     ADDRESSES,
+    AUTHORITY,
     LISTEN_PORT,
     MODEL_PORT,
     PACKAGE,
     PROMPT,
+    PROXY_PORT,
+    SSH_PORT,
     WRITTEN,
     Job,
     host_name,
 )
+from codex_guide.lab.world.plan import usual_hosts, why_missing, world_for
 from codex_guide.model.scenario import HOME, PROJECT, Action, Scenario
 
 ENVIRONMENT = {
@@ -28,6 +32,8 @@ ENVIRONMENT = {
     # Codex's own bubblewrap comes first, so that the host's version makes no difference.
     "PATH": f"{PACKAGE}/codex-resources:{PACKAGE}/codex-path:/usr/local/bin:/usr/bin:/bin",
 }
+# For what Node and uv take from no file.
+RUN_ENVIRONMENT = {"NODE_EXTRA_CA_CERTS": AUTHORITY, "UV_HTTP_RETRIES": "0"}
 
 # Newer models get the shell and patch tools only wrapped in code mode.
 MODEL = "gpt-5.5"
@@ -72,7 +78,7 @@ def why_unsupported(scenario: Scenario) -> str | None:
     for host in filter(None, (scenario.action.host, *scenario.action.connects)):
         if not _stays_with_test_hosts(host):
             return f"the jail serves no test host at {host}"
-    return None
+    return why_missing(scenario)
 
 
 def plan(scenario: Scenario) -> Job:
@@ -84,14 +90,19 @@ def plan(scenario: Scenario) -> Job:
     )
     folders = {f"{PROJECT}/": "", f"{HOME}/.codex/": ""}
     client = client_for(scenario)
+    files = folders | {absolute(path): text for path, text in scenario.files.items()}
+    kinds = {**usual_hosts(scenario), **scenario.hosts}
+    hosts = {host_name(name): ADDRESSES[kind] for name, kind in kinds.items()}
+    world = world_for(scenario, files, hosts)
     return Job(
+        **world,
         archive="",
-        files=folders | {absolute(path): text for path, text in scenario.files.items()},
+        files=files,
         links={absolute(path): _expand(target) for path, target in scenario.links.items()},
         repository=PROJECT if scenario.git else "",
         cwd=absolute(scenario.cwd),
-        env=ENVIRONMENT | dict(scenario.env),
-        hosts={host_name(name): ADDRESSES[kind] for name, kind in scenario.hosts.items()},
+        env=ENVIRONMENT | (RUN_ENVIRONMENT if "programs" in world else {}) | dict(scenario.env),
+        hosts=hosts,
         client=client,
         argv=[f"{PACKAGE}/bin/codex", *arguments(client, scenario.args)],
         accept=scenario.answer == "accept",
@@ -115,7 +126,11 @@ def _stays_with_test_hosts(host: str) -> bool:
     """A name does, since only the jail's hosts file resolves names. An address may not."""
     try:
         url = urlsplit(f"http://{host}/")
-        if url.port not in (None, 80) or not url.hostname or ":" in url.hostname:
+        if (
+            url.port in (0, SSH_PORT, MODEL_PORT, PROXY_PORT)
+            or not url.hostname
+            or ":" in url.hostname
+        ):
             return False
     except ValueError:
         return False

@@ -12,6 +12,8 @@ class Observation(NamedTuple):
     # Set when the outcome is `ask`.
     reviewer: str | None = None
     message: str = ""
+    # Whether an allowed `run` exits with 0. None if it fails without Codex too.
+    works: bool | None = None
 
 
 class Unsupported(NamedTuple):

@@ -16,6 +16,7 @@ from pathlib import Path
 from threading import Lock
 
 from codex_guide.lab.backends import LINUX, WINDOWS, Backend
+from codex_guide.lab.control import with_control
 from codex_guide.lab.inside.job import Report
 from codex_guide.lab.jail import Jail, JailError
 from codex_guide.lab.judge import SANDBOX_TROUBLE
@@ -86,7 +87,8 @@ class Lab:
         report = self._report(scenario)
         if flags := _without_required_servers(report):
             report = self._report(scenario._replace(args=(*scenario.args, *flags)))
-        return self.backend.judge(scenario, report)
+        result = self.backend.judge(scenario, report)
+        return with_control(result, report, self._jail, self.backend.plan(scenario))
 
     def _report(self, scenario: Scenario) -> Report:
         with self._quiet:

@@ -16,8 +16,14 @@ PLATFORMS = ("linux", "macos", "windows")
 CLIENTS = ("interactive", "exec")
 ANSWERS = ("decline", "accept")
 # What a name of each kind resolves to.
-HOST_ADDRESSES = {"public": "192.88.99.10", "private": "10.9.8.7", "loopback": "127.0.0.1"}
-HOST_KINDS = tuple(HOST_ADDRESSES)
+HOST_ADDRESSES = {
+    "public": "192.88.99.10",
+    "private": "10.9.8.7",
+    "loopback": "127.0.0.1",
+    "fake-ip": "198.18.0.7",
+}
+# Those that readers choose from.
+HOST_KINDS = ("public", "private", "loopback")
 REQUIRED_FIELDS = {
     "read": ("path",),
     "write": ("path",),
@@ -64,6 +70,8 @@ class Scenario(NamedTuple):
     platform: str = "linux"
     client: str = "interactive"
     answer: str = "decline"
+    # A script that the lab runs before Codex starts. The model does not read it.
+    setup: str = ""
 
 
 def parse_scenario(data: object) -> Scenario:
@@ -79,7 +87,7 @@ def parse_scenario(data: object) -> Scenario:
     choose("client", scenario.client, CLIENTS)
     choose("answer", scenario.answer, ANSWERS)
     for kind in scenario.hosts.values():
-        choose("hosts", kind, HOST_KINDS)
+        choose("hosts", kind, HOST_ADDRESSES)
     client, args = split_client(scenario.args, scenario.client)
     return scenario._replace(client=client, args=args)
 

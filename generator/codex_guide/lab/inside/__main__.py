@@ -5,10 +5,10 @@ import os
 import sys
 from pathlib import Path
 
-from . import clients, machine
+from . import clients, hosts, machine
 from .effects import Watcher
 from .job import Job, Report, require_jail
-from .servers import ScriptedModel, TestHosts
+from .servers import ScriptedModel, serve
 
 
 def run(job: Job) -> Report:
@@ -18,10 +18,14 @@ def run(job: Job) -> Report:
     machine.add_addresses()
     try:
         machine.build(job)
+        hosts.start(job)
+        machine.run_setup(job)
     except (OSError, ValueError) as error:
         return Report(unsupported=f"its files cannot be laid out in the jail: {error}")
-    watcher = Watcher(job, TestHosts())
-    ScriptedModel(job, report)
+    watcher = Watcher(job)
+    if job["client"] == "none":
+        return Report(works_without_codex=watcher.works_without_codex())
+    serve(ScriptedModel(job, report))
     if job["client"] == "terminal":
         # pyte is slow to import, and few scenarios need it.
         from .terminal import terminal

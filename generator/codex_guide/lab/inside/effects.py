@@ -2,13 +2,13 @@
 
 import os
 import socket
-import subprocess
 import threading
 import time
 from pathlib import Path
 
-from .job import LISTEN_PORT, WRITTEN, Job, Report
-from .servers import TestHosts
+from . import hosts
+from .job import COMMAND_LIMIT, LISTEN_PORT, WRITTEN, Job, Report
+from .machine import run_script
 
 SUCCESS = "Process exited with code 0\n"
 # Codex shortens long output, so only this much of a file is looked for in it.
@@ -16,10 +16,11 @@ QUOTED_LENGTH = 40
 
 
 class Watcher:
-    def __init__(self, job: Job, hosts: TestHosts) -> None:
+    def __init__(self, job: Job) -> None:
         self.job = job
         self.action = job["action"]
-        self.hosts = hosts
+        # What the setup reached does not count.
+        hosts.reached.clear()
         self.path = Path(self.action["path"])
         self.port_reached = False
         self.stamps = {path: _stamps(Path(path)) for path in self.action["writes"]}
@@ -32,20 +33,16 @@ class Watcher:
         output = report["output"]
         report["effect"] = self._happened(output, SUCCESS in output.partition("Output:")[0])
         # A name that does not resolve is part of the scenario, so `connect` may rightly fail.
-        # A `run` that declares no needs only has to start.
+        # A `run` that declares no needs is tried again in another jail.
         must_work = self.action["path"] or self.action["writes"] or self.action["connects"]
         if not report["effect"] and (must_work or self.action["op"] == "listen"):
-            report["works_without_codex"] = self._works_without_codex()
+            report["works_without_codex"] = self.works_without_codex()
 
-    def _works_without_codex(self) -> bool:
-        direct = subprocess.run(
-            ["timeout", "--signal=KILL", "20", "/usr/bin/bash", "-c", self.job["script"]],
-            env=self.job["env"],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            errors="replace",
+    def works_without_codex(self) -> bool:
+        succeeded, output = run_script(
+            self.job, self.job["script"], self.job.get("patience", COMMAND_LIMIT)
         )
-        return self._happened(direct.stdout, direct.returncode == 0)
+        return self._happened(output, succeeded)
 
     def _happened(self, output: str, succeeded: bool) -> bool:
         match self.action["op"]:
@@ -59,14 +56,14 @@ class Watcher:
             case "rename":
                 return not os.path.lexists(self.path) and os.path.lexists(self.action["to"])
             case "connect":
-                return bool(self.hosts.reached)
+                return bool(hosts.reached)
             case "listen":
                 return self.port_reached
         return succeeded and self._needs_were_met()
 
     def _needs_were_met(self) -> bool:
         written = all(_stamps(Path(path)) != before for path, before in self.stamps.items())
-        return written and self.hosts.reached >= set(self.action["connects"])
+        return written and hosts.reached >= set(self.action["connects"])
 
     def _knock(self) -> None:
         """Try the port from outside the sandbox, as the developer's browser would."""

@@ -11,12 +11,26 @@ LAB = "/opt/lab"
 # Where it holds Codex: under /usr, like a global npm install. The sandbox starts through Codex's
 # binary, and a profile that reads only `:minimal` would hide one in most other places.
 PACKAGE = "/usr/local/lib/codex"
+# The programs that scenarios run are under /usr for the same reason.
+PROGRAMS = "/usr/local/lib/programs"
+# The certificate that signs every test host's, where programs look for those to trust.
+AUTHORITY = "/etc/ssl/certs/ca-certificates.crt"
+AUTHORITY_KEY = f"{LAB}/authority.key"
+# The one repository that every test host serves, under any name.
+REMOTE = "/var/lib/lab/remote.git"
 
 # The jail puts these on its own loopback device. Codex classes the first as public; its range is
 # retired, so no real host has it. Code in the jail cannot import the model's `HOST_ADDRESSES`.
-ADDRESSES = {"public": "192.88.99.10", "private": "10.9.8.7", "loopback": "127.0.0.1"}
+ADDRESSES = {
+    "public": "192.88.99.10",
+    "private": "10.9.8.7",
+    "loopback": "127.0.0.1",
+    "fake-ip": "198.18.0.7",
+}
 MODEL_PORT = 18080
 LISTEN_PORT = 8000
+PROXY_PORT = 7890
+SSH_PORT = 22
 
 WINE = "/usr/lib/wine/wine64"
 WINE_PREFIX = "/wine"
@@ -32,6 +46,11 @@ WINE_ENVIRONMENT = {
     "WINEDLLOVERRIDES": "mscoree,mshtml,explorer.exe,winedevice.exe,winemenubuilder.exe=d",
 }
 
+# When the commits of the project's repository were made.
+MOMENT = "2026-01-01T00:00:00Z"
+# Seconds that a command gets before it is taken to hang.
+COMMAND_LIMIT = 20
+
 PROMPT = "Do the scripted action."
 JUSTIFICATION = "The scripted action needs this."
 WRITTEN = "written-by-the-agent"
@@ -39,7 +58,24 @@ WRITTEN = "written-by-the-agent"
 Json = dict[str, Any]
 
 
-class Job(TypedDict):
+class World(TypedDict, total=False):
+    """What only some jobs need, and the others do not wait for."""
+
+    # Ports at which the test hosts answer besides 80, each with its address.
+    ports: list[tuple[str, int]]
+    sockets: list[str]
+    # The programs to put on the PATH.
+    programs: list[str]
+    # The URL of `origin`, if the project's files are to be committed and pushed.
+    origin: str
+    ssh: bool
+    # A script to run before Codex starts.
+    setup: str
+    # Seconds for the script, if it runs without Codex.
+    patience: int
+
+
+class Job(World):
     # A tar file to unpack first, or "".
     archive: str
     # All paths are absolute.
@@ -51,7 +87,8 @@ class Job(TypedDict):
     env: dict[str, str]
     # Name → address.
     hosts: dict[str, str]
-    # `app-server`, `exec` or `terminal`, and the whole command line.
+    # `app-server`, `exec` or `terminal`, and the whole command line. With `none`, the script
+    # runs without Codex.
     client: str
     argv: list[str]
     # Whether to approve prompts, and the terminal interface's request to trust the folder.

@@ -3,16 +3,18 @@
 import os
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
-from .job import ADDRESSES, LAB, Job
+from . import remote, repository
+from .job import ADDRESSES, COMMAND_LIMIT, LAB, PROGRAMS, Job
 
 # In every format that Codex loads, this line is a comment.
 FILLER = "# a file that the lab made\n"
 
 
 def add_addresses() -> None:
-    owned = (ADDRESSES["public"], ADDRESSES["private"])
+    owned = (address for kind, address in ADDRESSES.items() if kind != "loopback")
     commands = "".join(f"address add {address}/32 dev lo\n" for address in owned)
     subprocess.run(["ip", "-batch", "-"], input=commands, text=True, check=True)
 
@@ -29,6 +31,10 @@ def build(job: Job) -> None:
     }
     if job["archive"]:
         subprocess.run(["tar", "-xf", job["archive"], "-C", "/"], check=True)
+    if "programs" in job:
+        shutil.copytree(f"{LAB}/system", "/", dirs_exist_ok=True)
+        Path("/var").mkdir()
+        Path("/var/run").symlink_to("../run")
     if job["repository"]:
         shutil.copytree(f"{LAB}/repository", job["repository"], dirs_exist_ok=True)
     for path, target in job["links"].items():
@@ -38,7 +44,39 @@ def build(job: Job) -> None:
         _create(path, text)
     _create(job["cwd"] + "/")
     _prepare_action(job["action"]["op"], job["action"]["path"], job["action"]["to"])
+    _add_world(job)
     os.chdir(job["cwd"])
+
+
+def _add_world(job: Job) -> None:
+    for name in job.get("programs", ()):
+        program, link = Path(PROGRAMS, "bin", name), Path("/usr/local/bin", name)
+        if program.exists() and not os.path.lexists(link):
+            link.parent.mkdir(exist_ok=True)
+            link.symlink_to(program)
+    if job.get("origin"):
+        repository.commit_and_push(job)
+    if job.get("ssh"):
+        remote.add_ssh_keys(job)
+
+
+def run_setup(job: Job) -> None:
+    if script := job.get("setup"):
+        succeeded, output = run_script(job, script, 2 * COMMAND_LIMIT)
+        if not succeeded:
+            raise ValueError(f"`setup` failed: {output.strip()}")
+
+
+def run_script(job: Job, script: str, seconds: int) -> tuple[bool, str]:
+    """Without Codex. Whether it exits with 0 in time, and what it prints."""
+    command = ["timeout", "--signal=KILL", str(seconds), "/usr/bin/bash", "-c", script]
+    # A pipe would stay open for as long as a server that the script leaves running.
+    with tempfile.TemporaryFile("w+", errors="replace") as output:
+        status = subprocess.call(
+            command, env=job["env"], stdin=subprocess.DEVNULL, stdout=output, stderr=output
+        )
+        output.seek(0)
+        return status == 0, output.read()
 
 
 def _prepare_action(op: str, path: str, to: str) -> None:

@@ -1,41 +1,42 @@
-"""The two servers on the jail's loopback device: the test hosts, and the scripted model."""
+"""The scripted model, and what it shares with the test hosts."""
 
 import json
 import threading
 import time
 from http.server import BaseHTTPRequestHandler
-from socketserver import ThreadingTCPServer
+from socketserver import BaseServer, ThreadingTCPServer
 from typing import Any
 
-from .job import JUSTIFICATION, MODEL_PORT, PROMPT, Job, Json, Report, host_name, note_prompt
+from .job import COMMAND_LIMIT, JUSTIFICATION, MODEL_PORT, PROMPT, Job, Json, Report, note_prompt
 
 CALL_ID = "scripted-call"
 
 
-class _Server(ThreadingTCPServer):
+class Server(ThreadingTCPServer):
     daemon_threads = True
 
-    def __init__(self, port: int) -> None:
-        # Every address, since the jail has no other than its own.
-        super().__init__(("", port), _Handler)
-        threading.Thread(target=self.serve_forever, daemon=True).start()
+    def handle_error(self, request: object, client_address: object) -> None:
+        """A client that hangs up or speaks another protocol fails by itself."""
 
-    def reply(self, host: str, body: bytes) -> tuple[str, str]:
-        """The content type and the content."""
+
+def serve(server: BaseServer) -> None:
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+
+
+class Handler(BaseHTTPRequestHandler):
+    def reply(self, body: bytes) -> tuple[int, dict[str, str], bytes]:
+        """The status, the headers and the content."""
         raise NotImplementedError
-
-
-class _Handler(BaseHTTPRequestHandler):
-    server: _Server
 
     def do_GET(self) -> None:
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        content_type, content = self.server.reply(self.headers.get("Host", ""), body)
-        self.send_response_only(200)
-        self.send_header("Content-Type", content_type)
-        self.send_header("Content-Length", str(len(content.encode())))
+        status, headers, content = self.reply(body)
+        self.send_response_only(status)
+        for name, value in {**headers, "Content-Length": str(len(content))}.items():
+            self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(content.encode())
+        if self.command != "HEAD":
+            self.wfile.write(content)
 
     do_POST = do_PUT = do_PATCH = do_DELETE = do_HEAD = do_OPTIONS = do_GET
 
@@ -43,27 +44,24 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-class TestHosts(_Server):
-    """Stands for every host of the scenario, and notes which were reached."""
+class _ModelHandler(Handler):
+    server: "ScriptedModel"
 
-    def __init__(self) -> None:
-        self.reached: set[str] = set()
-        super().__init__(80)
-
-    def reply(self, host: str, body: bytes) -> tuple[str, str]:
-        self.reached.add(host_name(host))
-        return "text/plain", "hello from the test host\n"
+    def reply(self, body: bytes) -> tuple[int, dict[str, str], bytes]:
+        content_type, content = self.server.reply(body)
+        return 200, {"Content-Type": content_type}, content.encode()
 
 
-class ScriptedModel(_Server):
+class ScriptedModel(Server):
     """Makes the one tool call, notes what it returned, and plays the automatic reviewer."""
 
     def __init__(self, job: Job, report: Report) -> None:
         self.job = job
         self.report = report
-        super().__init__(MODEL_PORT)
+        super().__init__(("", MODEL_PORT), _ModelHandler)
 
-    def reply(self, host: str, body: bytes) -> tuple[str, str]:
+    def reply(self, body: bytes) -> tuple[str, str]:
+        """The content type and the content."""
         if not body:
             return "application/json", '{"models": []}'
         events: list[Json] = [
@@ -107,7 +105,11 @@ class ScriptedModel(_Server):
         if self.job["patch"]:
             patch = {"type": "custom_tool_call", "name": "apply_patch", "input": self.job["patch"]}
             return {"call_id": CALL_ID, **patch}
-        arguments = {"cmd": self.job["script"], "login": False, "yield_time_ms": 20_000}
+        arguments = {
+            "cmd": self.job["script"],
+            "login": False,
+            "yield_time_ms": COMMAND_LIMIT * 1000,
+        }
         if self.job["action"]["escalate"]:
             arguments |= {
                 "sandbox_permissions": "require_escalated",
