@@ -50,7 +50,7 @@ def test_a_proxy_block_reads_the_same_however_soon_it_came():
         assert seen.message == 'Network access to "a" was blocked: no.'
 
 
-@pytest.mark.parametrize("host", ["198.51.100.1", "3325256705", "[2001:db8::1]", "a.test:81", "["])
+@pytest.mark.parametrize("host", ["198.51.100.1", "3325256705", "[2001:db8::1]", "a.test:22", "["])
 def test_the_lab_aims_only_at_what_the_jail_owns(host):
     assert why_unsupported(Scenario(Action("connect", host=host)))
     assert why_unsupported(Scenario(Action("run", command="true", connects=(host,))))

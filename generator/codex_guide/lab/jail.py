@@ -23,7 +23,7 @@ from codex_guide.lab.world import programs
 from codex_guide.lab.world.kit import make_world
 from codex_guide.model.scenario import HOST_NAME
 
-TIME_LIMIT = 90
+TIME_LIMIT = 120
 NOBODY = 65534
 SYSTEM_PATH = "/usr/bin:/usr/sbin"
 NEEDED = {

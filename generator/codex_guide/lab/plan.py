@@ -123,7 +123,7 @@ def _expand(path: str) -> str:
 
 
 def _stays_with_test_hosts(host: str) -> bool:
-    """A name does, since only the jail's hosts file resolves names. An address may not."""
+    """A name does, since only the jail itself resolves names. An address may not."""
     try:
         url = urlsplit(f"http://{host}/")
         if (

@@ -21,7 +21,7 @@ def run(job: Job) -> Report:
         hosts.start(job)
         machine.run_setup(job)
     except (OSError, ValueError) as error:
-        return Report(unsupported=f"its files cannot be laid out in the jail: {error}")
+        return Report(unsupported=f"its machine cannot be set up in the jail: {error}")
     watcher = Watcher(job)
     if job["client"] == "none":
         return Report(works_without_codex=watcher.works_without_codex())

@@ -13,6 +13,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from . import remote
+from .dns import NameServer
 from .job import AUTHORITY, AUTHORITY_KEY, LAB, PROXY_PORT, SSH_PORT, Job, host_name
 from .servers import Handler, Server, serve
 
@@ -30,6 +31,8 @@ def start(job: Job) -> None:
     for address, port in (("", 80), *job.get("ports", ())):
         handler = {SSH_PORT: remote.Ssh, PROXY_PORT: _Proxy}.get(port, _Web)
         serve(Server((address, port), handler))
+    if job.get("dns"):
+        serve(NameServer(job["hosts"]))
     for path in job.get("sockets", ()):
         Path(path).parent.mkdir(exist_ok=True)
         Path(path).unlink(missing_ok=True)

@@ -69,6 +69,8 @@ class World(TypedDict, total=False):
     # The URL of `origin`, if the project's files are to be committed and pushed.
     origin: str
     ssh: bool
+    # Whether a name server gives the hosts, in place of the hosts file.
+    dns: bool
     # A script to run before Codex starts.
     setup: str
     # Seconds for the script, if it runs without Codex.

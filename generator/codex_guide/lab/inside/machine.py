@@ -21,11 +21,13 @@ def add_addresses() -> None:
 
 def build(job: Job) -> None:
     home = job["env"]["HOME"]
-    names = {"localhost": ADDRESSES["loopback"], **job["hosts"]}
+    names = {"localhost": ADDRESSES["loopback"]}
+    if not job.get("dns"):
+        names |= job["hosts"]
     system = {
         "/etc/passwd": f"dev:x:0:0::{home}:/bin/bash\n",
         "/etc/group": "dev:x:0:\n",
-        "/etc/nsswitch.conf": "hosts: files\n",
+        "/etc/nsswitch.conf": "hosts: files dns\n" if job.get("dns") else "hosts: files\n",
         # DNS answers for a name with a final dot too.
         "/etc/hosts": "".join(f"{address} {name} {name}.\n" for name, address in names.items()),
     }
@@ -62,7 +64,7 @@ def _add_world(job: Job) -> None:
 
 def run_setup(job: Job) -> None:
     if script := job.get("setup"):
-        succeeded, output = run_script(job, script, 2 * COMMAND_LIMIT)
+        succeeded, output = run_script(job, script, 3 * COMMAND_LIMIT)
         if not succeeded:
             raise ValueError(f"`setup` failed: {output.strip()}")
 

@@ -1,4 +1,4 @@
-"""A Go checksum database with one record. Only its key differs from the real one's protocol."""
+"""A Go checksum database with one record. It signs with a key of the lab's own."""
 
 import subprocess
 from base64 import b64encode

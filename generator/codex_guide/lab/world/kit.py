@@ -12,6 +12,7 @@ SETTINGS = {
     "/etc/npmrc": f"cafile={AUTHORITY}\nfetch-retries=0\nprefix=/usr/local\n",
     "/etc/pip.conf": "[global]\nretries = 0\nroot-user-action = ignore\n",
     "/etc/uv/uv.toml": "system-certs = true\n",
+    "/etc/resolv.conf": "nameserver 127.0.0.1\n",
     # Cargo has no system file, but looks in each folder above the project.
     "/.cargo/config.toml": "[net]\nretry = 0\n",
 }

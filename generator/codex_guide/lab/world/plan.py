@@ -45,6 +45,7 @@ def world_for(scenario: Scenario, files: Mapping[str, str], hosts: Mapping[str, 
         programs=list(programs.NAMES),
         origin=registries.ORIGIN if has_origin else "",
         ssh=_uses_ssh(scenario),
+        dns=is_ordinary_run(scenario),
         setup=scenario.setup,
     )
 

@@ -26,6 +26,7 @@ PACKAGES = {
     "pytest=9": ("pytest",),
     "python=3.13": ("python", "python3"),
     "rust=1.96": ("cargo", "rustc", "rustdoc"),
+    "socat=1": ("socat",),
     "uv=0.12": ("uv", "uvx"),
     "wget=1": ("wget",),
 }
@@ -45,7 +46,7 @@ def folder() -> Path:
     """Named after its contents, so that an outdated one is not used."""
     digest = hashlib.sha256(repr((PACKAGES, FROM_NPM, LINKS)).encode()).hexdigest()[:8]
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    if os.geteuid() == 0:
+    if sys.platform == "linux" and os.geteuid() == 0:
         # Root's jail runs as nobody, who cannot enter root's home folder.
         cache = Path("/var/cache")
     return cache / "codex-guide" / f"programs-{digest}"
