@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+from pathlib import Path
 
 import pytest
 
@@ -12,7 +13,9 @@ from codex_guide.lab.plan import plan, why_unsupported
 from codex_guide.lab.results import Observation, Unsupported
 from codex_guide.lab.world import programs
 from codex_guide.model.scenario import parse_scenario
+from maintainer_tools.differential.comparison import read_cases
 
+RECORDINGS = Path(__file__).parents[1] / "conformance/programs.jsonl"
 FULL = 'sandbox_mode = "danger-full-access"\n'
 AUTO = 'sandbox_mode = "workspace-write"\n'
 CACHES = ("~/.cache", "~/.cargo", "~/.local", "~/.npm", "~/go")
@@ -71,6 +74,12 @@ def test_each_tool_works_only_with_the_network(world, config, works):
     assert_all_work(world, cases, works)
 
 
+def test_recordings_of_whether_a_command_works_are_reproduced(world):
+    cases = list(read_cases(RECORDINGS))[::9]
+    results = world.run_all(case.scenario for case in cases)
+    assert [seen.works for seen in results] == [case.observed.works for case in cases]
+
+
 def test_mirrors_and_test_runners_work(world):
     commands = {
         "npx --yes cowsay": {".npmrc": "registry=https://registry.npmmirror.com"},
@@ -114,14 +123,14 @@ def test_the_project_is_an_ordinary_repository_with_the_scenarios_files(lab):
     files = {"a": "one\n", ".env": "", ".gitignore": ".env"}
     files["~/fix/.git"] = "gitdir: /home/dev/app/.git/worktrees/fix\n"
     script = "git status -sb --ignored; cat a; git -C ../fix status -sb; git remote get-url origin"
-    assert lab.run(scenario(AUTO, script, files, setup="touch new")).message.splitlines() == [
+    assert lab.run(scenario(AUTO, script, files, before="touch new")).message.splitlines() == [
         *("## main...origin/main", " M a", "?? new", "!! .env", "one", "## fix"),
         "https://github.com/dev/app.git",
     ]
 
 
-def test_a_setup_that_fails_gives_no_outcome(lab):
-    seen = lab.run(scenario(AUTO, "true", setup="echo oops; false"))
+def test_a_preparation_that_fails_gives_no_outcome(lab):
+    seen = lab.run(scenario(AUTO, "true", before="echo oops; false"))
     assert isinstance(seen, Unsupported)
     assert "oops" in seen.reason
 
@@ -175,7 +184,7 @@ def test_a_missing_program_is_named_with_its_remedy(monkeypatch, tmp_path):
     monkeypatch.setattr(programs, "folder", lambda: tmp_path / "absent")
     for name, case in {
         "cargo": scenario(AUTO, "cd a && cargo test"),
-        "npm": scenario(AUTO, "ls", setup="npm ci"),
+        "npm": scenario(AUTO, "ls", before="npm ci"),
         "ssh": scenario(AUTO, "git push", SSH),
     }.items():
         assert f"lacks {name}." in why_unsupported(case)

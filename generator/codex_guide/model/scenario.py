@@ -71,7 +71,7 @@ class Scenario(NamedTuple):
     client: str = "interactive"
     answer: str = "decline"
     # A script that the lab runs before Codex starts. The model does not read it.
-    setup: str = ""
+    before: str = ""
 
 
 def parse_scenario(data: object) -> Scenario:

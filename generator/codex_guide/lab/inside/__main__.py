@@ -19,7 +19,7 @@ def run(job: Job) -> Report:
     try:
         machine.build(job)
         hosts.start(job)
-        machine.run_setup(job)
+        machine.run_before(job)
     except (OSError, ValueError) as error:
         return Report(unsupported=f"its machine cannot be set up in the jail: {error}")
     watcher = Watcher(job)

@@ -19,7 +19,7 @@ class Watcher:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.action = job["action"]
-        # What the setup reached does not count.
+        # What `before` reached does not count.
         hosts.reached.clear()
         self.path = Path(self.action["path"])
         self.port_reached = False

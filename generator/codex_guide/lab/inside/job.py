@@ -72,7 +72,7 @@ class World(TypedDict, total=False):
     # Whether a name server gives the hosts, in place of the hosts file.
     dns: bool
     # A script to run before Codex starts.
-    setup: str
+    before: str
     # Seconds for the script, if it runs without Codex.
     patience: int
 

@@ -62,11 +62,11 @@ def _add_world(job: Job) -> None:
         remote.add_ssh_keys(job)
 
 
-def run_setup(job: Job) -> None:
-    if script := job.get("setup"):
+def run_before(job: Job) -> None:
+    if script := job.get("before"):
         succeeded, output = run_script(job, script, 3 * COMMAND_LIMIT)
         if not succeeded:
-            raise ValueError(f"`setup` failed: {output.strip()}")
+            raise ValueError(f"`before` failed: {output.strip()}")
 
 
 def run_script(job: Job, script: str, seconds: int) -> tuple[bool, str]:

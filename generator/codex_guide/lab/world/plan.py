@@ -24,7 +24,7 @@ def usual_hosts(scenario: Scenario) -> dict[str, str]:
 
 def why_missing(scenario: Scenario) -> str | None:
     """What to install first, if the scenario needs a program that the lab lacks."""
-    script = f"{scenario.setup} {scenario.action.command}"
+    script = f"{scenario.before} {scenario.action.command}"
     return programs.why_missing(f"{script} ssh" if _uses_ssh(scenario) else script)
 
 
@@ -33,7 +33,7 @@ def world_for(scenario: Scenario, files: Mapping[str, str], hosts: Mapping[str, 
     ports = [("", HTTPS_PORT), *_named_ports(scenario, hosts)]
     if _uses_ssh(scenario):
         ports.append(("", SSH_PORT))
-    if scenario.action.op != "run" and not scenario.setup:
+    if scenario.action.op != "run" and not scenario.before:
         return World(ports=ports)
     text = _text(scenario)
     uses_git = re.search(r"\bgit\b", text) or programs.named_in(text)
@@ -46,7 +46,7 @@ def world_for(scenario: Scenario, files: Mapping[str, str], hosts: Mapping[str, 
         origin=registries.ORIGIN if has_origin else "",
         ssh=_uses_ssh(scenario),
         dns=is_ordinary_run(scenario),
-        setup=scenario.setup,
+        before=scenario.before,
     )
 
 
@@ -80,4 +80,4 @@ def _uses_ssh(scenario: Scenario) -> bool:
 def _text(scenario: Scenario) -> str:
     """Where a program, a host or a port may be named. Codex's own files only talk about them."""
     files = (text for path, text in scenario.files.items() if "codex/" not in path)
-    return "\n".join((scenario.action.command, scenario.setup, *files, *scenario.env.values()))
+    return "\n".join((scenario.action.command, scenario.before, *files, *scenario.env.values()))
