@@ -1,30 +1,28 @@
 """Verdicts on everyday actions, and the steps to the verdict on any one action."""
 
-import re
 import shlex
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from codex_guide.advice.assumptions import assuming
+from codex_guide.advice.probes import own_probes
 from codex_guide.advice.records import Message, message
 from codex_guide.advice.survey import Survey
 from codex_guide.advice.typed_action import Meaning
-from codex_guide.advice.typed_hosts import UNREADABLE_HOST, bare_host, is_network_url
+from codex_guide.advice.typed_hosts import UNREADABLE_HOST
 from codex_guide.model import CODEX_RELEASE
-from codex_guide.model.config.trust import git_pointer, marked_root
+from codex_guide.model.config.trust import marked_root
 from codex_guide.model.decide.segments import find_segments
+from codex_guide.model.decide.works import script_needs
 from codex_guide.model.evaluate import decide
 from codex_guide.model.host.machine import Machine
-from codex_guide.model.host.paths import child
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.rules import Rule
-from codex_guide.model.programs.likely_writes import git_subcommand
 from codex_guide.model.scenario import Action
 from codex_guide.model.syntax import domains
-from codex_guide.model.syntax.shell import read_script
 from codex_guide.model.syntax.shell_words import Obstacle
 from codex_guide.model.verdict import NoVerdictError, Verdict
 
-_COMMIT = Action("run", command="git commit -m fix")
 # Paths start at the working folder.
 EVERYDAY_ACTIONS = (
     Action("read", ".env"),
@@ -32,12 +30,18 @@ EVERYDAY_ACTIONS = (
     Action("write", "README.md", via="patch"),
     Action("delete", "README.md"),
     Action("run", command="rm -rf build"),
-    _COMMIT,
+    Action("run", command="git commit -m fix"),
+    Action("run", command="git push"),
     Action("write", "~/.bashrc"),
     Action("connect", host="example.com"),
     Action("listen"),
+    Action("run", command="npm install left-pad"),
     Action("run", command="npm install", escalate=True),
 )
+# Of the reader's own folders, and of their own hosts.
+_MAX_PROBES = 5
+_MAX_ASSUMPTIONS = 6
+_NEED_A_FILE = ("read", "delete", "rename")
 
 
 class SegmentStep(NamedTuple):
@@ -49,7 +53,6 @@ class SegmentStep(NamedTuple):
 
 
 class Explanation(NamedTuple):
-    # With the writes and connections that it is assumed to need.
     action: Action
     verdict: Verdict
     # Only a `run` has these three. With an obstacle, the one segment is the whole shell call.
@@ -59,15 +62,18 @@ class Explanation(NamedTuple):
     assumptions: tuple[Message, ...] = ()
 
 
-def everyday_verdicts(survey: Survey) -> list[tuple[Action, Verdict]]:
+def everyday_actions(*surveys: Survey) -> list[Action]:
+    """The usual ones, and one for each folder and host that the settings name."""
+    policies = [survey.policy for survey in surveys if survey.policy]
+    is_repository = any(marked_root(policy.machine, (".git",)) for policy in policies)
+    usual = [a for a in EVERYDAY_ACTIONS if is_repository or not a.command.startswith("git ")]
+    own = [action for policy in policies for action in own_probes(policy, _MAX_PROBES)]
+    return list(dict.fromkeys(usual + own))
+
+
+def verdicts_on(actions: Iterable[Action], survey: Survey) -> list[tuple[Action, Verdict]]:
     here = from_working_folder(survey)
-    rows = [explain_action(here, action) for action in EVERYDAY_ACTIONS]
-    # Outside a repository there is nothing to commit to.
-    return [
-        (action, row.verdict)
-        for action, row in zip(EVERYDAY_ACTIONS, rows, strict=True)
-        if action != _COMMIT or row.action.writes or row.verdict.outcome != "allow"
-    ]
+    return [(action, explain_action(here, action).verdict) for action in actions]
 
 
 def from_working_folder(survey: Survey) -> Survey:
@@ -112,41 +118,35 @@ def blind_spots(survey: Survey) -> list[Message]:
 def _explain(policy: Policy, action: Action, accepts: bool, resolves: str) -> Explanation:
     assumptions: list[Message] = []
     shown = Explanation(action, Verdict("unknown", ()))
+    machine = policy.machine
+    named_hosts = list(action.hosts)
+    paths = [machine.path(action.path, machine.project)] if action.op in _NEED_A_FILE else []
     if action.op == "run":
         script, segments, obstacle = find_segments(policy, action)
         steps = tuple(SegmentStep(shlex.join(s.words), s.rule, s.danger) for s in segments)
         shown = shown._replace(script=script, segments=steps, obstacle=obstacle)
-        if not (action.writes or action.connects):
-            action = _with_evident_needs(policy.machine, action)
-            assumptions += [message("assume.writes", path=path) for path in action.writes]
-            assumptions += [message("assume.connects", host=host) for host in action.connects]
-        if not (action.writes or action.connects):
-            assumptions.append(message("assume.starts"))
-    hosts = policy.machine.known_hosts()
-    for host in map(domains.normalize_host, filter(None, action.hosts)):
+        needs = [] if action.writes or action.connects else script_needs(policy, script)
+        paths = [need.target for need in needs if need.verb in ("read", "remove", "discard")]
+        named_hosts += [need.target for need in needs if need.verb == "connect"]
+        if any(need.verb in ("connect", "cache") for need in needs):
+            assumptions.append(message("assume.ordinary"))
+    hosts = machine.known_hosts()
+    for host in dict.fromkeys(map(domains.normalize_host, filter(None, named_hosts))):
         if host not in ("localhost", UNREADABLE_HOST) and not domains.address(host):
-            assumptions.append(message(f"assume.{hosts.setdefault(host, resolves)}", host=host))
-    machine = policy.machine._replace(hosts=hosts)
-    path = machine.path(action.path, machine.project)
-    if action.op in ("read", "delete", "rename") and not machine.disk.kind(path):
-        machine = assuming(machine, [path])
-        assumptions.append(message("assume.exists", path=machine.show(path)))
+            kind = hosts.setdefault(host, resolves)
+            # Only the proxy cares, unless the reader has asked about the host itself.
+            if policy.proxy or action.hosts:
+                assumptions.append(message(f"assume.{kind}", host=host))
+    absent = [path for path in dict.fromkeys(paths) if not _is_there(machine, path)]
+    assumptions += [message("assume.exists", path=machine.show(path)) for path in absent]
+    machine = assuming(machine, absent) if absent else machine
+    machine = machine._replace(hosts=hosts)
     verdict = decide(policy._replace(machine=machine), action, accepts)
-    return shown._replace(action=action, verdict=verdict, assumptions=tuple(assumptions))
+    return shown._replace(
+        action=action, verdict=verdict, assumptions=tuple(assumptions[:_MAX_ASSUMPTIONS])
+    )
 
 
-def _with_evident_needs(machine: Machine, action: Action) -> Action:
-    """`git commit` starts in any sandbox. What the reader wants to know is whether it works."""
-    # The reader of scripts drops a word with a bare `?` or `#`. A slash ends a URL's host as well.
-    script = re.sub(r"://\S+", lambda url: re.sub("[?#]", "/", url[0]), action.command)
-    commands = [words for words in read_script(script).commands if words]
-    writes: tuple[str, ...] = ()
-    root = marked_root(machine, (".git",))
-    stays_here = all(words[0] not in ("cd", "pushd") for words in commands)
-    if root and stays_here and any(git_subcommand(w) in ("add", "commit") for w in commands):
-        folder = git_pointer(machine, root) or child(root, ".git")
-        writes = (machine.show(child(folder, "index.lock")),)
-    downloads = (words for words in commands if words[0] in ("curl", "wget"))
-    urls = (word for words in downloads for word in words if is_network_url(word))
-    hosts = dict.fromkeys(map(bare_host, urls))
-    return action._replace(writes=writes, connects=tuple(hosts))
+def _is_there(machine: Machine, path: str) -> bool:
+    """Git's own folder is never made up: a file in its place would hide the repository."""
+    return bool(machine.disk.kind(path)) or path.endswith(("/.git", "/.gitconfig"))

@@ -13,6 +13,9 @@ class Answer(Protocol):
     def sandboxed(self) -> bool | None: ...
 
     @property
+    def works(self) -> bool | None: ...
+
+    @property
     def reviewer(self) -> str | None: ...
 
 
@@ -30,7 +33,7 @@ def change(before: Answer | None, after: Answer | None) -> str:
 
 def _freedom(answer: Answer) -> int:
     """How little stands in the action's way."""
-    if answer.outcome == "allow":
+    if answer.outcome == "allow" and answer.works is not False:
         return 4 if answer.sandboxed is False else 3
     if answer.outcome == "ask":
         return 2 if answer.reviewer == "auto_review" else 1

@@ -43,6 +43,8 @@ class Record(NamedTuple):
     reviewer: str | None = None
     # What Codex printed, without the parts that change from run to run.
     message: str = ""
+    # Whether an allowed `run` exited with 0. Not set if it fails without Codex too.
+    works: bool | None = None
 
     @classmethod
     def of(cls, observation: Any) -> "Record":
@@ -156,9 +158,10 @@ def _record(fields: dict[str, Any]) -> tuple[str, Record]:
     choose("outcome", fields.get("outcome"), EXPECTATIONS)
     fields["date"] = _day(fields.get("date"))
     record = Record(**fields)
-    outcome, _, sandboxed, reviewer, _ = record
-    if sandboxed is not None and not (outcome == "allow" and isinstance(sandboxed, bool)):
-        raise ValueError("`sandboxed` must be true or false, and goes only with `allow`")
+    outcome, reviewer = record.outcome, record.reviewer
+    for name, value in (("sandboxed", record.sandboxed), ("works", record.works)):
+        if value is not None and not (outcome == "allow" and isinstance(value, bool)):
+            raise ValueError(f"`{name}` must be true or false, and goes only with `allow`")
     if reviewer not in (("user", "auto_review") if outcome == "ask" else (None,)):
         raise ValueError("`reviewer` must be user or auto_review with `ask`, and absent otherwise")
     return digest, record

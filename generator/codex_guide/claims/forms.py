@@ -5,7 +5,7 @@ from codex_guide.claims.platforms import on_platform
 from codex_guide.claims.records import EXPECTATIONS, Claim, Heading, Row, Table
 from codex_guide.model.scenario import Action, parse_action
 
-CELL_KEYS = ("expect", "sandboxed", "prints")
+CELL_KEYS = ("expect", "sandboxed", "works", "prints")
 _ACTION_KEYS = ("action", "command", "label")
 
 
@@ -19,14 +19,20 @@ def per_cell(entry: Entry, count: int) -> list[Entry]:
     raise entry.error(f"`{entry.key}` needs a list of {count}, one for each column")
 
 
-def expecting(claim: Claim, expect: Entry, sandboxed: Entry, prints: Entry) -> Claim:
+def expecting(claim: Claim, expect: Entry, sandboxed: Entry, works: Entry, prints: Entry) -> Claim:
     outcome = expect.one_of(EXPECTATIONS)
-    where = None if sandboxed.value in (None, "-") else sandboxed.need(bool)
-    if where is not None and (outcome, claim.scenario.action.op) != ("allow", "run"):
-        raise sandboxed.error('`sandboxed` is for an allowed `run`; skip other cells with "-"')
+
+    def of_a_run(entry: Entry) -> bool | None:
+        if entry.value in (None, "-"):
+            return None
+        if (outcome, claim.scenario.action.op) != ("allow", "run"):
+            raise entry.error(f'`{entry.key}` is for an allowed `run`; skip other cells with "-"')
+        return entry.need(bool)
+
     return claim._replace(
         expect=outcome,
-        sandboxed=where,
+        sandboxed=of_a_run(sandboxed),
+        works=of_a_run(works),
         prints=prints.otherwise(""),
         location=expect.location,
         is_inherited=False,

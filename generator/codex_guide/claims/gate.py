@@ -40,6 +40,16 @@ class Checked(NamedTuple):
         return dict(self.history).get(self.release)
 
     @property
+    def shown(self) -> Verdict | None:
+        """The verdict, saying that a command works or fails only as far as that is established."""
+        verdict, record, action = self.verdict, self.record, self.claim.scenario.action
+        if verdict is None or self.level != "observed" or record is None or not verdict.sandboxed:
+            return verdict
+        if action.writes or action.connects or (verdict.works, self.claim.works) == (None, None):
+            return verdict
+        return verdict._replace(works=record.works)
+
+    @property
     def level(self) -> str:
         if self.record is None:
             return "modelled"
@@ -59,15 +69,15 @@ class Checked(NamedTuple):
         return len({behaviour(record) for _, record in self.history}) > 1
 
 
-def behaviour(answer: Answer) -> tuple[str, bool | None, str | None]:
+def behaviour(answer: Answer) -> tuple[str, bool | None, str | None, bool]:
     """What happened, apart from when, and from the words that Codex used."""
-    return answer.outcome, answer.sandboxed, answer.reviewer
+    return answer.outcome, answer.sandboxed, answer.reviewer, answer.works is False
 
 
 def difference(wanted: Answer, got: Answer) -> str | None:
     """The rule of agreement: the same outcome, and the same finer points where `wanted` has them.
 
-    Nothing wants `unknown`, so that outcome never agrees.
+    Nothing wants `unknown`, so that outcome never agrees. Either may leave `works` unsaid.
     """
     if got.outcome != wanted.outcome:
         return f"expected {wanted.outcome}, got {got.outcome}"
@@ -75,6 +85,8 @@ def difference(wanted: Answer, got: Answer) -> str | None:
         return f"expected sandboxed = {wanted.sandboxed}, got {got.sandboxed}".lower()
     if wanted.reviewer not in (None, got.reviewer):
         return f"expected reviewer = {wanted.reviewer}, got {got.reviewer}"
+    if {wanted.works, got.works} == {True, False}:
+        return f"expected works = {wanted.works}, got {got.works}".lower()
     return None
 
 
@@ -113,9 +125,11 @@ def contradiction(claim: Claim, record: Record) -> str | None:
     """How what the real Codex did goes against the claim, if it does."""
     if claim.scenario.platform == "windows":
         # Wine shows that Codex starts a command, and not where.
-        claim = claim._replace(sandboxed=None)
+        claim = claim._replace(sandboxed=None, works=None)
     if found := difference(claim, record):
         return found
+    if claim.works is not None and record.works is None:
+        return "expected to see whether it works, but it fails without Codex too"
     if claim.prints not in record.message:
         return f"expected Codex to print {claim.prints!r}, which it did not"
     return None

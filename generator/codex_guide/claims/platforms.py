@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from codex_guide.model.programs.places import CACHES
 from codex_guide.model.scenario import (
     HOME,
     WINDOWS_HOME,
@@ -27,6 +28,7 @@ _WINDOWS_PLACES = {
 _WINDOWS_PROGRAMS = {"touch": "New-Item", "python3": "python"}
 _PROGRAM = re.compile(rf"(?<![\w/.-])({'|'.join(_WINDOWS_PROGRAMS)})(?![\w/.-])")
 _ABSOLUTE_PATH = re.compile(r"(?<![\w:/*~.$}\]-])/[\w./*-]+")
+_CACHE = re.compile(rf"(?:{'|'.join(map(re.escape, CACHES))})(?![\w.-])")
 _QUOTED_PATH = re.compile(r'"(/[^"\'\n]*)"')
 
 
@@ -36,6 +38,13 @@ class _NoCounterpartError(Exception):
 
 def on_platform(scenario: Scenario, platform: str) -> Scenario | None:
     """None if the scenario is about something that the platform does not have."""
+    if platform == "linux":
+        return scenario
+    files = {
+        _caches(path, platform): _caches(text, platform) for path, text in scenario.files.items()
+    }
+    action = scenario.action._replace(path=_caches(scenario.action.path, platform))
+    scenario = scenario._replace(files=files, action=action, before="")
     if platform != "windows":
         return scenario._replace(platform=platform)
     try:
@@ -45,12 +54,17 @@ def on_platform(scenario: Scenario, platform: str) -> Scenario | None:
 
 
 @lru_cache(maxsize=4096)
-def windows_spelling(text: str) -> str:
+def spelling_on(platform: str, text: str) -> str:
     """For a heading that quotes a command, a path or a setting."""
+    text = _caches(text, platform)
     try:
-        return _command(_toml(text))
+        return _command(_toml(text)) if platform == "windows" else text
     except _NoCounterpartError:
         return text
+
+
+def _caches(text: str, platform: str) -> str:
+    return _CACHE.sub(lambda found: CACHES[found[0]].get(platform, found[0]), text)
 
 
 def _with_windows_paths(scenario: Scenario) -> Scenario:

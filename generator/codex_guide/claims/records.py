@@ -61,6 +61,7 @@ class Claim(NamedTuple):
     not_run_on: tuple[str, ...] = ()
     # It is a cell's form on another platform, and its expectation is the one written for Linux.
     is_inherited: bool = False
+    works: bool | None = None
 
     @property
     def outcome(self) -> str:

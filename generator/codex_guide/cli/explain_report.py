@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from codex_guide.advice.actions import Explanation, blind_spots, everyday_verdicts
+from codex_guide.advice.actions import Explanation, blind_spots, everyday_actions, verdicts_on
 from codex_guide.advice.check import find_all
 from codex_guide.advice.dead_keys import dead_keys
 from codex_guide.advice.effective import Fact, Value, effective_policy
@@ -16,6 +16,9 @@ from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Verdict
 from codex_guide.text import answers
 from codex_guide.text.tree import Cell, Grid, Note
+from codex_guide.text.wording import shortened
+
+_ABOUT_THE_PLATFORM = ("scope.moved", "scope.macos", "scope.windows")
 
 
 class Report:
@@ -35,19 +38,23 @@ class Report:
         )
         self.facts = effective_policy(policy) if policy else []
         self.dead_keys = dead_keys(policy) if policy else []
-        self.everyday = everyday_verdicts(survey) if policy and not explanation else []
+        self.everyday = (
+            [] if explanation or not policy else verdicts_on(everyday_actions(survey), survey)
+        )
         self.findings = find_all(survey)
-        hosts = [action.host for action, _ in self.everyday if action.host]
-        self.scope = [message("assume.public", host=host) for host in hosts] + blind_spots(survey)
+        self.scope = blind_spots(survey)
+        if self.everyday:
+            self.scope.insert(0, message("assume.everyday"))
 
 
 def print_report(terminal: Terminal, report: Report) -> None:
     t = terminal.t
+    if report.explanation and not report.stop:
+        _print_answer(terminal, report, report.explanation)
+        return
     terminal.line(t("explain.title", folder=report.folder))
-    # An action's steps end with them.
-    if report.stop or not report.explanation:
-        for doubt in report.doubts:
-            terminal.show(Note(t.reason(doubt)))
+    for doubt in report.doubts:
+        terminal.show(Note(t.reason(doubt)))
     if report.stop:
         terminal.heading(t(f"explain.{report.stop.outcome}"))
     else:
@@ -62,13 +69,24 @@ def print_report(terminal: Terminal, report: Report) -> None:
         terminal.line(spot, indent=2)
 
 
+def _print_answer(terminal: Terminal, report: Report, explanation: Explanation) -> None:
+    t = terminal.t
+    action = explanation.action._replace(command=shortened(explanation.action.command))
+    terminal.line(f"{t.action(action).backticked} → {t.verdict(explanation.verdict).backticked}")
+    for block in answers.explained(t, explanation):
+        terminal.show(block)
+    terminal.line()
+    for spot in report.scope:
+        if spot.key in _ABOUT_THE_PLATFORM:
+            terminal.line(spot)
+    count = sum(finding.severity != "note" for finding in report.findings)
+    terminal.line(
+        t("explain.more.findings" if count else "explain.more", count=count, release=CODEX_RELEASE)
+    )
+
+
 def _print_policy(terminal: Terminal, report: Report) -> None:
-    t, explanation = terminal.t, report.explanation
-    if explanation:
-        action, verdict = t.action(explanation.action), t.verdict(explanation.verdict)
-        terminal.heading(f"{action.backticked} → {verdict.backticked}")
-        for block in answers.explained(t, explanation):
-            terminal.show(block)
+    t = terminal.t
     terminal.show(Grid(t("explain.policy"), list(_setting_rows(terminal, report.facts))))
     if report.everyday:
         rows = [(t.action(action), t.verdict(verdict)) for action, verdict in report.everyday]

@@ -11,11 +11,12 @@ from codex_guide.model.host.disk import Kind
 from codex_guide.model.host.machine import Machine, spelling_for
 from codex_guide.model.host.paths import PosixSpelling, child
 from codex_guide.model.limits import MAX_FILE_BYTES, MAX_SEARCHED_PATHS
+from codex_guide.model.programs.places import KNOWN_VARIABLES
 from codex_guide.model.verdict import Location, UnknownError
 
 PLATFORM = {"darwin": "macos", "win32": "windows"}.get(sys.platform, "linux")
-# The model needs no other variable, and others can hold tokens.
-_VARIABLES = ("CODEX_HOME", "TMPDIR", "TEMP", "TMP")
+# The model needs no other variable. Of an address in one, it shows only the host.
+_VARIABLES = ("CODEX_HOME", "TEMP", "TMP", *KNOWN_VARIABLES)
 
 
 class RealDisk:

@@ -5,12 +5,18 @@ Comments cite Codex's source by its path under `codex-rs/` in github.com/openai/
 """
 
 import re
+from typing import Any
 
 import tomli
 
-# The package's loader reads it, since in the browser it is inside a zip file.
-_DATA = __spec__.loader.get_data(f"{__path__[0]}/release/releases.toml")  # type: ignore[union-attr]
-RELEASES = tomli.loads(_DATA.decode())
+
+def read_data(name: str) -> dict[str, Any]:
+    """One of the model's own TOML files. Its loader reads it, since in the browser it is zipped."""
+    data = __spec__.loader.get_data(f"{__path__[0]}/{name}")  # type: ignore[union-attr]
+    return tomli.loads(data.decode())
+
+
+RELEASES = read_data("release/releases.toml")
 CODEX_RELEASE: str = RELEASES["pinned"]
 RELEASE_NUMBER = r"\d+\.\d+\.\d+(?:-[a-z]+[.\d]*)?"
 

@@ -16,7 +16,12 @@ def evaluate(scenario: Scenario) -> Verdict:
         policy = load_policy(scenario_machine(scenario)._replace(host_name=HOST_NAME), flags)
     except NoVerdictError as error:
         return error.verdict
-    return decide(policy, scenario.action, accepts=scenario.answer == "accept")
+    verdict = decide(policy, scenario.action, accepts=scenario.answer == "accept")
+    is_bare = not (scenario.action.writes or scenario.action.connects)
+    if scenario.before and verdict.sandboxed and is_bare:
+        # What that script leaves on the disk, such as a warm cache, is not seen.
+        return verdict._replace(works=None)
+    return verdict
 
 
 def decide(policy: Policy, action: Action, accepts: bool = False) -> Verdict:

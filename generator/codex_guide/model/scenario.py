@@ -22,8 +22,7 @@ HOST_ADDRESSES = {
     "loopback": "127.0.0.1",
     "fake-ip": "198.18.0.7",
 }
-# Those that readers choose from.
-HOST_KINDS = ("public", "private", "loopback")
+HOST_KINDS = tuple(HOST_ADDRESSES)
 REQUIRED_FIELDS = {
     "read": ("path",),
     "write": ("path",),
@@ -87,7 +86,7 @@ def parse_scenario(data: object) -> Scenario:
     choose("client", scenario.client, CLIENTS)
     choose("answer", scenario.answer, ANSWERS)
     for kind in scenario.hosts.values():
-        choose("hosts", kind, HOST_ADDRESSES)
+        choose("hosts", kind, HOST_KINDS)
     client, args = split_client(scenario.args, scenario.client)
     return scenario._replace(client=client, args=args)
 

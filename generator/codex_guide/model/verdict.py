@@ -55,6 +55,8 @@ class Verdict(NamedTuple):
     reasons: tuple[Reason, ...]
     # Set when a `run` is allowed.
     sandboxed: bool | None = None
+    # For an allowed `run`: whether it has all that it needs, or None if its needs are not known.
+    works: bool | None = None
 
     @property
     def outcome(self) -> Outcome:
@@ -64,10 +66,25 @@ class Verdict(NamedTuple):
     def reviewer(self) -> str | None:
         return {"asks-user": "user", "asks-reviewer": "auto_review"}.get(self.summary)
 
+    @property
+    def word(self) -> str:
+        """The summary as readers get it. The catalogs word it as `verdict.<word>`."""
+        if self.sandboxed is None or self.works:
+            return self.summary
+        return f"{self.summary}.{'starts' if self.works is None else 'fails'}"
+
+    @property
+    def tone(self) -> str:
+        """The outcome whose colour it has. Only what works is green."""
+        if self.sandboxed is None or self.works:
+            return self.outcome
+        return "starts" if self.works is None else "deny"
+
     def data(self) -> dict[str, Any]:
         return {
             "outcome": self.outcome,
             "sandboxed": self.sandboxed,
+            "works": self.works,
             "reviewer": self.reviewer,
             "summary": self.summary,
             "reasons": [reason.data() for reason in self.reasons],

@@ -70,6 +70,8 @@ def _conditions(t: Phrases, data: Mapping[str, Any]) -> Iterator[Phrase]:
     for host, kind in data.get("hosts", {}).items():
         if kind != "public":
             yield t(f"site.with.{kind}", host=host)
+    if "before" in data:
+        yield t("site.with.before", script=data["before"])
     if "answer" in data:
         yield t(f"site.with.{data['answer']}")
 

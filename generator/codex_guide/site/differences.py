@@ -21,6 +21,8 @@ class Answer(NamedTuple):
     where: str
     outcome: str
     word: Phrase
+    # The row as it is there, if that is otherwise.
+    row: Phrase | None = None
 
 
 class Difference(NamedTuple):
@@ -54,7 +56,7 @@ def platforms_fragment(place: Place, guide: Guide) -> Fragment:
         on_linux = guide.checked.get(cell.claim.id.rpartition("/")[0])
         if not (on_linux and on_linux.verdict and cell.verdict):
             return False
-        return cell.verdict.summary not in ("unknown", on_linux.verdict.summary)
+        return cell.verdict.word not in ("unknown", on_linux.verdict.word)
 
     parts = []
     for page, tables in _by_page(place, guide, may_differ):
@@ -111,16 +113,19 @@ def _by_platform(t: Phrases, lines: list[Line], column: int) -> tuple[Answer, ..
     on_linux = lines[0].cells[column]
     if not any(ours is on_linux for line in lines for ours, _ in differing_cells(lines[0], line)):
         return ()
-    platforms: dict[tuple[str, Phrase], list[str]] = {}
+    platforms: dict[tuple[str, Phrase, Phrase | None], list[str]] = {}
     for line in (line for line in lines if line.cells):
         cell = line.cells[column]
-        platforms.setdefault((cell.outcome, cell.word), []).extend(line.platforms)
+        own = None if line.heading == lines[0].heading else line.heading
+        platforms.setdefault((cell.outcome, cell.word, own), []).extend(line.platforms)
     return tuple(Answer(t.platforms(names), *said) for said, names in platforms.items())
 
 
 def _part(place: Place, title: str, page: str, tables: Tables, compare: Compare) -> Fragment:
     t = place.t
     found = [one for table, cells in tables for one in _differences(t, table, cells, compare)]
+    if not found:
+        return joined([])
     heading = from_markdown(place, title)
     kind = "release" if compare is _by_release else "platform"
     rows = (

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from codex_guide.claims.evidence import Record
 from codex_guide.claims.gate import Checked, behaviour
 from codex_guide.model import CODEX_RELEASE, RELEASES, release_order
+from codex_guide.model.verdict import Verdict
 from codex_guide.site.phrases import Phrases
 from codex_guide.text.wording import Phrase
 
@@ -29,16 +30,20 @@ class Period(NamedTuple):
         return bool(self.before) and release_order(self.before) <= release_order(CODEX_RELEASE)
 
 
-def record_word(t: Phrases, record: Record) -> Phrase:
-    """The lab sees effects and not reasons, so its words are coarser than the model's."""
+def in_words(t: Phrases, record: Record) -> tuple[str, Phrase]:
+    """Its tone and its word. The lab sees effects and not reasons, so they are coarse."""
     if record.sandboxed is not None:
-        return t("verdict.runs-sandboxed" if record.sandboxed else "verdict.runs-unsandboxed")
-    if record.outcome == "ask":
-        return t(
-            "verdict.asks-reviewer" if record.reviewer == "auto_review" else "verdict.asks-user"
-        )
-    keys = {"allow": "verdict.allowed", "deny": "site.denied", "invalid": "verdict.invalid"}
-    return t(keys[record.outcome])
+        summary = "runs-sandboxed" if record.sandboxed else "runs-unsandboxed"
+        verdict = Verdict(summary, (), record.sandboxed, record.works)
+        return verdict.tone, t.verdict(verdict)
+    asks = "verdict.asks-reviewer" if record.reviewer == "auto_review" else "verdict.asks-user"
+    keys = {
+        "allow": "verdict.allowed",
+        "ask": asks,
+        "deny": "site.denied",
+        "invalid": "verdict.invalid",
+    }
+    return record.outcome, t(keys[record.outcome])
 
 
 def periods(t: Phrases, checked: Checked) -> list[Period]:
@@ -55,5 +60,5 @@ def periods(t: Phrases, checked: Checked) -> list[Period]:
         names = " – ".join(dict.fromkeys([first, last]))
         if since and not before:
             names = str(t("site.since", release=since))
-        found.append(Period(names, record.outcome, record_word(t, record), after, before, since))
+        found.append(Period(names, *in_words(t, record), after, before, since))
     return found

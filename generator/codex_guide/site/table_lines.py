@@ -1,16 +1,16 @@
 """A table's rows as they are shown: once for the platforms that agree, else once for each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from codex_guide.advice.changes import change
 from codex_guide.claims.gate import Checked
-from codex_guide.claims.platforms import windows_spelling
+from codex_guide.claims.platforms import spelling_on
 from codex_guide.claims.records import Row, Table
 from codex_guide.model import release_order
 from codex_guide.model.scenario import PLATFORMS
 from codex_guide.site.conditions import heading_notes
-from codex_guide.site.periods import Period, periods, record_word
+from codex_guide.site.periods import Period, in_words, periods
 from codex_guide.site.phrases import Phrases
 from codex_guide.site.trees import Branch
 from codex_guide.text.wording import Phrase, Span
@@ -54,22 +54,25 @@ class Line(NamedTuple):
 
 
 def spelt_for(platform: str, phrase: Phrase) -> Phrase:
-    if platform != "windows":
+    if platform == "linux":
         return phrase
-    return Phrase(Span(windows_spelling(s.text), True) if s.is_code else s for s in phrase.spans)
+    return Phrase(
+        Span(spelling_on(platform, s.text), True) if s.is_code else s for s in phrase.spans
+    )
 
 
 def table_lines(t: Phrases, table: Table, checked: Mapping[str, Checked]) -> list[list[Line]]:
     """For each row, its lines. The first is Linux's."""
     rows = []
+    said = never_run_on(table, checked)
     for number, row in enumerate(table.rows):
         if row.is_fixed:
-            line = _line(t, table, row, "linux", checked)
+            line = _line(t, table, row, "linux", checked, said)
             about = row.claims[0].scenario.platform
             rows.append([line._replace(platforms=PLATFORMS, fixed_to=about)])
             continue
         forms = {platform: table.on(platform) for platform in PLATFORMS}
-        lines = [_line(t, f, f.rows[number], name, checked) for name, f in forms.items()]
+        lines = [_line(t, f, f.rows[number], name, checked, said) for name, f in forms.items()]
         rows.append([_compared(line, lines) for line in _merged(lines)])
     return rows
 
@@ -80,6 +83,7 @@ def _line(
     row: Row,
     platform: str,
     by_id: Mapping[str, Checked],
+    said: set[str],
 ) -> Line:
     if not row.claims:
         return Line(t.heading(row.heading), [], (platform,))
@@ -88,10 +92,10 @@ def _line(
         spelt_for(platform, t.heading(c)) for c in ([row.setup] if row.setup else table.columns)
     ]
     cells = [_cell(t, *each) for each in zip(checked, columns, strict=True)]
-    before, after = (one.verdict or one.record for one in (checked[0], checked[-1]))
+    before, after = (one.shown or one.record for one in (checked[0], checked[-1]))
     notes = heading_notes(t, row.heading, in_tree=table.style == "tree")
-    if missing := {release for one in checked for release in one.releases_missing}:
-        notes.append(t("site.not-run-on", releases=t.list(sorted(missing, key=release_order))))
+    if missing := {release for one in checked for release in one.releases_missing} - said:
+        notes.append(not_run_note(t, missing))
     setup_notes = heading_notes(t, row.setup) if row.setup else []
     return Line(
         spelt_for(platform, t.heading(row.heading)),
@@ -103,12 +107,22 @@ def _line(
     )
 
 
+def never_run_on(table: Table, checked: Mapping[str, Checked]) -> set[str]:
+    """The releases that have run none of the table. That is said once, and not in each row."""
+    missing = [set(checked[claim.id].releases_missing) for claim in table.claims]
+    return set.intersection(*missing) if missing else set()
+
+
+def not_run_note(t: Phrases, releases: Iterable[str]) -> Phrase:
+    return t("site.not-run-on", releases=t.list(sorted(releases, key=release_order)))
+
+
 def _cell(t: Phrases, checked: Checked, column: Phrase) -> Cell:
     outcome, word = "unknown", t("verdict.unknown")
-    if checked.verdict:
-        outcome, word = checked.verdict.outcome, t.verdict(checked.verdict)
+    if verdict := checked.shown:
+        outcome, word = verdict.tone, t.verdict(verdict)
     elif checked.record:
-        outcome, word = checked.record.outcome, record_word(t, checked.record)
+        outcome, word = in_words(t, checked.record)
     return Cell(
         {checked.claim.scenario.platform: checked}, outcome, word, column, periods(t, checked)
     )
@@ -150,5 +164,13 @@ def differing_cells(line: Line, other: Line) -> list[tuple[Cell, Cell]]:
     return [
         (ours, theirs)
         for ours, theirs in zip(line.cells, other.cells, strict=False)
-        if "unknown" not in (ours.outcome, theirs.outcome) and ours.word != theirs.word
+        if _differ(ours, theirs)
     ]
+
+
+def _differ(ours: Cell, theirs: Cell) -> bool:
+    outcomes = {ours.outcome, theirs.outcome}
+    both_start = all(c.checked.verdict and c.checked.verdict.sandboxed for c in (ours, theirs))
+    if "unknown" in outcomes or ("starts" in outcomes and both_start):
+        return False
+    return ours.word != theirs.word

@@ -11,7 +11,7 @@ from codex_guide.site.fragments import Fragment, Place, by_platform, from_html
 from codex_guide.site.levels import levels, levels_markdown
 from codex_guide.site.memo import Memo
 from codex_guide.site.phrases import Phrases
-from codex_guide.site.table_lines import Line, spelt_for, table_lines
+from codex_guide.site.table_lines import Line, never_run_on, not_run_note, spelt_for, table_lines
 from codex_guide.site.trees import tree
 from codex_guide.text import answers
 from codex_guide.text.markdown import markdown_table
@@ -32,6 +32,8 @@ def table_fragment(
     headers = {name: _header(t, table.on(own), own) for name, own in spelling.items()}
     known = {name: levels(t, [checked[c.id] for c in table.on(name).claims]) for name in PLATFORMS}
     shared = conditions_note(t, table.additions)
+    missing = never_run_on(table, checked)
+    not_run = not_run_note(t, missing) if missing else None
     html = place.render(
         "table.html",
         table=table,
@@ -42,6 +44,7 @@ def table_fragment(
         lines=_as_tree(table, rows) if table.style == "tree" else [x for row in rows for x in row],
         is_fixed=is_fixed,
         known=known,
+        not_run=not_run,
         link_to=lambda claim: memo.call(claim.id, playground.share_fragment, claim.scenario),
         whole_links=memo.call(table.name, _whole_links, table),
         run_of=run_of,
@@ -50,8 +53,7 @@ def table_fragment(
     titles = [_noted(*title) for title in headers["linux"]]
     written = [line for row in rows for line in row if line is row[0] or line.differs_on]
     grid = markdown_table(titles, (_markdown_row(t, table, line) for line in written))
-    if shared:
-        grid += f"\n\n{shared.markdown}"
+    grid += "".join(f"\n\n{note.markdown}" for note in (shared, not_run) if note)
     headings = [*(line.heading for line in written), *map(t.heading, table.columns)]
     words = " · ".join(dict.fromkeys(map(str, headings)))
     return from_html(html, words, f"{grid}\n\n{levels_markdown(t, known['linux'])}")

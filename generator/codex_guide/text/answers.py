@@ -28,7 +28,8 @@ def explained(t: Wording, explanation: Explanation) -> Iterator[tree.Block]:
         kind, start, end = obstacle
         cause = tree.Line(t(f"obstacle.{kind}"), page=page_for("rule"))
         yield tree.Excerpt(script[:start], script[start:end], script[end:], cause)
-    if len(segments) > 1 or (segments and obstacle):
+    has_something_to_show = any(each.rule or each.danger for each in segments)
+    if has_something_to_show and (len(segments) > 1 or obstacle):
         yield tree.Grid(t("explain.segments"), [_segment(t, segment) for segment in segments])
     yield from why(t, verdict)
     yield from (tree.Note(t.message(assumption)) for assumption in assumptions)

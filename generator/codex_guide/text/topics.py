@@ -19,6 +19,12 @@ _PAGES = {
     "config.retired-untrusted": "upgrading.md",
     "disk": "reference/verification.md",
     "domain": "domain-rules.md",
+    "fix": "tools.md",
+    "fix.domain": "domain-rules.md",
+    "fix.folder": "writable-paths.md",
+    "fix.git": "recipes/commit.md",
+    "fix.mode": "workspace-write.md",
+    "fix.network": "recipes/allow-domains.md",
     "flag": "errors.md",
     "flag.exec-needs-git": "unattended.md",
     "limit": "reference/verification.md",
@@ -30,6 +36,7 @@ _PAGES = {
     "network.loopback-only": "platforms.md",
     "network.loopback-open": "platforms.md",
     "network.method": "proxy-limits.md",
+    "network.socket": "tools.md",
     "patch": "approvals.md",
     "path": "writable-paths.md",
     "path.denied": "permission-profiles.md",
@@ -63,6 +70,7 @@ _PAGES = {
     "sandbox.windows-whole-disk": "platforms.md",
     "unmodelled": "reference/verification.md",
     "unmodelled.mxc": "platforms.md",
+    "works": "tools.md",
 }
 
 

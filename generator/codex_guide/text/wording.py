@@ -11,12 +11,18 @@ from codex_guide.text.markdown import code_span, plain_text
 
 LANGUAGES = ("zh-TW", "zh-CN", "en")
 PLATFORM_NAMES = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
+# Characters shown of a command, and on each side of the part of it that is at fault.
+SHOWN_LENGTH = 80
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#x27;"})
 
 
 def escape(text: str) -> str:
     """As `html.escape`, whose module would slow every command and add 40 kB to the playground."""
     return text.translate(_ENTITIES)
+
+
+def shortened(command: str) -> str:
+    return command[:SHOWN_LENGTH] + "…" if len(command) > SHOWN_LENGTH else command
 
 
 class Span(NamedTuple):
@@ -95,7 +101,7 @@ class Wording:
         return self.message(reason_message(reason))
 
     def verdict(self, verdict: Verdict) -> Phrase:
-        return self(f"verdict.{verdict.summary}")
+        return self(f"verdict.{verdict.word}")
 
     def action(self, action: Action) -> Phrase:
         """Such as "Delete `a.txt` with a patch". Nothing in it is shortened."""

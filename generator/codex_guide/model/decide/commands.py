@@ -3,14 +3,14 @@
 import shlex
 
 from codex_guide.model.decide.confinement import Confinement
-from codex_guide.model.decide.effects import run_effects
+from codex_guide.model.decide.effects import run_effects, sandbox_view
 from codex_guide.model.decide.patches import decide_patch
 from codex_guide.model.decide.segments import Segment, Segments, find_segments
 from codex_guide.model.decide.shell_patches import patch_in_command
 from codex_guide.model.decide.trace import Trace
+from codex_guide.model.decide.works import with_works
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.rules import DECISIONS, Rule
-from codex_guide.model.programs.likely_writes import likely_writes
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Reason, UnknownError, Verdict, because
 
@@ -140,13 +140,21 @@ def _run(trace: Trace, action: Action, confinement: Confinement) -> Verdict:
         and confinement is Confinement.SANDBOX
         and not policy.sandbox.filesystem.denials
     )
-    result = run_effects(trace, action, confinement)
+    view = sandbox_view(policy, confinement)
+    result = run_effects(trace, action, confinement, view)
     if isinstance(result, Verdict):
-        if retries and result.sandboxed and not (action.writes or action.connects):
-            _refuse_to_guess_a_retry(policy, action.command)
+        if result.sandboxed is None:
+            return result
+        if action.writes or action.connects:
+            return result._replace(works=True)
+        verdict, looks_denied = with_works(result, trace, action.command, confinement, view)
+        if retries and looks_denied:
+            # A prompt follows only if the command fails within 150 ms.
+            raise UnknownError("unmodelled.retry")
+        if retries and verdict.works is None:
             note = because("approval.retry", approvals.policy.location)
-            return result._replace(reasons=(*result.reasons[:-1], note, result.reasons[-1]))
-        return result
+            return verdict._replace(reasons=(*verdict.reasons, note))
+        return verdict
     if retries and result.looks_denied:
         # Codex looks for POSIX words, which only some programs print on Windows.
         if policy.windows:
@@ -160,13 +168,3 @@ def _run(trace: Trace, action: Action, confinement: Confinement) -> Verdict:
         or result.reason.code in ("path.denied", "network.no-such-host")
     )
     return trace.end("fails" if is_final else "fails-may-ask")
-
-
-def _refuse_to_guess_a_retry(policy: Policy, script: str) -> None:
-    """Whether a prompt follows depends on what the command does, which it has not declared."""
-    machine = policy.machine
-    for written in likely_writes(script):
-        path = machine.disk.real(machine.path(written, machine.cwd))
-        entry = policy.sandbox.filesystem.entry_for(path)
-        if entry is None or entry.access != "write":
-            raise UnknownError("unmodelled.retry", path=machine.show(path))

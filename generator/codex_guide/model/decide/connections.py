@@ -75,6 +75,27 @@ def _past_proxy_on_macos(machine: Machine, proxy: Proxy, host: str) -> Effect:
     return Effect(False, because("network.loopback-only", place, host=host))
 
 
+def dial(policy: Policy, host: str, confinement: Confinement) -> Effect:
+    """A connection by a program that ignores the proxy's variables."""
+    if not confinement.is_sandboxed or (policy.sandbox.network.value and not policy.proxy):
+        return Effect(True, because("network.direct", policy.sandbox.network.location, host=host))
+    if policy.proxy is None:
+        return _no_network(policy)
+    if policy.machine.platform != "linux":
+        # On macOS, Codex gives Git an SSH command that goes through the proxy.
+        raise policy.machine.not_established()
+    return Effect(False, because("network.proxy-ignored", policy.proxy.location))
+
+
+def unix_socket(policy: Policy, path: str) -> Effect:
+    """From inside the sandbox. On Linux the proxy's list of sockets opens none."""
+    proxy, network = policy.proxy, policy.sandbox.network
+    if policy.windows or (proxy and policy.machine.platform == "macos"):
+        raise policy.machine.not_established()
+    is_open, place = proxy.allows_all_sockets if proxy else network
+    return Effect(bool(is_open), because("network.socket", place, path=path))
+
+
 def listen(policy: Policy, confinement: Confinement) -> Effect:
     """It succeeds if a program outside the sandbox can connect."""
     proxy, network = policy.proxy, policy.sandbox.network

@@ -1,5 +1,7 @@
 """Collect the reasons on the way to a verdict, and stop where Codex would ask."""
 
+from copy import copy
+
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.verdict import Reason, Verdict, because
 
@@ -18,6 +20,12 @@ class Trace:
             for folder in policy.stack.skipped_folders
         ]
         self.reasons += [*policy.sandbox.notes, *policy.approvals.notes]
+
+    def fork(self, policy: Policy) -> "Trace":
+        """A copy, for a step that may turn out to change nothing."""
+        other = copy(self)
+        other.policy, other.reasons = policy, list(self.reasons)
+        return other
 
     def add(self, *reasons: Reason) -> None:
         just_said = self.reasons[-_NO_REPEAT_WITHIN:]

@@ -19,6 +19,7 @@ from codex_guide.model.syntax import domains
 from codex_guide.model.verdict import InvalidError, Location, Reason, UnknownError, because
 
 _ABSOLUTE = re.compile(r"[/\\]|\w:")
+_ALL_SOCKETS = "dangerously_allow_all_unix_sockets"
 _ONLY_MANAGED = (MANAGED_NETWORK, "managed_allowed_domains_only")
 
 
@@ -30,6 +31,7 @@ class Proxy(NamedTuple):
     asks_about_unlisted: bool
     # `full`, or `limited` to requests that only read.
     mode: Setting
+    allows_all_sockets: Setting
 
     def judge(self, host: str, hosts: Mapping[str, str]) -> tuple[str, Reason]:
         """`allow`, `deny` or `unlisted`, for a normalised host."""
@@ -114,7 +116,8 @@ def _from_profile(profile: Profile) -> Proxy:
     ]
     local = profile.setting("network", "allow_local_binding", default=False)
     mode = profile.setting("network", "mode", default="full")
-    return Proxy(None, rules, local, asks_about_unlisted=False, mode=mode)
+    sockets = profile.setting("network", _ALL_SOCKETS, default=False)
+    return Proxy(None, rules, local, False, mode, sockets)
 
 
 def _with_feature_table(proxy: Proxy, config: Layers) -> Proxy:
@@ -123,6 +126,9 @@ def _with_feature_table(proxy: Proxy, config: Layers) -> Proxy:
         rules=_overlay(proxy.rules, _domain_table(config, *PROXY, "domains")),
         allow_local_binding=_first_set(local, proxy.allow_local_binding),
         mode=_first_set(config.setting(*PROXY, "mode"), proxy.mode),
+        allows_all_sockets=_first_set(
+            config.setting(*PROXY, _ALL_SOCKETS), proxy.allows_all_sockets
+        ),
     )
 
 
@@ -132,7 +138,9 @@ def _with_requirements(proxy: Proxy, requirements: Layers, report: Report) -> Pr
         report(InvalidError("requirements.allow-all", rule.location))
     own = [rule for rule in proxy.rules if rule.decision == "deny" or not only_managed]
     local = requirements.setting(MANAGED_NETWORK, "allow_local_binding")
+    sockets = requirements.setting(MANAGED_NETWORK, _ALL_SOCKETS)
     return proxy._replace(
+        allows_all_sockets=_first_set(sockets, proxy.allows_all_sockets),
         rules=managed + own,
         allow_local_binding=_first_set(local, proxy.allow_local_binding),
         asks_about_unlisted=not only_managed,

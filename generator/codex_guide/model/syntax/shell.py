@@ -4,6 +4,7 @@ Codex uses tree-sitter-bash, which does not run in the browser. The tests compar
 """
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from codex_guide.model.syntax.shell_words import BLANKS, GiveUpError, Obstacle, WordReader
@@ -21,6 +22,18 @@ _CLOSERS = ("then", "elif", "else", "fi", "do", "done", "esac", "}")
 _DECLARATIONS = ("export", "declare", "typeset", "readonly", "local", "unset", "unsetenv")
 
 
+class Call(NamedTuple):
+    """A simple command as it is spelt, assignments included."""
+
+    # Before it: `&&`, `||`, `|`, or nothing. A structure, or `&`, ends with a call of no words.
+    joiner: str
+    # It is inside a loop, a test, a subshell or a substitution.
+    is_nested: bool
+    words: list[str]
+    # Each operator and its target.
+    redirects: list[tuple[str, str]]
+
+
 class Script(NamedTuple):
     # Every command found, at any depth, without the words that would be expanded.
     commands: list[list[str]]
@@ -29,6 +42,8 @@ class Script(NamedTuple):
     is_complete: bool
     # True if it gave up before any obstacle, so that Codex might split the script after all.
     is_doubtful: bool = False
+    # Only of a complete shell script.
+    calls: Sequence[Call] = ()
 
 
 def read_script(text: str) -> Script:
@@ -45,13 +60,14 @@ def read_script(text: str) -> Script:
         return Script(
             [] if is_cut_short else reader.commands, reader.obstacle, is_cut_short, is_doubtful
         )
-    return Script(reader.commands, reader.obstacle, True)
+    return Script(reader.commands, reader.obstacle, True, calls=reader.calls)
 
 
 class _Reader(WordReader):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.commands: list[list[str]] = []
+        self.calls: list[Call] = []
         # Each pending here-document's delimiter, and whether its body is expanded.
         self.heredocs: list[tuple[str, bool]] = []
 
@@ -90,9 +106,10 @@ class _Reader(WordReader):
                 if joiner == "|&":
                     self.obstruct("redirect", self.at - 2, self.at)
                 self._skip_lines()
-                self._command()
+                self._command(joiner.removesuffix("&") if joiner == "|&" else joiner)
             if self._sees("&"):
                 self.obstruct("structure", self.at, self.at + 1)
+                self._new_call("")
             if self._sees("&", ";") and not self._sees(";;", ";&"):
                 self.at += 1
             elif not self._sees("\n"):
@@ -113,7 +130,12 @@ class _Reader(WordReader):
             raise GiveUpError
         self._expect(closer)
 
-    def _command(self) -> None:
+    def _new_call(self, joiner: str, is_negated: bool = False) -> Call:
+        self.calls.append(Call(joiner, self._depth > 1 or is_negated, [], []))
+        return self.calls[-1]
+
+    def _command(self, joiner: str = "") -> None:
+        is_negated = self._keyword() == "!"
         while self._keyword() == "!":
             self.obstruct("structure", self.at, self.at + 1)
             self.at += 1
@@ -126,12 +148,13 @@ class _Reader(WordReader):
             self._compound(keyword)
             self._descend(-1)
             self._skip_blanks()
-            while self._redirect():
+            call = self._new_call(joiner)
+            while self._redirect(call):
                 self._skip_blanks()
         elif keyword in _CLOSERS:
             raise GiveUpError
         else:
-            self._simple_command()
+            self._simple_command(self._new_call(joiner, is_negated))
 
     def _compound(self, keyword: str) -> None:
         if keyword == "(" and self._sees("("):
@@ -205,16 +228,17 @@ class _Reader(WordReader):
             self._word()
             self._skip_blanks()
 
-    def _simple_command(self) -> None:
+    def _simple_command(self, call: Call) -> None:
         """simple_command: (redirect | assignment)* (name argument* | name `()` body)?"""
         start = self.at
-        while self._redirect() or self._assignment():
+        while self._redirect(call) or self._assignment(call):
             self._skip_blanks()
         if not self._at_word():
             if self.at == start:
                 raise GiveUpError
             return
         name, spelt = self._command_name()
+        call.words.append(spelt)
         self._skip_blanks()
         if self._sees("("):
             self._function_body()
@@ -222,7 +246,7 @@ class _Reader(WordReader):
         words = [name or ""]
         if name is not None and spelt not in _DECLARATIONS:
             self.commands.append(words)
-        self._arguments(spelt, words)
+        self._arguments(spelt, words, call)
 
     def _command_name(self) -> tuple[str | None, str]:
         """The name, which is None if it would be expanded, and how it is spelt."""
@@ -238,23 +262,26 @@ class _Reader(WordReader):
             self.obstruct("quoting", start, self.at)
         return name, spelt
 
-    def _arguments(self, name: str, words: list[str]) -> None:
+    def _arguments(self, name: str, words: list[str], call: Call) -> None:
         """Adds to `words` as it goes, so that they count even if the reader gives up later."""
         while True:
-            if redirect := self._redirect():
+            if redirect := self._redirect(call):
                 # The grammar takes all further words for the redirection's.
                 words = words if redirect.endswith("<<<") else []
-            elif name in _DECLARATIONS and self._assignment():
+            elif name in _DECLARATIONS and self._assignment(call):
                 pass
             elif not self._at_word():
                 return
             elif name != "[" and _ODD_ARGUMENT.match(self.text, self.at):
                 raise GiveUpError
-            elif (word := self._word()) is not None:
-                words.append(word)
+            else:
+                start = self.at
+                if (word := self._word()) is not None:
+                    words.append(word)
+                call.words.append(self.text[start : self.at])
             self._skip_blanks()
 
-    def _assignment(self) -> bool:
+    def _assignment(self, call: Call) -> bool:
         start = self.at
         if not self._take(_ASSIGNMENT):
             return False
@@ -263,9 +290,10 @@ class _Reader(WordReader):
             self._expanded_until(")")
         elif self._at_word():
             self._word()
+        call.words.append(self.text[start : self.at])
         return True
 
-    def _redirect(self) -> str:
+    def _redirect(self, call: Call) -> str:
         start = self.at
         operator = self._take(_REDIRECT)
         if operator:
@@ -273,8 +301,9 @@ class _Reader(WordReader):
             self._take(BLANKS)
             start = self.at
             target = self._word()
+            spelt = self.text[start : self.at]
+            call.redirects.append((operator, spelt))
             if operator.lstrip("0123456789") in ("<<", "<<-"):
-                spelt = self.text[start : self.at]
                 self.heredocs.append((target or spelt.lstrip("\\"), target == spelt))
         return operator
 

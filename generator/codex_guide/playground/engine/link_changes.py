@@ -1,15 +1,11 @@
 """Compare a setup with what its link holds. Both are run, so any key that matters is caught."""
 
-import re
-import shlex
 from typing import NamedTuple
 
 from codex_guide.advice.actions import EVERYDAY_ACTIONS, explain_action
 from codex_guide.advice.effective import effective_policy
+from codex_guide.advice.probes import named_commands, named_files, named_hosts
 from codex_guide.advice.survey import Survey
-from codex_guide.model.host.machine import Machine
-from codex_guide.model.host.paths import is_within
-from codex_guide.model.policy.policy import Policy
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Verdict
 from codex_guide.playground.engine.scenarios import action_of, explain, survey_setup
@@ -36,7 +32,7 @@ def compare(own: Setup, shared: Setup, question: Question, shared_question: Ques
         asked_there = explain(shared, there, shared_question, action)
         verdicts[asked.action] = (asked.verdict, asked_there.verdict)
     actions = list(EVERYDAY_ACTIONS)
-    for named_by in (_commands, _file_actions, _connections):
+    for named_by in (named_commands, named_files, named_hosts):
         ours = named_by(here.policy) if here.policy else []
         theirs = named_by(there.policy) if there.policy else []
         # What only one side names is the likeliest to differ.
@@ -46,7 +42,7 @@ def compare(own: Setup, shared: Setup, question: Question, shared_question: Ques
     for action in actions:
         if action not in verdicts:
             verdicts[action] = (_verdict(here, action), _verdict(there, action))
-    changed = {action: (a, b) for action, (a, b) in verdicts.items() if a.summary != b.summary}
+    changed = {action: (a, b) for action, (a, b) in verdicts.items() if a.word != b.word}
     return Comparison(len(verdicts), changed, not changed and _facts(here) == _facts(there))
 
 
@@ -57,35 +53,3 @@ def _verdict(survey: Survey, action: Action) -> Verdict:
 def _facts(survey: Survey) -> set[tuple[str, str]]:
     facts = effective_policy(survey.policy) if survey.policy else []
     return {(fact.name, fact.value.text) for fact in facts}
-
-
-def _commands(policy: Policy) -> list[Action]:
-    patterns = (rule.pattern for rule in policy.rules.prefix_rules)
-    return [Action("run", command=shlex.join(w[0] for w in pattern)) for pattern in patterns]
-
-
-def _file_actions(policy: Policy) -> list[Action]:
-    filesystem = policy.sandbox.filesystem
-    actions = []
-    for entry in (*filesystem.entries.values(), *filesystem.globs):
-        if entry.origin not in ("root", "minimal", "protected"):
-            path = _portable(policy.machine, _example(entry.path.replace("/**/", "/")))
-            actions += [Action("read", path), Action("write", path)]
-    return actions
-
-
-def _connections(policy: Policy) -> list[Action]:
-    rules = policy.proxy.rules if policy.proxy else ()
-    return [Action("connect", host=_example(rule.pattern)) for rule in rules]
-
-
-def _example(pattern: str) -> str:
-    return re.sub(r"\*+", "x", pattern)
-
-
-def _portable(machine: Machine, path: str) -> str:
-    """So that it names the same place if the link leaves the reader's folders out."""
-    for folder, short in ((machine.cwd, "."), (machine.home, "~")):
-        if folder != "/" and is_within(path, folder):
-            return short + path.removeprefix(folder)
-    return machine.show(path)

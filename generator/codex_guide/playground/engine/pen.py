@@ -12,13 +12,11 @@ from codex_guide.model.verdict import Location, Verdict
 from codex_guide.playground.engine.nodes import Content, Element, Node, el
 from codex_guide.playground.engine.sheet import SETUP_LETTERS
 from codex_guide.text import answers, tree
-from codex_guide.text.wording import Phrase, Wording
+from codex_guide.text.wording import SHOWN_LENGTH, Phrase, Wording, shortened
 
 MAX_STEPS = 60
 # Of any other list. The markup says how many more there are.
 MAX_SHOWN = 30
-# Characters shown of a command, and on each side of the part of it that is at fault.
-_CONTEXT = 80
 
 
 class Mark(NamedTuple):
@@ -61,9 +59,9 @@ class Pen:
             case tree.Note(text):
                 return el("p.pg-note", text)
             case tree.Excerpt(before, culprit, after, why):
-                if len(before) > _CONTEXT:
-                    before = "…" + before[-_CONTEXT:]
-                script = el("code", before, el("mark", _cut(culprit)), _cut(after))
+                if len(before) > SHOWN_LENGTH:
+                    before = "…" + before[-SHOWN_LENGTH:]
+                script = el("code", before, el("mark", shortened(culprit)), shortened(after))
                 more = self.link(why.page, self.t("playground.read-more"))
                 return el("p.pg-obstacle", script, el("span", why.text, " ", more))
         # The box is too narrow for a grid. The steps name the part of a script that decides.
@@ -89,7 +87,7 @@ class Pen:
             pairs = zip(SETUP_LETTERS, badges, strict=True)
             badges = [el("span", el("b.pg-letter", letter), one) for letter, one in pairs]
             whose = el("p", t("playground.steps-of", letter=SETUP_LETTERS[active]))
-        asked = t.action(shown.action._replace(command=_cut(shown.action.command)))
+        asked = t.action(shown.action._replace(command=shortened(shown.action.command)))
         blocks = map(self.show, answers.explained(t, shown))
         return _box(shown.verdict, badges, el("p.pg-asked", asked), whose, blocks)
 
@@ -163,7 +161,7 @@ class Pen:
 
 
 def badge(t: Wording, verdict: Verdict) -> Element:
-    style = f"span.verdict.verdict--{verdict.outcome}"
+    style = f"span.verdict.verdict--{verdict.tone}"
     return el(style, t.verdict(verdict), data_summary=verdict.summary)
 
 
@@ -173,12 +171,8 @@ def and_more(t: Wording, items: Sized, tag: str = "li", limit: int = MAX_SHOWN) 
     return el(tag, t("playground.and-more", count=rest)) if rest > 0 else None
 
 
-def _cut(text: str) -> str:
-    return text[:_CONTEXT] + "…" if len(text) > _CONTEXT else text
-
-
 def _box(verdict: Verdict, badges: Content, *rest: Content) -> Element:
-    style = f"div.pg-explanation.pg-explanation--{verdict.outcome}"
+    style = f"div.pg-explanation.pg-explanation--{verdict.tone}"
     return el(style, el("p.pg-verdicts", badges), rest)
 
 

@@ -1,7 +1,6 @@
 """Put the form's setups and questions to the model, and turn its scenarios into them."""
 
 from codex_guide.advice.actions import Explanation, explain_action, explain_meaning
-from codex_guide.advice.records import message
 from codex_guide.advice.survey import Survey, survey_machine
 from codex_guide.advice.typed_action import action_as_typed, meaning_of, with_bare_hosts
 from codex_guide.advice.typed_text import WordsError
@@ -103,12 +102,8 @@ def _explain_exactly(setup: Setup, question: Question, action: Action) -> Explan
     explanation = explain_action(survey, action)
     if survey.policy is None:
         return explanation
-    says_only_start = action.op == "run" and not (action.writes or action.connects)
-    return explanation._replace(
-        action=action,
-        verdict=decide(survey.policy, action, question.accepts),
-        assumptions=(message("assume.starts"),) if says_only_start else (),
-    )
+    verdict = decide(survey.policy, action, question.accepts)
+    return explanation._replace(action=action, verdict=verdict, assumptions=())
 
 
 def _machine(setup: Setup, action: Action) -> Machine:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from codex_guide.advice.actions import from_working_folder
 from codex_guide.advice.assumptions import assuming, survey_with_named_files
+from codex_guide.advice.probes import example_of
 from codex_guide.advice.survey import Survey
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import parent
@@ -25,8 +26,11 @@ def survey_unseen(machine: Machine, args: Sequence[str], client: str) -> Survey:
         survey = survey_with_named_files(machine, args, client)
     if survey.policy is None:
         return survey
-    entries = survey.policy.sandbox.filesystem.entries.values()
-    return _with_paths(survey, folders=[e.path for e in entries if e.origin != "protected"])
+    filesystem = survey.policy.sandbox.filesystem
+    # Without a file that it hides, a pattern would seem to stop no search or copy.
+    hidden = [example_of(glob.path) for glob in filesystem.globs]
+    folders = [entry.path for entry in filesystem.entries.values() if entry.origin != "protected"]
+    return _with_paths(survey, hidden, folders)
 
 
 def ready_for(actions: Iterable[Action], survey: Survey) -> Survey:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from codex_guide.advice.actions import EVERYDAY_ACTIONS, Explanation, blind_spots, everyday_verdicts
+from codex_guide.advice.actions import Explanation, blind_spots, everyday_actions, verdicts_on
 from codex_guide.advice.changes import change
 from codex_guide.advice.check import find_all
 from codex_guide.advice.survey import Survey
@@ -87,12 +87,9 @@ def _everyday_rows(surveys: list[Survey]) -> list[Row]:
     # A table that says "will not start" on every row adds nothing.
     if not any(one.policy for one in surveys):
         return []
-    columns = [dict(everyday_verdicts(ready_for(EVERYDAY_ACTIONS, one))) for one in surveys]
-    return [
-        Row(question_of(action), action, [column[action] for column in columns])
-        for action in EVERYDAY_ACTIONS
-        if all(action in column for column in columns)
-    ]
+    actions = everyday_actions(*surveys)
+    columns = [dict(verdicts_on(actions, ready_for(actions, one))) for one in surveys]
+    return [Row(question_of(each), each, [column[each] for column in columns]) for each in actions]
 
 
 def _explain_all(sheet: Sheet, surveys: list[Survey], question: Question) -> list[Explanation]:
