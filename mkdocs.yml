@@ -64,6 +64,7 @@ nav:
       - unattended.md
       - administrators.md
   - recipes:
+      - tools.md
       - recipes/commit.md
       - recipes/install-packages.md
       - recipes/dev-server.md
