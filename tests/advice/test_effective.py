@@ -1,5 +1,5 @@
 from advice.machines import FILTERED, FULL, PATHS, TABLE, TRUSTED, WRITE, survey
-from codex_guide.advice.actions import everyday_verdicts, explain_action
+from codex_guide.advice.actions import everyday_actions, explain_action, verdicts_on
 from codex_guide.advice.dead_keys import dead_keys
 from codex_guide.advice.effective import effective_policy
 from codex_guide.model.scenario import Action
@@ -60,10 +60,28 @@ def test_keys_that_a_flag_sets_aside_are_dead():
     ]
 
 
+def everyday_verdicts(machine):
+    return verdicts_on(everyday_actions(machine), machine)
+
+
 def test_everyday_actions_start_at_the_working_folder():
-    rows = everyday_verdicts(survey(WRITE, cwd="src"))
-    outcomes = [verdict.outcome for _, verdict in rows]
-    assert " ".join(outcomes) == "allow allow allow allow ask deny deny deny deny ask"
+    tones = [verdict.tone for _, verdict in everyday_verdicts(survey(WRITE, cwd="src"))]
+    assert tones == ["allow"] * 4 + ["ask"] + ["deny"] * 6 + ["ask"]
+
+
+def test_the_everyday_table_also_tries_the_readers_own_folders_and_hosts():
+    machine = survey(PATHS + '"~/lib" = "write"\n"~/k" = "deny"', files={"~/lib/": "", "~/k/": ""})
+    own = [(a.op, a.path, verdict.outcome) for a, verdict in everyday_verdicts(machine)[-2:]]
+    assert own == [("write", "~/lib/x", "allow"), ("read", "~/k/x", "deny")]
+    action, verdict = everyday_verdicts(survey(FILTERED + '"*.a.com" = "allow"'))[-1]
+    assert (action.host, verdict.outcome) == ("x.a.com", "allow")
+
+
+def test_a_command_is_not_said_to_work_because_what_it_would_touch_is_absent():
+    machine = survey(PATHS + '"~/.ssh" = "deny"\n":workspace_roots"."**/.env" = "deny"')
+    for command in ("cat .env", "cat ~/.ssh/id", "rm -f ~/old"):
+        verdict = explain_action(machine, Action("run", command=command), accepts=True).verdict
+        assert verdict.works is False, command
 
 
 def test_there_is_no_commit_outside_a_repository():
@@ -81,7 +99,7 @@ def test_what_is_assumed_about_a_host_is_said_and_counts():
 def test_a_denied_file_is_not_called_readable_because_it_is_absent():
     machine = survey(PATHS + '"~/.ssh" = "deny"\n":workspace_roots"."**/.env" = "deny"')
     reads = [verdict.outcome for a, verdict in everyday_verdicts(machine) if a.op == "read"]
-    assert reads == ["deny", "deny"]
+    assert reads == ["deny"] * 3
     assumptions = explain_action(machine, Action("read", "~/.ssh/a")).assumptions
     assert assumptions == (("assume.exists", {"path": "/home/dev/.ssh/a"}),)
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from advice.machines import (
     SAMPLES,
 )
-from codex_guide.advice.actions import everyday_verdicts
+from codex_guide.advice.actions import everyday_actions, verdicts_on
 from codex_guide.advice.check import find_all
 from codex_guide.advice.dead_keys import dead_keys
 from codex_guide.advice.effective import effective_policy
@@ -68,7 +68,8 @@ def test_errors_agree_with_the_model_and_no_token_is_repeated():
             assert has_error == bool(policy is None or policy.rules.error)
         started.append(policy is not None)
         if policy:
-            said += [*effective_policy(policy), *dead_keys(policy), *everyday_verdicts(machine)]
+            said += [*effective_policy(policy), *dead_keys(policy)]
+            said += verdicts_on(everyday_actions(machine), machine)
         assert TOKEN not in repr([found, said])
 
     check()

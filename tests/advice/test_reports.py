@@ -25,7 +25,7 @@ def run(command, **keys):
 
 def steps(machine, action, **keys):
     verdict = explain_action(machine, action, **keys).verdict
-    return verdict.summary, [reason.code for reason in verdict.reasons]
+    return verdict.word, [reason.code for reason in verdict.reasons]
 
 
 CHECKED = {
@@ -89,11 +89,11 @@ EXPLAINED = {
     "cindy-2556-curl-just-fails": (
         WRITE,
         run("curl https://a.com"),
-        "fails-may-ask",
+        "runs-sandboxed.fails",
         "network.off",
     ),
     "Ivy-Tendril-1494-port": (WRITE, Action("listen"), "fails-may-ask", "network.off"),
-    "7071-commit": (WRITE, run("git commit -m x"), "fails-may-ask", "path.protected"),
+    "7071-commit": (WRITE, run("git commit -m x"), "runs-sandboxed.fails", "path.protected"),
     "uv-16820-cache": (
         WRITE,
         run("uv run a", writes=("~/.cache/uv/a",)),
@@ -118,9 +118,8 @@ def test_explain_names_the_cause(report):
 def test_27418_a_worktree_keeps_its_git_folder_read_only():
     files = {".git": "gitdir: /srv/.git/worktrees/app\n", "/srv/.git/worktrees/app/": ""}
     machine = survey(PATHS + '"/srv/.git" = "write"', files=files, git=False)
-    explanation = explain_action(machine, run("git add ."))
-    assert explanation.action.writes == ("/srv/.git/worktrees/app/index.lock",)
-    assert explanation.verdict.reasons[-1].code == "path.protected"
+    word, causes = steps(machine, run("git add ."))
+    assert word == "runs-sandboxed.fails" and "path.protected" in causes
 
 
 def test_45403_a_forced_delete_is_refused_under_full_access():

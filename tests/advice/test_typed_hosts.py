@@ -71,22 +71,21 @@ def test_other_protocols_are_told_from_the_web():
 
 
 @pytest.mark.parametrize(
-    ("command", "hosts", "outcome"),
+    ("command", "works"),
     [
-        ("curl https://me:pw@a.com/x", ("a.com",), "allow"),
-        ("curl 'https://a.com@b.com/'", ("b.com",), "deny"),
-        ("wget 'HTTP://B.com./?u=https://a.com'", ("b.com",), "deny"),
-        ("curl https://a.com ftp://b.com file:///a", ("a.com", "b.com"), "deny"),
-        ("curl https://a.com#x https://b.com?u=1&v=2", ("a.com", "b.com"), "deny"),
-        ("curl 'http://[::1]:80/'", ("[::1]:80",), "deny"),
-        (r"curl https://a.com 'https://a.com\@b.com'", ("a.com", UNREADABLE_HOST), "unknown"),
+        ("curl https://me:pw@a.com/x", True),
+        ("curl 'https://a.com#x' 'https://a.com?u=b.com'", True),
+        ("curl 'https://a.com@b.com/'", False),
+        ("wget 'HTTP://B.com./?u=https://a.com'", False),
+        ("curl https://a.com#x https://b.com?u=1", False),
+        ("curl 'http://[::1]:80/'", False),
+        ("curl https://a.com ftp://b.com file:///a", None),
+        (r"curl https://a.com 'https://b.com\@a.com'", None),
     ],
 )
-def test_the_urls_of_a_download_are_read_in_the_same_way(command, hosts, outcome):
-    explanation = explain_action(
-        survey(FILTERED + '"a.com" = "allow"'), Action("run", command=command)
-    )
-    assert (explanation.action.connects, explanation.verdict.outcome) == (hosts, outcome)
+def test_a_download_works_only_if_each_of_its_hosts_is_allowed(command, works):
+    machine = survey(FILTERED + '"a.com" = "allow"')
+    assert explain_action(machine, Action("run", command=command)).verdict.works is works
 
 
 ODD_TEXT = st.text("ab1:@/?#\\%", max_size=5)

@@ -65,7 +65,7 @@ def test_a_preset_can_be_chosen_without_losing_the_readers_text(playground):
     assert everyday(playground, "git commit") == ["runs-sandboxed"]
     playground.get_by_role("button", name="Bring it back").click()
     expect(playground.locator("#pg-text")).to_have_value("# mine\n" + AUTO)
-    assert everyday(playground, "git commit") == ["fails-may-ask"]
+    assert everyday(playground, "git commit") == ["runs-sandboxed.fails"]
 
 
 def test_files_can_be_dropped_or_opened(playground):

@@ -44,6 +44,14 @@ def test_a_failure_gives_the_place_both_outcomes_and_the_reasons():
     [
         ({"sandboxed": False}, ALLOWED, None, "expected sandboxed = false, got true"),
         ({}, ALLOWED, Record("allow", DAY, sandboxed=False), "= false, got true from the model"),
+        ({"works": True}, ALLOWED._replace(works=False), None, "expected works = true, got false"),
+        (
+            {},
+            ALLOWED._replace(works=True),
+            Record("allow", DAY, works=False),
+            "works = false, got true",
+        ),
+        ({"works": False}, ALLOWED, Record("allow", DAY), "fails without Codex too"),
         ({"prints": "hello"}, ALLOWED, Record("allow", DAY, message="bye"), "to print 'hello'"),
         (
             {"expect": "ask"},

@@ -71,7 +71,7 @@ def test_the_caret_stands_under_the_obstacle_after_chinese(home):
 def test_chinese_columns_line_up(home, language):
     output = home.run("explain", "--lang", language)[1]
     rows = output.split("\n\n")[2].splitlines()[1:]
-    assert len(rows) == 10
+    assert len(rows) == 12
     assert len({width(row.rpartition("  ")[0]) for row in rows}) == 1
 
 
@@ -177,3 +177,13 @@ def test_a_given_file_may_name_files_that_check_cannot_see(home):
 
 def test_e_stands_for_exec_as_it_does_in_codex(home):
     assert home.json("explain", "e") == home.json("explain", "exec") != home.json("explain")
+
+
+def test_one_command_is_answered_in_a_few_lines_with_its_fix(home):
+    # The test's home is in the temporary folder.
+    config = 'sandbox_mode = "workspace-write"\nsandbox_workspace_write.exclude_slash_tmp = true'
+    home.write(".codex/config.toml", config)
+    lines = home.run("explain", "--run", "npm install left-pad")[1].splitlines()
+    assert lines[0].endswith("Starts, then fails") and len(lines) < 16
+    assert any('writable_roots = ["~/.npm"]' in line for line in lines)
+    assert len(home.run("explain", "--run", "; ".join(["ls"] * 400))[1].splitlines()) < 16

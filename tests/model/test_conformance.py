@@ -30,3 +30,8 @@ def test_the_model_agrees(recording):
 @recordings([UNCOVERED])
 def test_the_model_says_unknown(recording):
     assert evaluate(parse_scenario(recording)).outcome == "unknown"
+
+
+def test_the_model_says_whether_each_everyday_command_works():
+    lines = (FOLDER / "programs.jsonl").read_bytes().splitlines()
+    assert None not in {evaluate(parse_scenario(json.loads(line))).works for line in lines}

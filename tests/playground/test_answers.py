@@ -187,10 +187,10 @@ def test_a_comparison_names_what_is_looser_and_what_no_row_shows():
     after = NETWORK + 'writable_roots = ["/srv/data"]\n'
     both = {"setups": [sheet(AUTO)["setups"][0], sheet(after)["setups"][0]]}
     slots = ask("view", sheet=both)["slots"]
-    assert "looser: 2, tighter: 0" in text(slots["table"])
+    assert "looser: 4, tighter: 0" in text(slots["table"])
     assert "B/srv/data" in text(slots["policy"][:2])
     both["setups"].reverse()
-    assert "looser: 0, tighter: 2" in text(ask("view", sheet=both)["slots"]["table"])
+    assert "looser: 0, tighter: 4" in text(ask("view", sheet=both)["slots"]["table"])
 
 
 @pytest.mark.parametrize(

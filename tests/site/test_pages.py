@@ -40,7 +40,7 @@ def test_editing_a_scenario_voids_only_its_evidence(guide):
     assert [claim["level"] for claim in claims] == ["modelled"] * 2 + ["observed"] * 2 + [
         "modelled"
     ] * 8
-    assert guide.read("site/en/index.html").count("†") == 2
+    assert guide.read("site/en/index.html").count("†</sup>") == 2
     assert guide.read("site/en/index.md").count("(Modelled, not run against Codex)") == 2
 
 

@@ -40,9 +40,9 @@ def test_a_row_that_differs_says_so_and_each_platform_sees_its_own(guide):
     assert rows(guide, "linux") == rows(guide, "macos")
     assert rows(guide, "linux")[:2] == rows(guide, "windows")[:2]
     assert rows(guide, "linux")[2] == ["Asks you"] * 2
-    assert rows(guide, "windows")[2] == ["Runs in the sandbox"] * 2
+    assert rows(guide, "windows")[2] == ["Starts in the sandbox"] * 2
     assert guide.read("site/en/index.html").count("Differs on Windows<") == 1
-    assert "(on Windows) | Runs in the sandbox" in guide.read("site/en/index.md")
+    assert "(on Windows) | Starts in the sandbox" in guide.read("site/en/index.md")
 
 
 def test_a_wrong_expectation_for_a_platform_fails_even_a_draft(guide):
@@ -128,3 +128,22 @@ def test_a_change_is_dated_only_if_the_release_just_before_it_was_run(guide, gap
     page = guide.read("site/en/index.html")
     assert (f"Since {first}</a>" in page) is is_dated
     assert f'data-before="{first}" hidden' in page and f"Not run on Codex {before}" not in page
+
+
+@pytest.mark.parametrize(
+    ("command", "works", "seen", "word"),
+    [
+        ("ls", "", True, "Works in the sandbox"),
+        ("ls", "", None, "Starts in the sandbox"),
+        ("python3 a.py", "", True, "Starts in the sandbox"),
+        ("python3 a.py", "works = false", False, "Starts, then fails"),
+    ],
+)
+def test_a_cell_is_green_only_if_the_command_is_known_to_work(guide, command, works, seen, word):
+    add_row(
+        guide,
+        f'action = {{ op = "run", command = "{command}" }}\nexpect = ["allow", "allow"]\n{works}',
+    )
+    guide.observe("files/3/2", "allow", sandboxed=True, works=seen)
+    guide.build()
+    assert rows(guide, "linux")[2][1] == word

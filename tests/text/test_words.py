@@ -34,7 +34,7 @@ def spans_in(part):
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_each_renderer_shows_every_word_of_every_kind_of_block(language, capsys):
     t = load_wording(language)
-    explanation = explain_action(FOUND, Action("run", command="echo '<b>' > a"))
+    explanation = explain_action(FOUND, Action("run", command="rm -f '<b>' > a"))
     blocks = list(answers.explained(t, explanation))
     assert {type(block) for block in blocks} == set(get_args(tree.Block))
     for block in blocks:

@@ -34,7 +34,7 @@ REASONS = {
         sandbox.no-runtime sandbox.no-tmpdir sandbox.odd-root sandbox.root-glob
         sandbox.writable-link
         sandbox.windows-case sandbox.windows-denial sandbox.windows-needs-root
-        sandbox.windows-proxy sandbox.windows-reopened sandbox.windows-roots
+        sandbox.windows-proxy sandbox.windows-reopened
         sandbox.windows-whole-disk""",
     "cannot-start": """config.conflict config.huge-number config.missing-file config.not-a-file
         config.not-a-folder config.empty-file config.rejected""",

@@ -76,10 +76,6 @@ def bare_host(typed: str) -> str:
         return UNREADABLE_HOST
 
 
-def is_network_url(word: str) -> bool:
-    return bool(re.match(r"(?i)(?!file:)[a-z][a-z\d+-]*://", word))
-
-
 def _is_surely_a_host(name: str) -> bool:
     return name == "localhost" or domains.address(name.strip("[]")) is not None
 

@@ -66,7 +66,6 @@ _PAGES = {
     "sandbox.windows-needs-root": "platforms.md",
     "sandbox.windows-proxy": "platforms.md",
     "sandbox.windows-reopened": "platforms.md",
-    "sandbox.windows-roots": "platforms.md",
     "sandbox.windows-whole-disk": "platforms.md",
     "unmodelled": "reference/verification.md",
     "unmodelled.mxc": "platforms.md",

@@ -45,7 +45,6 @@ CASES = [
     refused("case", 3, ROOTS + "['~/LIB']", swap("LIB", "lib")),
     refused("denial", 5, PATHS + '"~/lib" = "deny"', ELEVATE),
     refused("proxy", 5, FILTERED + '"a.test" = "allow"', ELEVATE),
-    refused("roots", 5, BARE + '":root" = "read"\n"~/lib" = "write"', ELEVATE),
     refused("needs-root", 1, BARE + '":minimal" = "read"', swap(":minimal", ":root")),
     refused("whole-disk", 4, BARE + '":root" = "write"', swap("write", "read")),
     refused(

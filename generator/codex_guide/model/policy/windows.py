@@ -98,7 +98,8 @@ def _refusal_by_unelevated(machine: Machine, filesystem: FileSystem) -> Reason |
         return because("sandbox.windows-denial", filesystem.denials[0].location)
     roots = [root for root in filesystem.writable_roots() if root.path != "/"]
     if roots and machine.cwd not in {root.path for root in roots}:
-        return because("sandbox.windows-roots", roots[0].location)
+        # 0.173.0 refuses this, and 0.177.4 starts the command.
+        raise machine.not_established()
     for root in roots:
         # Codex compares the path as written with the one that the disk gives back.
         if root.is_miscased:

@@ -162,7 +162,7 @@ class Pen:
 
 def badge(t: Wording, verdict: Verdict) -> Element:
     style = f"span.verdict.verdict--{verdict.tone}"
-    return el(style, t.verdict(verdict), data_summary=verdict.summary)
+    return el(style, t.verdict(verdict), data_summary=verdict.word)
 
 
 def and_more(t: Wording, items: Sized, tag: str = "li", limit: int = MAX_SHOWN) -> Element | None:

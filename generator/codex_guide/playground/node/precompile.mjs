@@ -12,7 +12,8 @@ const [folder, sources, output] = process.argv.slice(2);
 const { loadPyodide } = await import(pathToFileURL(join(folder, "pyodide.mjs")));
 const pyodide = await loadPyodide({
   indexURL: folder,
-  env: { PYTHONHASHSEED: "0" },
+  // Without the columns that tracebacks underline, the bytecode is a tenth smaller.
+  env: { PYTHONHASHSEED: "0", PYTHONNODEBUGRANGES: "1" },
   // Under this name, Python imports the script before Pyodide's own modules.
   fsInit(FS, { sitePackages }) {
     const script = readFileSync(new URL("precompile.py", import.meta.url));
