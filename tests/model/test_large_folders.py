@@ -21,7 +21,7 @@ def test_a_second_denial_is_found_among_thousands_of_files():
     files = {f"d/{folder}/{number}": "" for folder in "az" for number in range(2100)}
     files |= {"d/m/.env": "", "~/.codex/config.toml": CONFIG}
     verdict = evaluate(Scenario(Action("run", command="ls"), files=files))
-    assert (verdict.outcome, verdict.reasons[-1].code) == ("invalid", "sandbox.clash")
+    assert (verdict.outcome, verdict.reasons[-1].code) == ("unknown", "unmodelled.nested-deny")
 
 
 def test_a_real_folder_is_searched_as_deep_as_asked_and_not_through_links(tmp_path):

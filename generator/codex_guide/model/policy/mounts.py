@@ -192,6 +192,10 @@ class Mounts:
         self._mounts[path] = Mount(self._count, entry, is_placeholder)
 
     def _clash(self, entry: Entry, other: Entry) -> None:
+        is_nested_denial = entry.access == other.access == "deny" and self._disk.kind(other.path)
+        if is_nested_denial and self._roots_around(other.path):
+            # The confirmed releases differ here.
+            raise UnknownError("unmodelled.nested-deny", entry.location, other=other.path)
         self._fail(because("sandbox.clash", entry.location, path=entry.path, other=other.path))
 
     def _fail(self, reason: Reason) -> None:

@@ -19,8 +19,8 @@ from codex_guide.model.policy.rules import RuleSet
 from codex_guide.model.policy.sandbox import Sandbox, resolve_sandbox
 from codex_guide.model.policy.windows import Backend, refusal, windows_backend
 from codex_guide.model.release.coverage import COVERED_CONFIG
-from codex_guide.model.release.options import BYPASS
-from codex_guide.model.verdict import InvalidError, Location, UnknownError
+from codex_guide.model.release.options import APPROVE_FOR_ME, BYPASS
+from codex_guide.model.verdict import InvalidError, Location, UnknownError, because
 
 
 class Policy(NamedTuple):
@@ -82,6 +82,8 @@ def resolve_policy(machine: Machine, flags: Flags, stack: Stack, report: Report 
     with reporting(report):
         if plain := flags.without_sandbox_choice():
             _load_without_flags(machine, stack, requirements, plain)
+        if flags.has(APPROVE_FOR_ME) and flags.client == "interactive":
+            _load_without_preset(machine, stack, requirements, flags)
         _check_client(machine, flags, stack, sandbox)
     hooks = deciding_hooks(machine, stack, requirements, flags, report)
     policy = Policy(machine, flags, stack, requirements, approvals, sandbox, rules, proxy, hooks)
@@ -89,6 +91,8 @@ def resolve_policy(machine: Machine, flags: Flags, stack: Stack, report: Report 
         _check_instructions_load(policy)
     if flags.has("--strict-config"):
         check_strictly(stack.config, report)
+    with reporting(report):
+        _require_exec_policy(stack, approvals)
     return policy
 
 
@@ -122,6 +126,17 @@ def _load_without_flags(machine: Machine, stack: Stack, requirements: Layers, pl
             raise UnknownError("unmodelled.setting", place, key="--sandbox") from None
 
 
+def _load_without_preset(
+    machine: Machine, stack: Stack, requirements: Layers, flags: Flags
+) -> None:
+    """The confirmed releases differ on whether a config must also load without the preset."""
+    config = Layers([layer for layer in stack.config.layers if layer.file != APPROVE_FOR_ME])
+    try:
+        _load_without_flags(machine, stack._replace(config=config), requirements, flags)
+    except InvalidError as error:
+        raise UnknownError("unmodelled.approve-for-me", error.reason.location) from None
+
+
 def _check_client(machine: Machine, flags: Flags, stack: Stack, sandbox: Sandbox) -> None:
     if flags.client == "interactive":
         here = sandbox.filesystem.entry_for(machine.cwd)
@@ -139,6 +154,13 @@ def _check_client(machine: Machine, flags: Flags, stack: Stack, sandbox: Sandbox
     needs_git = not (flags.has("--skip-git-repo-check") or flags.has(BYPASS))
     if needs_git and marked_root(machine, [".git"]) is None:
         raise InvalidError("flag.exec-needs-git", Location("exec"))
+
+
+def _require_exec_policy(stack: Stack, approvals: Approvals) -> None:
+    """The confirmed releases differ on whether `codex exec` keeps an untrusted project's policy."""
+    is_by_trust = stack.trust.value == "untrusted" and not stack.config.get("approval_policy")
+    if is_by_trust and because("approval.exec") in approvals.notes:
+        raise UnknownError("unmodelled.exec-untrusted", stack.trust.location)
 
 
 def _check_instructions_load(policy: Policy) -> None:
