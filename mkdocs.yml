@@ -83,5 +83,6 @@ nav:
       - reference/settings.md
       - reference/findings.md
       - reference/command-line.md
+      - reference/programs.md
       - reference/glossary.md
       - reference/verification.md

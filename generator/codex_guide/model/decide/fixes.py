@@ -2,7 +2,7 @@
 
 from codex_guide.model.host.paths import ancestors, is_within, parent
 from codex_guide.model.policy.policy import Policy
-from codex_guide.model.programs.needs import Need
+from codex_guide.model.programs.context import Need
 from codex_guide.model.syntax.toml_text import inline, toml_key
 from codex_guide.model.verdict import Reason, because
 
@@ -29,6 +29,13 @@ def _own_profile(policy: Policy) -> str | None:
     return name if policy.sandbox.is_profile and not name.startswith(":") else None
 
 
+def _has_no_table(policy: Policy) -> bool:
+    """Whether neither a profile of the user's nor `sandbox_workspace_write` is in force."""
+    return not _own_profile(policy) and (
+        policy.sandbox.is_profile or policy.sandbox.mode == "read-only"
+    )
+
+
 def _domain(policy: Policy, host: str) -> str:
     name = _own_profile(policy)
     table = ("permissions", name, "network") if name else ("features", "network_proxy")
@@ -38,7 +45,7 @@ def _domain(policy: Policy, host: str) -> str:
 def _network(policy: Policy, need: Need) -> Reason:
     if name := _own_profile(policy):
         switch = f"{toml_key('permissions', name, 'network', 'enabled')} = true"
-    elif policy.sandbox.mode == "read-only":
+    elif _has_no_table(policy):
         return because("fix.mode")
     else:
         switch = "sandbox_workspace_write.network_access = true"
@@ -50,12 +57,13 @@ def _network(policy: Policy, need: Need) -> Reason:
 def _folder(policy: Policy, need: Need) -> Reason:
     machine, name = policy.machine, _own_profile(policy)
     is_workspace = is_within(need.target, machine.cwd) or is_within(need.target, "/tmp")
-    if not name and policy.sandbox.mode == "read-only" and is_workspace:
+    if _has_no_table(policy) and is_workspace:
         return because("fix.mode")
-    # Removing a file takes its folder, and a root must exist.
-    path = parent(need.target) if need.verb in ("remove", "discard") else need.target
+    # Removing a name takes its folder, and a root must be a folder that exists.
+    is_removal = need.verb in ("move", "remove", "discard", "link")
+    path = parent(need.target) if is_removal else need.target
     if need.verb != "cache":
-        path = next(above for above in ancestors(path) if machine.disk.kind(above))
+        path = next(above for above in ancestors(path) if machine.disk.kind(above) == "folder")
     if is_within(machine.home, path):
         return because("fix.approve")
     shown = (
@@ -65,7 +73,7 @@ def _folder(policy: Policy, need: Need) -> Reason:
     )
     if name:
         setting = f'{toml_key("permissions", name, "filesystem", shown)} = "write"'
-    elif policy.sandbox.mode == "read-only":
+    elif _has_no_table(policy):
         return because("fix.mode")
     else:
         setting = f"sandbox_workspace_write.writable_roots = {inline([shown])}"

@@ -1,26 +1,27 @@
 """Whether the sandbox withholds something that a command needs."""
 
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 
-from codex_guide.model.config.environment import require_programs
-from codex_guide.model.config.trust import marked_root
+from codex_guide.model.config.environment import command_variable, require_programs
 from codex_guide.model.decide.confinement import Confinement, Effect
 from codex_guide.model.decide.connections import connect, dial, listen, unix_socket
 from codex_guide.model.decide.file_access import SandboxView, explain_entry
+from codex_guide.model.decide.file_needs import FileNeeds
 from codex_guide.model.decide.fixes import fix_for
 from codex_guide.model.decide.segments import read_for
 from codex_guide.model.decide.trace import Trace
-from codex_guide.model.host.paths import child, is_within
 from codex_guide.model.policy.policy import Policy
-from codex_guide.model.programs.needs import CODE, Need
-from codex_guide.model.programs.scripts import Shell
-from codex_guide.model.release.schema import ENVIRONMENT, PROTECTED_NAMES
+from codex_guide.model.programs.context import CODE, Need
+from codex_guide.model.programs.scripts import Findings, follow_script, follow_words
+from codex_guide.model.release.schema import ENVIRONMENT
 from codex_guide.model.syntax.domains import normalize_host
-from codex_guide.model.syntax.wildcards import matching_paths, split_glob
 from codex_guide.model.verdict import Reason, UnknownError, Verdict, because
 
 _SHOWN_LACKS = 4
+# Judging a host reads the whole script, so a bound keeps the work linear.
+_MAX_HOSTS = 50
+# Of the variables that matter here, `inherit = "core"` keeps only these.
+_CORE_VARIABLES = ("HOME", "PATH", "TMPDIR", "TEMP", "TMP")
 _MET = Effect(True, because("works.met"))
 
 
@@ -33,16 +34,28 @@ def script_needs(policy: Policy, script: str) -> list[Need]:
         return [CODE]
 
 
-def follow(policy: Policy, script: str) -> Shell:
-    machine = policy.machine
-    shell = Shell(
-        machine, {**machine.env, **policy.stack.config.get(ENVIRONMENT, "set", default={})}
-    )
+def follow(policy: Policy, script: str) -> Findings:
+    machine, variables = policy.machine, _variables(policy)
     if machine.platform != "windows":
-        return shell.run_script(script)
+        return follow_script(script, machine, variables)
     read = read_for(machine, script)
     is_one_command = not read.obstacle and len(read.commands) == 1
-    return shell.run_words([*read.commands[0]] if is_one_command else [None])
+    return follow_words([*read.commands[0]] if is_one_command else [None], machine, variables)
+
+
+def _variables(policy: Policy) -> dict[str, str]:
+    """Those that `shell_environment_policy` leaves a command."""
+    config = policy.stack.config
+    keeps_all = config.get(ENVIRONMENT, "inherit") != "core"
+    inherited = {
+        name: value
+        for name, value in policy.machine.env.items()
+        if (keeps_all or name in _CORE_VARIABLES)
+        and command_variable(config, name.upper(), value).value is not None
+    }
+    names = config.get(ENVIRONMENT, "set", default=())
+    chosen = {name: command_variable(config, name, None).value for name in names}
+    return inherited | {name: value for name, value in chosen.items() if value is not None}
 
 
 def with_works(
@@ -54,7 +67,7 @@ def with_works(
     needs = script_needs(trace.policy, script)
     judge = _Judge(trace, script, confinement, view, needs)
     lacks: list[tuple[Need, Effect]] = []
-    is_known = True
+    is_known = is_followed = True
     for need in needs:
         try:
             result = judge.result(need)
@@ -64,7 +77,9 @@ def with_works(
         if isinstance(result, Verdict):
             return result, False
         if not result.succeeds:
-            lacks.append((need, result))
+            lacks.append((need._replace(is_certain=need.is_certain and is_followed), result))
+            # After a `cd` that fails, the script goes on in another folder.
+            is_followed = is_followed and need.verb != "enter"
     certain = [lack for lack in lacks if lack[0].is_certain]
     if lacks:
         works = False if certain else None
@@ -97,12 +112,14 @@ class _Judge:
         needs: list[Need],
     ) -> None:
         policy = trace.policy
+        named = [need.target for need in needs if need.verb in ("connect", "dial", "ping")]
+        self._hosts = list(dict.fromkeys(named))[:_MAX_HOSTS]
         # A name that the machine does not list is an ordinary public one.
-        named = (normalize_host(n.target) for n in needs if n.verb in ("connect", "dial", "ping"))
-        hosts = dict.fromkeys(named, "public") | policy.machine.known_hosts()
-        self._policy = policy._replace(machine=policy.machine._replace(hosts=hosts))
-        self._trace, self._script, self._confinement, self._view = trace, script, confinement, view
-        self._disk, self._filesystem = policy.machine.disk, policy.sandbox.filesystem
+        hosts = dict.fromkeys(map(normalize_host, self._hosts), "public")
+        machine = policy.machine._replace(hosts=hosts | policy.machine.known_hosts())
+        self._policy = policy._replace(machine=machine)
+        self._trace, self._script, self._confinement = trace, script, confinement
+        self._files = FileNeeds(policy, view) if view else None
 
     def result(self, need: Need) -> Effect | Verdict:
         """A verdict if Codex asks about it. Raises `UnknownError` where that is not known."""
@@ -113,31 +130,18 @@ class _Judge:
             return self._connect(verb, target)
         if verb == "dial":
             return dial(self._policy, target, self._confinement)
-        if self._view is None:
+        if self._files is None:
             return _MET
         if verb == "listen":
             return listen(self._policy, self._confinement)
-        if verb == "socket":
-            # On Linux, `/var/run` is a link.
-            paths = (target, target.removeprefix("/var"))
-            entries = ((self._filesystem.entry_for(path), path) for path in paths)
-            hidden = (explain_entry(self._policy.machine, *each, writing=False) for each in entries)
-            return _first_failure([unix_socket(self._policy, target), *hidden])
-        if verb in ("install", "roam"):
-            # The program, or a file whose name is not known, may be anywhere.
-            root = self._filesystem.entries.get("/")
-            is_open = (
-                root
-                and root.access != "deny"
-                and (verb == "install" or not self._filesystem.denials)
-            )
-            return _MET if is_open else self.result(CODE)
-        return _first_failure(self._on_files(self._view, verb, target))
+        effects = self._socket(target) if verb == "socket" else self._files.effects(verb, target)
+        return next((effect for effect in effects if not effect.succeeds), _MET)
 
     def _connect(self, verb: str, host: str) -> Effect | Verdict:
+        # Without the proxy, no host fares worse than the registry itself.
         if not self._policy.proxy and (verb == "ping" or not host):
             return _MET
-        if not host:
+        if not host or host not in self._hosts:
             raise UnknownError("works.not-known")
         trace = self._trace.fork(self._policy)
         result = connect(trace, host, self._script, self._confinement)
@@ -145,56 +149,9 @@ class _Judge:
             return Effect(False, result.reasons[-1])
         return result
 
-    def _on_files(self, view: SandboxView, verb: str, path: str) -> Iterator[Effect]:
-        kind = self._disk.kind(path)
-        if verb == "scratch":
-            yield _MET if view.write(self._policy.machine.cwd).succeeds else view.write(path)
-        elif verb == "sweep":
-            yield from self._sweep(view, path)
-        elif verb in ("write", "cache", "change") or (verb == "make" and kind != "folder"):
-            yield view.write(path)
-        elif verb == "remove" or (verb == "discard" and kind):
-            yield view.remove(path)
-        elif verb in ("read", "scan", "index") or (verb in ("look", "walk") and kind != "file"):
-            yield view.read(path)
-        if kind == "folder" and verb in ("remove", "discard", "change"):
-            spared = child(path, ".git") if verb == "change" else ""
-            inside = (p for p in self._restricted(path) if not (spared and is_within(p, spared)))
-            yield from map(view.write, inside)
-        elif kind == "folder" and verb in ("scan", "walk", "index"):
-            yield from map(view.read, self._visited(verb, path))
-
-    def _visited(self, verb: str, folder: str) -> Iterator[str]:
-        root = marked_root(self._policy.machine, (".git",)) or folder
-        lines = self._policy.machine.read(child(root, ".gitignore")) if verb == "index" else ""
-        ignored = [line.strip().strip("/") for line in (lines or "").splitlines()]
-        for path in self._restricted(folder) if self._filesystem.denials else ():
-            names = path.removeprefix(root).split("/")
-            is_ignored = any(fnmatchcase(name, line) for name in names for line in ignored if line)
-            if not is_ignored and (verb != "walk" or self._disk.kind(path) == "folder"):
-                yield path
-
-    def _restricted(self, folder: str) -> Iterator[str]:
-        """What lies below the folder, and is not simply writable."""
-        filesystem = self._filesystem
-        for entry in (*filesystem.entries.values(), *filesystem.protected_entries()):
-            is_below = entry.path != folder and is_within(entry.path, folder)
-            if entry.access != "write" and is_below and self._disk.kind(entry.path):
-                yield entry.path
-        for glob in filesystem.globs:
-            start, pattern = split_glob(glob.path)
-            if is_within(start, folder) or is_within(folder, start):
-                files = self._disk.files_below(start, filesystem.scan_depth)
-                paths = (child(start, name) for name in matching_paths(pattern, files))
-                yield from (path for path in paths if is_within(path, folder))
-
-    def _sweep(self, view: SandboxView, folder: str) -> Iterator[Effect]:
-        """On Linux the protected names that a root lacks are there as empty folders."""
-        entry = self._filesystem.entries.get(folder)
-        if self._policy.machine.platform == "linux" and entry and entry.access == "write":
-            paths = (child(folder, name) for name in PROTECTED_NAMES)
-            yield from (view.remove(path) for path in paths if not self._disk.kind(path))
-
-
-def _first_failure(effects: Iterator[Effect] | list[Effect]) -> Effect:
-    return next((effect for effect in effects if not effect.succeeds), _MET)
+    def _socket(self, path: str) -> Iterator[Effect]:
+        yield unix_socket(self._policy, path)
+        # On Linux, `/var/run` is a link.
+        for spelt in (path, path.removeprefix("/var")):
+            entry = self._policy.sandbox.filesystem.entry_for(spelt)
+            yield explain_entry(self._policy.machine, entry, spelt, writing=False)

@@ -1,17 +1,15 @@
-"""The places and facts that `programs.toml` names."""
+"""The places that `programs.toml` names: where each tool keeps things, and its registry."""
 
-import posixpath
 import re
-from collections.abc import Callable, Mapping
-from fnmatch import fnmatchcase
+from collections.abc import Callable
 from typing import NamedTuple
 
-from codex_guide.model.config.trust import git_pointer, marked_root
-from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, child
-from codex_guide.model.programs.table import Command, Word
+from codex_guide.model.programs import git, operands
+from codex_guide.model.programs.context import Context
+from codex_guide.model.programs.hosts import web_host
+from codex_guide.model.programs.table import Word
 
-ORDINARY_REMOTE = "https://github.com/"
 # By platform, where that differs from Linux.
 CACHES = {
     "~/.npm": {"windows": "~/AppData/Local/npm-cache"},
@@ -23,19 +21,6 @@ CACHES = {
     },
     "~/.cache/pip": {"macos": "~/Library/Caches/pip", "windows": "~/AppData/Local/pip/Cache"},
     "~/.local/lib": {"macos": "~/Library/Python", "windows": "~/AppData/Roaming/Python"},
-}
-# The further hosts that a registry sends its clients to. Those of any other are not known.
-FURTHER_HOSTS = {
-    "registry.npmjs.org": (),
-    "registry.npmmirror.com": ("cdn.npmmirror.com",),
-    "pypi.org": ("files.pythonhosted.org",),
-    "pypi.tuna.tsinghua.edu.cn": (),
-    "mirrors.tuna.tsinghua.edu.cn": (),
-    "mirrors.aliyun.com": (),
-    "index.crates.io": ("static.crates.io",),
-    "rsproxy.cn": ("lf3-static.rsproxy.cn",),
-    "proxy.golang.org": ("sum.golang.org",),
-    "goproxy.cn": (),
 }
 
 
@@ -49,6 +34,7 @@ class Setting(NamedTuple):
     key: str = ""
 
 
+_PYPROJECT = "pyproject.toml"
 _NPMRC = (".npmrc", "~/.npmrc")
 _PIP_CONF = ("~/.config/pip/pip.conf", "~/.pip/pip.conf", "~/AppData/Roaming/pip/pip.ini")
 _UV_TOML = ("uv.toml", "~/.config/uv/uv.toml")
@@ -95,124 +81,60 @@ KNOWN_VARIABLES = frozenset(
     )
 )
 _OTHER_VARIABLES = re.compile(
-    r"(?i)HOME|XDG_CONFIG_HOME|(GIT|NPM_CONFIG|PIP|UV|CARGO)_\w+|GO[A-Z]{4,}"
+    r"(?i)HOME|XDG_CONFIG_HOME|PYTHONPYCACHEPREFIX|(GIT|NPM_CONFIG|PIP|UV|CARGO|DOCKER)_\w+"
+    r"|GO[A-Z]{3,}"
 )
 _HARMLESS_VARIABLES = re.compile(
     r"GIT_(PAGER|EDITOR|AUTHOR_\w+|COMMITTER_\w+|TERMINAL_PROMPT)|GOARCH"
 )
+# Of `git -c`.
+_HARMLESS_KEYS = re.compile(
+    r"(?i)(user|color|advice|init|log)\.|core\.(pager|quotepath|editor)=|\w+\.gpgsign=false"
+)
 
 
-class Context(NamedTuple):
-    """A command, on the machine as its shell has it by then."""
-
-    command: Command
-    machine: Machine
-    variables: Mapping[str, Word]
-    # The program as it was written, perhaps with its folder.
-    program: str
-
-    def text(self, *names: str) -> str | None:
-        """Of the first of these files that there is."""
-        texts = (self.machine.read(self.machine.path(name, self.machine.cwd)) for name in names)
-        return next((text for text in texts if text is not None), None)
-
-    def nearest(self, name: str) -> str | None:
-        """The text of the file with this name, here or in the nearest folder above."""
-        folder = marked_root(self.machine, (name,))
-        return folder and self.machine.read(child(folder, name))
-
-
-def has_other_variables(variables: Mapping[str, Word]) -> bool:
-    others = (
-        name for name in variables.keys() - KNOWN_VARIABLES if _OTHER_VARIABLES.fullmatch(name)
+def has_other_settings(context: Context) -> bool:
+    """Whether a tool is given something that may change its needs in a way that is not known."""
+    variables = context.variables
+    others = filter(_OTHER_VARIABLES.fullmatch, variables.keys() - KNOWN_VARIABLES)
+    keys = context.command.first_options.get("-c", ())
+    return (
+        variables.get("PATH", "") is None
+        or not all(map(_HARMLESS_VARIABLES.fullmatch, others))
+        or not all(_HARMLESS_KEYS.match(key or "") for key in keys)
     )
-    return not all(map(_HARMLESS_VARIABLES.fullmatch, others))
 
 
 def place(name: str, context: Context) -> list[Word]:
-    return _PLACES[name](context) if name in _PLACES else [setting(name, context)]
+    return _PLACES[name](context) if name in _PLACES else [_setting(name, context)]
 
 
-def setting(name: str, context: Context) -> Word:
+def _setting(name: str, context: Context) -> Word:
     default, options, variables, files, key = _SETTINGS[name]
-    given = context.command.values(*options.split())
+    given = context.command.values(*options.split())[-1:]
     given += [context.variables[each] for each in variables.split() if each in context.variables]
     if given:
         return given[0]
     for file in files:
-        text = context.text(file) or ""
-        if found := re.search(rf"""(?m)^[\ufeff \t]*{key}[ \t]*=[ \t]*["']?([^\s"']+)""", text):
-            return found[1]
+        line = rf"""(?m)^[\ufeff \t]*{key}[ \t]*=[ \t]*["']?([^\s"']+)"""
+        if values := re.findall(line, context.nearest(file) or ""):
+            is_clear = len({web_host(value) or value for value in values}) == 1
+            return str(values[0]) if is_clear and "$" not in values[0] else None
     default = CACHES.get(default, {}).get(context.machine.platform, default)
     for variable, folder in _MOVED_BY.items():
-        default = default.replace(folder, context.variables.get(variable) or folder)
+        if variable in context.variables and default.startswith(folder):
+            moved = context.variables[variable]
+            return moved and moved + default.removeprefix(folder)
     return default
 
 
-def _below(folder: Word, name: str) -> list[Word]:
-    return [folder and f"{folder}/{name}"]
+def _below(name: str, path: str, context: Context) -> Word:
+    folder = _setting(name, context)
+    return folder and f"{folder}/{path}"
 
 
-def _git_folders(context: Context) -> list[str]:
-    """Its own, and for a linked worktree the main one."""
-    machine = context.machine
-    root = marked_root(machine, (".git",)) or machine.cwd
-    own = git_pointer(machine, root) or child(root, ".git")
-    return list(dict.fromkeys([own, re.sub(r"/worktrees/[^/]+$", "", own)]))
-
-
-def git_settings(context: Context) -> str:
-    local = context.machine.read(child(_git_folders(context)[-1], "config"))
-    return f"{local or ''}\n{context.text('~/.gitconfig') or ''}"
-
-
-def has_git_hooks(context: Context) -> bool:
-    names = context.machine.disk.names(child(_git_folders(context)[-1], "hooks"))
-    starts_others = re.search(r"(?i)hookspath|gpgsign\s*=\s*true|\[filter", git_settings(context))
-    return bool(starts_others) or not all(name.endswith(".sample") for name in names)
-
-
-def _remote(context: Context) -> list[Word]:
-    name = next(iter(context.command.operands), "origin")
-    if name is None or re.search("[:/]", name):
-        return [name]
-    settings = git_settings(context)
-    found = re.search(rf'\[remote "{re.escape(name)}"\][^\[]*?url\s*=\s*(\S+)', settings)
-    url = found[1] if found else ORDINARY_REMOTE
-    for new, old in re.findall(r'(?i)\[url "([^"]+)"\][^\[]*?\binsteadof\s*=\s*(\S+)', settings):
-        if url.startswith(old):
-            return [new + url.removeprefix(old)]
-    return [url]
-
-
-def _copies(context: Context) -> list[Word]:
-    *sources, target = context.command.operands or [None]
-    machine = context.machine
-    if target is None or machine.disk.kind(machine.path(target, machine.cwd)) != "folder":
-        return [target]
-    return [source and f"{target}/{posixpath.basename(source.rstrip('/'))}" for source in sources]
-
-
-def _found(context: Context) -> list[Word]:
-    """The files that a plain `find -name` is sure to find."""
-    command, machine = context.command, context.machine
-    patterns = command.values("-name") or ["*"]
-    is_plain = command.options.keys() <= {"-name", "-type", "-delete"} and len(patterns) == 1
-    if not is_plain or command.values("-type") not in ([], ["f"]):
-        return []
-    return [
-        f"{start}/{path}"
-        for start in filter(None, command.operands or ["."])
-        for path in machine.disk.files_below(machine.path(start, machine.cwd), None)
-        if fnmatchcase(posixpath.basename(path), patterns[0] or "")
-    ]
-
-
-def _uploads(context: Context) -> list[Word]:
-    command = context.command
-    data = command.values("-d", "--data", "--data-binary", "--json", "-F", "--form")
-    named = (re.match(r"(?:\w+=)?@([^;]+)", value or "") for value in data)
-    return [*command.values("-T", "--upload-file"), *(found[1] for found in named if found)]
+def _project(manifest: str) -> Callable[[Context], list[Word]]:
+    return lambda context: [context.folder_with(manifest) or "."]
 
 
 def _npm_project(context: Context) -> list[Word]:
@@ -222,7 +144,7 @@ def _npm_project(context: Context) -> list[Word]:
         is_top = '"workspaces"' in (machine.read(child(folder, "package.json")) or "")
         if is_top or machine.disk.kind(child(folder, "pnpm-workspace.yaml")):
             return [folder]
-    return [marked_root(machine, ("package.json",)) or machine.cwd]
+    return [context.folder_with("package.json") or "."]
 
 
 def _virtual_env(context: Context) -> list[Word]:
@@ -231,12 +153,21 @@ def _virtual_env(context: Context) -> list[Word]:
     return [context.variables["VIRTUAL_ENV"]] if "VIRTUAL_ENV" in context.variables else []
 
 
-def _python_packages(context: Context) -> list[Word]:
-    if "--user" not in context.command.options and (own := _virtual_env(context)):
-        return own
-    if context.machine.platform == "linux":
-        return ["~/.local/lib", "~/.local/bin"]
-    return [CACHES["~/.local/lib"][context.machine.platform]]
+def _python_folder(on_linux: str) -> Callable[[Context], list[Word]]:
+    """Outside a virtual environment, pip falls back on the user's own folders."""
+
+    def folders(context: Context) -> list[Word]:
+        if "--user" not in context.command.options and (own := _virtual_env(context)):
+            return own
+        return [CACHES["~/.local/lib"].get(context.machine.platform, on_linux)]
+
+    return folders
+
+
+def _uv_index(context: Context) -> list[Word]:
+    """A project can give each of its packages another source."""
+    has_own = re.search(r"tool\.uv\.(index|sources)|index-url", context.nearest(_PYPROJECT) or "")
+    return [None if has_own else _setting("UV_INDEX", context)]
 
 
 def _temporary(context: Context) -> list[Word]:
@@ -246,60 +177,30 @@ def _temporary(context: Context) -> list[Word]:
 
 def _uv_cache(context: Context) -> list[Word]:
     has_none = context.command.options.keys() & {"-n", "--no-cache"}
-    return _temporary(context) if has_none else [setting("UV_CACHE", context)]
+    return _temporary(context) if has_none else [_setting("UV_CACHE", context)]
 
 
 _PLACES: dict[str, Callable[[Context], list[Word]]] = {
-    "GIT": lambda context: [*_git_folders(context)],
-    "GIT_CONFIG": lambda context: [child(_git_folders(context)[-1], "config")],
-    "ROOT": lambda context: [marked_root(context.machine, (".git",)) or "."],
-    "REMOTE": _remote,
-    "COPIES": _copies,
-    "BESIDE": lambda context: [path and f"{path}/.." for path in context.command.operands],
-    "FOUND": _found,
-    "UPLOADS": _uploads,
+    "COPIES": operands.copies,
+    "BESIDE": operands.beside,
+    "CLONE": operands.clone,
+    "FOUND": operands.found_files,
+    "UPLOADS": operands.uploads,
     "TEMPORARY": _temporary,
+    "ROOT": lambda context: [git.root(context)],
+    "GIT": lambda context: [*git.folders(context)],
+    "GIT_CONFIG": lambda context: [git.config_file(context)],
     "NPM_PROJECT": _npm_project,
+    "NPM_PACKAGE": _project("package.json"),
+    "PYTHON_PROJECT": _project(_PYPROJECT),
+    "CARGO_PROJECT": _project("Cargo.toml"),
+    "GO_PROJECT": _project("go.mod"),
     "VIRTUAL_ENV": _virtual_env,
-    "PYTHON_PACKAGES": _python_packages,
-    "PYPI": lambda c: [setting("UV_INDEX" if c.command.name[:2] == "uv" else "PIP_INDEX", c)],
+    "PYTHON_PACKAGES": _python_folder("~/.local/lib"),
+    "PYTHON_SCRIPTS": _python_folder("~/.local/bin"),
+    "UV_INDEX": _uv_index,
     "UV_CACHE": _uv_cache,
-    "GO_PACKAGES": lambda context: _below(setting("GO_PATH", context), "pkg"),
     # A registry, and the folder that keeps what was fetched from it.
-    "CRATES": lambda c: [setting("CRATES_INDEX", c), *_below(setting("CARGO_HOME", c), "registry")],
-    "GO_MODULES": lambda c: [setting("GO_PROXY", c), *_below(setting("GO_PATH", c), "pkg")],
-}
-
-
-def _lacks(name: str, pattern: str) -> Callable[[Context], bool]:
-    """An ordinary project has dependencies, unless its manifest is there and lists none."""
-
-    def holds(context: Context) -> bool:
-        text = context.nearest(name)
-        return text is not None and re.search(pattern, text) is None
-
-    return holds
-
-
-def _scripts_match(pattern: str) -> Callable[[Context], bool]:
-    def holds(context: Context) -> bool:
-        scripts = context.command.values("-e") or context.command.operands[:1]
-        return any(script is None or re.search(pattern, script) for script in scripts)
-
-    return holds
-
-
-FACTS: dict[str, Callable[[Context], bool]] = {
-    "SED_WRITES": _scripts_match(r"(?:^|[;{}\n\d$]|[/|#][gpiI]*)\s*[wWrRe](?:\s|;|$)"),
-    "AWK_WRITES": _scripts_match(r"system|getline|print[^;}]*[>|]"),
-    "LOCAL_PACKAGE": lambda c: any(re.search(r"^\.|[/\\]", w or ".") for w in c.command.operands),
-    # Then all may be installed, or cached, already.
-    "NPM_WAS_RUN": lambda context: bool(marked_root(context.machine, ("node_modules",))),
-    "HAS_UV_LOCK": lambda context: context.nearest("uv.lock") is not None,
-    "NO_NPM_DEPENDENCIES": _lacks("package.json", r'(?i)dependencies"\s*:\s*\{\s*"|"workspaces"'),
-    "NO_PYTHON_DEPENDENCIES": _lacks(
-        "pyproject.toml", r"dependencies\s*=\s*\[\s*[\"']|dependency-groups"
-    ),
-    "NO_CRATES": _lacks("Cargo.toml", r"dependencies(\]\s*[\w-]|\.)|\[workspace"),
-    "NO_GO_MODULES": _lacks("go.mod", r"\brequire\b"),
+    "CRATES": lambda c: [_setting("CRATES_INDEX", c), _below("CARGO_HOME", "registry", c)],
+    "GO_MODULES": lambda c: [_setting("GO_PROXY", c), _below("GO_PATH", "pkg", c)],
 }

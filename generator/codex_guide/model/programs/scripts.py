@@ -1,154 +1,244 @@
 """What a whole script needs: each command's needs, through `cd`, variables and redirections."""
 
 import re
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from codex_guide.model.host.machine import Machine
-from codex_guide.model.programs import places
-from codex_guide.model.programs.needs import CODE, Need, Nested, needs_of, path_needs
-from codex_guide.model.programs.table import Word, matching_rule, read_command
+from codex_guide.model.host.paths import ancestors
+from codex_guide.model.limits import MAX_PATH_LENGTH
+from codex_guide.model.programs.context import CODE, Context, Need
+from codex_guide.model.programs.facts import FACTS
+from codex_guide.model.programs.flow import Step, steps_of
+from codex_guide.model.programs.needs import Nested, needs_of, path_needs
+from codex_guide.model.programs.places import has_other_settings
+from codex_guide.model.programs.table import Rule, Word, matching_rule, read_command
 from codex_guide.model.programs.words import expanded
-from codex_guide.model.syntax.shell import Call, read_script
+from codex_guide.model.syntax.shell import read_script
+from codex_guide.model.verdict import UnknownError
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.S)
-_SYSTEM_PROGRAM = re.compile(
-    r"(?:/usr|/usr/local|/opt/homebrew)?/bin/|.*env[^/\\]*[/\\](?:bin|Scripts)[/\\]"
+_PROGRAM_FOLDER = re.compile(
+    r"^(?:(?:/usr|/usr/local|/opt/homebrew)?/bin/|.*env[^/\\]*[/\\](?:bin|Scripts)[/\\])"
 )
 _NEW_TEMPORARY = re.compile(r'"?\$\(mktemp( -d)?\)"?')
+_LOOP = re.compile(r"\b(?:(?:for|select)\s+(\w+)|while\b|until\b)")
 # After one of these, nobody knows where the shell is or what it runs.
-_CHANGES_THE_SHELL = ("source", ".", "eval", "pushd", "popd", "alias", "trap", "exit", "unset")
+_CHANGES_THE_SHELL = (
+    *("source", ".", "eval", "pushd", "popd", "alias", "trap", "shopt", "builtin"),
+    *("unset", "read", "declare", "typeset", "local", "readonly"),
+)
+# These keep the work linear in the script's length. Past one, the needs are not known.
 _MAX_DEPTH = 5
+_MAX_FOLDERS = 4
+_MAX_VARIABLES = 100
 
 
-class Shell:
-    """Follows a script, and collects its needs in order."""
+class Findings(NamedTuple):
+    """What a script's commands, and those that they start, have come to so far."""
 
-    def __init__(self, machine: Machine, variables: Mapping[str, Word], depth: int = 0) -> None:
-        self.needs: list[Need] = []
-        # Each rule that was met, as its table's title and its key.
-        self.rules: list[tuple[str, str]] = []
-        self._machine, self._variables, self._depth = machine, dict(variables), depth
+    needs: list[Need]
+    rules: list[Rule]
+    written: set[str]
+    links: set[str]
 
-    def run_script(self, text: str) -> "Shell":
+
+def follow_script(text: str, machine: Machine, variables: Mapping[str, Word]) -> Findings:
+    found = Findings([], [], set(), set())
+    found.needs.extend(_Shell(found, machine, variables, 0).run(text))
+    return found
+
+
+def follow_words(words: list[Word], machine: Machine, variables: Mapping[str, Word]) -> Findings:
+    found = Findings([], [], set(), set())
+    found.needs.extend(_started(Nested(words), found, machine, variables, 0))
+    return found
+
+
+def _started(
+    nested: Nested, found: Findings, machine: Machine, variables: Mapping[str, Word], depth: int
+) -> list[Need]:
+    variables, words = {**variables, **dict(nested.variables)}, iter(nested.words)
+    if depth > _MAX_DEPTH:
+        return [CODE]
+    if nested.script:
+        return _Shell(found, machine, variables, depth).run(nested.script)
+    for word in words:
+        if assigned := _ASSIGNMENT.fullmatch(word or ""):
+            variables[assigned[1]] = assigned[2]
+            continue
+        try:
+            return [*_program([word, *words], found, machine, variables, depth)]
+        except UnknownError:
+            return [CODE]
+    return []
+
+
+def _program(
+    words: list[Word], found: Findings, machine: Machine, variables: Mapping[str, Word], depth: int
+) -> Iterator[Need]:
+    """Raises `UnknownError` if the table does not cover it."""
+    program = words[0] or ""
+    command = read_command(_PROGRAM_FOLDER.sub("", program), words[1:], machine.platform)
+    for folder in command.first_options.get("-C", ()):
+        if folder is None:
+            raise UnknownError("works.not-known")
+        machine = machine._replace(cwd=machine.path(folder, machine.cwd))
+    context = Context(command, machine, variables, program, found.written)
+    if command.is_tool and has_other_settings(context):
+        raise UnknownError("works.not-known")
+    rule = matching_rule(command, lambda fact: FACTS[fact](context))
+    found.rules.append(rule)
+    if command.is_tool:
+        yield Need("install")
+    for each in needs_of(rule.needs, context):
+        if isinstance(each, Nested):
+            needs = _started(each, found, machine, variables, depth + 1)
+            yield from needs if each.is_certain else _doubted(needs)
+        else:
+            yield each
+
+
+def _doubted(needs: list[Need]) -> list[Need]:
+    return [need._replace(is_certain=False) for need in needs]
+
+
+class _Shell:
+    def __init__(
+        self, found: Findings, machine: Machine, variables: Mapping[str, Word], depth: int
+    ) -> None:
+        self._found, self._machine, self._depth = found, machine, depth
+        self._variables, self._exported = dict(variables), set(variables)
+        # Where the shell may be.
+        self._folders = [machine.cwd]
+        # Where it may be too, and what may not be set, if its `&&` chain has stopped early.
+        self._folders_left: list[str] = []
+        self._names_left: list[str] = []
+        self._loop_names: set[str] = set()
+        self._may_have_ended = False
+
+    def run(self, text: str) -> list[Need]:
         script = read_script(text)
-        if not script.is_complete or self._depth > _MAX_DEPTH:
-            self.needs.append(CODE)
-            return self
-        for call, decides in zip(script.calls, _deciding(script.calls), strict=True):
-            start = len(self.needs)
-            is_followed = self._call(call)
-            if not decides:
-                self.needs[start:] = [
-                    need._replace(is_certain=False) for need in self.needs[start:]
-                ]
-            if not is_followed:
-                self.needs.append(CODE)
-                break
-        return self
+        if not script.is_complete:
+            return [CODE]
+        self._loop_names = set(_LOOP.findall(text))
+        self._variables |= dict.fromkeys(self._loop_names & self._variables.keys())
+        needs: list[Need] = []
+        for step in steps_of(text, script.calls):
+            is_certain = step.decides and not self._may_have_ended
+            try:
+                own = self._step(step)
+            except UnknownError:
+                return [*needs, CODE]
+            needs += own if is_certain else _doubted(own)
+        return needs
 
-    def run_words(self, words: list[Word]) -> "Shell":
-        while words and (assigned := _ASSIGNMENT.fullmatch(words[0] or "")):
-            self._variables[assigned[1]] = assigned[2]
-            words = words[1:]
-        if words:
-            self._program(words[0] or "", words[1:])
-        return self
+    def _step(self, step: Step) -> list[Need]:
+        """Raises `UnknownError` if the rest of the script cannot be followed."""
+        if step.call.joiner in ("", "||"):
+            self._folders = list(dict.fromkeys(self._folders + self._folders_left))
+            self._variables |= dict.fromkeys(self._names_left)
+            self._folders_left, self._names_left = [], []
+        if len(self._folders) > _MAX_FOLDERS or len(self._variables) > _MAX_VARIABLES:
+            raise UnknownError("works.not-known")
+        machines = [self._machine._replace(cwd=folder) for folder in self._folders]
+        in_each = [[*self._call(step, machine)] for machine in machines]
+        in_all = set.intersection(*map(set, in_each))
+        needs = [n if n in in_all else n._replace(is_certain=False) for e in in_each for n in e]
+        if step.call.words[:1] == ["cd"]:
+            self._move(step, [need.target for need in needs if need.verb == "enter"])
+        return [self._noted(need) for need in needs]
 
-    def _call(self, call: Call) -> bool:
-        """False if the rest of the script cannot be followed."""
-        for operator, target in call.redirects:
-            self._redirect(operator.lstrip("0123456789"), target)
-        spelt = call.words[1:] if call.words[:1] == ["export"] else call.words
+    def _call(self, step: Step, machine: Machine) -> Iterator[Need]:
+        for operator, target in step.call.redirects:
+            yield from self._redirect(operator.lstrip("0123456789"), target, machine)
+        assigned, words = self._read(step.call.words, machine)
+        if not words:
+            self._assign(step, assigned)
+        elif words[0] == "export":
+            assigned, names = self._read(step.call.words[1:], machine)
+            self._assign(step, assigned, exported=[*assigned, *names])
+        elif step.call.words[0] == "cd":
+            yield self._entering(words[1:] or ["~"], machine)
+        elif words[0] in ("source", ".") and (words[-1] or "").endswith("/bin/activate"):
+            folder = machine.path(f"{words[-1]}/../..", machine.cwd)
+            self._assign(step, {"VIRTUAL_ENV": folder}, exported=["VIRTUAL_ENV"])
+        elif words[0] in (*_CHANGES_THE_SHELL, "cd"):
+            raise UnknownError("works.not-known")
+        else:
+            yield from self._start(words, assigned, machine)
+
+    def _start(self, words: list[Word], assigned: dict[str, Word], machine: Machine) -> list[Need]:
+        if words[0] in ("exit", "exec") and words[1:] != ["1"]:
+            self._may_have_ended = True
+        if words[0] == "exit":
+            return []
+        passed = {name: value for name, value in self._variables.items() if name in self._exported}
+        return _started(Nested(words), self._found, machine, passed | assigned, self._depth)
+
+    def _read(self, spelt: list[str], machine: Machine) -> tuple[dict[str, Word], list[Word]]:
+        """The leading assignments, and the other words."""
         assigned: dict[str, Word] = {}
-        while spelt and (found := _ASSIGNMENT.fullmatch(spelt[0])):
-            assigned[found[1]] = self._value(found[2])
-            spelt = spelt[1:]
-        words = [word for each in spelt for word in self._expand(each)]
-        if not words or call.words[0] == "export":
-            self._variables |= dict.fromkeys(assigned) if call.is_nested else assigned
-        elif words[0] == "cd" or words[0] in _CHANGES_THE_SHELL:
-            return not call.is_nested and self._change_shell(words)
-        else:
-            self._take(self._inner(assigned).run_words(words))
-        return True
-
-    def _change_shell(self, words: list[Word]) -> bool:
-        target = words[1] if words[1:] else "~"
-        if target is None or target.startswith("-"):
-            return False
-        path = self._machine.path(target, self._machine.cwd)
-        if words[0] == "cd":
-            self.needs.append(Need("look", path))
-            self._machine = self._machine._replace(cwd=path)
-        elif words[0] in ("source", ".") and path.endswith("/bin/activate"):
-            self._variables["VIRTUAL_ENV"] = path.removesuffix("/bin/activate")
-        else:
-            return False
-        return True
-
-    def _redirect(self, operator: str, target: str) -> None:
-        if operator.startswith("<<"):
-            # zsh and the bash of macOS keep the text in a temporary file.
-            if self._machine.platform == "macos" or "zsh" in (self._machine.login_shell or ""):
-                self.needs.append(Need("write", "/tmp", is_certain=False))
-        elif not (operator in (">&", "<&") and re.fullmatch(r"\d+|-", target)):
-            verb = "read" if operator == "<" else "write"
-            self.needs += path_needs(verb, self._expand(target)[0], self._machine)
-
-    def _program(self, program: str, arguments: list[Word]) -> None:
-        name = _SYSTEM_PROGRAM.sub("", program, count=1)
-        command = read_command([name, *arguments])
-        is_tool = command and command.table.get("tool")
-        if command is None or (self._machine.platform == "windows" and not is_tool):
-            self.needs.append(CODE)
-            return
-        machine = self._machine
-        for folder in command.first_options.get("-C", ()):
-            machine = machine._replace(cwd=machine.path(folder or "/dev/unknown", machine.cwd))
-        context = places.Context(command, machine, self._variables, program)
-        rule = matching_rule(command, lambda fact: places.FACTS[fact](context))
-        if rule is None or (is_tool and places.has_other_variables(self._variables)):
-            self.needs.append(CODE)
-            return
-        self.rules.append((command.table["title"], rule[0]))
-        if is_tool:
-            self.needs.append(Need("install"))
-        for found in needs_of(rule[1], context):
-            if isinstance(found, Nested):
-                inner = self._inner({})
-                self._take(
-                    inner.run_words(found.words) if found.words else inner.run_script(found.script)
-                )
+        words: list[Word] = []
+        for each in spelt:
+            if not words and (found := _ASSIGNMENT.fullmatch(each)):
+                assigned[found[1]] = self._value(found[2], machine)
             else:
-                self.needs.append(found)
+                words += expanded(each, machine, self._variables)
+        return assigned, words
 
-    def _value(self, spelt: str) -> Word:
+    def _value(self, spelt: str, machine: Machine) -> Word:
         if _NEW_TEMPORARY.fullmatch(spelt):
             folder = self._variables.get("TMPDIR", "/tmp")
             return folder and f"{folder}/tmp.new"
-        return self._expand(spelt)[0] if spelt else ""
+        words = expanded(spelt, machine, self._variables) or [""]
+        return words[0] if len(words) == 1 else None
 
-    def _expand(self, spelt: str) -> list[Word]:
-        return expanded(spelt, self._machine, self._variables)
+    def _assign(
+        self, step: Step, assigned: dict[str, Word], exported: list[Word] | None = None
+    ) -> None:
+        is_sure = step.lasts and len(self._folders) == 1
+        for name, value in assigned.items():
+            self._variables[name] = value if is_sure and name not in self._loop_names else None
+        if step.call.joiner:
+            self._names_left += assigned
+        for word in exported or ():
+            if word is None or not word.isidentifier():
+                raise UnknownError("works.not-known")
+            self._exported.add(word)
 
-    def _inner(self, assigned: Mapping[str, Word]) -> "Shell":
-        return Shell(self._machine, {**self._variables, **assigned}, self._depth + 1)
+    def _entering(self, words: list[Word], machine: Machine) -> Need:
+        target = words[0]
+        if target is None or target.startswith("-") or len(machine.cwd) > MAX_PATH_LENGTH // 16:
+            raise UnknownError("works.not-known")
+        return Need("enter", machine.path(target, machine.cwd))
 
-    def _take(self, inner: "Shell") -> None:
-        self.needs += inner.needs
-        self.rules += inner.rules
+    def _move(self, step: Step, targets: list[str]) -> None:
+        if step.call.is_nested and self._loop_names:
+            raise UnknownError("works.not-known")
+        if not step.lasts:
+            self._folders = list(dict.fromkeys(self._folders + targets))
+            return
+        is_there = (self._machine.disk.kind(t) or t in self._found.written for t in targets)
+        if step.call.joiner or not all(is_there):
+            self._folders_left += self._folders
+        self._folders = list(dict.fromkeys(targets))
 
+    def _redirect(self, operator: str, target: str, machine: Machine) -> Iterator[Need]:
+        if operator.startswith("<<"):
+            # zsh and the bash of macOS keep the text in a temporary file.
+            if machine.platform == "macos" or "zsh" in (machine.login_shell or ""):
+                yield Need("write", "/tmp", is_certain=False)
+        elif not (operator in (">&", "<&") and re.fullmatch(r"\d+|-", target)):
+            for path in expanded(target, machine, self._variables):
+                yield from path_needs("read" if operator == "<" else "write", path, machine)
 
-def _deciding(calls: Sequence[Call]) -> list[bool]:
-    """Whether the script fails if each call does: that ends a pipeline in the last `&&` chain."""
-    outer = [number for number, call in enumerate(calls) if not call.is_nested]
-    deciding = set(outer[-1:])
-    for later, earlier in pairwise(reversed(outer)):
-        if calls[later].joiner == "&&":
-            deciding.add(earlier)
-        elif calls[later].joiner != "|":
-            if calls[later].joiner == "||":
-                deciding.clear()
-            break
-    return [number in deciding for number in range(len(calls))]
+    def _noted(self, need: Need) -> Need:
+        """The disk does not show what the script itself makes."""
+        if self._found.links.intersection(ancestors(need.target)):
+            return CODE
+        if need.verb == "link":
+            self._found.links.add(need.target)
+        if need.verb in ("write", "make", "alter"):
+            self._found.written.add(need.target)
+        return need

@@ -7,116 +7,152 @@ from itertools import product, takewhile
 from typing import Any, NamedTuple
 
 from codex_guide.model import read_data
+from codex_guide.model.verdict import UnknownError
 
-SETTINGS = ("takes", "only", "always", "tool", "style")
+SETTINGS = ("takes", "only", "always", "tool", "style", "version")
 _COUNTS = {"NONE": 0, "ONE": 1, "TWO": 2}
-# Every program answers these by itself.
-_ABOUT_ITSELF = ("--version", "--help")
 
 # None stands for a word whose value only the shell knows.
 Word = str | None
+Options = dict[str, list[Word]]
 
 
 class Command(NamedTuple):
     # Its table's name, such as `git push`.
     name: str
-    options: dict[str, list[Word]]
+    # The words after that name.
+    arguments: list[Word]
+    options: Options
     operands: list[Word]
     # Those of the program itself, before the subcommand.
-    first_options: dict[str, list[Word]]
+    first_options: Options
     table: dict[str, Any]
+
+    @property
+    def is_tool(self) -> bool:
+        return bool(self.table.get("tool"))
 
     def values(self, *options: str) -> list[Word]:
         return [value for name in options for value in self.options.get(name, ())]
 
 
+class Rule(NamedTuple):
+    """A rule that a command has met."""
+
+    # Its table's, as written.
+    title: str
+    key: str
+    # The command's, which is one of those in the title.
+    name: str
+    needs: str
+
+
 @cache
 def tables() -> dict[str, dict[str, Any]]:
-    """By name, each with the settings that it inherits. A later table replaces an earlier one."""
+    """By name, each with the settings that it inherits."""
     found: dict[str, dict[str, Any]] = {}
     for title, table in read_data("programs/programs.toml").items():
         for words in product(*(part.split("|") for part in title.split())):
-            above = found[" ".join(words[:-1])] if words[1:] else {}
+            above = found.get(" ".join(words[:-1]), {})
             kept = ("always", "tool") if above.get("style") in ("own", "wrapper") else SETTINGS
             inherited = {key: above[key] for key in kept if key in above}
             found[" ".join(words)] = inherited | table | {"title": title}
     return found
 
 
-def read_command(words: Sequence[Word]) -> Command | None:
-    """None for a program, a subcommand or an option that the table lacks."""
-    name, rest = words[0] or "", list(words[1:])
-    if name not in tables():
-        return None
-    first: dict[str, list[Word]] = {}
-    while True:
-        leading, operands = _split(rest, tables()[name], until_operand=True)
-        # As in `python -m`, a subcommand may look like an option.
-        if rest and f"{name} {rest[0]}" in tables():
-            leading, operands = {}, rest
-        if not (operands and f"{name} {operands[0]}" in tables()):
-            break
-        if not _understands(tables()[name], leading):
-            return None
+def read_command(program: str, arguments: list[Word], platform: str) -> Command:
+    """Raises `UnknownError` for a program or an option that the table lacks."""
+    name = program.removesuffix(".exe") if platform == "windows" else program
+    own = tables().get(name)
+    if own is None or " " in name or (platform == "windows" and not own.get("tool")):
+        raise UnknownError("works.not-known")
+    if platform == "macos" and name == "sed":
+        # There, `-i ''` is how to keep no copy.
+        arguments = [word for word in arguments if word != ""]
+    first: Options = {}
+    while subcommand := _subcommand(name, arguments):
+        name, leading, arguments = subcommand
         first |= leading
-        name, rest = f"{name} {operands[0]}", operands[1:]
     table = tables()[name]
-    options, operands = _split(rest, table, until_operand=table.get("style") == "wrapper")
-    if not _understands(table, options):
-        return None
-    return Command(
-        name,
-        options if tables()[words[0] or ""].get("style") == "own" else first | options,
-        operands,
-        first,
-        table,
-    )
+    options, operands = _split(arguments, table, until_operand=table.get("style") == "wrapper")
+    if own.get("style") != "own":
+        options = first | options
+    command = Command(name, arguments, options, operands, first, table)
+    if not _is_about_itself(command):
+        _require_understood(table, options)
+    return command
 
 
-def matching_rule(command: Command, holds: Callable[[str], bool]) -> tuple[str, str] | None:
-    """Its key and its needs. `holds` says whether a fact is true of the command."""
+def matching_rule(command: Command, holds: Callable[[str], bool]) -> Rule:
+    """`holds` says whether a fact is true of the command. Raises `UnknownError` if none matches."""
 
     def is_met(term: str) -> bool:
         if term.startswith("-"):
             return term in command.options
         return len(command.operands) == _COUNTS[term] if term in _COUNTS else holds(term)
 
-    if command.options.keys() & _ABOUT_ITSELF:
-        return "--version", ""
+    title = command.table["title"]
+    if _is_about_itself(command):
+        return Rule(title, "--version", command.name, "")
     for key, needs in rules_of(command.table):
         if all(any(map(is_met, terms.split("|"))) for terms in key.split()):
-            return key, ", ".join(filter(None, (needs, command.table.get("always"))))
-    return None
+            every_need = ", ".join(filter(None, (needs, command.table.get("always"))))
+            return Rule(title, key, command.name, every_need)
+    raise UnknownError("works.not-known")
 
 
 def rules_of(table: dict[str, Any]) -> Iterator[tuple[str, str]]:
     return (rule for rule in table.items() if rule[0] not in (*SETTINGS, "title"))
 
 
-def _understands(table: dict[str, Any], options: dict[str, list[Word]]) -> bool:
-    if "only" not in table:
-        return True
-    return options.keys() <= {
-        *table["only"].split(),
-        *table.get("takes", "").split(),
-        *_ABOUT_ITSELF,
-    }
+def _is_about_itself(command: Command) -> bool:
+    flags = ("--version", "--help", command.table.get("version", ""))
+    return any(command.arguments == [flag] for flag in flags if flag)
+
+
+def _subcommand(name: str, words: list[Word]) -> tuple[str, Options, list[Word]] | None:
+    """Its name, the options before it, and the words after it."""
+    # As in `python -m`, a subcommand may look like an option.
+    if words and f"{name} {words[0]}" in tables():
+        return f"{name} {words[0]}", {}, words[1:]
+    leading, operands = _split(words, tables()[name], until_operand=True)
+    if not operands or f"{name} {operands[0]}" not in tables():
+        return None
+    _require_understood(tables()[name], leading)
+    return f"{name} {operands[0]}", leading, operands[1:]
+
+
+def _require_understood(table: dict[str, Any], options: Options) -> None:
+    understood = f"{table.get('only', '')} {table.get('takes', '')}".split()
+    if "only" in table and options.keys() - understood:
+        raise UnknownError("works.not-known")
+
+
+def _with_dashes(words: Sequence[Word], takes: list[str]) -> list[Word]:
+    """In `tar cfz NAME`, each letter that takes a value takes the next word."""
+    if not (words and words[0] and words[0].isalpha()):
+        return list(words)
+    rest = iter(words[1:])
+    spelt: list[Word] = []
+    for letter in words[0]:
+        spelt.append(f"-{letter}")
+        if f"-{letter}" in takes:
+            spelt.append(next(rest, None))
+    return [*spelt, *rest]
 
 
 def _split(
     words: Sequence[Word], table: dict[str, Any], until_operand: bool
-) -> tuple[dict[str, list[Word]], list[Word]]:
+) -> tuple[Options, list[Word]]:
     """Options with their values, and operands."""
-    options: dict[str, list[Word]] = {}
+    options: Options = {}
     operands: list[Word] = []
     takes, style = table.get("takes", "").split(), table.get("style")
-    if style == "tar" and words and words[0] and words[0].isalpha():
-        words = [f"-{words[0]}", *words[1:]]
-    stream = iter(words)
+    stream = iter(_with_dashes(words, takes) if style == "tar" else words)
     for word in stream:
         if word == "--":
             operands += stream
-        elif word == "-exec":
+        elif word == "-exec" and style == "words":
             started = takewhile(lambda each: each not in (";", "+"), stream)
             options[word] = [None] if word in options else list(started)
         elif word is None or not re.match(r"-.", word):

@@ -1,0 +1,85 @@
+"""The hosts behind an address. Nothing else of it is kept, since it may hold a token."""
+
+import re
+from collections.abc import Iterator
+
+from codex_guide.model.programs.context import CODE, Context, Need
+from codex_guide.model.programs.table import Word
+from codex_guide.model.verdict import UnknownError
+
+# The hosts that a registry sends its clients on to, and whether it always does.
+FURTHER_HOSTS: dict[str, dict[str, bool]] = {
+    "registry.npmjs.org": {},
+    "registry.npmmirror.com": {"cdn.npmmirror.com": True},
+    "pypi.org": {"files.pythonhosted.org": True},
+    "pypi.tuna.tsinghua.edu.cn": {},
+    "mirrors.tuna.tsinghua.edu.cn": {},
+    "mirrors.aliyun.com": {},
+    "index.crates.io": {"static.crates.io": True},
+    "rsproxy.cn": {f"lf{number}-static.rsproxy.cn": False for number in (3, 6, 9)},
+    # `go.sum` can spare the checksum database.
+    "proxy.golang.org": {"sum.golang.org": False},
+    "goproxy.cn": {},
+}
+_ANY_HOST = Need("connect", "", is_certain=False)
+_HOST = r"([\w.-]+|\[[0-9a-fA-F:.]+\])"
+_LOGIN = r"(?:[^/?#\\]*@)?"
+# Go's setting is a list.
+_WEB = re.compile(rf"(?:(?:sparse\+)?(?i:https?)://)?{_LOGIN}{_HOST}(?::\d+)?(?:[/?#,|].*)?", re.S)
+_SSH = re.compile(rf"ssh://{_LOGIN}{_HOST}(?::\d+)?/.*|(?:[\w.-]+@)?{_HOST}:(?!//)[^@]*")
+
+
+def web_host(address: Word) -> str | None:
+    found = _WEB.fullmatch(address or "")
+    return found[1] if found else None
+
+
+def connection(address: Word) -> Need:
+    host = web_host(address)
+    return Need("connect", host) if host else CODE
+
+
+def to_remote(address: Word, context: Context) -> Iterator[Need]:
+    if address and (found := _SSH.fullmatch(address)):
+        yield Need("dial", found[1] or found[2])
+        yield Need("list", context.path("~/.ssh"))
+        # Which key it takes is not known.
+        yield Need("scan", context.path("~/.ssh"), is_certain=False)
+    elif address and ":" not in address and context.command.name == "git clone":
+        yield Need("read", context.path(f"{address}/.git"))
+    else:
+        yield connection(address) if "://" in (address or "") else CODE
+
+
+def to_registry(address: Word, context: Context) -> Iterator[Need]:
+    """The registry, and where its packages are."""
+    host = web_host(address)
+    # Without a scheme it is a word such as `off` or `direct`.
+    if host is None or "://" not in (address or ""):
+        yield CODE
+        return
+    yield Need("connect", host)
+    if host not in FURTHER_HOSTS:
+        yield _ANY_HOST
+    for further, is_certain in FURTHER_HOSTS.get(host, {}).items():
+        yield Need("connect", further, is_certain)
+    if "npm" in context.command.name:
+        yield from _npm_extras(context)
+
+
+def npm_settings(context: Context) -> str:
+    return f"{context.nearest('.npmrc')}\n{context.nearest('~/.npmrc')}"
+
+
+def _npm_extras(context: Context) -> Iterator[Need]:
+    """A scope can have its own registry, and a lock file keeps the mirror that it was made with."""
+    addresses = re.findall(r"(?m):registry[ \t]*=[ \t]*(\S+)", npm_settings(context))
+    try:
+        lock = context.nearest("package-lock.json") or ""
+    except UnknownError:
+        yield _ANY_HOST
+        return
+    # npm replaces the default registry's name with the chosen one's.
+    addresses += re.findall(r'"resolved":\s*"(https?://(?!registry\.npmjs\.org/)[^/"]+)', lock)
+    for address in dict.fromkeys(addresses):
+        yield connection(address)._replace(is_certain=False)

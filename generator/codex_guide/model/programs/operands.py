@@ -1,0 +1,71 @@
+"""The paths that a program works out from its operands."""
+
+import posixpath
+import re
+from fnmatch import fnmatchcase
+
+from codex_guide.model.programs.context import Context
+from codex_guide.model.programs.table import Word
+
+
+def copies(context: Context) -> list[Word]:
+    """Where `cp`, `mv` and `ln` put each source."""
+    command, disk = context.command, context.machine.disk
+    if len(command.operands) == 1:
+        sources, target = command.operands, "."
+    else:
+        sources, target = command.operands[:-1], next(reversed(command.operands), None) or ""
+    if not target:
+        return [None]
+    path = context.path(target)
+    if disk.kind(path) != "folder" or ("-n" in command.options and disk.is_link(path)):
+        return [target]
+    found: list[Word] = []
+    for source in sources:
+        name = posixpath.basename((source or "").rstrip("/"))
+        if source is None:
+            found.append(None)
+        else:
+            names = disk.names(context.path(source)) if name in (".", "..") else [name]
+            found += (f"{target}/{each}" for each in sorted(names))
+    return found
+
+
+def beside(context: Context) -> list[Word]:
+    """A folder itself, and for a file the folder that it is in."""
+    kind = context.machine.disk.kind
+    return [
+        path and (path if kind(context.path(path)) == "folder" else f"{path}/..")
+        for path in context.command.operands
+    ]
+
+
+def clone(context: Context) -> list[Word]:
+    """The folder that `git clone` makes."""
+    source, *given = context.command.operands or [None]
+    if given or source is None:
+        return given or [None]
+    # An address may hold a token before its last slash, or in a query.
+    name = re.fullmatch(r"(?:[^?#]*[/:])?([\w-][\w.-]*?)(?:/?\.git)?/?", source)
+    return [name[1] if name else "repository"]
+
+
+def found_files(context: Context) -> list[Word]:
+    """Those that a plain `find -name` is sure to find."""
+    command, disk = context.command, context.machine.disk
+    if command.values("-type") == ["d"]:
+        return []
+    return [
+        f"{start}/{path}"
+        for start in filter(None, command.operands or ["."])
+        for path in disk.files_below(context.path(start), None)
+        if fnmatchcase(posixpath.basename(path), command.values("-name")[0] or "")
+    ]
+
+
+def uploads(context: Context) -> list[Word]:
+    """The files that curl is told to send with `@`."""
+    options = ("-d", "--data", "--data-binary", "--json", "-F", "--form", "-H", "--header")
+    values = context.command.values(*options)
+    named = (re.match(r"(?:[\w-]+=[<@]|@)([^;]+)", value or "") for value in values)
+    return [found[1] for found in named if found]
