@@ -84,5 +84,6 @@ nav:
       - reference/findings.md
       - reference/command-line.md
       - reference/programs.md
+      - reference/programs-tools.md
       - reference/glossary.md
       - reference/verification.md
