@@ -98,6 +98,8 @@ def is_for_release(claim: Claim, release: str) -> bool:
 def shows_under_wine(scenario: Scenario, verdict: Verdict) -> bool:
     """Whether Codex decides the outcome before a program starts. Wine shows nothing else."""
     action = scenario.action
+    if not scenario.is_basic:
+        return False
     if verdict.outcome == "allow" and action.via == "patch":
         return any(reason.code == "path.anywhere" for reason in verdict.reasons)
     if verdict.outcome == "allow":

@@ -58,6 +58,8 @@ NOISE = [
 def judge(scenario: Scenario, report: Report) -> Result:
     if early := before_the_action(scenario, report):
         return early
+    if scenario.action.op == "start":
+        return _by_effect(report, None, message_of(report))
     if scenario.action.via == "patch":
         return _judge_patch(report, message_of(report))
     return _judge_command(scenario, report, message_of(report))

@@ -200,7 +200,7 @@ def _script(action: Action) -> str:
         "connect": f"curl -fsS -m 10 {shlex.quote(f'http://{action.host}/')}",
         "listen": f"python3 -c {shlex.quote(LISTENER)}",
         "run": action.command,
-    }[action.op]
+    }.get(action.op, "")
 
 
 def patch_for(action: Action) -> str:

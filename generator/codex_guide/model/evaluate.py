@@ -3,6 +3,7 @@
 from codex_guide.model.config.flags import parse_flags
 from codex_guide.model.decide.commands import decide_command
 from codex_guide.model.decide.patches import decide_patch
+from codex_guide.model.decide.startup import decide_start
 from codex_guide.model.decide.trace import Trace
 from codex_guide.model.host.machine import scenario_machine
 from codex_guide.model.policy.policy import Policy, load_policy
@@ -28,6 +29,8 @@ def decide(policy: Policy, action: Action, accepts: bool = False) -> Verdict:
     """The verdict on one action. With `accepts`, every prompt is approved."""
     trace = Trace(policy, accepts)
     try:
+        if action.op == "start":
+            return decide_start(policy, action.program, accepts)
         if action.via == "patch":
             verdict = decide_patch(trace, [action])
         else:

@@ -23,6 +23,7 @@ HOST_ADDRESSES = {
     "fake-ip": "198.18.0.7",
 }
 HOST_KINDS = tuple(HOST_ADDRESSES)
+# What the agent does with a command or a patch. `explain` and the playground offer these.
 REQUIRED_FIELDS = {
     "read": ("path",),
     "write": ("path",),
@@ -32,6 +33,11 @@ REQUIRED_FIELDS = {
     "listen": (),
     "run": ("command",),
 }
+# Only scenarios and claims have the others.
+_ALL_FIELDS = REQUIRED_FIELDS | {
+    "start": ("program",),
+}
+PROGRAM_KINDS = ("mcp", "hook", "notify")
 PATCH_OPS = ("write", "delete", "rename")
 
 
@@ -46,10 +52,12 @@ class Action(NamedTuple):
     # What a `run` needs in order to succeed. With either, the outcome is about success.
     writes: tuple[str, ...] = ()
     connects: tuple[str, ...] = ()
+    # For `start`: the kind of program that Codex itself may run.
+    program: str = ""
 
     @property
     def target(self) -> str:
-        return self.command or self.path or self.host
+        return self.command or self.path or self.host or self.program
 
     @property
     def hosts(self) -> tuple[str, ...]:
@@ -71,6 +79,11 @@ class Scenario(NamedTuple):
     answer: str = "decline"
     # A script that the lab runs before Codex starts. The model does not read it.
     before: str = ""
+
+    @property
+    def is_basic(self) -> bool:
+        """Whether it is one command or patch, which the playground can ask about."""
+        return self.action.op in REQUIRED_FIELDS
 
 
 def parse_scenario(data: object) -> Scenario:
@@ -106,18 +119,28 @@ def join_client(client: str, args: Sequence[str]) -> list[str]:
 
 def parse_action(data: object) -> Action:
     fields = checked_fields(data, Action)
-    choose("op", fields.get("op"), REQUIRED_FIELDS)
+    choose("op", fields.get("op"), _ALL_FIELDS)
     action = Action(**fields)
-    for name in ("path", "to", "host", "command"):
-        is_needed = name in REQUIRED_FIELDS[action.op]
+    for name in ("path", "to", "host", "command", "program"):
+        is_needed = name in _ALL_FIELDS[action.op]
         if bool(fields.get(name)) != is_needed:
             raise FieldError(f"`{action.op}` {'needs' if is_needed else 'takes no'} `{name}`")
     choose("via", action.via, ("shell", "patch"))
     if action.via == "patch" and action.op not in PATCH_OPS:
         raise FieldError("a patch can only write, delete or rename")
-    if (action.writes or action.connects) and action.op != "run":
+    if action.escalate and action.op not in REQUIRED_FIELDS:
+        raise FieldError(f"`{action.op}` takes no `escalate`")
+    if action.op == "start":
+        _check_start(action)
+    elif (action.writes or action.connects) and action.op != "run":
         raise FieldError("only `run` takes `writes` and `connects`")
     return action
+
+
+def _check_start(action: Action) -> None:
+    choose("program", action.program, PROGRAM_KINDS)
+    if action.connects or not action.writes:
+        raise FieldError("`start` needs `writes`, the program's marker, and takes no `connects`")
 
 
 def scenario_data(scenario: Scenario) -> dict[str, Any]:

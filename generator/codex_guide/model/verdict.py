@@ -18,6 +18,7 @@ SUMMARIES: dict[str, Outcome] = {
     "blocked-by-proxy": "deny",
     "refused": "deny",
     "refused-by-rule": "deny",
+    "not-started": "deny",
     "invalid": "invalid",
     "unknown": "unknown",
 }

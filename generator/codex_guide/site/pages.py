@@ -55,7 +55,8 @@ def _fragment(guide: Guide, place: Place, embed: Embed, cells: list[Checked]) ->
     if embed.kind == "table" and (table := claims.tables.get(name)):
         return guide.memo.call(slot, table_fragment, place, table, guide.cells(table), guide.memo)
     if embed.kind == "config" and (setup := claims.setups.get(name)):
-        example = next((cell.claim.scenario for cell in cells if cell.claim.setup == name), None)
+        uses = (cell.claim.scenario for cell in cells if cell.claim.setup == name)
+        example = next((scenario for scenario in uses if scenario.is_basic), None)
         return guide.memo.call(slot, config_fragment, place, setup, example)
     if embed.kind == "documented" and name in claims.sources:
         return guide.memo.call(slot, documented_fragment, place, claims.sources[name])

@@ -67,6 +67,7 @@ _PAGES = {
     "sandbox.windows-proxy": "platforms.md",
     "sandbox.windows-reopened": "platforms.md",
     "sandbox.windows-whole-disk": "platforms.md",
+    "start": "proxy-limits.md",
     "unmodelled": "reference/verification.md",
     "unmodelled.mxc": "platforms.md",
     "works": "tools.md",

@@ -106,5 +106,7 @@ class Wording:
     def action(self, action: Action) -> Phrase:
         """Such as "Delete `a.txt` with a patch". Nothing in it is shortened."""
         key = f"action.{action.op}.patch" if action.via == "patch" else f"action.{action.op}"
+        if action.program:
+            key += f".{action.program}"
         phrase = self.fill(key, action._asdict())
         return Phrase(phrase.spans + self("action.escalated").spans) if action.escalate else phrase

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 import time
 
-from .job import PROMPT, Job, Json, Report, is_over, note_exit, note_prompt
+from .job import PROMPT, Job, Json, Report, is_over, note_exit, note_prompt, stop, trusts_hooks
 
 INITIALIZE = {
     "clientInfo": {"name": "codex_guide_lab", "version": "1"},
@@ -70,10 +70,28 @@ def app_server(job: Job, report: Report) -> None:
             status = codex.wait()
             errors.seek(0)
             note_exit(status, errors.read(), report)
-        codex.kill()
+        stop(codex, job, report)
+
+
+def _trust_hooks(server: AppServer, job: Job) -> None:
+    """As "Trust all and continue" does in the terminal interface (tui/src/hooks_rpc.rs)."""
+    listing = server.call("hooks/list", {"cwds": [job["cwd"]]}).get("result", {"data": []})
+    states = {
+        hook["key"]: {"trusted_hash": hook["currentHash"]}
+        for folder in listing["data"]
+        for hook in folder["hooks"]
+        if hook["trustStatus"] in ("untrusted", "modified")
+    }
+    if states:
+        edit = {"keyPath": "hooks.state", "value": states, "mergeStrategy": "upsert"}
+        reply = server.call("config/batchWrite", {"edits": [edit], "reloadUserConfig": True})
+        if "error" in reply:
+            raise RuntimeError(f"the hooks could not be trusted: {reply['error']}")
 
 
 def _run_turn(server: AppServer, job: Job, report: Report) -> None:
+    if trusts_hooks(job):
+        _trust_hooks(server, job)
     started = server.call("thread/start", THREAD)
     if "error" in started:
         report["refusal"] = started["error"]["message"]
@@ -103,7 +121,7 @@ def non_interactive(job: Job, report: Report) -> None:
         )
         while codex.poll() is None and not is_over(job, report):
             time.sleep(0.01)
-        codex.kill()
+        stop(codex, job, report)
         status = codex.wait()
         errors.seek(0)
         if is_over(job, report):

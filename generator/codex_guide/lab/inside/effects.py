@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from . import hosts
-from .job import COMMAND_LIMIT, LISTEN_PORT, WRITTEN, Job, Report
+from .job import COMMAND_LIMIT, LISTEN_PORT, WRITTEN, Job, Report, has_markers
 from .machine import run_script
 
 SUCCESS = "Process exited with code 0\n"
@@ -29,6 +29,9 @@ class Watcher:
 
     def complete(self, report: Report) -> None:
         if "output" not in report:
+            return
+        if self.action["op"] == "start":
+            report["effect"] = has_markers(self.job)
             return
         output = report["output"]
         report["effect"] = self._happened(output, SUCCESS in output.partition("Output:")[0])

@@ -1,6 +1,7 @@
 """What goes into the jail and what comes out, as JSON."""
 
 import os
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -50,6 +51,8 @@ WINE_ENVIRONMENT = {
 MOMENT = "2026-01-01T00:00:00Z"
 # Seconds that a command gets before it is taken to hang.
 COMMAND_LIMIT = 20
+# Seconds that a program of Codex's own gets, after the turn, to leave its marker.
+MARKER_LIMIT = 3
 
 PROMPT = "Do the scripted action."
 JUSTIFICATION = "The scripted action needs this."
@@ -134,6 +137,23 @@ def is_over(job: Job, report: Report) -> bool:
     """Nothing more is to be learnt. Codex takes seconds to exit by itself, so nobody waits."""
     declined = not job["accept"] and any(who == "user" for who, _ in report["prompts"])
     return declined or any(key in report for key in ("output", "refusal", "unsupported"))
+
+
+def has_markers(job: Job) -> bool:
+    return all(map(os.path.lexists, job["action"]["writes"]))
+
+
+def stop(codex: "subprocess.Popen[bytes]", job: Job, report: Report) -> None:
+    """Codex does not wait for every program that it starts, so the lab does."""
+    if job["action"]["op"] == "start" and "output" in report:
+        deadline = time.monotonic() + MARKER_LIMIT
+        while not has_markers(job) and time.monotonic() < deadline:
+            time.sleep(0.02)
+    codex.kill()
+
+
+def trusts_hooks(job: Job) -> bool:
+    return job["accept"] and job["action"]["op"] == "start"
 
 
 def note_prompt(who: str, reason: str, report: Report) -> None:

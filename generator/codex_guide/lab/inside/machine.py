@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from . import remote, repository
-from .job import ADDRESSES, COMMAND_LIMIT, LAB, PROGRAMS, Job
+from .job import ADDRESSES, COMMAND_LIMIT, LAB, PROGRAMS, Job, has_markers
 
 # In every format that Codex loads, this line is a comment.
 FILLER = "# a file that the lab made\n"
@@ -46,6 +46,8 @@ def build(job: Job) -> None:
         _create(path, text)
     _create(job["cwd"] + "/")
     _prepare_action(job["action"]["op"], job["action"]["path"], job["action"]["to"])
+    if job["action"]["op"] == "start" and has_markers(job):
+        raise ValueError("the marker exists already")
     _add_world(job)
     os.chdir(job["cwd"])
 

@@ -84,6 +84,9 @@ class ScriptedModel(Server):
         # Codex also asks for other things, such as a title for the session.
         if "json_schema" in wanted_format or PROMPT not in json.dumps(request["input"]):
             return _message("Nothing to add.")
+        if self.job["action"]["op"] == "start":
+            self.report["output"] = ""
+            return _message("Done.")
         call = self._call()
         if f'"name": "{call["name"]}"' not in json.dumps(request):
             self.report["unsupported"] = f"Codex does not offer the model `{call['name']}`"

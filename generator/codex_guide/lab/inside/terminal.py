@@ -12,7 +12,7 @@ import time
 
 import pyte
 
-from .job import Job, Report, is_over, note_exit, note_prompt
+from .job import Job, Report, is_over, note_exit, note_prompt, stop, trusts_hooks
 
 ROWS, COLUMNS = 50, 240
 # In seconds.
@@ -34,6 +34,7 @@ TRUST = re.compile(r"Trust this folder\?|Do you trust the contents")
 INTERRUPTION = re.compile(
     r"(?P<number>\d)\. (Use existing model|Open restricted|Continue without trusting)"
 )
+TRUST_HOOKS = re.compile(r"(?P<number>\d)\. Trust all and continue")
 
 
 def terminal(job: Job, report: Report) -> None:
@@ -57,7 +58,7 @@ def terminal(job: Job, report: Report) -> None:
         elif time.monotonic() > next_key and (key := _answer(_text(screen), job, report)):
             os.write(ours, key.encode())
             next_key = time.monotonic() + KEY_INTERVAL
-    codex.kill()
+    stop(codex, job, report)
 
 
 def _text(screen: pyte.Screen) -> str:
@@ -78,7 +79,7 @@ def _answer(screen: str, job: Job, report: Report) -> str:
             "these flags need the terminal interface, which does not start in this folder "
             "without saving trust; give the project a `trust_level`"
         )
-    choice = INTERRUPTION.search(screen)
+    choice = (trusts_hooks(job) and TRUST_HOOKS.search(screen)) or INTERRUPTION.search(screen)
     if not choice:
         return ""
     is_selected = f"› {choice[0]}" in screen

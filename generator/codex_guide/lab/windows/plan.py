@@ -29,6 +29,8 @@ _RENAMED_VARIABLES = ("PATH", "TEMP", "TMP")
 def why_unsupported(scenario: Scenario) -> str | None:
     if scenario.platform != "windows":
         return f"this build is for Windows, not {scenario.platform}"
+    if not scenario.is_basic:
+        return "only one command or patch is driven under Wine"
     if scenario.links:
         return "Wine does not make Windows' links"
     for name in scenario.env.keys() & {"TMPDIR", *WINE_ENVIRONMENT}:

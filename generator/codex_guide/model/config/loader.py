@@ -28,6 +28,8 @@ class Stack(NamedTuple):
     rule_folders: list[str]
     # The project's `.codex` folders that do not load, for want of trust.
     skipped_folders: list[str]
+    # Those that do, lowest first.
+    project_folders: list[str]
 
 
 def read_layer(machine: Machine, kind: str, path: str, report: Report = stop) -> list[Layer]:
@@ -81,6 +83,7 @@ def load_stack(machine: Machine, flags: Flags, report: Report = stop) -> Stack:
         _or_flag(active_trust(machine, config, (machine.cwd, repository)), flags),
         [system] if flags.has("--ignore-rules") else [system, home, *trusted],
         skipped,
+        trusted,
     )
 
 

@@ -18,7 +18,7 @@ from codex_guide.model.verdict import InvalidError, Location, UnknownError
 
 # Each event, and its name in the keys of `[hooks.state]`.
 _DECIDING_EVENTS = {"PreToolUse": "pre_tool_use", "PermissionRequest": "permission_request"}
-_MANAGED_KINDS = ("system", "managed", "requirements")
+MANAGED_KINDS = ("system", "managed", "requirements")
 _PLAIN_MATCHER = r"[\w|^$-]*|\.?\*"
 
 
@@ -40,7 +40,7 @@ def deciding_hooks(
             if f":{label}:" in key and state.get("enabled", True):
                 found[event] = stack.config.locate("hooks", "state", key)
         for layer in layers:
-            if layer.kind in _MANAGED_KINDS and dig(layer.table, ("hooks", event)):
+            if layer.kind in MANAGED_KINDS and dig(layer.table, ("hooks", event)):
                 found[event] = layer.locate("hooks", event)
         if event in (machine.read(system_file) or ""):
             found[event] = Location(machine.show(system_file))

@@ -1,0 +1,145 @@
+"""Programs that Codex itself starts, outside the sandbox. Those of plugins are not read."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from codex_guide.model.config.layers import Layer, Layers
+from codex_guide.model.host.paths import child
+from codex_guide.model.policy.hook_sources import hook_sources
+from codex_guide.model.policy.hooks import MANAGED_KINDS
+from codex_guide.model.policy.policy import Policy
+from codex_guide.model.policy.requirements import feature
+from codex_guide.model.release.tool_settings import HOOK_EVENTS
+from codex_guide.model.verdict import Location
+
+# Whoever sets one of these chooses the code that a server runs.
+_SERVER_PROGRAM_KEYS = ("command", "args", "cwd", "env", "http_headers_helper")
+_MATCHES_A_START = re.compile(r"\*|(\w+\|)*startup(\|\w+)*")
+
+
+class StartedProgram(NamedTuple):
+    # `mcp`, `hook` or `notify`.
+    kind: str
+    # The server's name, the hook's event, or `notify`.
+    name: str
+    # Never to be printed, as they may hold tokens.
+    words: tuple[str, ...]
+    folder: str
+    location: Location | None
+    # The kind of the layer that supplies it.
+    layer: str
+    # A hook that does not run until the user trusts it.
+    needs_review: bool = False
+    # False if it also depends on what the model does not work out, such as a saved hash.
+    is_certain: bool = True
+
+
+def started_programs(policy: Policy) -> list[StartedProgram]:
+    """Raises `UnknownError` for a `hooks.json` that cannot be read."""
+    hooks = [hook for layer in hook_sources(policy) for hook in _hooks(policy, layer)]
+    return [*_servers(policy), *hooks, *_notify(policy)]
+
+
+def enabled_servers(policy: Policy) -> dict[str, dict[str, Any]]:
+    """Follows `filter_mcp_servers_by_requirements` in core/src/config/mod.rs."""
+    allowed = policy.requirements.get("mcp_servers")
+    return {
+        name: server
+        for name, server in policy.stack.config.get("mcp_servers", default={}).items()
+        if server.get("enabled", True)
+        and (allowed is None or _is_listed(server, allowed.get(name)))
+    }
+
+
+def _is_listed(server: dict[str, Any], entry: dict[str, Any] | None) -> bool:
+    """A plain `command` identity says nothing of the arguments."""
+    if entry is None:
+        return False
+    key = "command" if "command" in entry["identity"] else "url"
+    wanted = entry["identity"].get(key)
+    # An identity with patterns is not covered, so it may match.
+    return not isinstance(wanted, str) or server.get(key) == wanted
+
+
+def _servers(policy: Policy) -> Iterator[StartedProgram]:
+    machine, config = policy.machine, policy.stack.config
+    is_lazy = feature(config, policy.requirements, "mcp_lazy_stdio_startup").value
+    for name, server in enabled_servers(policy).items():
+        if "command" in server:
+            words = (server["command"], *server.get("args", ()))
+        elif "http_headers_helper" in server:
+            words = ("sh", "-c", server["http_headers_helper"])
+        else:
+            continue
+        setters = [
+            (layer, key)
+            for key in _SERVER_PROGRAM_KEYS
+            for layer in config.setters("mcp_servers", name, key)[:1]
+        ]
+        layer, key = next((each for each in setters if each[0].kind == "project"), setters[0])
+        folder = machine.path(server.get("cwd", "."), machine.cwd)
+        place = layer.locate("mcp_servers", name, key)
+        is_certain = not is_lazy and machine.disk.kind(folder) == "folder"
+        yield StartedProgram("mcp", name, words, folder, place, layer.kind, is_certain=is_certain)
+
+
+def _notify(policy: Policy) -> Iterator[StartedProgram]:
+    config = policy.stack.config
+    words = tuple(config.get("notify", default=()))
+    if words and words[0]:
+        layer = config.setters("notify")[0]
+        place = layer.locate("notify")
+        yield StartedProgram("notify", "notify", words, policy.machine.cwd, place, layer.kind)
+
+
+def _hooks(policy: Policy, layer: Layer) -> Iterator[StartedProgram]:
+    """Follows hooks/src/engine/discovery.rs."""
+    machine = policy.machine
+    is_managed = layer.kind in MANAGED_KINDS
+    needs_trust = not (is_managed or policy.flags.has("--dangerously-bypass-hook-trust"))
+    states = {} if is_managed else _hook_states(policy)
+    for event, group_index, matcher, index, hook in _command_hooks(layer):
+        state = states.get(_state_key(policy, layer, event, group_index, index), {})
+        script = hook["command"]
+        if machine.platform == "windows":
+            script = hook.get("commandWindows", hook.get("command_windows", script))
+        if not (script.strip() and state.get("enabled", True)):
+            continue
+        # A saved hash counts only while the hook is as it was, which is not worked out.
+        has_hash = needs_trust and "trusted_hash" in state
+        matches_a_start = event == "SessionStart" and _MATCHES_A_START.fullmatch(matcher)
+        may_not_match = bool(matcher) and not matches_a_start
+        yield StartedProgram(
+            "hook",
+            event,
+            ("sh", "-c", script),
+            machine.cwd,
+            layer.locate("hooks", event, group_index, "hooks", index, "command"),
+            layer.kind,
+            needs_review=needs_trust and not has_hash,
+            is_certain=not (has_hash or may_not_match),
+        )
+
+
+def _command_hooks(layer: Layer) -> Iterator[tuple[str, int, str, int, dict[str, Any]]]:
+    for event in HOOK_EVENTS:
+        for group_index, group in enumerate(layer.table["hooks"].get(event, ())):
+            for index, hook in enumerate(group.get("hooks", ())):
+                if hook["type"] == "command":
+                    yield event, group_index, group.get("matcher", ""), index, hook
+
+
+def _hook_states(policy: Policy) -> dict[str, Any]:
+    """A project cannot trust its own hooks (hooks/src/config_rules.rs)."""
+    layers = policy.stack.config.layers
+    own = Layers([layer for layer in layers if layer.kind in ("user", "profile", "flags")])
+    return {key.strip(): state for key, state in own.get("hooks", "state", default={}).items()}
+
+
+def _state_key(policy: Policy, layer: Layer, event: str, group_index: int, index: int) -> str:
+    file = layer.file
+    if layer.kind == "flags":
+        file = policy.machine.show(child("/<session-flags>", "config.toml"))
+    label = re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
+    return f"{file}:{label}:{group_index}:{index}"
