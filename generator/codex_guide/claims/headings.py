@@ -90,7 +90,8 @@ def _is_quoted_from(part: str, settings: str) -> bool:
 
 def left_out_of(code: str, data: Data) -> dict[str, Any]:
     """How Codex was started, as far as a setup's `code` does not tell."""
-    keys = {"args", "client", "env", "platform", "answer", "cwd", "git", "release", "before"}
+    keys = {"args", "client", "env", "platform", "answer", "cwd", "git", "release"}
+    keys |= {"before", "first"}
     if _is_command_line(code):
         keys -= {"args", "client"}
     if code.lower() == data.get("platform"):

@@ -73,6 +73,7 @@ def _with_windows_paths(scenario: Scenario) -> Scenario:
     return scenario._replace(
         platform="windows",
         action=_action(scenario.action),
+        first=tuple(map(_action, scenario.first)),
         files={_path(path): _file_text(path, text) for path, text in scenario.files.items()},
         cwd=_path(scenario.cwd),
         links={_path(link): _path(target) for link, target in scenario.links.items()},

@@ -11,6 +11,9 @@ def with_control(result: Result, report: Report, jail: Jail, job: Job) -> Result
     """The control gets a jail of its own, since the failed attempt may have left damage."""
     if not isinstance(result, Observation) or result.works is not False:
         return result
+    if job.get("first"):
+        # The control would lack what the earlier steps did.
+        return result._replace(works=None)
     # A command that is merely slow must not pass for one that hangs.
     timed_out = STILL_RUNNING in report["output"].partition("Output:")[0]
     patience = COMMAND_LIMIT // 4 if timed_out else COMMAND_LIMIT

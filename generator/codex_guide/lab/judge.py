@@ -56,6 +56,17 @@ NOISE = [
 
 
 def judge(scenario: Scenario, report: Report) -> Result:
+    """The result of the action, or of the earliest step before it that did not go through."""
+    reports = [*(report | earlier for earlier in report.get("earlier", ())), report]
+    for number, (step, own) in enumerate(zip(scenario.steps, reports, strict=False)):
+        result = _judge_step(step, own)
+        went_through = isinstance(result, Observation) and result.outcome == "allow"
+        if number == len(scenario.first) or not went_through:
+            return result
+    return HarnessFailure("the conversation ended before the action")
+
+
+def _judge_step(scenario: Scenario, report: Report) -> Result:
     if early := before_the_action(scenario, report):
         return early
     if scenario.action.op == "start":

@@ -18,10 +18,11 @@ from codex_guide.lab.inside.job import (
     SSH_PORT,
     WRITTEN,
     Job,
+    Step,
     host_name,
 )
 from codex_guide.lab.world.plan import usual_hosts, why_missing, world_for
-from codex_guide.model.scenario import HOME, PROJECT, Action, Scenario
+from codex_guide.model.scenario import EARLIER_ANSWERS, HOME, PROJECT, Action, Scenario
 
 ENVIRONMENT = {
     "HOME": HOME,
@@ -75,19 +76,17 @@ def why_unsupported(scenario: Scenario) -> str | None:
     """Why the lab cannot run the scenario, as far as that shows before running it."""
     if scenario.platform != "linux":
         return f"the lab runs Linux, not {scenario.platform}"
-    for host in filter(None, (scenario.action.host, *scenario.action.connects)):
+    if scenario.answer in EARLIER_ANSWERS and client_for(scenario) == "terminal":
+        return f"the answer `{scenario.answer}` is not driven in the terminal interface; use `-c`"
+    actions = (*scenario.first, scenario.action)
+    for host in filter(None, (host for action in actions for host in action.hosts)):
         if not _stays_with_test_hosts(host):
             return f"the jail serves no test host at {host}"
     return why_missing(scenario)
 
 
 def plan(scenario: Scenario) -> Job:
-    action = scenario.action._replace(
-        path=scenario.action.path and absolute(scenario.action.path),
-        to=scenario.action.to and absolute(scenario.action.to),
-        writes=tuple(map(absolute, scenario.action.writes)),
-        connects=tuple(map(host_name, scenario.action.connects)),
-    )
+    *first, last = map(_step, scenario.steps)
     folders = {f"{PROJECT}/": "", f"{HOME}/.codex/": ""}
     client = client_for(scenario)
     files = folders | {absolute(path): text for path, text in scenario.files.items()}
@@ -96,6 +95,10 @@ def plan(scenario: Scenario) -> Job:
     world = world_for(scenario, files, hosts)
     return Job(
         **world,
+        **last,
+        first=first,
+        lasting=scenario.answer if scenario.answer in ("session", "always") else "",
+        trust_hooks=scenario.answer == "accept" and scenario.action.op == "start",
         archive="",
         files=files,
         links={absolute(path): _expand(target) for path, target in scenario.links.items()},
@@ -105,8 +108,19 @@ def plan(scenario: Scenario) -> Job:
         hosts=hosts,
         client=client,
         argv=[f"{PACKAGE}/bin/codex", *arguments(client, scenario.args)],
-        accept=scenario.answer == "accept",
         may_trust=_trust_changes_nothing(scenario),
+    )
+
+
+def _step(scenario: Scenario) -> Step:
+    action = scenario.action._replace(
+        path=scenario.action.path and absolute(scenario.action.path),
+        to=scenario.action.to and absolute(scenario.action.to),
+        writes=tuple(map(absolute, scenario.action.writes)),
+        connects=tuple(map(host_name, scenario.action.connects)),
+    )
+    return Step(
+        accept=scenario.answer == "accept",
         action=action._asdict(),
         script=_script(action),
         patch=patch_for(action) if action.via == "patch" else "",

@@ -2,6 +2,7 @@
 
 from codex_guide.model.config.flags import parse_flags
 from codex_guide.model.decide.commands import decide_command
+from codex_guide.model.decide.conversation import Memory, remember
 from codex_guide.model.decide.patches import decide_patch
 from codex_guide.model.decide.startup import decide_start
 from codex_guide.model.decide.trace import Trace
@@ -12,17 +13,33 @@ from codex_guide.model.verdict import NoVerdictError, Verdict, because
 
 
 def evaluate(scenario: Scenario) -> Verdict:
+    """The verdict on the action, or on the earliest of `first` that does not happen."""
+    *earlier, last = scenario.steps
+    memory = Memory()
     try:
-        flags = parse_flags(scenario.args, scenario.client)
-        policy = load_policy(scenario_machine(scenario)._replace(host_name=HOST_NAME), flags)
+        for step in earlier:
+            policy, verdict = _take_step(step, memory)
+            if verdict.outcome != "allow":
+                return verdict._replace(reasons=(because("first.stops"), *verdict.reasons))
+            memory = remember(memory, policy, step.action, verdict, scenario.answer)
+        _, verdict = _take_step(last, memory)
     except NoVerdictError as error:
         return error.verdict
-    verdict = decide(policy, scenario.action, accepts=scenario.answer == "accept")
+    verdict = verdict._replace(reasons=(*memory.reasons, *verdict.reasons))
     is_bare = not (scenario.action.writes or scenario.action.connects)
-    if scenario.before and verdict.sandboxed and is_bare:
-        # What that script leaves on the disk, such as a warm cache, is not seen.
+    if (scenario.before or scenario.first) and verdict.sandboxed and is_bare:
+        # What those leave on the disk, such as a warm cache, is not seen.
         return verdict._replace(works=None)
     return verdict
+
+
+def _take_step(step: Scenario, memory: Memory) -> tuple[Policy, Verdict]:
+    step = step._replace(files={**dict.fromkeys(memory.written, ""), **step.files})
+    flags = parse_flags(step.args, step.client)
+    policy = load_policy(scenario_machine(step)._replace(host_name=HOST_NAME), flags)
+    policy = memory.applied_to(policy)
+    accepts = step.answer == "accept" or memory.approves(policy, step.action)
+    return policy, decide(policy, step.action, accepts)
 
 
 def decide(policy: Policy, action: Action, accepts: bool = False) -> Verdict:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from codex_guide.model.fields import NOTHING, FieldError, checked_fields, choose, record_data
+from codex_guide.model.fields import NOTHING, FieldError, checked_fields, choose, need, record_data
 
 HOME = "/home/dev"
 PROJECT = "/home/dev/app"
@@ -14,7 +14,9 @@ WINDOWS_VARIABLES = dict.fromkeys(("TEMP", "TMP"), r"C:\Users\dev\AppData\Local\
 
 PLATFORMS = ("linux", "macos", "windows")
 CLIENTS = ("interactive", "exec")
-ANSWERS = ("decline", "accept")
+# These approve the prompts of `first`, and decline those of the action itself.
+EARLIER_ANSWERS = ("once", "session", "always")
+ANSWERS = ("decline", "accept", *EARLIER_ANSWERS)
 # What a name of each kind resolves to.
 HOST_ADDRESSES = {
     "public": "192.88.99.10",
@@ -79,22 +81,36 @@ class Scenario(NamedTuple):
     answer: str = "decline"
     # A script that the lab runs before Codex starts. The model does not read it.
     before: str = ""
+    # What the agent does earlier in the same conversation.
+    first: tuple[Action, ...] = ()
 
     @property
     def is_basic(self) -> bool:
         """Whether it is one command or patch, which the playground can ask about."""
-        return self.action.op in REQUIRED_FIELDS
+        return self.action.op in REQUIRED_FIELDS and not self.first
+
+    @property
+    def steps(self) -> list["Scenario"]:
+        """Each action as a scenario of its own, whose `answer` is `accept` or `decline`."""
+        earlier = "decline" if self.answer == "decline" else "accept"
+        last = "accept" if self.answer == "accept" else "decline"
+        steps = [self._replace(action=action, answer=earlier, first=()) for action in self.first]
+        return [*steps, self._replace(answer=last, first=())]
 
 
 def parse_scenario(data: object) -> Scenario:
     """Check decoded JSON or TOML. A recording is a scenario too, with what was `observed`."""
+    first = []
     if isinstance(data, dict):
-        data = {name: value for name, value in data.items() if name != "observed"}
+        first = need("first", data.get("first", []), list)
+        data = {name: value for name, value in data.items() if name not in ("observed", "first")}
     fields = checked_fields(data, Scenario)
     if "action" not in fields:
         raise FieldError("`action` is missing")
     fields["action"] = parse_action(fields["action"])
-    scenario = Scenario(**fields)
+    scenario = Scenario(**fields, first=tuple(map(parse_action, first)))
+    if any(action.op == "start" for action in scenario.first):
+        raise FieldError("`first` cannot hold a `start`")
     choose("platform", scenario.platform, PLATFORMS)
     choose("client", scenario.client, CLIENTS)
     choose("answer", scenario.answer, ANSWERS)
@@ -146,4 +162,7 @@ def _check_start(action: Action) -> None:
 def scenario_data(scenario: Scenario) -> dict[str, Any]:
     """The scenario as JSON data, without defaults. `parse_scenario` reads it back."""
     action = record_data(scenario.action, whole=False)
-    return record_data(scenario, whole=False) | {"action": action}
+    data = record_data(scenario, whole=False) | {"action": action}
+    if scenario.first:
+        data["first"] = [record_data(earlier, whole=False) for earlier in scenario.first]
+    return data

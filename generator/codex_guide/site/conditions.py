@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from codex_guide.claims.headings import client_and_flags, is_settings_file
 from codex_guide.claims.records import Heading
-from codex_guide.model.scenario import Scenario, join_client, scenario_data
+from codex_guide.model.scenario import Scenario, join_client, parse_action, scenario_data
 from codex_guide.site.phrases import Phrases
 from codex_guide.text.wording import PLATFORM_NAMES, Phrase, code
 
@@ -70,8 +70,14 @@ def _conditions(t: Phrases, data: Mapping[str, Any]) -> Iterator[Phrase]:
     for host, kind in data.get("hosts", {}).items():
         if kind != "public":
             yield t(f"site.with.{kind}", host=host)
+    yield from _course(t, data)
+
+
+def _course(t: Phrases, data: Mapping[str, Any]) -> Iterator[Phrase]:
     if "before" in data:
         yield t("site.with.before", script=data["before"])
+    for action in data.get("first", ()):
+        yield Phrase([*t("site.with.first").spans, *t.action(parse_action(action)).spans])
     if "answer" in data:
         yield t(f"site.with.{data['answer']}")
 

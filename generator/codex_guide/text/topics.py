@@ -19,6 +19,7 @@ _PAGES = {
     "config.retired-untrusted": "upgrading.md",
     "disk": "reference/verification.md",
     "domain": "domain-rules.md",
+    "first": "approvals.md",
     "fix": "tools.md",
     "fix.domain": "domain-rules.md",
     "fix.folder": "writable-paths.md",

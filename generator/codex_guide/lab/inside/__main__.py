@@ -9,6 +9,7 @@ from . import clients, hosts, machine
 from .effects import Watcher
 from .job import Job, Report, require_jail
 from .servers import ScriptedModel, serve
+from .steps import Steps
 
 
 def run(job: Job) -> Report:
@@ -22,10 +23,18 @@ def run(job: Job) -> Report:
         machine.run_before(job)
     except (OSError, ValueError) as error:
         return Report(unsupported=f"its machine cannot be set up in the jail: {error}")
-    watcher = Watcher(job)
     if job["client"] == "none":
-        return Report(works_without_codex=watcher.works_without_codex())
-    serve(ScriptedModel(job, report))
+        return Report(works_without_codex=Watcher(job).works_without_codex())
+    steps = Steps(job, report)
+    serve(ScriptedModel(job, report, steps))
+    run_codex(job, report)
+    if steps.restarts():
+        run_codex(job, report)
+    steps.watcher.complete(report)
+    return report
+
+
+def run_codex(job: Job, report: Report) -> None:
     if job["client"] == "terminal":
         # pyte is slow to import, and few scenarios need it.
         from .terminal import terminal
@@ -35,8 +44,6 @@ def run(job: Job) -> Report:
         clients.non_interactive(job, report)
     else:
         clients.app_server(job, report)
-    watcher.complete(report)
-    return report
 
 
 require_jail()

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 import time
 
-from .job import PROMPT, Job, Json, Report, is_over, note_exit, note_prompt, stop, trusts_hooks
+from .job import PROMPT, Job, Json, Report, is_over, note_exit, note_prompt, stop
 
 INITIALIZE = {
     "clientInfo": {"name": "codex_guide_lab", "version": "1"},
@@ -90,7 +90,7 @@ def _trust_hooks(server: AppServer, job: Job) -> None:
 
 
 def _run_turn(server: AppServer, job: Job, report: Report) -> None:
-    if trusts_hooks(job):
+    if job.get("trust_hooks"):
         _trust_hooks(server, job)
     started = server.call("thread/start", THREAD)
     if "error" in started:
@@ -104,13 +104,25 @@ def _run_turn(server: AppServer, job: Job, report: Report) -> None:
         if method.endswith("/requestApproval"):
             note_prompt("user", message["params"].get("reason") or "", report)
             if job["accept"]:
-                server.send({"id": message["id"], "result": {"decision": "accept"}})
+                server.send({"id": message["id"], "result": _approval(message, job, report)})
         elif method == "turn/completed":
             if error := message["params"]["turn"].get("error"):
                 raise RuntimeError(error["message"])
             return
         elif "error" in message or (method and "id" in message):
             raise RuntimeError(f"unexpected message from Codex: {message}")
+
+
+def _approval(request: Json, job: Job, report: Report) -> Json:
+    """Only a choice that the user would be offered counts."""
+    params = request["params"]
+    rule = {"execpolicy_amendment": params.get("proposedExecpolicyAmendment")}
+    lasting = job.get("lasting", "")
+    choices = {"session": "acceptForSession", "always": {"acceptWithExecpolicyAmendment": rule}}
+    decision = choices.get(lasting, "accept")
+    if lasting and decision not in (params.get("availableDecisions") or ["acceptForSession"]):
+        report["unsupported"] = f"this prompt does not offer the answer `{lasting}`"
+    return {"decision": decision}
 
 
 def non_interactive(job: Job, report: Report) -> None:

@@ -23,6 +23,9 @@ class Watcher:
         hosts.reached.clear()
         self.path = Path(self.action["path"])
         self.port_reached = False
+        if self.action["op"] == "start":
+            for marker in self.action["writes"]:
+                Path(marker).unlink(missing_ok=True)
         self.stamps = {path: _stamps(Path(path)) for path in self.action["writes"]}
         if self.action["op"] == "listen":
             threading.Thread(target=self._knock, daemon=True).start()

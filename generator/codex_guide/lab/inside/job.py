@@ -80,7 +80,24 @@ class World(TypedDict, total=False):
     patience: int
 
 
-class Job(World):
+class Step(TypedDict):
+    # An action, and the shell script or patch that carries it out.
+    action: Json
+    script: str
+    patch: str
+    # Whether to approve its prompts.
+    accept: bool
+
+
+class Conversation(TypedDict, total=False):
+    # The steps before the job's own.
+    first: list[Step]
+    # `session` or `always`, to approve those for more than once.
+    lasting: str
+    trust_hooks: bool
+
+
+class Job(World, Step, Conversation):
     # A tar file to unpack first, or "".
     archive: str
     # All paths are absolute.
@@ -96,13 +113,8 @@ class Job(World):
     # runs without Codex.
     client: str
     argv: list[str]
-    # Whether to approve prompts, and the terminal interface's request to trust the folder.
-    accept: bool
+    # Whether to approve the terminal interface's request to trust the folder.
     may_trust: bool
-    # The scenario's action, and the shell script or patch that carries it out.
-    action: Json
-    script: str
-    patch: str
 
 
 class Report(TypedDict, total=False):
@@ -121,6 +133,8 @@ class Report(TypedDict, total=False):
     effect: bool
     works_without_codex: bool
     mount_namespace: str
+    # The steps that are over. The other keys are about the step after them.
+    earlier: list["Report"]
 
 
 def require_jail() -> None:
@@ -150,10 +164,6 @@ def stop(codex: "subprocess.Popen[bytes]", job: Job, report: Report) -> None:
         while not has_markers(job) and time.monotonic() < deadline:
             time.sleep(0.02)
     codex.kill()
-
-
-def trusts_hooks(job: Job) -> bool:
-    return job["accept"] and job["action"]["op"] == "start"
 
 
 def note_prompt(who: str, reason: str, report: Report) -> None:

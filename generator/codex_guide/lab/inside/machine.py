@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from . import remote, repository
-from .job import ADDRESSES, COMMAND_LIMIT, LAB, PROGRAMS, Job, has_markers
+from .job import ADDRESSES, COMMAND_LIMIT, LAB, PROGRAMS, Job
 
 # In every format that Codex loads, this line is a comment.
 FILLER = "# a file that the lab made\n"
@@ -45,9 +45,8 @@ def build(job: Job) -> None:
     for path, text in {**system, **job["files"]}.items():
         _create(path, text)
     _create(job["cwd"] + "/")
-    _prepare_action(job["action"]["op"], job["action"]["path"], job["action"]["to"])
-    if job["action"]["op"] == "start" and has_markers(job):
-        raise ValueError("the marker exists already")
+    for action in (*(step["action"] for step in job.get("first", ())), job["action"]):
+        _prepare_action(action["op"], action["path"], action["to"])
     _add_world(job)
     os.chdir(job["cwd"])
 

@@ -5,11 +5,12 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler
 from socketserver import BaseServer, ThreadingTCPServer
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .job import COMMAND_LIMIT, JUSTIFICATION, MODEL_PORT, PROMPT, Job, Json, Report, note_prompt
 
-CALL_ID = "scripted-call"
+if TYPE_CHECKING:
+    from .steps import Steps
 
 
 class Server(ThreadingTCPServer):
@@ -53,10 +54,11 @@ class _ModelHandler(Handler):
 
 
 class ScriptedModel(Server):
-    """Makes the one tool call, notes what it returned, and plays the automatic reviewer."""
+    """Makes each tool call, notes what it returned, and plays the automatic reviewer."""
 
-    def __init__(self, job: Job, report: Report) -> None:
+    def __init__(self, job: Job, report: Report, steps: "Steps") -> None:
         self.job = job
+        self.steps = steps
         self.report = report
         super().__init__(("", MODEL_PORT), _ModelHandler)
 
@@ -77,10 +79,10 @@ class ScriptedModel(Server):
         if "risk_level" in wanted_format:
             return self._review()
         for item in request["input"]:
-            if item.get("call_id") == CALL_ID and "output" in item:
+            if item.get("call_id") == self.steps.call_id and "output" in item:
                 self.report.setdefault("seconds", time.monotonic() - self.report["called"])
-                self.report["output"] = _output_text(item["output"])
-                return _message("Done.")
+                if not self.steps.goes_on_after(_output_text(item["output"])):
+                    return _message("Done.")
         # Codex also asks for other things, such as a title for the session.
         if "json_schema" in wanted_format or PROMPT not in json.dumps(request["input"]):
             return _message("Nothing to add.")
@@ -107,7 +109,7 @@ class ScriptedModel(Server):
     def _call(self) -> Json:
         if self.job["patch"]:
             patch = {"type": "custom_tool_call", "name": "apply_patch", "input": self.job["patch"]}
-            return {"call_id": CALL_ID, **patch}
+            return {"call_id": self.steps.call_id, **patch}
         arguments = {
             "cmd": self.job["script"],
             "login": False,
@@ -119,7 +121,7 @@ class ScriptedModel(Server):
                 "justification": JUSTIFICATION,
             }
         shell = {"type": "function_call", "name": "exec_command"}
-        return {"call_id": CALL_ID, **shell, "arguments": json.dumps(arguments)}
+        return {"call_id": self.steps.call_id, **shell, "arguments": json.dumps(arguments)}
 
 
 def _message(text: str) -> Json:

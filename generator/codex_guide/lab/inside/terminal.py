@@ -12,7 +12,7 @@ import time
 
 import pyte
 
-from .job import Job, Report, is_over, note_exit, note_prompt, stop, trusts_hooks
+from .job import Job, Report, is_over, note_exit, note_prompt, stop
 
 ROWS, COLUMNS = 50, 240
 # In seconds.
@@ -79,7 +79,7 @@ def _answer(screen: str, job: Job, report: Report) -> str:
             "these flags need the terminal interface, which does not start in this folder "
             "without saving trust; give the project a `trust_level`"
         )
-    choice = (trusts_hooks(job) and TRUST_HOOKS.search(screen)) or INTERRUPTION.search(screen)
+    choice = (job.get("trust_hooks") and TRUST_HOOKS.search(screen)) or INTERRUPTION.search(screen)
     if not choice:
         return ""
     is_selected = f"› {choice[0]}" in screen

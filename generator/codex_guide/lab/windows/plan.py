@@ -14,6 +14,7 @@ from codex_guide.lab.inside.job import (
 )
 from codex_guide.lab.plan import arguments, client_for, patch_for
 from codex_guide.model.scenario import (
+    EARLIER_ANSWERS,
     WINDOWS_HOME,
     WINDOWS_PROJECT,
     WINDOWS_VARIABLES,
@@ -29,7 +30,7 @@ _RENAMED_VARIABLES = ("PATH", "TEMP", "TMP")
 def why_unsupported(scenario: Scenario) -> str | None:
     if scenario.platform != "windows":
         return f"this build is for Windows, not {scenario.platform}"
-    if not scenario.is_basic:
+    if not scenario.is_basic or scenario.answer in EARLIER_ANSWERS:
         return "only one command or patch is driven under Wine"
     if scenario.links:
         return "Wine does not make Windows' links"

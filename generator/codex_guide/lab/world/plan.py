@@ -24,7 +24,7 @@ def usual_hosts(scenario: Scenario) -> dict[str, str]:
 
 def why_missing(scenario: Scenario) -> str | None:
     """What to install first, if the scenario needs a program that the lab lacks."""
-    script = f"{scenario.before} {scenario.action.command}"
+    script = f"{scenario.before} {_commands(scenario)}"
     return programs.why_missing(f"{script} ssh" if _uses_ssh(scenario) else script)
 
 
@@ -33,7 +33,7 @@ def world_for(scenario: Scenario, files: Mapping[str, str], hosts: Mapping[str, 
     ports = [("", HTTPS_PORT), *_named_ports(scenario, hosts)]
     if _uses_ssh(scenario):
         ports.append(("", SSH_PORT))
-    if scenario.action.op != "run" and not scenario.before:
+    if scenario.action.op != "run" and not (scenario.before or scenario.first):
         return World(ports=ports)
     text = _text(scenario)
     uses_git = re.search(r"\bgit\b", text) or programs.named_in(text)
@@ -55,7 +55,7 @@ def _named_ports(scenario: Scenario, hosts: Mapping[str, str]) -> list[tuple[str
 
     A command's own server may want a loopback port, so `localhost` counts only as a host to reach.
     """
-    wanted = " ".join(scenario.action.hosts)
+    wanted = " ".join(host for step in scenario.steps for host in step.action.hosts)
     text = f"{_text(scenario)} {wanted}"
     ports = {(ADDRESSES["loopback"], PROXY_PORT)} if f":{PROXY_PORT}" in text else set()
     for name, port in re.findall(r"(?<![\w.-])([\w.-]+):(\d{1,5})\b", text):
@@ -80,4 +80,8 @@ def _uses_ssh(scenario: Scenario) -> bool:
 def _text(scenario: Scenario) -> str:
     """Where a program, a host or a port may be named. Codex's own files only talk about them."""
     files = (text for path, text in scenario.files.items() if "codex/" not in path)
-    return "\n".join((scenario.action.command, scenario.before, *files, *scenario.env.values()))
+    return "\n".join((_commands(scenario), scenario.before, *files, *scenario.env.values()))
+
+
+def _commands(scenario: Scenario) -> str:
+    return "\n".join(step.action.command for step in scenario.steps)

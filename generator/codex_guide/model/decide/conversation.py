@@ -1,0 +1,87 @@
+"""What an action leaves behind for later ones: files, and approvals that Codex remembers."""
+
+from typing import NamedTuple
+
+from codex_guide.model.decide.segments import find_segments
+from codex_guide.model.host.paths import child, is_within
+from codex_guide.model.policy.policy import Policy
+from codex_guide.model.policy.rules import Rule
+from codex_guide.model.scenario import Action
+from codex_guide.model.verdict import Location, Reason, UnknownError, Verdict, because
+
+
+class Memory(NamedTuple):
+    # Paths that now exist. What they hold is not known.
+    written: tuple[str, ...] = ()
+    # From "don't ask again".
+    rules: tuple[Rule, ...] = ()
+    # Paths whose patches are approved for the rest of the conversation.
+    patchable: tuple[str, ...] = ()
+    reasons: tuple[Reason, ...] = ()
+
+    def applied_to(self, policy: Policy) -> Policy:
+        rules = policy.rules._replace(prefix_rules=[*policy.rules.prefix_rules, *self.rules])
+        return policy._replace(rules=rules)
+
+    def approves(self, policy: Policy, action: Action) -> bool:
+        paths = _changed_paths(policy, action)
+        return action.via == "patch" and set(paths) <= set(self.patchable)
+
+
+def remember(
+    memory: Memory, policy: Policy, action: Action, verdict: Verdict, answer: str
+) -> Memory:
+    """After an action that happened. `answer` is the scenario's."""
+    paths = _changed_paths(policy, action)
+    if action.op in ("delete", "rename") or any(_holds_settings(policy, path) for path in paths):
+        raise UnknownError("unmodelled.first")
+    is_bare_run = action.op == "run" and not (paths or action.connects)
+    if is_bare_run and verdict.sandboxed and verdict.works is False:
+        # It fails, and what it has done by then is not known.
+        raise UnknownError("unmodelled.first")
+    machine = policy.machine
+    wrote = [because("first.wrote", path=machine.show(path)) for path in paths]
+    new = [machine.show(path) for path in paths if not machine.disk.kind(path)]
+    memory = memory._replace(written=(*memory.written, *new), reasons=(*memory.reasons, *wrote))
+    if not _was_approved(verdict):
+        return memory
+    by_user = policy.approvals.reviewer.value == "user"
+    if answer == "always" and by_user:
+        rule = _saved_rule(policy, action)
+        saved = because("first.saved-rule", pattern=str(rule))
+        return memory._replace(rules=(*memory.rules, rule), reasons=(*memory.reasons, saved))
+    if answer == "session" and by_user and action.via == "patch":
+        reasons = (*memory.reasons, because("first.session"))
+        return memory._replace(patchable=(*memory.patchable, *paths), reasons=reasons)
+    if answer in ("always", "session") or action.hosts:
+        raise UnknownError("unmodelled.first")
+    return memory._replace(reasons=(*memory.reasons, because("first.once")))
+
+
+def _was_approved(verdict: Verdict) -> bool:
+    return because("approval.accepted") in verdict.reasons
+
+
+def _changed_paths(policy: Policy, action: Action) -> list[str]:
+    changes_path = action.op in ("write", "delete", "rename")
+    named = (action.path, action.to) if changes_path else action.writes
+    return [policy.machine.path(text, policy.machine.project) for text in named if text]
+
+
+def _holds_settings(policy: Policy, path: str) -> bool:
+    machine = policy.machine
+    real = machine.disk.real(path)
+    in_own_folder = any(is_within(real, own) for own in (machine.codex_home, machine.system_folder))
+    return in_own_folder or "/.codex/" in f"{path}/{real}/"
+
+
+def _saved_rule(policy: Policy, action: Action) -> Rule:
+    """With no shorter prefix from the agent, it is the whole command (core/src/exec_policy.rs)."""
+    if action.op != "run" or not action.escalate:
+        raise UnknownError("unmodelled.first")
+    found = find_segments(policy, action)
+    segment, *others = found.segments
+    if found.obstacle or others or segment.rule or segment.danger:
+        raise UnknownError("unmodelled.first")
+    file = policy.machine.show(child(policy.machine.codex_home, "rules/default.rules"))
+    return Rule(tuple((word,) for word in segment.words), "allow", Location(file))
