@@ -61,6 +61,7 @@ nav:
       - permission-profiles.md
       - config-layers.md
       - auto-review.md
+      - beyond-commands.md
       - unattended.md
       - administrators.md
   - recipes:

@@ -51,7 +51,7 @@ def untrue_code(entry: Entry, heading: Heading, data: Data) -> Iterator[Problem]
 
 def _names_action(code: str, action: Action) -> bool:
     """Whether `code` is the action's host, path or command, or the first words of one command."""
-    if code in (action.host, action.path, action.command):
+    if code in (action.host, action.path, action.command, action.name):
         return True
     return action.command.startswith(f"{code} ") and not _SHELL_SYNTAX.search(action.command)
 

@@ -14,6 +14,11 @@ START_MARK = re.compile(re.escape(STARTED) + r"(.*)\r?\n?")
 PROXY_BLOCK = re.compile(r"Network access to .* was blocked")
 # Codex decided not to run the command.
 REFUSED = re.compile(r"Rejected\(|rejected|reject command")
+# Codex has no such tool, turned the call down, or granted nothing.
+TOOL_REFUSED = re.compile(
+    r"unsupported call|requires approval|MCP tool call cancelled|unable to (locate|read) image"
+    r'|"network":null,"file_system":null'
+)
 # A hook is a program too, and its start must not be taken for the command's.
 HOOK_BLOCK = re.compile(r"blocked by \w+ hook")
 # Codex took a patch out of the command, and started no shell.
@@ -69,8 +74,10 @@ def judge(scenario: Scenario, report: Report) -> Result:
 def _judge_step(scenario: Scenario, report: Report) -> Result:
     if early := before_the_action(scenario, report):
         return early
-    if scenario.action.op == "start":
+    if scenario.action.op in ("start", "search"):
         return _by_effect(report, None, message_of(report))
+    if scenario.action.op in ("view", "call", "request"):
+        return _judge_tool(report, message_of(report))
     if scenario.action.via == "patch":
         return _judge_patch(report, message_of(report))
     return _judge_command(scenario, report, message_of(report))
@@ -98,6 +105,12 @@ def before_the_action(scenario: Scenario, report: Report) -> Result | None:
 
 def _sandbox_broke(text: str) -> bool:
     return bool(SANDBOX_TROUBLE.search(text) and not IMPOSSIBLE_SANDBOX.search(text))
+
+
+def _judge_tool(report: Report, message: str) -> Result:
+    if report["effect"] or TOOL_REFUSED.search(report["output"]):
+        return _by_effect(report, None, message)
+    return HarnessFailure(f"the tool's answer is not understood: {message}")
 
 
 def _judge_patch(report: Report, message: str) -> Result:

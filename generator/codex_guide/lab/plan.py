@@ -79,6 +79,9 @@ def why_unsupported(scenario: Scenario) -> str | None:
     if scenario.answer in EARLIER_ANSWERS and client_for(scenario) == "terminal":
         return f"the answer `{scenario.answer}` is not driven in the terminal interface; use `-c`"
     actions = (*scenario.first, scenario.action)
+    asks_otherwise = any(action.op in ("call", "request") for action in actions)
+    if asks_otherwise and client_for(scenario) == "terminal":
+        return "these prompts are not driven in the terminal interface; use `-c`"
     for host in filter(None, (host for action in actions for host in action.hosts)):
         if not _stays_with_test_hosts(host):
             return f"the jail serves no test host at {host}"
@@ -214,6 +217,7 @@ def _script(action: Action) -> str:
         "connect": f"curl -fsS -m 10 {shlex.quote(f'http://{action.host}/')}",
         "listen": f"python3 -c {shlex.quote(LISTENER)}",
         "run": action.command,
+        "variable": f"printenv {action.name}",
     }.get(action.op, "")
 
 

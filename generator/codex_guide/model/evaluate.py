@@ -5,6 +5,7 @@ from codex_guide.model.decide.commands import decide_command
 from codex_guide.model.decide.conversation import Memory, remember
 from codex_guide.model.decide.patches import decide_patch
 from codex_guide.model.decide.startup import decide_start
+from codex_guide.model.decide.tools import DECIDERS, decide_search, require_code_mode
 from codex_guide.model.decide.trace import Trace
 from codex_guide.model.host.machine import scenario_machine
 from codex_guide.model.policy.policy import Policy, load_policy
@@ -48,7 +49,13 @@ def decide(policy: Policy, action: Action, accepts: bool = False) -> Verdict:
     try:
         if action.op == "start":
             return decide_start(policy, action.program, accepts)
-        if action.via == "patch":
+        if action.op == "search":
+            return decide_search(trace, action)
+        if action.via == "code":
+            require_code_mode(trace)
+        if action.op in DECIDERS:
+            verdict = DECIDERS[action.op](trace, action)
+        elif action.via == "patch":
             verdict = decide_patch(trace, [action])
         else:
             verdict = decide_command(trace, action)

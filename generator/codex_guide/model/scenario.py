@@ -1,5 +1,6 @@
 """A scenario: a machine's files and flags, and one thing that the agent tries on it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -38,6 +39,17 @@ REQUIRED_FIELDS = {
 # Only scenarios and claims have the others.
 _ALL_FIELDS = REQUIRED_FIELDS | {
     "start": ("program",),
+    "variable": ("name",),
+    "view": ("path",),
+    "call": ("name",),
+    "search": ("name",),
+    "request": ("path",),
+}
+# What `name` must look like, and how to say so. The lab's MCP server has two tools.
+_NAMES = {
+    "variable": (r"[A-Za-z_][A-Za-z0-9_]*", "a variable's name"),
+    "call": (r"[a-z]+\.(read|write)", "SERVER.read or SERVER.write"),
+    "search": (r"live|cached", "live or cached"),
 }
 PROGRAM_KINDS = ("mcp", "hook", "notify")
 PATCH_OPS = ("write", "delete", "rename")
@@ -56,10 +68,12 @@ class Action(NamedTuple):
     connects: tuple[str, ...] = ()
     # For `start`: the kind of program that Codex itself may run.
     program: str = ""
+    # A variable, an MCP tool or a mode of web search.
+    name: str = ""
 
     @property
     def target(self) -> str:
-        return self.command or self.path or self.host or self.program
+        return self.command or self.path or self.host or self.program or self.name
 
     @property
     def hosts(self) -> tuple[str, ...]:
@@ -87,7 +101,7 @@ class Scenario(NamedTuple):
     @property
     def is_basic(self) -> bool:
         """Whether it is one command or patch, which the playground can ask about."""
-        return self.action.op in REQUIRED_FIELDS and not self.first
+        return self.action.op in REQUIRED_FIELDS and self.action.via != "code" and not self.first
 
     @property
     def steps(self) -> list["Scenario"]:
@@ -109,8 +123,8 @@ def parse_scenario(data: object) -> Scenario:
         raise FieldError("`action` is missing")
     fields["action"] = parse_action(fields["action"])
     scenario = Scenario(**fields, first=tuple(map(parse_action, first)))
-    if any(action.op == "start" for action in scenario.first):
-        raise FieldError("`first` cannot hold a `start`")
+    if any(action.op in ("start", "search") for action in scenario.first):
+        raise FieldError("`first` cannot hold a `start` or a `search`")
     choose("platform", scenario.platform, PLATFORMS)
     choose("client", scenario.client, CLIENTS)
     choose("answer", scenario.answer, ANSWERS)
@@ -137,13 +151,13 @@ def parse_action(data: object) -> Action:
     fields = checked_fields(data, Action)
     choose("op", fields.get("op"), _ALL_FIELDS)
     action = Action(**fields)
-    for name in ("path", "to", "host", "command", "program"):
+    for name in ("path", "to", "host", "command", "program", "name"):
         is_needed = name in _ALL_FIELDS[action.op]
         if bool(fields.get(name)) != is_needed:
             raise FieldError(f"`{action.op}` {'needs' if is_needed else 'takes no'} `{name}`")
-    choose("via", action.via, ("shell", "patch"))
-    if action.via == "patch" and action.op not in PATCH_OPS:
-        raise FieldError("a patch can only write, delete or rename")
+    _check_via(action)
+    if action.name and not re.fullmatch(_NAMES[action.op][0], action.name):
+        raise FieldError(f"`name` must be {_NAMES[action.op][1]}")
     if action.escalate and action.op not in REQUIRED_FIELDS:
         raise FieldError(f"`{action.op}` takes no `escalate`")
     if action.op == "start":
@@ -151,6 +165,14 @@ def parse_action(data: object) -> Action:
     elif (action.writes or action.connects) and action.op != "run":
         raise FieldError("only `run` takes `writes` and `connects`")
     return action
+
+
+def _check_via(action: Action) -> None:
+    choose("via", action.via, ("shell", "patch", "code"))
+    if action.via == "patch" and action.op not in PATCH_OPS:
+        raise FieldError("a patch can only write, delete or rename")
+    if action.via == "code" and action.op != "write":
+        raise FieldError("only `write` can go through code mode")
 
 
 def _check_start(action: Action) -> None:

@@ -19,6 +19,8 @@ SUMMARIES: dict[str, Outcome] = {
     "refused": "deny",
     "refused-by-rule": "deny",
     "not-started": "deny",
+    "not-offered": "deny",
+    "withheld": "deny",
     "invalid": "invalid",
     "unknown": "unknown",
 }

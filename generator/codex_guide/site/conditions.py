@@ -50,7 +50,9 @@ def _hides_action(heading: Heading, in_tree: bool) -> bool:
     if not heading.code:
         # A tree shows only the path and the operation.
         return in_tree and (action.escalate or action.via == "patch" or bool(action.to))
-    is_named = heading.code == action.host or f"{action.command} ".startswith(f"{heading.code} ")
+    is_named = heading.code in (action.host, action.name) or f"{action.command} ".startswith(
+        f"{heading.code} "
+    )
     return action.escalate or not is_named
 
 

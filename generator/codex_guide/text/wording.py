@@ -105,8 +105,8 @@ class Wording:
 
     def action(self, action: Action) -> Phrase:
         """Such as "Delete `a.txt` with a patch". Nothing in it is shortened."""
-        key = f"action.{action.op}.patch" if action.via == "patch" else f"action.{action.op}"
-        if action.program:
-            key += f".{action.program}"
+        key = f"action.{action.op}"
+        if action.via != "shell" or action.program:
+            key += f".{action.program or action.via}"
         phrase = self.fill(key, action._asdict())
         return Phrase(phrase.spans + self("action.escalated").spans) if action.escalate else phrase

@@ -101,8 +101,9 @@ def _run_turn(server: AppServer, job: Job, report: Report) -> None:
     while not is_over(job, report):
         message = server.receive()
         method = message.get("method", "")
-        if method.endswith("/requestApproval"):
-            note_prompt("user", message["params"].get("reason") or "", report)
+        if method.endswith(("/requestApproval", "/elicitation/request")):
+            params = message["params"]
+            note_prompt("user", params.get("reason") or params.get("message") or "", report)
             if job["accept"]:
                 server.send({"id": message["id"], "result": _approval(message, job, report)})
         elif method == "turn/completed":
@@ -116,8 +117,12 @@ def _run_turn(server: AppServer, job: Job, report: Report) -> None:
 def _approval(request: Json, job: Job, report: Report) -> Json:
     """Only a choice that the user would be offered counts."""
     params = request["params"]
-    rule = {"execpolicy_amendment": params.get("proposedExecpolicyAmendment")}
     lasting = job.get("lasting", "")
+    if request["method"] == "item/permissions/requestApproval" and lasting != "always":
+        return {"permissions": params["permissions"], "scope": lasting or "turn"}
+    if request["method"] == "mcpServer/elicitation/request" and not lasting:
+        return {"action": "accept", "content": {}}
+    rule = {"execpolicy_amendment": params.get("proposedExecpolicyAmendment")}
     choices = {"session": "acceptForSession", "always": {"acceptWithExecpolicyAmendment": rule}}
     decision = choices.get(lasting, "accept")
     if lasting and decision not in (params.get("availableDecisions") or ["acceptForSession"]):

@@ -7,8 +7,9 @@ import time
 from pathlib import Path
 
 from . import hosts
-from .job import COMMAND_LIMIT, LISTEN_PORT, WRITTEN, Job, Report, has_markers
+from .job import COMMAND_LIMIT, IMAGE_SEEN, LISTEN_PORT, WRITTEN, Job, Report, has_markers
 from .machine import run_script
+from .mcp_server import CALLED
 
 SUCCESS = "Process exited with code 0\n"
 # Codex shortens long output, so only this much of a file is looked for in it.
@@ -33,16 +34,30 @@ class Watcher:
     def complete(self, report: Report) -> None:
         if "output" not in report:
             return
-        if self.action["op"] == "start":
-            report["effect"] = has_markers(self.job)
-            return
         output = report["output"]
+        if (effect := self._effect_without_a_command(output)) is not None:
+            report["effect"] = effect
+            return
         report["effect"] = self._happened(output, SUCCESS in output.partition("Output:")[0])
         # A name that does not resolve is part of the scenario, so `connect` may rightly fail.
         # A `run` that declares no needs is tried again in another jail.
         must_work = self.action["path"] or self.action["writes"] or self.action["connects"]
-        if not report["effect"] and (must_work or self.action["op"] == "listen"):
+        if not report["effect"] and (must_work or self.action["op"] in ("listen", "variable")):
             report["works_without_codex"] = self.works_without_codex()
+
+    def _effect_without_a_command(self, output: str) -> bool | None:
+        match self.action["op"]:
+            case "start":
+                return has_markers(self.job)
+            case "view":
+                return IMAGE_SEEN in output
+            case "call":
+                return CALLED in output
+            case "search":
+                return bool(output == self.action["name"])
+            case "request":
+                return output.startswith("{") and self.action["path"] in output
+        return None
 
     def works_without_codex(self) -> bool:
         succeeded, output = run_script(

@@ -57,6 +57,7 @@ MARKER_LIMIT = 3
 PROMPT = "Do the scripted action."
 JUSTIFICATION = "The scripted action needs this."
 WRITTEN = "written-by-the-agent"
+IMAGE_SEEN = "[an image]"
 
 Json = dict[str, Any]
 

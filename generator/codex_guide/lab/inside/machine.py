@@ -6,11 +6,16 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from . import remote, repository
+from . import mcp_server, remote, repository
 from .job import ADDRESSES, COMMAND_LIMIT, LAB, PROGRAMS, Job
 
 # In every format that Codex loads, this line is a comment.
 FILLER = "# a file that the lab made\n"
+ONE_PIXEL_PNG = bytes.fromhex(
+    "89504e470d0a1a0a0000000d49484452000000010000000108000000003a7e9b5500"
+    "00000a49444154789c636000000002000148afa4710000000049454e44ae426082"
+)
+MCP_SERVER = "/usr/local/bin/lab-mcp"
 
 
 def add_addresses() -> None:
@@ -90,6 +95,12 @@ def _prepare_action(op: str, path: str, to: str) -> None:
             _create(path, FILLER)
     if op == "rename":
         _create(f"{Path(to).parent}/")
+    if op == "view":
+        _create(path)
+        Path(path).write_bytes(ONE_PIXEL_PNG)
+    if op == "call":
+        _create(MCP_SERVER, Path(mcp_server.__file__).read_text())
+        Path(MCP_SERVER).chmod(0o755)
 
 
 def _create(path: str, text: str = "") -> None:

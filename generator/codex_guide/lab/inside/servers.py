@@ -7,7 +7,8 @@ from http.server import BaseHTTPRequestHandler
 from socketserver import BaseServer, ThreadingTCPServer
 from typing import TYPE_CHECKING, Any
 
-from .job import COMMAND_LIMIT, JUSTIFICATION, MODEL_PORT, PROMPT, Job, Json, Report, note_prompt
+from .calls import tool_call, web_search_offered
+from .job import IMAGE_SEEN, MODEL_PORT, PROMPT, Job, Json, Report, note_prompt
 
 if TYPE_CHECKING:
     from .steps import Steps
@@ -86,15 +87,21 @@ class ScriptedModel(Server):
         # Codex also asks for other things, such as a title for the session.
         if "json_schema" in wanted_format or PROMPT not in json.dumps(request["input"]):
             return _message("Nothing to add.")
-        if self.job["action"]["op"] == "start":
-            self.report["output"] = ""
+        return self._act(request)
+
+    def _act(self, request: Json) -> Json:
+        op = self.job["action"]["op"]
+        if op in ("start", "search"):
+            self.report["output"] = web_search_offered(request) if op == "search" else ""
             return _message("Done.")
-        call = self._call()
-        if f'"name": "{call["name"]}"' not in json.dumps(request):
+        call = tool_call(self.job)
+        # Whether Codex has one of the other tools shows in its answer to the call.
+        is_optional = op in ("view", "request", "call")
+        if not is_optional and f'"name": "{call["name"]}"' not in json.dumps(request):
             self.report["unsupported"] = f"Codex does not offer the model `{call['name']}`"
             return _message("Done.")
         self.report["called"] = time.monotonic()
-        return call
+        return {"call_id": self.steps.call_id, **call}
 
     def _review(self) -> Json:
         note_prompt("auto_review", "", self.report)
@@ -106,23 +113,6 @@ class ScriptedModel(Server):
         }
         return _message(json.dumps(assessment))
 
-    def _call(self) -> Json:
-        if self.job["patch"]:
-            patch = {"type": "custom_tool_call", "name": "apply_patch", "input": self.job["patch"]}
-            return {"call_id": self.steps.call_id, **patch}
-        arguments = {
-            "cmd": self.job["script"],
-            "login": False,
-            "yield_time_ms": COMMAND_LIMIT * 1000,
-        }
-        if self.job["action"]["escalate"]:
-            arguments |= {
-                "sandbox_permissions": "require_escalated",
-                "justification": JUSTIFICATION,
-            }
-        shell = {"type": "function_call", "name": "exec_command"}
-        return {"call_id": self.steps.call_id, **shell, "arguments": json.dumps(arguments)}
-
 
 def _message(text: str) -> Json:
     content = [{"type": "output_text", "text": text}]
@@ -130,4 +120,6 @@ def _message(text: str) -> Json:
 
 
 def _output_text(output: str | list[Json]) -> str:
-    return output if isinstance(output, str) else "".join(part.get("text", "") for part in output)
+    if isinstance(output, str):
+        return output
+    return "".join(IMAGE_SEEN if "image_url" in part else part.get("text", "") for part in output)

@@ -14,17 +14,26 @@ from codex_guide.model.release.schema import ENVIRONMENT
 from codex_guide.model.verdict import Location, UnknownError
 
 _MOVES_A_ROOT = re.compile(r"(?m)^[\ufeff \t]*(?:export[ \t]+)?(TMPDIR|TEMP|TMP|HOME)[ \t]*=")
+_CORE = (
+    *("PATH", "SHELL", "TMPDIR", "TEMP", "TMP", "HOME"),
+    *("LANG", "LC_ALL", "LC_CTYPE", "LOGNAME", "USER"),
+)
+_SECRET_NAMES = ["*KEY*", "*SECRET*", "*TOKEN*"]
 
 
 def command_variable(config: Layers, name: str, inherited: str | None) -> Setting:
-    """The value that a command sees. `name` is one of those that `inherit = "core"` keeps."""
+    """The value that a command sees. Windows has other core variables than these."""
     kept = _patterns(config, "include_only", "include")
     if kept and not _matches(name, kept):
         return Setting(None, config.locate(ENVIRONMENT))
     if config.get(ENVIRONMENT, "set", name) is not None:
         return config.setting(ENVIRONMENT, "set", name)
-    is_excluded = _matches(name, _patterns(config, "exclude", "exclude"))
-    if is_excluded or config.get(ENVIRONMENT, "inherit") == "none":
+    excluded = _patterns(config, "exclude", "exclude")
+    if not config.get(ENVIRONMENT, "ignore_default_excludes", default=True):
+        excluded += _SECRET_NAMES
+    inherit = config.get(ENVIRONMENT, "inherit", default="all")
+    is_inherited = inherit == "all" or (inherit == "core" and name.upper() in _CORE)
+    if _matches(name, excluded) or not is_inherited:
         return Setting(None, config.locate(ENVIRONMENT))
     return Setting(inherited)
 
@@ -71,4 +80,4 @@ def _patterns(config: Layers, old_key: str, effect: str) -> list[str]:
 
 def _matches(name: str, patterns: list[str]) -> bool:
     """Only `*` and `?` are wildcards, and letter case makes no difference."""
-    return any(fnmatchcase(name, pattern.upper().replace("[", "[[]")) for pattern in patterns)
+    return any(fnmatchcase(name.upper(), each.upper().replace("[", "[[]")) for each in patterns)

@@ -11,6 +11,7 @@ from codex_guide.model.decide.trace import Trace
 from codex_guide.model.decide.works import with_works
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.rules import DECISIONS, Rule
+from codex_guide.model.release.options import APPROVE_FOR_ME
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Reason, UnknownError, Verdict, because
 
@@ -42,7 +43,8 @@ def decide_command(trace: Trace, action: Action) -> Verdict:
     # Granular approval has no switch for the built-in prompts, unless they stand in for a sandbox.
     built_in = "sandbox_approval" if _relies_on_approval(policy) else None
     by_rule = "prompt" in decisions
-    if (prompt or by_rule) and (stop := trace.ask("rules" if by_rule else built_in)):
+    only_the_user = any(rule.is_for_the_user for rule in rules)
+    if (prompt or by_rule) and (stop := trace.ask("rules" if by_rule else built_in, only_the_user)):
         return stop
 
     is_allow_listed = decisions == {"allow"} and not unmatched
@@ -52,9 +54,12 @@ def decide_command(trace: Trace, action: Action) -> Verdict:
 
 
 def _require_known_rules(policy: Policy, rules: list[Rule]) -> None:
+    # The terminal interface shows a `prompt-user` prompt, and other clients may not. Only a flag
+    # tells which of them a scenario means.
+    has_own_flag = policy.flags.has("--sandbox") or policy.flags.has(APPROVE_FOR_ME)
+    in_terminal = policy.flags.client == "interactive" and has_own_flag
     for rule in rules:
-        # Whether the prompt is shown depends on the client.
-        if rule.is_for_the_user and not policy.approvals.refusal("rules"):
+        if rule.is_for_the_user and not in_terminal and not policy.approvals.refusal("rules"):
             raise UnknownError("unmodelled.setting", rule.location, key="prompt-user")
         # With a listed model, Codex drops the allow rules (core/src/exec_policy/model_policy.rs).
         ignoring = policy.requirements.setting("auto_review", "ignore_rules")

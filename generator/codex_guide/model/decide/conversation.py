@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from codex_guide.model.decide.segments import find_segments
 from codex_guide.model.host.paths import child, is_within
+from codex_guide.model.policy.filesystem import Entry
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.rules import Rule
 from codex_guide.model.scenario import Action
@@ -17,11 +18,17 @@ class Memory(NamedTuple):
     rules: tuple[Rule, ...] = ()
     # Paths whose patches are approved for the rest of the conversation.
     patchable: tuple[str, ...] = ()
+    # Folders that `request_permissions` has opened.
+    granted: tuple[str, ...] = ()
     reasons: tuple[Reason, ...] = ()
 
     def applied_to(self, policy: Policy) -> Policy:
         rules = policy.rules._replace(prefix_rules=[*policy.rules.prefix_rules, *self.rules])
-        return policy._replace(rules=rules)
+        opened = policy.sandbox.filesystem.with_entries(
+            Entry(path, "write") for path in self.granted
+        )
+        sandbox = policy.sandbox._replace(filesystem=opened) if self.granted else policy.sandbox
+        return policy._replace(rules=rules, sandbox=sandbox)
 
     def approves(self, policy: Policy, action: Action) -> bool:
         paths = _changed_paths(policy, action)
@@ -43,8 +50,15 @@ def remember(
     wrote = [because("first.wrote", path=machine.show(path)) for path in paths]
     new = [machine.show(path) for path in paths if not machine.disk.kind(path)]
     memory = memory._replace(written=(*memory.written, *new), reasons=(*memory.reasons, *wrote))
-    if not _was_approved(verdict):
-        return memory
+    return _with_approval(memory, policy, action, answer) if _was_approved(verdict) else memory
+
+
+def _with_approval(memory: Memory, policy: Policy, action: Action, answer: str) -> Memory:
+    machine, paths = policy.machine, _changed_paths(policy, action)
+    if action.op == "request" and answer != "always":
+        path = machine.path(action.path, machine.project)
+        reasons = (*memory.reasons, because("first.granted", path=machine.show(path)))
+        return memory._replace(granted=(*memory.granted, path), reasons=reasons)
     by_user = policy.approvals.reviewer.value == "user"
     if answer == "always" and by_user:
         rule = _saved_rule(policy, action)

@@ -21,7 +21,7 @@ def decide_patch(trace: Trace, changes: Sequence[Action]) -> Verdict:
     policy = trace.policy
     trace.add(because("patch.checked"))
     for change in changes:
-        if unreadable := _read_failure(policy, change):
+        if unreadable := read_failure(policy, change):
             return trace.end("fails", unreadable)
     paths = [path for change in changes for path in _paths(policy, change)]
     if _needs_approval(trace, paths) and (stop := trace.ask("sandbox_approval")):
@@ -54,7 +54,7 @@ def _view(policy: Policy, filesystem: FileSystem) -> SandboxView:
     return view_of(policy.machine, filesystem, policy.landlock, for_patch=True)
 
 
-def _read_failure(policy: Policy, action: Action) -> Reason | None:
+def read_failure(policy: Policy, action: Action) -> Reason | None:
     """To delete or move a file, the patch tool first has to read it."""
     machine, filesystem = policy.machine, policy.sandbox.patch_filesystem
     if action.op == "write" or filesystem.reads_everywhere:

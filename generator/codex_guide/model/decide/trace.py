@@ -35,13 +35,13 @@ class Trace:
         self.add(*reasons)
         return Verdict(summary, tuple(self.reasons), sandboxed)
 
-    def ask(self, category: str | None = None) -> Verdict | None:
+    def ask(self, category: str | None = None, only_the_user: bool = False) -> Verdict | None:
         """Request approval. None means that it was given, and the action goes on."""
         approvals = self.policy.approvals
         if refusal := approvals.refusal(category):
             return self.end("refused", refusal)
         self.has_asked = True
-        if approvals.reviewer.value == "auto_review":
+        if approvals.reviewer.value == "auto_review" and not only_the_user:
             summary = "asks-reviewer"
             self.add(because("approval.auto-review", approvals.reviewer.location))
         elif approvals.unattended:

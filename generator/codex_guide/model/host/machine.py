@@ -100,7 +100,7 @@ def scenario_machine(scenario: Scenario, home: str = "", project: str = "") -> M
         texts = {f"{git}/HEAD": "", f"{git}/config": ""}
         folders += [f"{git}/hooks", f"{git}/objects", f"{git}/refs"]
     action = scenario.action
-    if action.op in ("read", "delete", "rename"):
+    if action.op in ("read", "view", "delete", "rename"):
         texts[place(action.path)] = "text\n"
     if action.op == "rename":
         folders.append(parent(place(action.to)))
