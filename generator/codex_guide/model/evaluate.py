@@ -26,6 +26,9 @@ def evaluate(scenario: Scenario) -> Verdict:
         _, verdict = _take_step(last, memory)
     except NoVerdictError as error:
         return error.verdict
+    if scenario.first and scenario.action.op == "start" and verdict.outcome == "allow":
+        # Hooks were trusted before those steps, so nobody is asked now.
+        verdict = verdict._replace(summary="runs-unsandboxed")
     verdict = verdict._replace(reasons=(*memory.reasons, *verdict.reasons))
     is_bare = not (scenario.action.writes or scenario.action.connects)
     if (scenario.before or scenario.first) and verdict.sandboxed and is_bare:
@@ -39,8 +42,11 @@ def _take_step(step: Scenario, memory: Memory) -> tuple[Policy, Verdict]:
     flags = parse_flags(step.args, step.client)
     policy = load_policy(scenario_machine(step)._replace(host_name=HOST_NAME), flags)
     policy = memory.applied_to(policy)
-    accepts = step.answer == "accept" or memory.approves(policy, step.action)
-    return policy, decide(policy, step.action, accepts)
+    if not memory.approves(policy, step.action):
+        return policy, decide(policy, step.action, accepts=step.answer == "accept")
+    verdict = decide(policy, step.action, accepts=True)
+    # Its steps would tell of a prompt that is not shown.
+    return policy, Verdict("allowed", ()) if verdict.outcome == "allow" else verdict
 
 
 def decide(policy: Policy, action: Action, accepts: bool = False) -> Verdict:
