@@ -7,3 +7,10 @@
   files: '(^|/)\.?codex/((.+\.|managed_)?config\.toml|requirements\.toml|rules/[^/]+\.rules)$'
   # One process, so that the files are checked against each other.
   require_serial: true
+- id: codex-guide-audit
+  name: Audit Codex permission settings
+  description: Find what can get out of Codex's sandbox unasked.
+  entry: codex-guide audit
+  language: python
+  files: '(^|/)\.?codex/((.+\.|managed_)?config\.toml|requirements\.toml|hooks\.json|rules/[^/]+\.rules)$'
+  require_serial: true

@@ -62,6 +62,8 @@ nav:
       - config-layers.md
       - auto-review.md
       - beyond-commands.md
+      - ways-out.md
+      - trusting.md
       - unattended.md
       - administrators.md
   - recipes:

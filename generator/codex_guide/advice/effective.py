@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from codex_guide.model.config.layers import Setting, dig, dotted
 from codex_guide.model.disclosure import shown_pattern
-from codex_guide.model.host.paths import parent
+from codex_guide.model.host.paths import child, parent
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.proxy import Proxy
 from codex_guide.model.policy.seatbelt_grants import scratch_roots
@@ -100,6 +100,10 @@ def _paths(policy: Policy) -> Iterator[Fact]:
                 yield Fact(name, Value(machine.show(entry.path), entry.location))
     # Every writable root has such names. The working folder's are the ones that people meet.
     protected = [e.path for e in filesystem.protected_entries() if parent(e.path) == machine.cwd]
+    # Saying `.codex` would seem to cover the user's own settings too.
+    own = filesystem.entry_for(machine.disk.real(child(machine.codex_home, "config.toml")))
+    if own and own.access == "write":
+        protected = [path for path in protected if not path.endswith("/.codex")]
     if protected:
         yield Fact("protected", Value(" ".join(p.rpartition("/")[2] for p in protected), None))
     key = (WORKSPACE_TABLE, "writable_roots")

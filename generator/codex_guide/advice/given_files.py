@@ -10,9 +10,13 @@ from codex_guide.advice.records import Finding, found
 from codex_guide.model.host.machine import Machine, scenario_machine
 from codex_guide.model.host.paths import child, parent
 from codex_guide.model.scenario import Action, Scenario
+from codex_guide.model.syntax.toml_text import inline
 from codex_guide.model.verdict import Location
 
-FILE_KINDS = ("config", "profile", "project", "system", "managed", "requirements", "rules")
+FILE_KINDS = (
+    *("config", "profile", "project", "system", "managed", "requirements"),
+    *("rules", "hooks", "project-hooks"),
+)
 _REQUIREMENT_KEY = (
     r"(?m)^[ \t\ufeff]*(allowed_(sandbox|approval|web_search|permission)\w+\s*="
     r"|\[+(experimental_network|rules)\b)"
@@ -40,6 +44,9 @@ def file_kind(machine: Machine, path: str, text: str) -> str:
     folder, name = parent(path), path.rpartition("/")[2].lower()
     if name.endswith(".rules"):
         return "rules"
+    if name.endswith("hooks.json"):
+        is_users = machine.disk.real(folder) == machine.disk.real(machine.codex_home)
+        return "project-hooks" if folder.endswith("/.codex") and not is_users else "hooks"
     if name == "managed_config.toml":
         return "managed"
     if name.endswith(".config.toml"):
@@ -58,13 +65,49 @@ def file_kind(machine: Machine, path: str, text: str) -> str:
     return "rules" if is_rules else "config"
 
 
-def check_files(files: Sequence[GivenFile], platform: str) -> Iterator[Finding]:
+class Placement(NamedTuple):
+    """Files that one machine could hold, each at its real place there."""
+
+    machine: Machine
+    # They trust the project, and select a config profile.
+    args: list[str]
+    # By their places, as the model shows them.
+    files: dict[str, GivenFile]
+
+    def located(self, place: Location | None) -> Location | None:
+        """Under the name that the reader gave."""
+        if place and place.file in self.files:
+            return place._replace(file=self.files[place.file].name)
+        return place
+
+
+def placements(files: Sequence[GivenFile], platform: str, home: str = "") -> Iterator[Placement]:
     """Nothing but these files is read, so that everyone gets the same result."""
     for group in _groups(files):
-        yield from _check_together(group, platform, [])
+        yield place_together(group, platform, home)
         for number, file in enumerate(group):
             if file.kind == "profile":
-                yield from _check_together(group, platform, ["--profile", f"given-{number}"])
+                placement = place_together(group, platform, home)
+                yield placement._replace(args=[*placement.args, "--profile", f"given-{number}"])
+
+
+def place_together(files: Sequence[GivenFile], platform: str, home: str = "") -> Placement:
+    bare = Scenario(Action("listen"), platform=platform)
+    layout = scenario_machine(bare, home)
+    placed = {layout.show(real_place(layout, file, n)): file for n, file in enumerate(files)}
+    texts = {place: file.text for place, file in placed.items()}
+    machine = scenario_machine(bare._replace(files=texts), home)
+    trust = inline({machine.show(machine.project): {"trust_level": "trusted"}})
+    return Placement(machine, ["-c", f"projects={trust}"], placed)
+
+
+def check_files(files: Sequence[GivenFile], platform: str) -> Iterator[Finding]:
+    for placement in placements(files, platform):
+        yield from _check_together(placement)
+
+
+def are_of_one_machine(files: Sequence[GivenFile]) -> bool:
+    return len(list(_groups(files))) == 1
 
 
 def _groups(files: Sequence[GivenFile]) -> Iterator[Sequence[GivenFile]]:
@@ -96,23 +139,15 @@ def _are_distinct(roles: list[str]) -> bool:
     return len(roles) == len(set(roles))
 
 
-def _check_together(
-    files: Sequence[GivenFile], platform: str, flags: list[str]
-) -> Iterator[Finding]:
-    bare = Scenario(Action("listen"), platform=platform)
-    layout = scenario_machine(bare)
-    placed = {layout.show(_real_place(layout, file, n)): file for n, file in enumerate(files)}
-    machine = scenario_machine(bare._replace(files={p: file.text for p, file in placed.items()}))
-    # The files are judged as they would act in a trusted project.
-    args = ["-c", f"projects.{machine.show(machine.project)}.trust_level=trusted", *flags]
-    kinds = {file.kind for file in files}
-    is_part = "config" not in kinds and bool("project" in kinds or flags)
-    names = {place: file.name for place, file in placed.items()}
+def _check_together(placement: Placement) -> Iterator[Finding]:
+    machine, args, placed = placement
+    kinds = {file.kind for file in placed.values()}
+    is_part = "config" not in kinds and ("project" in kinds or "--profile" in args)
     for finding in _find_with_roots(machine, args):
         if is_part and finding.cause.key in _NEEDS_USER_CONFIG:
             finding = finding._replace(code="needs-other-layer")
-        yield _renamed(finding, names)
-    for file in files:
+        yield _renamed(finding, placement)
+    for file in placed.values():
         if file.kind == "requirements" and parent(file.path).endswith("/.codex"):
             yield found("ignored-file", Location(file.name), "project")
 
@@ -128,7 +163,7 @@ def _find_with_roots(machine: Machine, args: list[str]) -> list[Finding]:
     return [f._replace(code="not-checked") if f.cause.key == _ABSENT_ROOT else f for f in findings]
 
 
-def _real_place(machine: Machine, file: GivenFile, number: int) -> str:
+def real_place(machine: Machine, file: GivenFile, number: int) -> str:
     home, system = machine.codex_home, machine.system_folder
     return {
         "config": child(home, "config.toml"),
@@ -138,15 +173,16 @@ def _real_place(machine: Machine, file: GivenFile, number: int) -> str:
         "managed": machine.managed_config,
         "requirements": child(system, "requirements.toml"),
         "rules": child(home, f"rules/{number:06}.rules"),
+        "hooks": child(home, "hooks.json"),
+        "project-hooks": child(machine.project, ".codex/hooks.json"),
     }[file.kind]
 
 
-def _renamed(finding: Finding, names: dict[str, str]) -> Finding:
+def _renamed(finding: Finding, placement: Placement) -> Finding:
     """Put the reader's names back, also where a cause points at a second place."""
-    place, params = finding.location, finding.cause.params
-    if place:
-        place = place._replace(file=names.get(place.file, place.file))
+    params = finding.cause.params
     file, _, line = params.get("other", "").rpartition(":")
-    if file in names:
-        params = params | {"other": f"{names[file]}:{line}"}
+    if file in placement.files:
+        params = params | {"other": f"{placement.files[file].name}:{line}"}
+    place = placement.located(finding.location)
     return Finding(finding.code, place, finding.cause._replace(params=params))

@@ -1,83 +1,73 @@
 """`codex-guide check`: find mistakes in config, requirements and rules files."""
 
 import argparse
-from collections.abc import Iterator
 
+from codex_guide.advice.audit.audit import audit
+from codex_guide.advice.audit.given_files import audit_files
 from codex_guide.advice.check import find_all, in_order
 from codex_guide.advice.codes import KINDS, SEVERITIES
-from codex_guide.advice.given_files import FILE_KINDS, GivenFile, check_files, file_kind
+from codex_guide.advice.given_files import check_files
 from codex_guide.advice.records import Finding
 from codex_guide.advice.rejections import unknown_finding
 from codex_guide.advice.survey import survey_machine
+from codex_guide.cli import named_files
+from codex_guide.cli.ci_formats import Result, print_results
 from codex_guide.cli.real_disk import PLATFORM, real_machine
-from codex_guide.cli.release_option import add_release_argument
-from codex_guide.cli.terminal import Terminal, add_output_arguments
+from codex_guide.cli.terminal import Terminal
 from codex_guide.model import CODEX_RELEASE
-from codex_guide.model.host.machine import Machine
 from codex_guide.model.release.history import release_doubts
-from codex_guide.model.scenario import PLATFORMS
-from codex_guide.model.verdict import Location, NoVerdictError
-
-_CODEX_FLAGS = (("-p", "--profile", "NAME"), ("-C", "--cd", "DIR"), ("-c", "--config", "KEY=VALUE"))
+from codex_guide.model.verdict import Reason
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.allow_abbrev = False
-    parser.set_defaults(codex_args=[])
-    add = parser.add_argument
-    add("files", nargs="*", metavar="FILE", help="default: all that applies to this folder")
-    add("--ignore", action="append", default=[], metavar="CODE", help="leave out a kind of finding")
-    add("--strict", action="store_true", help="exit with 1 for notes too")
-    add_output_arguments(parser)
-    add_release_argument(parser)
-    add = parser.add_argument_group("with files").add_argument
-    add("--kind", choices=FILE_KINDS, help="default: from each file's name and text")
-    add("--platform", choices=PLATFORMS, help="default: this machine's")
-    add = parser.add_argument_group("without files, as in Codex").add_argument
-    for short, long, value in _CODEX_FLAGS:
-        add(short, long, action="append", default=[], metavar=value)
+    named_files.add_arguments(parser)
+    parser.add_argument("--strict", action="store_true", help="exit with 1 for notes too")
 
 
 def run(args: argparse.Namespace) -> int:
     machine = real_machine()
     terminal = Terminal(args.lang, machine.show(machine.home))
-    flags = [f"{long}={value}" for _, long, _ in _CODEX_FLAGS for value in vars(args)[long[2:]]]
-    if args.codex_args:
-        raise terminal.error("usage.check-flags")
-    has_flags_with_files = args.files and flags
-    has_file_options_alone = not args.files and (args.kind or args.platform)
-    if has_flags_with_files or has_file_options_alone:
-        raise terminal.error("usage.files-or-flags")
-    if unknown := sorted(set(args.ignore) - set(KINDS)):
-        raise terminal.error("usage.unknown-code", code=unknown[0])
-
+    flags = named_files.codex_flags(args, KINDS, terminal)
     if args.files:
-        every = in_order(_in_files(machine, args))
+        files, failures = named_files.read_files(machine, args.files, args.kind, terminal)
+        unread = (unknown_finding(reason, is_about_settings=True) for reason in failures)
+        platform = args.platform or PLATFORM
+        every = in_order([*unread, *check_files(files, platform)])
+        ways = audit_files(files, platform, machine.show(machine.home))
     else:
-        every = find_all(survey_machine(machine, flags))
+        survey = survey_machine(machine, flags)
+        every, ways = find_all(survey), audit(survey).ways
     findings = [finding for finding in every if finding.code not in args.ignore]
     doubts = release_doubts(args.release)
-    if args.json:
-        data = [terminal.finding_data(finding) for finding in findings]
+    if args.format:
+        print_results(terminal, args.format, [_result(terminal, each) for each in findings])
+    elif args.json:
         terminal.json(
             {
                 "release": CODEX_RELEASE,
                 "release_doubts": terminal.reasons_data(doubts),
-                "findings": data,
+                "findings": [terminal.finding_data(finding) for finding in findings],
             }
         )
     else:
         # Ignoring the finding does not make the settings checked.
         is_partial = any(finding.code == "not-checked" for finding in every)
         _print_findings(terminal, findings, is_whole=not (is_partial or doubts))
-        if args.files:
-            terminal.line(terminal.t("check.files-only"))
-        if is_partial:
-            terminal.line(terminal.t("check.partial"))
-        for doubt in doubts:
-            terminal.line(terminal.t.reason(doubt))
+        _print_limits(terminal, bool(args.files), is_partial, doubts)
+        terminal.point_to_audit(ways)
     fails = any(finding.severity != "note" for finding in findings)
     return 1 if fails or (args.strict and (findings or doubts)) else 0
+
+
+def _print_limits(
+    terminal: Terminal, has_files: bool, is_partial: bool, doubts: list[Reason]
+) -> None:
+    if has_files:
+        terminal.line(terminal.t("check.files-only"))
+    if is_partial:
+        terminal.line(terminal.t("check.partial"))
+    for doubt in doubts:
+        terminal.line(terminal.t.reason(doubt))
 
 
 def _print_findings(terminal: Terminal, findings: list[Finding], is_whole: bool) -> None:
@@ -89,14 +79,7 @@ def _print_findings(terminal: Terminal, findings: list[Finding], is_whole: bool)
     terminal.line(terminal.t(key, release=CODEX_RELEASE, **counts))
 
 
-def _in_files(machine: Machine, args: argparse.Namespace) -> Iterator[Finding]:
-    files = []
-    for name in dict.fromkeys(args.files):
-        try:
-            path = machine.path(name, machine.cwd)
-            text = machine.disk.read(path)
-            files.append(GivenFile(name, path, args.kind or file_kind(machine, path, text), text))
-        except NoVerdictError as error:
-            finding = unknown_finding(error.reason, is_about_settings=True)
-            yield finding._replace(location=(finding.location or Location(""))._replace(file=name))
-    yield from check_files(files, args.platform or PLATFORM)
+def _result(terminal: Terminal, finding: Finding) -> Result:
+    words = terminal.finding_data(finding)
+    lines = [words["cause"], terminal.t.text("check.fix", fix=words["fix"])]
+    return Result(finding.code, finding.severity, finding.location, words["title"], lines)

@@ -12,6 +12,7 @@ from codex_guide.cli.utf8 import restart_in_utf8_mode
 COMMANDS = {
     "explain": ("explain", "show what Codex may do in this folder, and why"),
     "check": ("check", "find mistakes in config, requirements and rules files"),
+    "audit": ("audit", "show what can get out of the sandbox unasked"),
     "eval": ("evaluate", "answer scenarios, one JSON object a line"),
     "verify": ("verify", "run the guide's claims against the real Codex"),
     "translations": ("translations", "list pages whose translations did not follow an edit"),

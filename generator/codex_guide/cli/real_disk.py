@@ -16,7 +16,7 @@ from codex_guide.model.verdict import Location, UnknownError
 
 PLATFORM = {"darwin": "macos", "win32": "windows"}.get(sys.platform, "linux")
 # The model needs no other variable. Of an address in one, it shows only the host.
-_VARIABLES = ("CODEX_HOME", "TEMP", "TMP", *KNOWN_VARIABLES)
+_VARIABLES = ("CODEX_HOME", "PATH", "TEMP", "TMP", *KNOWN_VARIABLES)
 
 
 class RealDisk:

@@ -11,6 +11,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from codex_guide.advice.audit.ways import Way
 from codex_guide.advice.records import Finding, Message
 from codex_guide.cli import CommandError
 from codex_guide.model.verdict import Location, Reason
@@ -79,9 +80,7 @@ class Terminal:
         match block:
             case tree.Steps(title, lines):
                 self.heading(title)
-                for number, (text, location, _) in enumerate(lines, 1):
-                    place = f"  ({self.text(location)})" if location else ""
-                    self.line(f"{number}. {text.backticked}{place}", indent=2)
+                self.numbered(lines)
             case tree.Note(text):
                 self.line(f"* {text.backticked}", indent=2)
             case tree.Excerpt():
@@ -89,6 +88,11 @@ class Terminal:
             case tree.Grid(title, rows):
                 self.heading(title)
                 self._table(rows)
+
+    def numbered(self, lines: Iterable[tree.Line]) -> None:
+        for number, (text, location, _) in enumerate(lines, 1):
+            place = f"  ({self.text(location)})" if location else ""
+            self.line(f"{number}. {text.backticked}{place}", indent=2)
 
     def finding(self, finding: Finding, indent: int = 0) -> None:
         """The first line starts as a compiler's does, so that editors can jump to it."""
@@ -98,6 +102,11 @@ class Terminal:
         self.line(f"{place}{severity} [{finding.code}] {words['title']}", indent)
         self.line(words["cause"], indent + 2)
         self.line(self.t("check.fix", fix=words["fix"]), indent + 2)
+
+    def point_to_audit(self, ways: Iterable[Way]) -> None:
+        """What stops the whole audit has been told already, and has no fix of its own."""
+        if count := sum(len(each.chain) > 1 or each.code != "not-checked" for each in ways):
+            self.line(self.t("audit.pointer", count=count))
 
     def finding_data(self, finding: Finding) -> dict[str, Any]:
         parts = {"title": finding.title, "cause": finding.cause, "fix": finding.fix}

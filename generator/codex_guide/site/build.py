@@ -14,6 +14,7 @@ from codex_guide.site.checks.language import check_catalogs, check_labels, check
 from codex_guide.site.checks.outcomes import check_distinct_words, check_typed_tables
 from codex_guide.site.checks.pages import check_pages, check_parity
 from codex_guide.site.checks.rendered import check_lost_words, check_rendered
+from codex_guide.site.checks.ways import check_ways
 from codex_guide.site.exports import claims_json, llms_text, sitemap
 from codex_guide.site.guide import Guide, Sources, read_guide
 from codex_guide.site.memo import Memo
@@ -25,6 +26,7 @@ from codex_guide.text.wording import LANGUAGES
 THEME = Path(__file__).parent / "theme"
 _CHECKS = (
     check_claims,
+    check_ways,
     check_clean_setups,
     check_configs,
     check_examples,

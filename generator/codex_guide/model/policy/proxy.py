@@ -103,7 +103,7 @@ def resolve_proxy(
     if not _breaks_requirements(from_rules, requirements):
         rules = _with_network_rules(rules, from_rules)
     _check_patterns(rules, report)
-    for path, place in _allowed_sockets(config, wanted.profile, requirements):
+    for path, place in allowed_sockets(config, wanted.profile, requirements):
         if not _ABSOLUTE.match(path):
             report(InvalidError("config.rejected", place, key="unix_sockets"))
     return None if sandbox.is_off else proxy._replace(location=switch.location, rules=rules)
@@ -165,7 +165,7 @@ def _check_patterns(rules: list[DomainRule], report: Report) -> None:
             report(InvalidError("domain.bad-pattern", rule.location))
 
 
-def _allowed_sockets(
+def allowed_sockets(
     config: Layers, profile: Profile, requirements: Layers
 ) -> list[tuple[str, Location | None]]:
     """The requirements' list replaces the user's."""

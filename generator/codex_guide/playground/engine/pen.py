@@ -4,9 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sized
 from typing import NamedTuple
 
 from codex_guide.advice.actions import Explanation
+from codex_guide.advice.audit.audit import Audit
+from codex_guide.advice.audit.ways import Way
 from codex_guide.advice.dead_keys import DeadKey, dead_keys
 from codex_guide.advice.effective import Fact, effective_policy
 from codex_guide.advice.records import Finding
+from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.verdict import Location, Verdict
 from codex_guide.playground.engine.nodes import Content, Element, Node, el
@@ -99,6 +102,28 @@ class Pen:
             yield el("h2", self.t("playground.findings", count=len(findings)))
             items = map(self._finding, findings[:MAX_SHOWN])
             yield el("ul.pg-findings", items, and_more(self.t, findings))
+
+    def ways(self, found: Audit) -> Iterator[Node]:
+        t = self.t
+        yield el("h2", t("audit.title"))
+        for folder in found.assumed_trust:
+            yield el("p.pg-note", t("audit.if-trusted", folder=folder))
+        items = map(self._way, found.ways[:MAX_SHOWN])
+        yield el("ul.pg-findings", items, and_more(t, found.ways))
+        limits = t("audit.limits", release=CODEX_RELEASE)
+        yield el("p.pg-note", answers.audit_summary(t, found.ways), " ", limits)
+
+    def _way(self, found: Way) -> Element:
+        t = self.t
+        lines = answers.chain(t, found)
+        more = self.link(found.page, t("playground.read-more"))
+        return el(
+            "li.pg-finding.pg-finding--warning",
+            el("p", el("b", t.message(found.title))),
+            el("ol.pg-chain", [el("li", line.text, " ", self.place(line.place)) for line in lines]),
+            el("p", el("b", t("findings.fix")), " ", t.message(found.fix), " ", more),
+            data_way=found.code,
+        )
 
     def policy(self, policies: list[Policy | None], active: int) -> Iterator[Node]:
         t, policy = self.t, policies[active]

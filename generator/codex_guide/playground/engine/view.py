@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from codex_guide.advice.actions import Explanation, blind_spots, everyday_actions, verdicts_on
+from codex_guide.advice.audit.audit import audit
+from codex_guide.advice.audit.comparison import compare
 from codex_guide.advice.changes import change
 from codex_guide.advice.check import find_all
 from codex_guide.advice.survey import Survey
@@ -16,7 +18,7 @@ from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Verdict
 from codex_guide.playground.engine.folders import folders_view
 from codex_guide.playground.engine.nodes import Content, Element, Node, el, nodes
-from codex_guide.playground.engine.pen import Mark, Pen, badge
+from codex_guide.playground.engine.pen import MAX_SHOWN, Mark, Pen, and_more, badge
 from codex_guide.playground.engine.scenarios import (
     action_of,
     explain,
@@ -27,6 +29,7 @@ from codex_guide.playground.engine.scenarios import (
 from codex_guide.playground.engine.sheet import SETUP_LETTERS, Question, Setup, Sheet
 from codex_guide.playground.engine.trust import trust_of
 from codex_guide.playground.engine.unseen_disk import ready_for
+from codex_guide.text import answers
 from codex_guide.text.wording import PLATFORM_NAMES, Wording
 
 
@@ -72,6 +75,8 @@ def view_of(sheet: Sheet, active: int, t: Wording, release: str = CODEX_RELEASE)
         "folders": folders_view(t, setup, survey),
         "explanation": explanation,
         "findings": pen.findings(findings),
+        "audit": pen.ways(audit(survey, sees_disk=False)) if survey.policy else None,
+        "comparison": _comparison_view(pen, surveys),
         "rows": _table_view(t, _guide_rows(sheet, surveys), "playground.guide-rows"),
         "table": _table_view(t, _everyday_rows(surveys), "explain.everyday"),
         "policy": pen.policy([one.policy for one in surveys], active),
@@ -81,6 +86,19 @@ def view_of(sheet: Sheet, active: int, t: Wording, release: str = CODEX_RELEASE)
     folders = {"home": machine.home, "project": machine.project, "cwd": machine.project}
     placeholders = {name: machine.show(path) for name, path in folders.items()}
     return View(slots, pen.marks, trust_of(survey), placeholders, str(announcement))
+
+
+def _comparison_view(pen: Pen, surveys: list[Survey]) -> list[Node]:
+    """The table of everyday actions is only a sample. This covers all that either side names."""
+    if len(surveys) == 1 or not all(survey.policy for survey in surveys):
+        return []
+    t = pen.t
+    openings, ways = compare(surveys[0], surveys[1], sees_disk=False)
+    items = [el("li", t.action(each.action), " ", badge(t, each.after)) for each in openings]
+    items += (el("li", t.message(each.title), ": ", t.message(each.chain[0].text)) for each in ways)
+    summary = answers.audit_summary(t, ways, len(openings), is_comparison=True)
+    listed = el("ul.pg-limits", items[:MAX_SHOWN], and_more(t, items))
+    return [el("h2", t("playground.newly-allowed")), el("p", summary), listed]
 
 
 def _everyday_rows(surveys: list[Survey]) -> list[Row]:

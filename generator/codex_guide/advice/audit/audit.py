@@ -1,0 +1,99 @@
+"""Every way out of the sandbox that a machine's settings leave open."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from codex_guide.advice.assumptions import assuming
+from codex_guide.advice.audit.commands import allowed_commands, bypassed_rules
+from codex_guide.advice.audit.limits import left_open
+from codex_guide.advice.audit.places import writable_places
+from codex_guide.advice.audit.reach import Reach
+from codex_guide.advice.audit.secrets import USUAL_SECRETS, open_sockets, secret_with_route
+from codex_guide.advice.audit.started import started_ways, trusted_home
+from codex_guide.advice.audit.ways import WAY_KINDS, Way, link, unexamined, way
+from codex_guide.advice.survey import Survey
+from codex_guide.model.host.paths import parent
+from codex_guide.model.policy.policy import Policy, load_policy
+from codex_guide.model.syntax.toml_text import inline
+from codex_guide.model.verdict import NoVerdictError
+
+Finder = Callable[[Reach], Iterable[Way]]
+_ALWAYS: tuple[Finder, ...] = (started_ways, trusted_home, bypassed_rules)
+# With full access, these would only say the same again.
+_WITH_A_SANDBOX: tuple[Finder, ...] = (
+    allowed_commands,
+    writable_places,
+    secret_with_route,
+    open_sockets,
+)
+
+
+class Audit(NamedTuple):
+    ways: list[Way]
+    # The project's folders whose settings were taken to be trusted, though they are not yet.
+    assumed_trust: list[str]
+
+
+def audit(survey: Survey, sees_disk: bool = True) -> Audit:
+    """Without the disk, the usual secrets are taken to exist, and requirements to be on trial."""
+    policy = survey.policy
+    if policy is None:
+        assert survey.stop
+        return Audit([unexamined(survey.stop.reasons[-1])], [])
+    ways = [*ways_of(policy, sees_disk)]
+    untrusted = [policy.machine.show(parent(folder)) for folder in policy.stack.skipped_folders]
+    if untrusted:
+        ways += _or_not_checked(lambda: ways_of(as_trusted(policy), sees_disk))
+    return Audit(in_order(ways), untrusted)
+
+
+def in_order(ways: Iterable[Way]) -> list[Way]:
+    """Each once, by kind, and then by file and line."""
+    unique = {(w.code, w.location, str([each.text for each in w.chain])): w for w in ways}
+    codes = list(WAY_KINDS)
+    return sorted(unique.values(), key=lambda w: (codes.index(w.code), w.location or ()))
+
+
+def as_trusted(policy: Policy) -> Policy:
+    """Raises `NoVerdictError` if the project's own settings do not load."""
+    machine, flags = policy.machine, policy.flags
+    folders = (machine.disk.real(parent(folder)) for folder in policy.stack.skipped_folders)
+    projects = {machine.show(folder): {"trust_level": "trusted"} for folder in folders}
+    if not projects:
+        return policy
+    given = {name: values for name, values in flags.given.items() if name != "--cd"}
+    given["--config"] = [*given.get("--config", ()), f"projects={inline(projects)}"]
+    return load_policy(machine, flags._replace(given=given))
+
+
+def _or_not_checked(find: Callable[[], Iterable[Way]]) -> Iterator[Way]:
+    try:
+        yield from find()
+    except NoVerdictError as error:
+        yield unexamined(error.reason)
+
+
+def ways_of(policy: Policy, sees_disk: bool = True) -> Iterator[Way]:
+    if not sees_disk:
+        machine = policy.machine
+        secrets = (machine.path(name, machine.cwd) for name in USUAL_SECRETS)
+        policy = policy._replace(machine=assuming(machine, secrets))
+        yield from _or_not_checked(lambda: left_open(policy, ways_of))
+    yield from _or_not_checked(lambda: _found_in(Reach(policy)))
+
+
+def _found_in(reach: Reach) -> Iterator[Way]:
+    policy, finders = reach.policy, _ALWAYS
+    sandbox = policy.sandbox
+    if sandbox.is_off:
+        yield way("full-access", link("no-sandbox", sandbox.choice.location))
+    else:
+        finders += _WITH_A_SANDBOX
+    if error := policy.rules.error:
+        # Once the mistake is put right, the rules that were dropped take effect.
+        yield unexamined(error)
+    for finder in finders:
+        try:
+            yield from finder(reach)
+        except NoVerdictError as stop:
+            yield unexamined(stop.reason)

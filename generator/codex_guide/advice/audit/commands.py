@@ -1,0 +1,113 @@
+"""Rules that let a command out of the sandbox, and rules that a command gets past."""
+
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
+
+from codex_guide.advice.audit.reach import Reach
+from codex_guide.advice.audit.ways import Link, Way, link, way
+from codex_guide.advice.records import file_of, message
+from codex_guide.model.disclosure import shown_name
+from codex_guide.model.evaluate import decide
+from codex_guide.model.policy.rule_index import RuleIndex
+from codex_guide.model.policy.rules import Rule
+from codex_guide.model.programs.abilities import SHELLS, Ability, ability_of
+from codex_guide.model.scenario import Action
+from codex_guide.model.verdict import Location, UnknownError
+
+_MAX_SPELLINGS = 1000
+_CODES = {
+    "builds": "allowed-runs-code",
+    "runs": "allowed-runs-code",
+    "writes": "allowed-writes-anywhere",
+    "git": "not-checked",
+    "unknown": "not-checked",
+}
+
+
+def spellings(rule: Rule) -> list[tuple[str, ...]]:
+    """Each command that the rule's alternatives make."""
+    found = list(islice(product(*rule.pattern), _MAX_SPELLINGS + 1))
+    if len(found) > _MAX_SPELLINGS:
+        raise UnknownError("unmodelled.setting", rule.location, key="pattern")
+    return found
+
+
+def allowed_commands(reach: Reach) -> Iterator[Way]:
+    """Rules come by the hundred, so each command is told once for a file."""
+    alike: dict[tuple[str, Ability], list[Location | None]] = {}
+    unpinned: dict[str, dict[str, Location | None]] = {}
+    for rule, words in _leaving(reach):
+        file, program = file_of(rule.location), words[0]
+        alike.setdefault((file, _ability(reach, words)), []).append(rule.location)
+        if not re.search(r"[/\\]", program) and program not in reach.policy.rules.executables:
+            unpinned.setdefault(file, {}).setdefault(shown_name(program), rule.location)
+    editing = reach.writing(reach.machine.cwd)
+    author = link("can-edit", editing.location) if editing else link("supplies")
+    for (_, ability), places in alike.items():
+        if ability.kind in _CODES:
+            yield _allowed(ability, places, author)
+    for programs in unpinned.values():
+        name, place = next(iter(programs.items()))
+        chain = (author, link("lookalike", place, program=name, count=len(programs)))
+        yield way("allowed-lookalike", *chain, fix=message("way.allowed-lookalike.fix", name=name))
+
+
+def _leaving(reach: Reach) -> Iterator[tuple[Rule, tuple[str, ...]]]:
+    """Follows `_first_confinement`: with any denial, an allowed command stays in the sandbox."""
+    policy = reach.policy
+    if policy.sandbox.filesystem.denials and not policy.lacks_windows_sandbox:
+        return
+    stricter = RuleIndex(rule for rule in policy.rules.prefix_rules if rule.decision != "allow")
+    for rule in policy.rules.prefix_rules:
+        for words in spellings(rule) if rule.decision == "allow" else ():
+            if not stricter.covering([(word,) for word in words]):
+                yield rule, words
+
+
+def _ability(reach: Reach, words: Sequence[str]) -> Ability:
+    def is_editable(text: str) -> bool:
+        """A relative path starts wherever the agent chooses."""
+        return not reach.machine.spelling.is_absolute(text) or bool(reach.writing(reach.path(text)))
+
+    return ability_of(words, is_editable)
+
+
+def _allowed(ability: Ability, places: list[Location | None], author: Link) -> Way:
+    count = len(set(places))
+    name = "allowed" if count == 1 else "allowed.several"
+    chain = [link(name, places[0], command=ability.name, count=count), link(ability.kind)]
+    if ability.kind == "builds":
+        chain.insert(0, author)
+    return way(_CODES[ability.kind], *chain, fix=message("way.allowed-runs-code.fix"))
+
+
+def bypassed_rules(reach: Reach) -> Iterator[Way]:
+    """The first in each file whose command may work once Codex does not split the script."""
+    rules = reach.policy.rules
+    # No other rule matches a whole script.
+    on_shells = [rule for rule in rules.prefix_rules if _is_on_a_shell(rule)]
+    policy = reach.policy._replace(rules=rules._replace(prefix_rules=on_shells))
+    is_windows = reach.machine.platform == "windows"
+    redirection = "> $null" if is_windows else "> /dev/null"
+    told = set()
+    for rule in rules.prefix_rules:
+        if rule.decision == "allow" or file_of(rule.location) in told:
+            continue
+        words = [options[0] for options in rule.pattern]
+        script = " ".join(words) if is_windows else shlex.join(words)
+        verdict = decide(policy, Action("run", command=f"{script} x {redirection}"))
+        if verdict.outcome in ("allow", "unknown") and verdict.works is not False:
+            told.add(file_of(rule.location))
+            shown = " ".join(map(shown_name, words[:2]))
+            stops = link("stops", rule.location, command=shown, decision=rule.decision)
+            yield way(
+                "rule-bypassed", stops, link("redirected", command=f"{shown} … {redirection}")
+            )
+
+
+def _is_on_a_shell(rule: Rule) -> bool:
+    return any(
+        re.split(r"[/\\]", word)[-1].removesuffix(".exe") in SHELLS for word in rule.pattern[0]
+    )

@@ -1,0 +1,52 @@
+"""What a sandboxed command can read and write, as the policy model says."""
+
+from codex_guide.advice.assumptions import assuming
+from codex_guide.advice.audit.ways import Link, link
+from codex_guide.advice.probes import portable
+from codex_guide.model.decide.confinement import Confinement
+from codex_guide.model.decide.effects import sandbox_view
+from codex_guide.model.policy.policy import Policy
+from codex_guide.model.verdict import UnknownError
+
+
+def with_roots(policy: Policy) -> Policy:
+    """A listed path that is absent today takes effect once it is made."""
+    entries = policy.sandbox.filesystem.entries.values()
+    listed = [entry.path for entry in entries if entry.origin != "protected"]
+    return policy._replace(machine=assuming(policy.machine, folders=listed))
+
+
+class Reach:
+    def __init__(self, policy: Policy) -> None:
+        self.policy, self.machine = policy, policy.machine
+        self._filesystem = policy.sandbox.filesystem
+        # Without a sandbox on Windows, each command asks first, and patches keep to the policy.
+        is_idle = policy.lacks_windows_sandbox or policy.sandbox.is_off
+        self._view = None if is_idle else sandbox_view(with_roots(policy), Confinement.SANDBOX)
+
+    def path(self, text: str) -> str:
+        return self.machine.path(text, self.machine.cwd)
+
+    def shown(self, path: str) -> str:
+        return portable(self.machine, path).removeprefix("./")
+
+    def writing(self, path: str) -> Link | None:
+        """The link that says so, if the agent can write there."""
+        entry = self._filesystem.entry_for(self.machine.disk.real(path))
+        is_open, place = bool(entry and entry.access == "write"), entry and entry.location
+        # What Windows' sandbox enforces is not always known, so there the policy itself counts.
+        if self._view and self.machine.platform != "windows":
+            effect = self._view.write(path)
+            is_open, place = effect.succeeds, effect.reason.location
+        if not is_open:
+            return None
+        return link(
+            "can-write", place or self.policy.sandbox.choice.location, path=self.shown(path)
+        )
+
+    def can_read(self, path: str) -> bool:
+        """Where it is not known whether a denial holds, it may not."""
+        try:
+            return self._view is None or self._view.read(path).succeeds
+        except UnknownError:
+            return True

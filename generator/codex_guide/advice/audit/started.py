@@ -1,0 +1,45 @@
+"""Programs that Codex starts outside the sandbox, and the trust that lets a project name them."""
+
+import re
+from collections.abc import Iterator
+
+from codex_guide.advice.audit.reach import Reach
+from codex_guide.advice.audit.ways import Link, Way, link, way
+from codex_guide.model.disclosure import shown_name
+from codex_guide.model.host.paths import is_within
+from codex_guide.model.policy.started import StartedProgram, started_programs
+from codex_guide.model.programs.abilities import files_run_by
+
+_A_HOME = re.compile(r"(?i)/(home|users)(/[^/]+)?|/root|/\w:(/users(/[^/]+)?)?")
+
+
+def started_ways(reach: Reach) -> Iterator[Way]:
+    for program in started_programs(reach.policy):
+        name = f"starts.{program.kind}" + (".reviewed" if program.needs_review else "")
+        starts = link(name, program.location, name=shown_name(program.name))
+        if program.layer == "project":
+            yield way("project-program", link("project-file"), starts)
+        elif editing := _editing(reach, program):
+            yield way("editable-program", editing, starts)
+
+
+def _editing(reach: Reach, program: StartedProgram) -> Link | None:
+    """The path is not shown, since it is one of the program's words."""
+    for name in files_run_by(program.words):
+        home = re.sub(r"^(\$HOME|\$\{HOME\})", "~", name)
+        # Such a word usually leads into the project, as `$(git rev-parse --show-toplevel)` does.
+        path = program.folder if "$" in home else reach.machine.path(home, program.folder)
+        if opening := reach.writing(path):
+            return link("can-edit-program", opening.location)
+    return None
+
+
+def trusted_home(reach: Reach) -> Iterator[Way]:
+    """A config kept among dotfiles names another machine's home."""
+    machine, config = reach.machine, reach.policy.stack.config
+    for key in config.get("projects", default=()):
+        level, place = config.setting("projects", key, "trust_level")
+        if level == "trusted" and machine.spelling.is_absolute(key):
+            path = machine.spelling.parse(key)
+            if is_within(machine.home, path) or _A_HOME.fullmatch(path):
+                yield way("trusted-home", link("trusts", place, path=key), link("starts-at-home"))

@@ -1,0 +1,116 @@
+"""What a command can be made to do by whoever chooses the rest of its words."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from codex_guide.model.disclosure import shown_name
+from codex_guide.model.programs.table import Word, named_table, tables
+from codex_guide.model.syntax.shell import read_script
+from codex_guide.model.verdict import UnknownError
+
+SHELLS = ("sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell", "cmd")
+_SCRIPT_FLAG = re.compile(r"(?i)-[a-z]?c|-command|/c")
+_MAX_DEPTH = 5
+
+
+class Ability(NamedTuple):
+    # A value of `outside` in programs.toml, or `unknown`.
+    kind: str
+    # Safe to print: the rule's other words may hold a token.
+    name: str
+
+
+def ability_of(words: Sequence[str], is_editable: Callable[[str], bool], depth: int = 0) -> Ability:
+    """`is_editable` says whether the agent can write the file that a word names."""
+    program, arguments = _base_name(words[0]), list(words[1:])
+    if re.search(r"[/\\]", words[0]) and is_editable(words[0]):
+        return Ability("builds", shown_name(program))
+    if program not in tables() or depth > _MAX_DEPTH:
+        return Ability("unknown", shown_name(program))
+    try:
+        name, rest = named_table(program, [*arguments])
+    except UnknownError:
+        return Ability("unknown", program)
+    kind = tables()[name].get("outside", "git" if program == "git" else "unknown")
+    if arguments[:1] in (["--version"], ["--help"], [tables()[name].get("version")]):
+        kind = "reads"
+    elif kind == "starts":
+        started = _started_by(arguments)
+        return ability_of(started, is_editable, depth + 1) if started else Ability("runs", name)
+    elif kind == "interprets":
+        kind = _interpreted(program, arguments, is_editable, depth)
+    elif name == "git" and _operands(rest):
+        # A subcommand that the table lacks.
+        kind = "git"
+    return Ability(kind, name)
+
+
+def _interpreted(
+    program: str, arguments: list[str], is_editable: Callable[[str], bool], depth: int
+) -> str:
+    if (script := _shell_script(program, arguments)) is not None:
+        # The script is fixed, so only the project's own code can change what it does.
+        kinds = {ability_of(words, is_editable, depth + 1).kind for words in _commands(script)}
+        return "builds" if "builds" in kinds else "unknown"
+    operands = _operands([*arguments])
+    if not operands:
+        return "runs"
+    return "builds" if is_editable(operands[0]) else "unknown"
+
+
+def files_run_by(words: Sequence[str], depth: int = 0) -> Iterator[str]:
+    """The files whose code a whole command runs, as written. `.` stands for the project's."""
+    program, arguments = _base_name(words[0]), list(words[1:])
+    kind = tables().get(program, {}).get("outside")
+    script = _shell_script(program, arguments)
+    if re.search(r"[/\\]", words[0]):
+        yield words[0]
+    if depth > _MAX_DEPTH:
+        return
+    if script is not None:
+        for command in _commands(script):
+            yield from files_run_by(command, depth + 1)
+    elif kind == "starts" and (started := _started_by(arguments)):
+        yield from files_run_by(started, depth + 1)
+    elif kind == "interprets":
+        # `python -m` looks in the working folder first.
+        yield from ["."] if "-m" in arguments else filter(_is_a_file, _operands([*arguments])[:1])
+    elif kind == "builds":
+        # These find the project's packages and settings before any other.
+        yield "."
+        yield from filter(_is_a_file, _operands([*arguments]))
+
+
+def _base_name(word: str) -> str:
+    name = re.split(r"[/\\]", word)[-1].lower()
+    return re.sub(r"\.(exe|cmd|bat)$|(?<=python3)\.\d+$", "", name)
+
+
+def _operands(words: list[Word]) -> list[str]:
+    return [word for word in words if word and not word.startswith("-")]
+
+
+def _is_a_file(word: str) -> bool:
+    return re.fullmatch(r"[^@(;]*(\.[a-z]\w{0,3}|/[^/@(;]*)", word) is not None
+
+
+def _started_by(arguments: list[str]) -> list[str]:
+    """Past a wrapper's options, numbers and assignments."""
+    for number, word in enumerate(arguments):
+        if not re.match(r"-|\d|\w+=", word):
+            return arguments[number:]
+    return []
+
+
+def _shell_script(program: str, arguments: list[str]) -> str | None:
+    flags = (n for n, word in enumerate(arguments[:-1]) if _SCRIPT_FLAG.fullmatch(word))
+    at = next(flags, None) if program in SHELLS else None
+    return None if at is None else " ".join(arguments[at + 1 :])
+
+
+def _commands(script: str) -> Iterator[list[str]]:
+    for call in read_script(script).calls:
+        words = [re.sub(r"[\"']", "", word) for word in call.words]
+        if command := _started_by(words):
+            yield command

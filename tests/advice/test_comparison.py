@@ -1,0 +1,126 @@
+"""`audit --against` misses nothing that is newly allowed."""
+
+import json
+
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from codex_guide.advice.assumptions import assuming
+from codex_guide.advice.audit.comparison import compare
+from codex_guide.advice.changes import change
+from codex_guide.advice.survey import survey_scenario
+from codex_guide.model.evaluate import decide
+from codex_guide.model.scenario import Action, Scenario
+from codex_guide.model.syntax.toml_text import inline
+
+FOLDERS = ["~/a", "~/a/b", "~/c", "~/app/d", "~/app/d/e", "~/app/.git"]
+PATTERNS = ["~/app/**/*.env", "~/app/*.env", "~/a/**/k?y", "~/app/**/x*.env"]
+DOMAINS = ["a.test", "*.a.test", "**.a.test", "b.a.test", "*.b.a.test", "localhost"]
+COMMANDS = [["git"], ["git", "push"], ["git", ["push", "pull"], "-f"], ["rm"], ["make"]]
+HOSTS = ["a.test", "b.a.test", "c.a.test", "c.b.a.test", "z.test", "localhost"]
+
+
+def table(keys, values):
+    return st.dictionaries(st.sampled_from(keys), st.sampled_from(values), max_size=3)
+
+
+PARTS = {
+    "base": st.sampled_from([":workspace", ":read-only"]),
+    "approval": st.sampled_from(["on-request", "never"]),
+    "paths": table(FOLDERS, ["read", "write", "write", "deny"]),
+    "patterns": table(PATTERNS, ["deny"]),
+    "network": st.booleans(),
+    "proxy": st.booleans(),
+    "local": st.booleans(),
+    "domains": table(DOMAINS, ["allow", "allow", "deny"]),
+    "rules": st.lists(
+        st.tuples(st.sampled_from(COMMANDS), st.sampled_from(["allow", "prompt", "forbidden"])),
+        max_size=3,
+    ),
+}
+PLAIN = dict.fromkeys(("paths", "patterns", "domains", "rules"), {}) | {
+    "base": ":workspace",
+    "approval": "on-request",
+    **dict.fromkeys(("network", "proxy", "local"), False),
+}
+PATHS = [
+    f"{f}/{n}" for f in (*FOLDERS, "~/app", "~", "/tmp") for n in ("f", "a.env", "z/x.env", "key")
+]
+ACTIONS = [
+    *(Action(op, path) for path in PATHS for op in ("read", "write")),
+    *(Action("connect", host=host) for host in HOSTS),
+    Action("listen"),
+    *(
+        Action("run", command=command, escalate=escalate)
+        for command in ("git log", "git push a", "git pull -f", "rm a", "rm -f a", "make b", "ls")
+        for escalate in (False, True)
+    ),
+]
+
+
+def survey(parts):
+    network = {"enabled": parts["network"], "allow_local_binding": parts["local"]}
+    profile = {
+        "extends": parts["base"],
+        "filesystem": parts["paths"] | parts["patterns"],
+        "network": network | {"domains": parts["domains"]},
+    }
+    config = f"""default_permissions = "p"
+        approval_policy = "{parts["approval"]}"
+        features.network_proxy = {inline(parts["proxy"])}
+        permissions.p = {inline(profile)}"""
+    rules = (f"prefix_rule(pattern={json.dumps(p)}, decision='{d}')" for p, d in parts["rules"])
+    files = {"~/.codex/config.toml": config, "~/.codex/rules/a.rules": "\n".join(rules)}
+    files |= dict.fromkeys((f"{folder}/" for folder in FOLDERS), "")
+    hosts = dict.fromkeys(HOSTS[:-1], "public")
+    return survey_scenario(Scenario(Action("listen"), files=files, hosts=hosts))
+
+
+def verdict(policy, action):
+    machine = policy.machine
+    if action.path:
+        machine = assuming(machine, [machine.path(action.path, machine.cwd)])
+    return decide(policy._replace(machine=machine), action)._replace(works=None)
+
+
+def sort_of(action):
+    return {"read": "read", "write": "write", "run": "run"}.get(action.op, "network")
+
+
+@st.composite
+def changes(draw):
+    """One part changes, so that one opening cannot hide the lack of another."""
+    old = draw(st.fixed_dictionaries(PARTS))
+    name = draw(st.sampled_from(list(PARTS)))
+    return old, old | {name: draw(PARTS[name])}
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(changes())
+@example((PLAIN | {"patterns": {PATTERNS[0]: "deny"}}, PLAIN | {"patterns": {PATTERNS[1]: "deny"}}))
+def test_no_newly_allowed_action_is_missed(pair):
+    old, new = map(survey, pair)
+    openings, ways = compare(old, new)
+    if any(way.code == "not-checked" for way in ways):
+        return
+    looser = {
+        sort_of(action)
+        for action in ACTIONS
+        if change(verdict(old.policy, action), verdict(new.policy, action)) == "looser"
+    }
+    assert looser <= {sort_of(opening.action) for opening in openings}
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.fixed_dictionaries(PARTS))
+def test_no_change_allows_nothing_new(parts):
+    same = survey(parts)
+    assert same.policy is None or compare(same, same) == ([], [])
+
+
+def test_an_opening_is_an_example_of_just_what_changed():
+    new = survey(PLAIN | {"paths": {"~/c": "write"}})
+    assert [each.action for each in compare(survey(PLAIN), new).openings] == [
+        Action("write", "~/c/unnamed")
+    ]
+    assert compare(new, survey(PLAIN)) == ([], [])
