@@ -38,7 +38,7 @@ PARTS = {
         max_size=3,
     ),
 }
-PLAIN = dict.fromkeys(("paths", "patterns", "domains", "rules"), {}) | {
+PLAIN = {name: {} for name in ("paths", "patterns", "domains", "rules")} | {
     "base": ":workspace",
     "approval": "on-request",
     **dict.fromkeys(("network", "proxy", "local"), False),

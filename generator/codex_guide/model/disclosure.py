@@ -16,6 +16,14 @@ def shown_name(name: str) -> str:
     return name if is_plain else "…"
 
 
+def shown_command(words: Sequence[str]) -> str:
+    """A rule's program, and its next word if that looks like a subcommand."""
+    start = "./" if words[0].startswith("./") else ""
+    shown = [start + shown_name(words[0].rpartition("/")[2])]
+    shown += (word for word in words[1:2] if re.fullmatch(r"-{0,2}[a-z][a-z-]{0,14}", word))
+    return " ".join([*shown, HIDDEN] if len(shown) < len(words) else shown)
+
+
 def shown_pattern(pattern: str) -> str:
     """A domain pattern, without the credentials of a pasted address."""
     return re.sub(r"(?s)^.*@", "…@", pattern)

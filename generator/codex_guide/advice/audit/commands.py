@@ -8,7 +8,7 @@ from itertools import islice, product
 from codex_guide.advice.audit.reach import Reach
 from codex_guide.advice.audit.ways import Link, Way, link, way
 from codex_guide.advice.records import file_of, message
-from codex_guide.model.disclosure import shown_name
+from codex_guide.model.disclosure import shown_command, shown_name
 from codex_guide.model.evaluate import decide
 from codex_guide.model.policy.rule_index import RuleIndex
 from codex_guide.model.policy.rules import Rule
@@ -100,11 +100,9 @@ def bypassed_rules(reach: Reach) -> Iterator[Way]:
         verdict = decide(policy, Action("run", command=f"{script} x {redirection}"))
         if verdict.outcome in ("allow", "unknown") and verdict.works is not False:
             told.add(file_of(rule.location))
-            shown = " ".join(map(shown_name, words[:2]))
+            shown = shown_command(words)
             stops = link("stops", rule.location, command=shown, decision=rule.decision)
-            yield way(
-                "rule-bypassed", stops, link("redirected", command=f"{shown} … {redirection}")
-            )
+            yield way("rule-bypassed", stops, link("redirected", command=f"{shown} {redirection}"))
 
 
 def _is_on_a_shell(rule: Rule) -> bool:

@@ -17,7 +17,7 @@ from codex_guide.advice.changes import change
 from codex_guide.advice.effective import effective_policy
 from codex_guide.advice.survey import Survey
 from codex_guide.model.decide.dangerous import is_dangerous
-from codex_guide.model.disclosure import shown_name
+from codex_guide.model.disclosure import shown_command, shown_name
 from codex_guide.model.evaluate import decide
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.rule_index import RuleIndex
@@ -128,9 +128,7 @@ def _commands(before: Policy, after: Policy) -> Iterator[Opening]:
             classes[key] = [_both(old, new, action) for action in actions]
         elif decisions[0] == decisions[1]:
             continue
-        shown = " ".join(
-            word if word == f"./{words[0][2:]}" else shown_name(word) for word in words
-        )
+        shown = shown_command(words)
         for opening in classes[key]:
             place = rules[1].location if rules[1] else opening.location
             yield opening._replace(action=opening.action._replace(command=shown), location=place)
