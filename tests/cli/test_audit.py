@@ -70,7 +70,8 @@ def test_no_token_is_printed(home, form, against):
     "save", [str.encode, lambda t: ("\ufeff# 設定\n" + t).replace("\n", "\r\n").encode()]
 )
 def test_a_named_file_is_for_the_home_that_it_spells_out(home, save):
-    text = AUTO + 'sandbox_workspace_write.writable_roots = ["/Users/mei/.ssh"]\n'
+    table = "[sandbox_workspace_write]\nexclude_slash_tmp = true\n"
+    text = AUTO + table + 'writable_roots = ["/Users/mei/.ssh"]\n'
     assert codes(home, home.write("a.toml", save(text))) == ["writable-ssh"]
 
 
