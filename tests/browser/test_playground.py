@@ -40,7 +40,7 @@ def test_every_recording_gets_the_same_answers_as_in_cpython(page, site_url):
     for scenario, fragment, reply in zip(scenarios, fragments, replies, strict=True):
         assert reply == ask("view", sheet=ask("open", fragment=fragment)), scenario.id
         if slot := summaries(reply, "explanation"):
-            assert slot == [evaluate(scenario).summary], scenario.id
+            assert slot == [evaluate(scenario).word], scenario.id
 
 
 def test_a_pasted_config_gets_its_table_policy_and_findings(playground):
@@ -133,7 +133,7 @@ def test_two_setups_can_be_compared(playground):
     playground.click("#pg-compare")
     playground.fill("#pg-text", NETWORK.replace("on-request", "never"))
     assert everyday(playground, CONNECT) == ["fails-may-ask", "allowed"]
-    expect(playground.locator(".pg-change--looser")).to_have_count(2)
+    expect(playground.locator(".pg-change--looser")).to_have_count(3)
     expect(playground.locator("tr:has-text('rm -rf') .pg-change")).to_have_text("Tighter")
     playground.get_by_role("button", name="Setup A").click()
     expect(playground.locator("#pg-text")).to_have_value(AUTO)
@@ -141,8 +141,16 @@ def test_two_setups_can_be_compared(playground):
     assert everyday(playground, CONNECT) == ["fails-may-ask"]
 
 
+def test_ways_out_and_what_a_change_newly_allows_are_listed(playground):
+    expect(playground.locator("[data-slot=audit]")).to_contain_text("No way out")
+    playground.click("#pg-compare")
+    playground.fill("#pg-text", AUTO + '[sandbox_workspace_write]\nwritable_roots = ["~/.ssh"]')
+    expect(playground.locator("[data-way=writable-ssh]")).to_contain_text("config.toml:4")
+    expect(playground.locator("[data-slot=comparison]")).to_contain_text("~/.ssh/unnamed")
+
+
 def test_a_table_and_an_example_of_the_guide_open_with_one_click(page, site_url):
-    page.goto(site_url + "zh-CN/recipes/commit/")
+    page.goto(site_url + "zh-CN/recipes/several-folders/")
     table = page.locator(".guide-table:has(.guide-claims--compare)").first
     shown = table.locator("button.verdict").all_inner_texts()
     table.locator("figcaption .guide-try:visible").click()

@@ -39,17 +39,17 @@ NETWORK = AUTO + "[sandbox_workspace_write]\nnetwork_access = true\n"
 
 def test_a_link_of_the_guide_gives_the_verdict_of_its_claim():
     published = [claim.scenario for claim in claims().claims if not claim.release]
-    for scenario in published + recorded_scenarios():
+    for scenario in filter(lambda each: each.is_basic, published + recorded_scenarios()):
         [setup], question, *_ = links.decode(share_fragment(scenario))
         action = action_of(question) or scenario.action
         explanation = explain(setup, survey_setup(setup), question, action)
-        assert explanation.verdict == evaluate(scenario), scenario
+        assert explanation.verdict == evaluate(scenario._replace(before="")), scenario
 
 
 def test_a_link_to_a_table_holds_each_of_its_actions_and_setups():
     for table in claims().tables.values():
         current = [claim.scenario for claim in table.claims if not claim.release]
-        if not current:
+        if not (0 < len(table.rows) <= 40 and current and all(each.is_basic for each in current)):
             assert table_fragment(table) == ""
             continue
         opened = links.decode(table_fragment(table))

@@ -17,7 +17,14 @@ from codex_guide.playground.assets import FOLDER, guard_script, page_scripts
 from codex_guide.playground.engine import links
 from codex_guide.playground.engine.nodes import to_html
 from codex_guide.playground.engine.scenarios import USER_CONFIG, exact_question_of, setup_of
-from codex_guide.playground.engine.sheet import SETUP_LETTERS, Question, Setup, Sheet, sheet_data
+from codex_guide.playground.engine.sheet import (
+    MAX_LISTED,
+    SETUP_LETTERS,
+    Question,
+    Setup,
+    Sheet,
+    sheet_data,
+)
 from codex_guide.playground.engine.view import view_of
 from codex_guide.text.wording import PLATFORM_NAMES, Wording
 
@@ -114,7 +121,12 @@ def share_fragment(scenario: Scenario) -> str:
 
 
 def table_fragment(table: Table) -> str:
-    """The same for a whole table: all its actions, two of its setups, and the rest to pick from."""
+    """The same for a whole table: all its actions, two of its setups, and the rest to pick from.
+
+    Empty if the playground cannot show it.
+    """
+    if not all(claim.scenario.is_basic for claim in table.claims):
+        return ""
     setups: list[Setup] = []
     rows: dict[Question, None] = {}
     for row in table.rows:
@@ -127,7 +139,7 @@ def table_fragment(table: Table) -> str:
             if all(setup._replace(name=known.name) != known for known in setups):
                 setups.append(setup)
             rows[exact_question_of(claim.scenario)] = None
-    if not setups:
+    if not 0 < len(setups) <= MAX_LISTED or len(rows) > MAX_LISTED:
         return ""
     first_row = setups[: len(table.columns)]
     shown = [setups[0], first_row[-1]] if table.compare and first_row[1:] else setups[:2]

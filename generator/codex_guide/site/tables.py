@@ -65,8 +65,6 @@ def _whole_links(table: Table) -> list[tuple[str, list[str]]]:
     def actions(form: Table) -> list[object]:
         return [form.columns, *((row.heading, len(row.claims)) for row in form.rows)]
 
-    if not all(claim.scenario.is_basic for claim in table.claims):
-        return []
     general = playground.table_fragment(table)
     own = {name: form for name, form in table.forms.items() if actions(form) != actions(table)}
     links = dict.fromkeys(PLATFORMS, general)

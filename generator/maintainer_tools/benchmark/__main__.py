@@ -13,7 +13,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from maintainer_tools.benchmark.builds import cold_build, site_growth
-from maintainer_tools.benchmark.commands import eval_throughput, policy_growth, start_up
+from maintainer_tools.benchmark.commands import (
+    eval_throughput,
+    policy_growth,
+    script_growth,
+    start_up,
+)
 from maintainer_tools.benchmark.measuring import HEADER, Bench, BenchmarkError, Row
 from maintainer_tools.benchmark.playground import measure_playground
 from maintainer_tools.benchmark.saving import save_and_serve
@@ -28,6 +33,7 @@ PARTS: dict[str, tuple[Callable[[Bench], Iterator[Row]], tuple[str, ...]]] = {
     "start": (start_up, ()),
     "site-growth": (site_growth, ()),
     "policy-growth": (policy_growth, ()),
+    "script-growth": (script_growth, ()),
     "playground": (measure_playground, ("playwright",)),
 }
 

@@ -1,4 +1,4 @@
-"""`eval`, `explain` and `check`, each as a whole process."""
+"""`eval`, `explain`, `check` and `audit`, each as a whole process."""
 
 import json
 import sys
@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import tomli
@@ -74,10 +75,11 @@ def _commands(bench: Bench, rules: int, domains: int) -> dict[str, Callable[[], 
     """Each command on a home folder with these settings, after one run that is not measured."""
     hosts = (f"*.host{n}" if n % 2 else f"host{n}" for n in range(domains))
     listed = "".join(f'"{host}.example.org" = "allow"\n' for host in hosts)
-    rule = 'prefix_rule(pattern = ["tool{}", "run"], decision = "prompt")\n'
+    rule = 'prefix_rule(pattern = ["tool{}", "run"], decision = "{}")\n'
+    decisions = cycle(("allow", "prompt"))
     files = {
         ".codex/config.toml": _CONFIG + listed,
-        ".codex/rules/default.rules": "".join(map(rule.format, range(rules))),
+        ".codex/rules/default.rules": "".join(map(rule.format, range(rules), decisions)),
     }
     actions = ({"op": "run", "command": "tool1 run"}, {"op": "connect", "host": "a.example.org"})
     machine = {
@@ -100,16 +102,18 @@ def _commands(bench: Bench, rules: int, domains: int) -> dict[str, Callable[[], 
         "eval": prepared("eval", "scenarios.jsonl"),
         "explain": prepared("explain"),
         "check": prepared("check", succeeds=(0, 1)),
+        "audit": prepared("audit", succeeds=(0, 1)),
     }
 
 
 def start_up(bench: Bench) -> Iterator[Row]:
     commands = _commands(bench, rules=20, domains=10)
     bare = partial(bench.run, [sys.executable, "-c", "pass"], bench.scratch)
-    sides = (bare, commands["explain"], commands["check"])
+    targets = {"explain": 10, "check": 10, "audit": 12}
+    sides = (bare, *(commands[name] for name in targets))
     baseline, *costs = take_turns(bench.repeats * _SHORT_RUNS, *sides)
-    for name, cost in zip(("explain", "check"), costs, strict=True):
-        yield Row(f"`{name}`, against `python -c pass`", cost.seconds, baseline.seconds, 10)
+    for (name, target), cost in zip(targets.items(), costs, strict=True):
+        yield Row(f"`{name}`, against `python -c pass`", cost.seconds, baseline.seconds, target)
 
 
 def policy_growth(bench: Bench) -> Iterator[Row]:
@@ -125,3 +129,18 @@ def policy_growth(bench: Bench) -> Iterator[Row]:
         # The rows of time, and then those of memory.
         for alike in zip(*rows, strict=True):
             yield max(alike, key=lambda row: row.ours / (row.baseline or 1))
+
+
+def script_growth(bench: Bench) -> Iterator[Row]:
+    home = bench.scratch / "home-script"
+    write(home / ".codex/config.toml", 'sandbox_mode = "workspace-write"')
+    write(home / "app/.git/HEAD", "ref: refs/heads/main\n")
+
+    def explaining(count: int) -> Callable[[], Cost]:
+        kinds = cycle(("cat a{}", "touch b{}", "git add c{}", "echo a > d{}"))
+        script = " && ".join(map(str.format, kinds, range(count)))
+        command = [program("codex-guide"), "explain", "--run", script]
+        return partial(bench.run, command, home / "app", HOME=str(home))
+
+    costs = take_turns(bench.repeats, explaining(4000), explaining(400))
+    yield from growth_rows("Ten times 400 commands, in `explain --run`", *costs)
