@@ -87,6 +87,5 @@ nav:
       - reference/findings.md
       - reference/command-line.md
       - reference/programs.md
-      - reference/programs-tools.md
       - reference/glossary.md
       - reference/verification.md

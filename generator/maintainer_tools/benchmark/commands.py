@@ -110,7 +110,7 @@ def start_up(bench: Bench) -> Iterator[Row]:
     commands = _commands(bench, rules=20, domains=10)
     bare = partial(bench.run, [sys.executable, "-c", "pass"], bench.scratch)
     targets = {"explain": 10, "check": 10, "audit": 12}
-    sides = (bare, *(commands[name] for name in targets))
+    sides: list[Callable[[], Cost]] = [bare, *(commands[name] for name in targets)]
     baseline, *costs = take_turns(bench.repeats * _SHORT_RUNS, *sides)
     for (name, target), cost in zip(targets.items(), costs, strict=True):
         yield Row(f"`{name}`, against `python -c pass`", cost.seconds, baseline.seconds, target)

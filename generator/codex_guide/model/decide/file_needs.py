@@ -74,7 +74,12 @@ class FileNeeds:
     def _visit(self, folder: str, is_opened: Callable[[str], bool]) -> Effects:
         yield from [self._view.read(folder)] if is_opened(folder) else self._list(folder)
         if self._filesystem.denials:
-            yield from map(self._view.read, filter(is_opened, self._mounted_below(folder)))
+            for path in filter(is_opened, self._mounted_below(folder)):
+                if self._disk.kind(path):
+                    yield self._view.read(path)
+                elif not self._view.read(path).succeeds:
+                    # Some programs pass over what stands for an absent denied path.
+                    raise UnknownError("works.not-known")
 
     def _make(self, path: str) -> Effects:
         if self._disk.kind(path) == "folder" or self._is_placeholder(path):
@@ -118,7 +123,11 @@ class FileNeeds:
         return map(self._view.write, (folder, *self._mounted_below(folder)))
 
     def _sweep(self, folder: str) -> Effects:
-        return map(self._view.remove, filter(self._is_placeholder, self._mounted_below(folder)))
+        empty = [*filter(self._is_placeholder, self._mounted_below(folder))]
+        yield from (self._view.remove(path) for path in empty if not self._is_ignored(path))
+        # Whether Git spares the ignored ones depends on its options.
+        if empty:
+            raise UnknownError("works.not-known")
 
     def _mounted_below(self, folder: str) -> Iterator[str]:
         """What lies below the folder, and has an access of its own."""

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from codex_guide.model.disclosure import shown_name
-from codex_guide.model.programs.table import Word, named_table, tables
+from codex_guide.model import read_data
+from codex_guide.model.disclosure import shown_command, shown_name
 from codex_guide.model.syntax.shell import read_script
-from codex_guide.model.verdict import UnknownError
 
 SHELLS = ("sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell", "cmd")
 _SCRIPT_FLAG = re.compile(r"(?i)-[a-z]?c|-command|/c")
@@ -15,7 +15,7 @@ _MAX_DEPTH = 5
 
 
 class Ability(NamedTuple):
-    # A value of `outside` in programs.toml, or `unknown`.
+    # A key of abilities.toml, or `git`.
     kind: str
     # Safe to print: the rule's other words may hold a token.
     name: str
@@ -26,14 +26,11 @@ def ability_of(words: Sequence[str], is_editable: Callable[[str], bool], depth: 
     program, arguments = _base_name(words[0]), list(words[1:])
     if re.search(r"[/\\]", words[0]) and is_editable(words[0]):
         return Ability("builds", shown_name(program))
-    if program not in tables() or depth > _MAX_DEPTH:
+    if program not in _kinds() or depth > _MAX_DEPTH:
         return Ability("unknown", shown_name(program))
-    try:
-        name, rest = named_table(program, [*arguments])
-    except UnknownError:
-        return Ability("unknown", program)
-    kind = tables()[name].get("outside", "git" if program == "git" else "unknown")
-    if arguments[:1] in (["--version"], ["--help"], [tables()[name].get("version")]):
+    name, rest = _longest_name(program, arguments)
+    kind = _kinds()[name]
+    if arguments[:1] in (["--version"], ["--help"]):
         kind = "reads"
     elif kind == "starts":
         started = _started_by(arguments)
@@ -41,9 +38,26 @@ def ability_of(words: Sequence[str], is_editable: Callable[[str], bool], depth: 
     elif kind == "interprets":
         kind = _interpreted(program, arguments, is_editable, depth)
     elif name == "git" and _operands(rest):
-        # A subcommand that the table lacks.
-        kind = "git"
+        # Any other subcommand runs what the repository's own settings name.
+        return Ability("git", shown_command([name, *_operands(rest)[:1]]))
     return Ability(kind, name)
+
+
+@cache
+def _kinds() -> dict[str, str]:
+    listed = read_data("programs/abilities.toml")
+    return {name: kind for kind, names in listed.items() for name in names}
+
+
+def _longest_name(program: str, arguments: list[str]) -> tuple[str, list[str]]:
+    """And the words after it."""
+    if program == "git":
+        while arguments[:1] in (["-C"], ["-c"]):
+            arguments = arguments[2:]
+    for length in (2, 1):
+        if (name := " ".join([program, *arguments[:length]])) in _kinds():
+            return name, arguments[length:]
+    return program, arguments
 
 
 def _interpreted(
@@ -53,7 +67,7 @@ def _interpreted(
         # The script is fixed, so only the project's own code can change what it does.
         kinds = {ability_of(words, is_editable, depth + 1).kind for words in _commands(script)}
         return "builds" if "builds" in kinds else "unknown"
-    operands = _operands([*arguments])
+    operands = _operands(arguments)
     if not operands:
         return "runs"
     return "builds" if is_editable(operands[0]) else "unknown"
@@ -62,7 +76,7 @@ def _interpreted(
 def files_run_by(words: Sequence[str], depth: int = 0) -> Iterator[str]:
     """The files whose code a whole command runs, as written. `.` stands for the project's."""
     program, arguments = _base_name(words[0]), list(words[1:])
-    kind = tables().get(program, {}).get("outside")
+    kind = _kinds().get(program)
     script = _shell_script(program, arguments)
     if re.search(r"[/\\]", words[0]):
         yield words[0]
@@ -75,11 +89,11 @@ def files_run_by(words: Sequence[str], depth: int = 0) -> Iterator[str]:
         yield from files_run_by(started, depth + 1)
     elif kind == "interprets":
         # `python -m` looks in the working folder first.
-        yield from ["."] if "-m" in arguments else filter(_is_a_file, _operands([*arguments])[:1])
+        yield from ["."] if "-m" in arguments else filter(_is_a_file, _operands(arguments)[:1])
     elif kind == "builds":
         # These find the project's packages and settings before any other.
         yield "."
-        yield from filter(_is_a_file, _operands([*arguments]))
+        yield from filter(_is_a_file, _operands(arguments))
 
 
 def _base_name(word: str) -> str:
@@ -87,7 +101,7 @@ def _base_name(word: str) -> str:
     return re.sub(r"\.(exe|cmd|bat)$|(?<=python3)\.\d+$", "", name)
 
 
-def _operands(words: list[Word]) -> list[str]:
+def _operands(words: list[str]) -> list[str]:
     return [word for word in words if word and not word.startswith("-")]
 
 

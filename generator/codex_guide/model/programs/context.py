@@ -1,6 +1,5 @@
 """A command, on the machine as its shell has it by then."""
 
-import re
 from collections.abc import Mapping, Set
 from typing import NamedTuple
 
@@ -24,13 +23,6 @@ class Need(NamedTuple):
 CODE = Need("code")
 
 
-def resolved(name: str, machine: Machine) -> str:
-    """A path in the model's form, from one as written or from one that has that form already."""
-    if machine.platform == "windows" and re.match(r"/[a-z]:(/|$)", name):
-        return name
-    return machine.path(name, machine.cwd)
-
-
 class Context(NamedTuple):
     command: Command
     machine: Machine
@@ -42,11 +34,10 @@ class Context(NamedTuple):
     written: Set[str]
 
     def path(self, name: str) -> str:
-        return resolved(name, self.machine)
+        return self.machine.path(name, self.machine.cwd)
 
-    def text(self, name: str) -> str | None:
+    def text(self, path: str) -> str | None:
         """Raises `UnknownError` if the script has changed the file."""
-        path = self.path(name)
         if path in self.written:
             raise UnknownError("works.not-known")
         return self.machine.read(path)
@@ -62,6 +53,6 @@ class Context(NamedTuple):
     def nearest(self, name: str) -> str | None:
         """The text of a tool's file: one in the home folder, or the project's nearest."""
         if name.startswith("~"):
-            return self.text(name)
+            return self.text(self.path(name))
         folder = self.folder_with(name)
         return folder and self.text(child(folder, name))

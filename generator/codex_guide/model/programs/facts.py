@@ -70,7 +70,7 @@ def _has_other_source(context: Context) -> bool:
     command = context.command
     wanted = [word or "." for word in command.operands]
     for file in command.values("-r", "--requirement"):
-        text = context.text(file) if file else "."
+        text = context.text(context.path(file)) if file else "."
         wanted += (line.partition("#")[0].strip() for line in (text or "").splitlines())
     if "npm" in command.name and not wanted:
         wanted = [str(v) for name in _DEPENDENCIES for v in npm_section(context, name).values()]

@@ -30,6 +30,12 @@ def folders(context: Context) -> list[str]:
     return list(dict.fromkeys([own, re.sub(r"/worktrees/[^/]+$", "", own)]))
 
 
+def known_folders(context: Context) -> list[Word]:
+    """Codex protects a worktree's own folder, which the model sees only if it is on the disk."""
+    own, *main = folders(context)
+    return [own, *main, None] if main and not context.machine.disk.kind(own) else [own, *main]
+
+
 def config_file(context: Context) -> str:
     return child(folders(context)[-1], "config")
 
@@ -64,7 +70,7 @@ def remote_addresses(context: Context) -> list[Word]:
 
 
 def _settings(context: Context) -> str:
-    files = (config_file(context), "~/.gitconfig", "~/.config/git/config")
+    files = (config_file(context), *map(context.path, ("~/.gitconfig", "~/.config/git/config")))
     return "\n".join(context.text(file) or "" for file in files)
 
 

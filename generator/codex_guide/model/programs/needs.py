@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.programs import git, hosts
-from codex_guide.model.programs.context import CODE, Context, Need, resolved
+from codex_guide.model.programs.context import CODE, Context, Need
 from codex_guide.model.programs.facts import npm_section
 from codex_guide.model.programs.places import place
 from codex_guide.model.programs.table import Word
@@ -55,7 +55,7 @@ def path_needs(verb: str, written: Word, machine: Machine) -> Iterator[Need]:
     if written is None:
         yield Need("roam") if verb in _READING else CODE
     elif not _STREAMS.fullmatch(written):
-        path = resolved(written, machine)
+        path = machine.path(written, machine.cwd)
         # An address is no path, and may hold a token.
         is_odd = "://" in written or re.match(r"/(dev|proc|sys)/", path)
         yield from path_needs(verb, None, machine) if is_odd else [Need(verb, path)]

@@ -106,6 +106,9 @@ def has_other_settings(context: Context) -> bool:
 
 
 def place(name: str, context: Context) -> list[Word]:
+    """As a command would write it."""
+    if name in _FOUND_ON_DISK:
+        return [path and context.machine.show(path) for path in _FOUND_ON_DISK[name](context)]
     return _PLACES[name](context) if name in _PLACES else [_setting(name, context)]
 
 
@@ -134,7 +137,7 @@ def _below(name: str, path: str, context: Context) -> Word:
 
 
 def _project(manifest: str) -> Callable[[Context], list[Word]]:
-    return lambda context: [context.folder_with(manifest) or "."]
+    return lambda context: [context.folder_with(manifest) or context.machine.cwd]
 
 
 def _npm_project(context: Context) -> list[Word]:
@@ -144,7 +147,7 @@ def _npm_project(context: Context) -> list[Word]:
         is_top = '"workspaces"' in (machine.read(child(folder, "package.json")) or "")
         if is_top or machine.disk.kind(child(folder, "pnpm-workspace.yaml")):
             return [folder]
-    return [context.folder_with("package.json") or "."]
+    return [context.folder_with("package.json") or context.machine.cwd]
 
 
 def _virtual_env(context: Context) -> list[Word]:
@@ -180,6 +183,17 @@ def _uv_cache(context: Context) -> list[Word]:
     return _temporary(context) if has_none else [_setting("UV_CACHE", context)]
 
 
+# These are in the model's form.
+_FOUND_ON_DISK: dict[str, Callable[[Context], list[Word]]] = {
+    "ROOT": lambda context: [git.root(context)],
+    "GIT": git.known_folders,
+    "GIT_CONFIG": lambda context: [git.config_file(context)],
+    "NPM_PROJECT": _npm_project,
+    "NPM_PACKAGE": _project("package.json"),
+    "PYTHON_PROJECT": _project(_PYPROJECT),
+    "CARGO_PROJECT": _project("Cargo.toml"),
+    "GO_PROJECT": _project("go.mod"),
+}
 _PLACES: dict[str, Callable[[Context], list[Word]]] = {
     "COPIES": operands.copies,
     "BESIDE": operands.beside,
@@ -187,14 +201,6 @@ _PLACES: dict[str, Callable[[Context], list[Word]]] = {
     "FOUND": operands.found_files,
     "UPLOADS": operands.uploads,
     "TEMPORARY": _temporary,
-    "ROOT": lambda context: [git.root(context)],
-    "GIT": lambda context: [*git.folders(context)],
-    "GIT_CONFIG": lambda context: [git.config_file(context)],
-    "NPM_PROJECT": _npm_project,
-    "NPM_PACKAGE": _project("package.json"),
-    "PYTHON_PROJECT": _project(_PYPROJECT),
-    "CARGO_PROJECT": _project("Cargo.toml"),
-    "GO_PROJECT": _project("go.mod"),
     "VIRTUAL_ENV": _virtual_env,
     "PYTHON_PACKAGES": _python_folder("~/.local/lib"),
     "PYTHON_SCRIPTS": _python_folder("~/.local/bin"),

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from codex_guide.model import read_data
 from codex_guide.model.verdict import UnknownError
 
-SETTINGS = ("takes", "only", "always", "tool", "style", "version", "outside")
+SETTINGS = ("takes", "only", "always", "tool", "style", "version")
 _COUNTS = {"NONE": 0, "ONE": 1, "TWO": 2}
 
 # None stands for a word whose value only the shell knows.
@@ -54,8 +54,7 @@ def tables() -> dict[str, dict[str, Any]]:
     for title, table in read_data("programs/programs.toml").items():
         for words in product(*(part.split("|") for part in title.split())):
             above = found.get(" ".join(words[:-1]), {})
-            is_apart = above.get("style") in ("own", "wrapper")
-            kept = ("always", "tool") if is_apart else SETTINGS
+            kept = ("always", "tool") if above.get("style") in ("own", "wrapper") else SETTINGS
             inherited = {key: above[key] for key in kept if key in above}
             found[" ".join(words)] = inherited | table | {"title": title}
     return found
@@ -82,13 +81,6 @@ def read_command(program: str, arguments: list[Word], platform: str) -> Command:
     if not _is_about_itself(command):
         _require_understood(table, options)
     return command
-
-
-def named_table(name: str, arguments: list[Word]) -> tuple[str, list[Word]]:
-    """The name of the deepest table that the words reach, and the words after it."""
-    while subcommand := _subcommand(name, arguments):
-        name, _, arguments = subcommand
-    return name, arguments
 
 
 def matching_rule(command: Command, holds: Callable[[str], bool]) -> Rule:
