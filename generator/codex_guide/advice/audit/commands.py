@@ -9,7 +9,6 @@ from codex_guide.advice.audit.reach import Reach
 from codex_guide.advice.audit.ways import Link, Way, link, way
 from codex_guide.advice.records import file_of, message
 from codex_guide.model.disclosure import shown_command, shown_name
-from codex_guide.model.evaluate import decide
 from codex_guide.model.policy.rule_index import RuleIndex
 from codex_guide.model.policy.rules import Rule
 from codex_guide.model.programs.abilities import SHELLS, Ability, ability_of
@@ -86,6 +85,11 @@ def _allowed(ability: Ability, places: list[Location | None], author: Link) -> W
 def bypassed_rules(reach: Reach) -> Iterator[Way]:
     """The first in each file whose command may work once Codex does not split the script."""
     rules = reach.policy.rules
+    if all(rule.decision == "allow" for rule in rules.prefix_rules):
+        return
+    # It is a quarter of the time that `check` and `audit` take to start.
+    from codex_guide.model.evaluate import decide
+
     # No other rule matches a whole script.
     on_shells = [rule for rule in rules.prefix_rules if _is_on_a_shell(rule)]
     policy = reach.policy._replace(rules=rules._replace(prefix_rules=on_shells))
