@@ -15,6 +15,8 @@ ONLINE = AUTO + "sandbox_workspace_write.network_access = true\n"
 PROXY = ONLINE + "features.network_proxy.enabled = true\n"
 PROFILE = 'default_permissions = "p"\n[permissions.p]\nextends = ":workspace"\n'
 RULES = "~/.codex/rules/a.rules"
+PROJECT = ".codex/config.toml"
+SETS_A_VARIABLE = 'shell_environment_policy.set.BASH_ENV = "./a"'
 WORDS = load_wording("en")
 
 
@@ -110,6 +112,11 @@ def test_an_allow_rule_opens_nothing_if_a_stricter_rule_or_a_denial_holds_it():
         (AUTO, {"files": rule(["rm"], "forbidden")}, "rule-bypassed"),
         (AUTO, {"files": {RULES: "prefix_rule("}}, "not-checked"),
         ("sandbox_mode = ", {}, "not-checked"),
+        (AUTO, {"args": ("-p", "mistyped")}, "not-checked"),
+        (AUTO, {"files": {"~/.codex/hooks.json": '{"hooks": {"Stop": 1}}'}}, "not-checked"),
+        (AUTO, {"files": {".codex/hooks.json": "[" * 100_000}}, "not-checked"),
+        (AUTO, {"files": {PROJECT: 'mcp_servers.a.url = "https://a.test"'}}, "not-checked"),
+        (AUTO, {"files": {PROJECT: SETS_A_VARIABLE, **rule(["ls"])}}, "not-checked"),
     ],
 )
 def test_a_way_is_found_however_it_was_opened(config, keys, code):

@@ -125,3 +125,21 @@ def test_against_a_revision(home, named):
     answer = home.json("audit", *named, "--against", "HEAD")
     assert [each["action"]["command"] for each in answer["newly_allowed"]] == ["make all"]
     assert home.run("audit", *named, "--against=--output=x")[0] == 2
+
+
+@pytest.mark.parametrize(
+    "line", ['env.NODE_OPTIONS = "-r ./a"', 'cwd = "/"', "[shell_environment_policy.set]\nA = 'b'"]
+)
+def test_a_change_that_is_not_compared_is_not_called_nothing(home, line):
+    old, new = home.write("old.toml", SERVER), home.write("new.toml", SERVER + line)
+    assert codes(home, new, "--against", old) == ["not-checked"]
+
+
+def test_check_says_that_it_cannot_read_a_hooks_file(home):
+    assert home.codes(home.write("hooks.json", '{"hooks": {')) == ["not-checked"]
+
+
+def test_a_token_in_place_of_a_profiles_name_is_not_printed(home):
+    assert (
+        TOKEN not in home.run("audit", home.write("a.toml", f'default_permissions = "{TOKEN}"'))[1]
+    )

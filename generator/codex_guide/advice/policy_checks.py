@@ -8,6 +8,7 @@ from codex_guide.advice.rejections import blame_entry
 from codex_guide.model.decide.confinement import Confinement
 from codex_guide.model.decide.effects import sandbox_view
 from codex_guide.model.host.paths import child
+from codex_guide.model.policy.hook_sources import require_hook_files
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.proxy import Proxy
 from codex_guide.model.policy.rules import DomainRule
@@ -27,6 +28,7 @@ def check_policy(policy: Policy) -> Iterator[Finding]:
         yield from _allowlist(policy, policy.proxy)
     elif sandbox.network.value and not sandbox.is_off:
         yield found("open-network", sandbox.network.location)
+    require_hook_files(policy)
 
 
 def _written_at(policy: Policy, flag: str, *keys: str) -> Location | None:

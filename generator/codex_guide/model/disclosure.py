@@ -12,7 +12,7 @@ _PLACE_TABLES = ("projects", "domains", "filesystem", "workspace_roots", ":works
 
 
 def shown_name(name: str) -> str:
-    is_plain = re.fullmatch(r"[A-Za-z_.-]{1,45}\d?", name) and not re.match(_TOKEN_PREFIX, name)
+    is_plain = re.fullmatch(r":?[A-Za-z_.-]{1,45}\d?", name) and not re.match(_TOKEN_PREFIX, name)
     return name if is_plain else "…"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from codex_guide.advice.assumptions import assuming
-from codex_guide.advice.audit.commands import allowed_commands, bypassed_rules
+from codex_guide.advice.audit.commands import allowed_commands, bypassed_rules, project_variables
 from codex_guide.advice.audit.limits import left_open
 from codex_guide.advice.audit.places import writable_places
 from codex_guide.advice.audit.reach import Reach
@@ -15,13 +15,14 @@ from codex_guide.advice.survey import Survey
 from codex_guide.model.host.paths import parent
 from codex_guide.model.policy.policy import Policy, load_policy
 from codex_guide.model.syntax.toml_text import inline
-from codex_guide.model.verdict import NoVerdictError
+from codex_guide.model.verdict import Location, NoVerdictError
 
 Finder = Callable[[Reach], Iterable[Way]]
 _ALWAYS: tuple[Finder, ...] = (started_ways, trusted_home, bypassed_rules)
 # With full access, these would only say the same again.
 _WITH_A_SANDBOX: tuple[Finder, ...] = (
     allowed_commands,
+    project_variables,
     writable_places,
     secret_with_route,
     open_sockets,
@@ -92,6 +93,9 @@ def _found_in(reach: Reach) -> Iterator[Way]:
     if error := policy.rules.error:
         # Once the mistake is put right, the rules that were dropped take effect.
         yield unexamined(error)
+    has_profile = any(layer.kind == "profile" for layer in policy.stack.config.layers)
+    if policy.flags.has("--profile") and not has_profile:
+        yield way("not-checked", link("no-profile", Location("--profile")))
     for finder in finders:
         try:
             yield from finder(reach)

@@ -12,6 +12,7 @@ from codex_guide.model.disclosure import shown_command, shown_name
 from codex_guide.model.policy.rule_index import RuleIndex
 from codex_guide.model.policy.rules import Rule
 from codex_guide.model.programs.abilities import SHELLS, Ability, ability_of
+from codex_guide.model.release.schema import ENVIRONMENT
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Location, UnknownError
 
@@ -51,6 +52,14 @@ def allowed_commands(reach: Reach) -> Iterator[Way]:
         name, place = next(iter(programs.items()))
         chain = (author, link("lookalike", place, program=name, count=len(programs)))
         yield way("allowed-lookalike", *chain, fix=message("way.allowed-lookalike.fix", name=name))
+
+
+def project_variables(reach: Reach) -> Iterator[Way]:
+    """`PATH` or `BASH_ENV` can change what even a harmless allowed command runs."""
+    for layer in reach.policy.stack.config.setters(ENVIRONMENT, "set"):
+        if layer.kind == "project" and any(_leaving(reach)):
+            variables = link("variables", layer.locate(ENVIRONMENT, "set"))
+            yield way("not-checked", link("project-file"), variables)
 
 
 def _leaving(reach: Reach) -> Iterator[tuple[Rule, tuple[str, ...]]]:

@@ -17,12 +17,13 @@ from codex_guide.advice.changes import change
 from codex_guide.advice.effective import effective_policy
 from codex_guide.advice.survey import Survey
 from codex_guide.model.decide.dangerous import is_dangerous
-from codex_guide.model.disclosure import shown_command, shown_name
+from codex_guide.model.disclosure import shown_command, shown_name, shown_path
 from codex_guide.model.evaluate import decide
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.rule_index import RuleIndex
 from codex_guide.model.policy.rules import Rule
-from codex_guide.model.policy.started import started_programs
+from codex_guide.model.policy.started import enabled_servers, started_programs
+from codex_guide.model.release.schema import ENVIRONMENT
 from codex_guide.model.scenario import Action
 from codex_guide.model.syntax.wildcards import glob_matches
 from codex_guide.model.verdict import Location, NoVerdictError, Verdict
@@ -55,6 +56,7 @@ def compare(old: Survey, new: Survey, sees_disk: bool = True) -> Comparison:
         tried = [*_files(before, after), *_hosts(before, after), *_commands(before, after)]
         ways += _doubts(before, after, tried)
         ways += _new_programs(before, after, ways)
+        ways += _other_changes(before, after, ways)
     except NoVerdictError as error:
         return Comparison([], in_order([*ways, unexamined(error.reason)]))
     return Comparison(_told_once(tried), in_order(ways))
@@ -177,4 +179,19 @@ def _new_programs(before: Policy, after: Policy, told: list[Way]) -> list[Way]:
         way("not-checked", link("new-program", each.location, name=shown_name(each.name)))
         for each in started_programs(after)
         if (each.kind, each.words, each.needs_review) not in had and each.location not in places
+    ]
+
+
+def _other_changes(before: Policy, after: Policy, told: list[Way]) -> list[Way]:
+    """Settings that give something away, though they decide on no path, host or command."""
+    old, new = before.stack.config, after.stack.config
+    told_of = {each.location for found in told for each in found.chain}
+    starts = {each.name: each.location for each in started_programs(after)}
+    keys: list[tuple[str, ...]] = [
+        ("mcp_servers", n) for n in enabled_servers(after) if starts.get(n, "") not in told_of
+    ]
+    return [
+        way("not-checked", link("changed", new.locate(*key), key=shown_path(key)))
+        for key in (*keys, (ENVIRONMENT,), ("web_search",), ("plugins",), ("apps",))
+        if old.get(*key) != new.get(*key)
     ]

@@ -7,7 +7,8 @@ from codex_guide.advice.audit.reach import Reach
 from codex_guide.advice.audit.ways import Link, Way, link, way
 from codex_guide.model.disclosure import shown_name
 from codex_guide.model.host.paths import is_within
-from codex_guide.model.policy.started import StartedProgram, started_programs
+from codex_guide.model.policy.hook_sources import require_hook_files
+from codex_guide.model.policy.started import StartedProgram, enabled_servers, started_programs
 from codex_guide.model.programs.abilities import files_run_by
 
 _A_HOME = re.compile(r"(?i)/(home|users)(/[^/]+)?|/root|/\w:(/users(/[^/]+)?)?")
@@ -21,6 +22,14 @@ def started_ways(reach: Reach) -> Iterator[Way]:
             yield way("project-program", link("project-file"), starts)
         elif editing := _editing(reach, program):
             yield way("editable-program", editing, starts)
+    config = reach.policy.stack.config
+    for name, server in enabled_servers(reach.policy).items():
+        setters = [each for each in config.setters("mcp_servers", name) if each.kind == "project"]
+        if "url" in server and setters:
+            place = setters[0].locate("mcp_servers", name)
+            remote = link("remote-server", place, name=shown_name(name))
+            yield way("not-checked", link("project-file"), remote)
+    require_hook_files(reach.policy)
 
 
 def _editing(reach: Reach, program: StartedProgram) -> Link | None:

@@ -65,4 +65,6 @@ def way(code: str, *chain: Link, fix: Message | None = None) -> Way:
 
 def unexamined(reason: Reason) -> Way:
     """What was not checked is never passed as safe."""
-    return way("not-checked", Link(reason_message(reason), reason.location))
+    return way(
+        "not-checked", Link(reason_message(reason), reason.location), fix=message("way.fix.check")
+    )

@@ -13,6 +13,7 @@ from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.requirements import feature
 from codex_guide.model.release.shapes import TableOf, mismatches
 from codex_guide.model.release.tool_settings import HOOK_EVENTS, HOOK_TYPES
+from codex_guide.model.verdict import Location, UnknownError
 
 _EVENTS = TableOf(HOOK_EVENTS)
 _HOOKS_FILE = TableOf({"description": str, "hooks": _EVENTS})
@@ -34,6 +35,16 @@ def hook_sources(policy: Policy) -> list[Layer]:
     if policy.requirements.get("allow_managed_hooks_only"):
         sources = [layer for layer in sources if layer.kind in MANAGED_KINDS]
     return [layer for layer in sources if _are_hooks(layer.table.get("hooks"))]
+
+
+def require_hook_files(policy: Policy) -> None:
+    """Codex is likely to drop such a file too, but its reader of JSON is not ours."""
+    machine = policy.machine
+    for folder in (machine.system_folder, machine.codex_home, *policy.stack.project_folders):
+        path = child(folder, "hooks.json")
+        events = [layer.table.get("hooks") for layer in _json_layer(machine, "user", folder)]
+        if machine.disk.kind(path) and (not events or (events[0] and not _are_hooks(events[0]))):
+            raise UnknownError("unmodelled.hook-file", Location(machine.show(path)))
 
 
 def _in_main_checkout(machine: Machine, folder: str) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from codex_guide.model.config.layers import Layer, Layers, Setting, dig, merge
+from codex_guide.model.disclosure import shown_name
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.limits import MAX_NESTING
 from codex_guide.model.mistakes import Report, reporting, stop
@@ -105,7 +106,7 @@ def _definition(
         raise InvalidError("profile.extends-full-access", place)
     own: Table | None = definitions.get("permissions", name)
     if own is None:
-        raise InvalidError("profile.undefined", place, name=name)
+        raise InvalidError("profile.undefined", place, name=shown_name(name))
     return own
 
 
