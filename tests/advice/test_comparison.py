@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -124,3 +125,15 @@ def test_an_opening_is_an_example_of_just_what_changed():
         Action("write", "~/c/unnamed")
     ]
     assert compare(new, survey(PLAIN)) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ({}, {"rules": [(["rm"], "forbidden")]}),
+        ({"rules": [(["cp"], "allow"), (["make"], "allow")]}, {"rules": [(["make"], "allow")]}),
+        ({"paths": {"~": "write"}}, {"paths": {"~/.config": "write"}}),
+    ],
+)
+def test_tightening_allows_nothing_new(old, new):
+    assert compare(survey(PLAIN | old), survey(PLAIN | new)) == ([], [])

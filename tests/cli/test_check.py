@@ -146,7 +146,8 @@ def test_a_missing_file_fails_and_the_others_are_still_checked(home):
 
 
 def test_the_hook_picks_only_codex_files():
-    [hook] = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
+    hooks = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
     ours = [CONFIG, "a/.codex/rules/b.rules", "codex/requirements.toml", ".codex/a.config.toml"]
     others = [".cargo/config.toml", "firestore.rules", "udev/rules/a.rules", ".codex/agents/a.toml"]
-    assert [name for name in ours + others if re.search(hook["files"], name)] == ours
+    picked = [[name for name in ours + others if re.search(h["files"], name)] for h in hooks]
+    assert picked == [ours, ours]

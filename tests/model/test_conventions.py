@@ -53,8 +53,8 @@ def imports(part):
 
 
 def reasons_made():
-    """Each code in the model, and the parameters given where it is made."""
-    for _, tree in trees("model"):
+    """Each code in the model and the advice, and the parameters given where it is made."""
+    for _, tree in trees("model") + trees("advice"):
         for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call)):
             if getattr(call.func, "id", "") in REASON_MAKERS and hasattr(call.args[0], "value"):
                 code = call.args[0].value

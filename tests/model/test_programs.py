@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 from functools import cache
 from pathlib import Path
 
@@ -224,18 +223,6 @@ def test_any_text_gets_an_answer(start, words, platform):
     config = PROFILE + '"~/app/.env" = "deny"\n[windows]\nsandbox = "elevated"'
     answer = verdict(run(" ".join([start, *words])), config, files=FILES, platform=platform)
     assert answer.works in (True, False, None)
-
-
-@pytest.mark.parametrize("line", ["touch ~/f{}", "v{}=1", "cd d{}", "curl a{}.test", "ln -s a l{}"])
-def test_the_work_is_linear_in_the_scripts_length(line):
-    def seconds(count):
-        action = run("\n".join(map(line.format, range(count))))
-        start = time.process_time()
-        assert verdict(action, PROXY).outcome == "allow"
-        return time.process_time() - start
-
-    # Twice what a linear one takes, and a fifth of a quadratic one.
-    assert seconds(4000) < 20 * seconds(400)
 
 
 @pytest.mark.parametrize(

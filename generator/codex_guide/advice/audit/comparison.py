@@ -12,7 +12,7 @@ from codex_guide.advice.assumptions import assuming
 from codex_guide.advice.audit.audit import as_trusted, audit, in_order
 from codex_guide.advice.audit.reach import with_roots
 from codex_guide.advice.audit.samples import command_samples, host_samples, path_samples
-from codex_guide.advice.audit.ways import Way, link, unexamined, way
+from codex_guide.advice.audit.ways import PROVED_KINDS, Way, link, unexamined, way
 from codex_guide.advice.changes import change
 from codex_guide.advice.effective import effective_policy
 from codex_guide.advice.survey import Survey
@@ -49,8 +49,7 @@ def compare(old: Survey, new: Survey, sees_disk: bool = True) -> Comparison:
     """Both sides are taken as they would act in a trusted project."""
     if not (old.policy and new.policy):
         return Comparison([], audit(old if new.policy else new).ways)
-    had = set(map(_identity, audit(old, sees_disk).ways))
-    ways = [each for each in audit(new, sees_disk).ways if _identity(each) not in had]
+    ways = _new_ways(old.policy, audit(old, sees_disk).ways, audit(new, sees_disk).ways)
     try:
         before, after = with_roots(as_trusted(old.policy)), with_roots(as_trusted(new.policy))
         tried = [*_files(before, after), *_hosts(before, after), *_commands(before, after)]
@@ -62,9 +61,24 @@ def compare(old: Survey, new: Survey, sees_disk: bool = True) -> Comparison:
     return Comparison(_told_once(tried), in_order(ways))
 
 
-def _identity(found: Way) -> str:
-    """Whatever its line."""
-    return str((found.code, [each.text for each in found.chain]))
+def _new_ways(old: Policy, had: list[Way], has: list[Way]) -> list[Way]:
+    """A tighter policy can have ways of its own, and those are no news."""
+    moot = {"rule-bypassed"}
+    if old.sandbox.is_off:
+        moot |= set(PROVED_KINDS) - {"project-program", "editable-program", "trusted-home"}
+    if not old.requirements.layers:
+        moot.add("left-open")
+    known = set(map(_identity, had))
+    return [each for each in has if each.code not in moot and _identity(each) not in known]
+
+
+def _identity(found: Way) -> object:
+    """Whatever its line, and whichever of several paths or rules it gives as its example."""
+    params = (item for each in found.chain for item in each.text.params.items())
+    named = {item for item in params if item[0] in ("command", "name")}
+    if found.code in ("trusted-home", "open-sockets", "left-open", "not-checked") and not named:
+        return str([each.text for each in found.chain])
+    return found.code, frozenset(named)
 
 
 def _is_looser(opening: Opening) -> bool:

@@ -85,6 +85,7 @@ def resolve_policy(machine: Machine, flags: Flags, stack: Stack, report: Report 
         if flags.has(APPROVE_FOR_ME) and flags.client == "interactive":
             _load_without_preset(machine, stack, requirements, flags)
         _check_client(machine, flags, stack, sandbox)
+        _require_profiles_outside_project(stack, requirements, flags)
     hooks = deciding_hooks(machine, stack, requirements, flags, report)
     policy = Policy(machine, flags, stack, requirements, approvals, sandbox, rules, proxy, hooks)
     with reporting(report):
@@ -154,6 +155,17 @@ def _check_client(machine: Machine, flags: Flags, stack: Stack, sandbox: Sandbox
     needs_git = not (flags.has("--skip-git-repo-check") or flags.has(BYPASS))
     if needs_git and marked_root(machine, [".git"]) is None:
         raise InvalidError("flag.exec-needs-git", Location("exec"))
+
+
+def _require_profiles_outside_project(stack: Stack, requirements: Layers, flags: Flags) -> None:
+    """The terminal interface also loads the config without the project's, and may then stop."""
+    if flags.client != "interactive":
+        return
+    for name in requirements.get("allowed_permission_profiles", default=()):
+        kinds = {layer.kind for layer in stack.config.setters("permissions", name)}
+        if kinds == {"project"} and requirements.get("permissions", name) is None:
+            place = requirements.locate("allowed_permission_profiles", name)
+            raise UnknownError("unmodelled.setting", place, key="allowed_permission_profiles")
 
 
 def _require_exec_policy(stack: Stack, approvals: Approvals) -> None:
