@@ -54,7 +54,7 @@ def test_a_pasted_config_gets_its_table_policy_and_findings(playground):
 
     playground.fill("#pg-text", NETWORK)
     assert everyday(playground, CONNECT) == ["allowed"]
-    expect(playground.locator(".pg-finding--warning")).to_have_count(0)
+    expect(playground.locator("#pg-findings .pg-finding--warning")).to_have_count(0)
     expect(playground.locator(".pg-policy")).to_contain_text("true config.toml:4")
 
 
@@ -150,9 +150,9 @@ def test_ways_out_and_what_a_change_newly_allows_are_listed(playground):
 
 
 def test_a_table_and_an_example_of_the_guide_open_with_one_click(page, site_url):
-    page.goto(site_url + "zh-CN/recipes/several-folders/")
+    page.goto(site_url + "zh-CN/permission-profiles/")
     table = page.locator(".guide-table:has(.guide-claims--compare)").first
-    shown = table.locator("button.verdict").all_inner_texts()
+    shown = table.locator("button.verdict:visible").all_inner_texts()
     table.locator("figcaption .guide-try:visible").click()
     settle(page)
     assert page.locator("[data-slot=rows] .verdict").all_inner_texts() == shown

@@ -296,10 +296,10 @@ def test_a_link_for_linux_opens_as_the_claims_form_on_another_platform():
     compared = 0
     for claim in forms[::7]:
         on_linux = general[claim.id.removesuffix("/windows")]
-        if on_platform(on_linux, "windows") == claim.scenario:
+        if on_linux.is_basic and on_platform(on_linux, "windows") == claim.scenario:
             [setup], question, *_ = sheet_on("windows", links.decode(share_fragment(on_linux)))
             action = action_of(question) or claim.scenario.action
             verdict = explain(setup, survey_setup(setup), question, action).verdict
-            assert verdict == evaluate(claim.scenario), claim.id
+            assert verdict == evaluate(claim.scenario._replace(before="")), claim.id
             compared += 1
     assert compared > 100

@@ -4,6 +4,7 @@ from codex_guide.advice.actions import Explanation, explain_action, explain_mean
 from codex_guide.advice.survey import Survey, survey_machine
 from codex_guide.advice.typed_action import action_as_typed, meaning_of, with_bare_hosts
 from codex_guide.advice.typed_text import WordsError
+from codex_guide.model.decide.works import script_needs
 from codex_guide.model.evaluate import decide
 from codex_guide.model.host.machine import Machine, scenario_machine, spelling_for
 from codex_guide.model.scenario import Action, Scenario
@@ -49,6 +50,9 @@ def question_of(action: Action) -> Question:
 def exact_question_of(scenario: Scenario) -> Question:
     action = scenario.action
     kinds = (scenario.hosts[host] for host in action.hosts if host in scenario.hosts)
+    if action.op == "run" and not action.hosts:
+        # The hosts that a command needs are public, unless the scenario says otherwise.
+        kinds = (kind for kind in scenario.hosts.values() if kind != "public")
     return question_of(action)._replace(
         accepts=scenario.answer == "accept", resolves=next(kinds, ""), exact=True
     )
@@ -99,6 +103,11 @@ def _explain_exactly(setup: Setup, question: Question, action: Action) -> Explan
     machine = _machine(setup, action)
     machine = machine._replace(env={**machine.env, **line.env}, hosts=hosts)
     survey = survey_machine(machine, line.args, line.client)
+    if survey.policy and question.resolves and not hosts:
+        needs = script_needs(survey.policy, action.command)
+        needed = (need.target for need in needs if need.verb in ("connect", "dial", "ping"))
+        machine = machine._replace(hosts=dict.fromkeys(needed, question.resolves))
+        survey = survey_machine(machine, line.args, line.client)
     explanation = explain_action(survey, action)
     if survey.policy is None:
         return explanation
