@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
-from codex_guide.advice.audit.reach import Reach
+from codex_guide.advice.audit.reach import Reach, with_roots
 from codex_guide.advice.audit.ways import Link, Way, link, way
 from codex_guide.advice.records import file_of, message
 from codex_guide.model.disclosure import shown_command, shown_name
@@ -101,7 +101,7 @@ def bypassed_rules(reach: Reach) -> Iterator[Way]:
 
     # No other rule matches a whole script.
     on_shells = [rule for rule in rules.prefix_rules if _is_on_a_shell(rule)]
-    policy = reach.policy._replace(rules=rules._replace(prefix_rules=on_shells))
+    policy = with_roots(reach.policy)._replace(rules=rules._replace(prefix_rules=on_shells))
     is_windows = reach.machine.platform == "windows"
     redirection = "> $null" if is_windows else "> /dev/null"
     told = set()
