@@ -84,10 +84,10 @@ class Placement(NamedTuple):
 def placements(files: Sequence[GivenFile], platform: str, home: str = "") -> Iterator[Placement]:
     """Nothing but these files is read, so that everyone gets the same result."""
     for group in _groups(files):
-        yield place_together(group, platform, home)
+        placement = place_together(group, platform, home)
+        yield placement
         for number, file in enumerate(group):
             if file.kind == "profile":
-                placement = place_together(group, platform, home)
                 yield placement._replace(args=[*placement.args, "--profile", f"given-{number}"])
 
 

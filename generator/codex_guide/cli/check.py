@@ -33,10 +33,9 @@ def run(args: argparse.Namespace) -> int:
         unread = (unknown_finding(reason, is_about_settings=True) for reason in failures)
         platform = args.platform or PLATFORM
         every = in_order([*unread, *check_files(files, platform)])
-        ways = audit_files(files, platform, machine.show(machine.home))
     else:
         survey = survey_machine(machine, flags)
-        every, ways = find_all(survey), audit(survey).ways
+        every = find_all(survey)
     findings = [finding for finding in every if finding.code not in args.ignore]
     doubts = release_doubts(args.release)
     if args.format:
@@ -54,6 +53,8 @@ def run(args: argparse.Namespace) -> int:
         is_partial = any(finding.code == "not-checked" for finding in every)
         _print_findings(terminal, findings, is_whole=not (is_partial or doubts))
         _print_limits(terminal, bool(args.files), is_partial, doubts)
+        home = machine.show(machine.home)
+        ways = audit_files(files, platform, home) if args.files else audit(survey).ways
         terminal.point_to_audit(ways)
     fails = any(finding.severity != "note" for finding in findings)
     return 1 if fails or (args.strict and (findings or doubts)) else 0

@@ -3,6 +3,7 @@
 import argparse
 
 from codex_guide.advice.actions import explain_meaning
+from codex_guide.advice.audit.audit import audit
 from codex_guide.advice.records import message
 from codex_guide.advice.survey import Survey, survey_machine
 from codex_guide.advice.typed_action import action_as_typed, meaning_of
@@ -87,6 +88,7 @@ def run(args: argparse.Namespace) -> int:
         terminal.json(report_data(terminal, report))
     else:
         print_report(terminal, report)
+        terminal.point_to_audit(audit(survey).ways)
     return 1 if survey.stop else 0
 
 

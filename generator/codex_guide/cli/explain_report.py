@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from codex_guide.advice.actions import Explanation, blind_spots, everyday_actions, verdicts_on
-from codex_guide.advice.audit.audit import audit
 from codex_guide.advice.check import find_all
 from codex_guide.advice.dead_keys import dead_keys
 from codex_guide.advice.effective import Fact, Value, effective_policy
@@ -43,7 +42,6 @@ class Report:
             [] if explanation or not policy else verdicts_on(everyday_actions(survey), survey)
         )
         self.findings = find_all(survey)
-        self.ways = audit(survey).ways
         self.scope = blind_spots(survey)
         if self.everyday:
             self.scope.insert(0, message("assume.everyday"))
@@ -69,7 +67,6 @@ def print_report(terminal: Terminal, report: Report) -> None:
     terminal.heading(t("explain.scope"))
     for spot in report.scope:
         terminal.line(spot, indent=2)
-    terminal.point_to_audit(report.ways)
 
 
 def _print_answer(terminal: Terminal, report: Report, explanation: Explanation) -> None:
@@ -86,7 +83,6 @@ def _print_answer(terminal: Terminal, report: Report, explanation: Explanation) 
     terminal.line(
         t("explain.more.findings" if count else "explain.more", count=count, release=CODEX_RELEASE)
     )
-    terminal.point_to_audit(report.ways)
 
 
 def _print_policy(terminal: Terminal, report: Report) -> None:

@@ -1,6 +1,7 @@
 """Every way out of the sandbox that a machine's settings leave open."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from codex_guide.advice.assumptions import assuming
@@ -97,7 +98,4 @@ def _found_in(reach: Reach) -> Iterator[Way]:
     if policy.flags.has("--profile") and not has_profile:
         yield way("not-checked", link("no-profile", Location("--profile")))
     for finder in finders:
-        try:
-            yield from finder(reach)
-        except NoVerdictError as stop:
-            yield unexamined(stop.reason)
+        yield from _or_not_checked(partial(finder, reach))

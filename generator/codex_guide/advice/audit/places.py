@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from codex_guide.advice.audit.reach import Reach
 from codex_guide.advice.audit.ways import Way, link, way
 from codex_guide.advice.records import message
-from codex_guide.model.config.trust import git_pointer, marked_root
+from codex_guide.model.config.trust import git_folders, marked_root
 from codex_guide.model.host.paths import child, is_within
 
 # A name that ends in `/` is a folder, in which any file counts.
@@ -39,7 +39,7 @@ def writable_places(reach: Reach) -> Iterator[Way]:
     yield from _ways(reach, "writable-path", _program_folders(reach))
     yield from _ways(reach, "writable-ssh", _SSH)
     yield from _ways(reach, "writable-git", _git_places(reach))
-    yield from _ways(reach, "writable-codex", codex_places(reach))
+    yield from _ways(reach, "writable-codex", _codex_places(reach))
 
 
 def _ways(reach: Reach, code: str, names: Iterable[str]) -> Iterator[Way]:
@@ -69,12 +69,12 @@ def _git_places(reach: Reach) -> Iterator[str]:
     machine = reach.machine
     yield from ("~/.gitconfig", "~/.config/git/config")
     root = marked_root(machine, (".git",))
-    own = root and (git_pointer(machine, root) or child(root, ".git"))
-    for folder in dict.fromkeys(filter(None, (own, *_other_repositories(reach)))):
+    own = git_folders(machine, root) if root else []
+    for folder in dict.fromkeys((*own[:1], *_other_repositories(reach))):
         yield from (f"{machine.show(folder)}/{name}" for name in _IN_GIT)
-    if root and own:
+    if root:
         # Husky, for one, keeps the hooks among the project's files.
-        config = child(re.sub(r"/worktrees/[^/]+$", "", own), "config")
+        config = child(own[-1], "config")
         for hooks in _HOOKS_PATH.findall(machine.read(config) or ""):
             yield machine.show(machine.path(hooks, root)) + "/"
 
@@ -90,7 +90,7 @@ def _other_repositories(reach: Reach) -> Iterator[str]:
             yield from (folder for folder in below if disk.kind(folder) == "folder")
 
 
-def codex_places(reach: Reach) -> Iterator[str]:
+def _codex_places(reach: Reach) -> Iterator[str]:
     machine = reach.machine
     own = (machine.codex_home, child(machine.cwd, ".codex"), machine.system_folder)
     for folder in dict.fromkeys((*own, *reach.policy.stack.rule_folders)):

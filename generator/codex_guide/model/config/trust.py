@@ -3,6 +3,7 @@
 Follows config/src/loader/mod.rs, and git-utils/src/trust.rs of later releases for worktrees.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 
 from codex_guide.model.config.layers import Layers, Setting
@@ -32,6 +33,12 @@ def git_pointer(machine: Machine, folder: str) -> str | None:
     if name.strip() != "gitdir" or not target.strip():
         return None
     return machine.path(target.strip(), folder)
+
+
+def git_folders(machine: Machine, root: str) -> list[str]:
+    """A checkout's own Git folder, and for a linked worktree then the main one."""
+    own = git_pointer(machine, root) or child(root, ".git")
+    return list(dict.fromkeys([own, re.sub(r"/worktrees/[^/]+$", "", own)]))
 
 
 def repository_root(machine: Machine) -> str | None:

@@ -2,7 +2,7 @@
 
 import re
 
-from codex_guide.model.config.trust import git_pointer, marked_root
+from codex_guide.model.config.trust import git_folders, marked_root
 from codex_guide.model.host.paths import ancestors, child
 from codex_guide.model.programs.context import Context
 from codex_guide.model.programs.table import Word
@@ -24,10 +24,7 @@ def root(context: Context) -> str:
 
 
 def folders(context: Context) -> list[str]:
-    """Its own, and for a linked worktree the main one."""
-    top = root(context)
-    own = git_pointer(context.machine, top) or child(top, ".git")
-    return list(dict.fromkeys([own, re.sub(r"/worktrees/[^/]+$", "", own)]))
+    return git_folders(context.machine, root(context))
 
 
 def known_folders(context: Context) -> list[Word]:
