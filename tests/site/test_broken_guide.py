@@ -152,6 +152,24 @@ BREAKS = {
         "默認",
         ["index.md:8: 默認 is not the zh-TW word", "write 預設"],
     ),
+    "a word with several meanings": (
+        "docs/zh-TW/index.md",
+        "預設",
+        "代理",
+        ["index.md:8: 代理 is not", "write AI 代理 (agent) or 沙盒 Proxy (network proxy) or"],
+    ),
+    "a word with several meanings in a catalog": (
+        LABELS,
+        "权限",
+        "方案",
+        ["labels.po:1: 方案 is not", "write 配置方案 (config profile) or 权限方案"],
+    ),
+    "an old word that holds a right one": (
+        LABELS,
+        "权限",
+        "权限配置方案",
+        ["labels.po:1: 权限配置方案 is not", "write 权限方案"],
+    ),
     "dead link": ("docs/en/index.md", "more/versions", "versions", ["index.md:20: dead link"]),
     "dead anchor": ("docs/en/index.md", "#list", "#lost", ["index.md:20:", "has no `#lost`"]),
     "off-site image": (

@@ -11,7 +11,7 @@ from codex_guide.text.wording import LANGUAGES
 class Term(NamedTuple):
     name: str
     words: dict[str, str]
-    # Language → words that belong to the other region.
+    # Language → words that belong to the other region, or could mean something else too.
     avoid: dict[str, list[str]]
     synonyms: list[str]
     # The page that explains it. Such a term is defined by the message `glossary.<name>`.

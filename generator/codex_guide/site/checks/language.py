@@ -6,7 +6,7 @@ from string import Formatter
 
 from codex_guide.claims.records import Problem
 from codex_guide.model.verdict import Location
-from codex_guide.site.glossary import Glossary
+from codex_guide.site.glossary import Glossary, Term
 from codex_guide.site.guide import Guide
 from codex_guide.site.han_scripts import HAN, SCRIPTS, character_in
 from codex_guide.text.catalogs import Message
@@ -82,14 +82,17 @@ def check_wording(guide: Guide) -> Iterator[Problem]:
 def _faults(
     language: str, passages: list[tuple[Location, str]], glossary: Glossary
 ) -> list[Problem]:
-    better = {word: t.words[language] for t in glossary.terms for word in t.avoid[language]}
+    better = _better_words(language, glossary)
     if language in SCRIPTS:
         used = set(re.findall(HAN, "".join(text for _, text in passages)))
         better |= {c: character_in(language, c) for c in used if character_in(language, c) != c}
     if not better:
         return []
     # Longest first, so that an allowed word shields the avoided word inside it.
-    allowed = glossary.allowed.get(language, [])
+    own = [term.words[language] for term in glossary.terms]
+    allowed = glossary.allowed.get(language, []) + [
+        word for word in own if any(len(part) > 1 and part in word for part in better)
+    ]
     words = sorted({*better, *allowed}, key=lambda word: (-len(word), word))
     pattern = re.compile("|".join([_INLINE_CODE.pattern, *map(re.escape, words)]))
     problems = []
@@ -101,6 +104,18 @@ def _faults(
                 message = f"{_what_is_wrong(language, word)}; write {better[word]}"
                 problems.append(Problem(location._replace(line=line), message))
     return problems
+
+
+def _better_words(language: str, glossary: Glossary) -> dict[str, str]:
+    """Avoided word → what to write. A word with several meanings gets a choice."""
+    meanings: dict[str, list[Term]] = {}
+    for term in glossary.terms:
+        for word in term.avoid[language]:
+            meanings.setdefault(word, []).append(term)
+    return {
+        word: " or ".join(f"{term.words[language]} ({term.words['en']})" for term in terms)
+        for word, terms in meanings.items()
+    }
 
 
 def _what_is_wrong(language: str, word: str) -> str:
