@@ -7,9 +7,11 @@ from codex_guide.model.release.features import FEATURE_TABLES, FEATURES
 from codex_guide.model.release.other_requirements import OTHER_REQUIREMENTS
 from codex_guide.model.release.other_settings import ALLOW_OR_DENY, PROFILE_SETTINGS, SETTINGS
 from codex_guide.model.release.shapes import (
+    PORT,
     TEXTS,
     Choice,
     ListOf,
+    Number,
     Shape,
     TableOf,
     either,
@@ -54,10 +56,14 @@ _GRANULAR = TableOf(
     ),
     required=("sandbox_approval", "rules", "mcp_elicitations"),
 )
+_GRANULAR_POLICY = TableOf({"granular": _GRANULAR}, required=("granular",), closed=True)
+# `untrusted` has the right shape, and is refused later with a message of its own.
 _APPROVAL_POLICY = either(
-    # `untrusted` has the right shape, and is refused later with a message of its own.
-    Choice(("on-request", "never"), aliases=("on-failure", "untrusted")),
-    TableOf({"granular": _GRANULAR}, required=("granular",), closed=True),
+    Choice(("on-request", "never"), aliases=("on-failure", "untrusted")), _GRANULAR_POLICY
+)
+# Requirements can still allow it, for the projects that are marked as untrusted.
+_MANAGED_POLICY = either(
+    Choice(("on-request", "never", "untrusted"), aliases=("on-failure",)), _GRANULAR_POLICY
 )
 _WEB_SEARCH = one_of("cached", "indexed", "live", "disabled")
 _ALLOW_OR_DENY = map_of(ALLOW_OR_DENY)
@@ -87,7 +93,8 @@ _PERMISSION_PROFILE = TableOf(
         "extends": str,
         "workspace_roots": map_of(bool),
         "filesystem": TableOf(
-            {"glob_scan_max_depth": int}, others=either(_ACCESS, map_of(_ACCESS))
+            {"glob_scan_max_depth": Number(1, unusable=(0,))},
+            others=either(_ACCESS, map_of(_ACCESS)),
         ),
         "network": TableOf(_PROXY_KEYS | {"mitm": dict}),
         "credentials": dict,
@@ -146,7 +153,7 @@ _MANAGED_RULE = TableOf(
 )
 PERMISSION_REQUIREMENTS: dict[str, Shape] = {
     "allowed_sandbox_modes": _MANAGED_MODES,
-    "allowed_approval_policies": ListOf(_APPROVAL_POLICY),
+    "allowed_approval_policies": ListOf(_MANAGED_POLICY),
     "allowed_approvals_reviewers": ListOf(REVIEWER),
     "allowed_web_search_modes": ListOf(_WEB_SEARCH),
     "allowed_permission_profiles": map_of(bool),
@@ -169,8 +176,8 @@ PERMISSION_REQUIREMENTS: dict[str, Shape] = {
             "denied_domains": TEXTS,
             "review_domains": TEXTS,
             "allow_unix_sockets": TEXTS,
-            "http_port": int,
-            "socks_port": int,
+            "http_port": PORT,
+            "socks_port": PORT,
             "header_injections": list,
         }
     ),

@@ -17,6 +17,8 @@ class Number(NamedTuple):
     lowest: float
     highest: float = 2**63 - 1
     is_whole: bool = True
+    # Other values that load, and are refused only where they are used.
+    unusable: tuple[int, ...] = ()
 
 
 class Text(NamedTuple):
@@ -126,8 +128,8 @@ def _is_accepted(value: Any, shape: Shape) -> bool:
     match shape:
         case Choice(values, aliases):
             return value in values or value in aliases
-        case Number(lowest, highest):
-            return bool(lowest <= value <= highest)
+        case Number(lowest, highest, _, unusable):
+            return bool(lowest <= value <= highest) or value in unusable
         case Text(pattern):
             return re.fullmatch(pattern, value) is not None
         case Switch(position):

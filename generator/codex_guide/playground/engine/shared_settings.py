@@ -6,7 +6,7 @@ from typing import Any
 from codex_guide.model.config.layers import dotted
 from codex_guide.model.release.features import FEATURES
 from codex_guide.model.release.schema import PERMISSION_REQUIREMENTS, PERMISSION_SETTINGS
-from codex_guide.model.release.shapes import Choice, Either, ListOf, Shape, TableOf
+from codex_guide.model.release.shapes import Choice, Either, ListOf, Number, Shape, TableOf
 from codex_guide.model.syntax.toml_file import Table, texts_in
 from codex_guide.model.syntax.toml_text import inline, toml_key
 from codex_guide.playground.engine.consent import Admits
@@ -68,7 +68,8 @@ def fitting(value: Any, shape: Shape | None, dropped: list[str], path: Keys = ()
             return None if None in items else items
         if isinstance(option, TableOf) and isinstance(value, dict):
             return _fitting_entries(value, option, dropped, path)
-        if option in (bool, int, str) and type(value) is option:
+        plain = int if isinstance(option, Number) else option
+        if plain in (bool, int, str) and type(value) is plain:
             return value
     dropped.append(dotted(path))
     return None
