@@ -33,7 +33,7 @@ LAYERS = {
     "claims": {"model", "advice"},
     "lab": {"model"},
     "playground": {"model", "advice", "text", "claims"},
-    "site": {"model", "advice", "text", "claims", "playground"},
+    "site": {"model", "advice", "text", "claims", "lab", "playground"},
 }
 # Each of the model's folders may import those before it.
 STEPS = ("syntax", "host", "release", "config", "policy", "programs", "decide")
@@ -111,5 +111,7 @@ def test_each_reason_is_worded_with_the_parameters_that_it_has(language):
     assert all(f"verdict.{summary}" in messages for summary in SUMMARIES)
 
 
-def test_each_reason_has_a_page():
-    assert all((DOCS / "en" / page_for(code)).is_file() for code, _ in reasons_made())
+def test_each_reason_has_a_section():
+    for code, _ in reasons_made():
+        page, _, anchor = page_for(code).partition("#")
+        assert anchor and (DOCS / "en" / page).is_file(), code

@@ -118,7 +118,7 @@ def test_the_deciding_line_is_marked_and_its_page_is_linked():
     reply = view(NETWORK, {"op": "connect", "target": "example.org"})
     assert summaries(reply, "explanation") == ["allowed"]
     assert [mark for mark in reply["marks"] if mark[2] == "decides"] == [[CONFIG, 4, "decides"]]
-    assert attributes(reply["slots"]["explanation"], "href") == ["../network-switches/"]
+    assert attributes(reply["slots"]["explanation"], "href") == ["../network-switches/#switches"]
 
 
 @pytest.mark.parametrize(

@@ -92,4 +92,4 @@ def test_each_key_in_the_code_is_worded():
 def test_each_worded_reason_has_a_page():
     codes = [key[7:] for key in load_wording("en").messages if key.startswith("reason.")]
     docs = Path(__file__).parents[2] / "docs/en"
-    assert [code for code in codes if not (docs / page_for(code)).is_file()] == []
+    assert [code for code in codes if not (docs / page_for(code).partition("#")[0]).is_file()] == []

@@ -33,7 +33,8 @@ def evaluate(scenario: Scenario) -> Verdict:
     is_bare = not (scenario.action.writes or scenario.action.connects)
     if (scenario.before or scenario.first) and verdict.sandboxed and is_bare:
         # What those leave on the disk, such as a warm cache, is not seen.
-        return verdict._replace(works=None)
+        reasons = [reason for reason in verdict.reasons if reason.code != "works.met"]
+        return verdict._replace(works=None, reasons=(*reasons, because("works.earlier-steps")))
     return verdict
 
 

@@ -44,6 +44,8 @@ def _with_proxy(
         raise UnknownError("unmodelled.setting", proxy.location, key="network_proxy")
     opts_out = _opts_out_of_proxy(command, host)
     if not (opts_out or proxy.is_bypassed_for(host)):
+        if is_sandboxed and not (replaced or policy.sandbox).network.value:
+            trace.add(because("network.managed", proxy.location))
         trace.add(because("network.proxy", proxy.location))
         if not is_sandboxed:
             trace.add(because("network.proxy-optional"))

@@ -41,11 +41,22 @@ def _results(
     else:
         if action.op == "run":
             yield Effect(True, because("command.sandboxed"))
-        yield from file_effects(trace.policy, view, action)
+        effects = file_effects(trace.policy, view, action)
+        if action.op in ("read", "write"):
+            effects = _with_surprises(trace.policy, view, action, next(effects))
+        yield from effects
     if action.op == "listen":
         yield listen(trace.policy, confinement)
     for host in (action.host,) if action.op == "connect" else action.connects:
         yield connect(trace, host, action.command, confinement)
+
+
+def _with_surprises(
+    policy: Policy, view: SandboxView, action: Action, effect: Effect
+) -> Iterator[Effect]:
+    path = policy.machine.path(action.path, policy.machine.project)
+    yield from (Effect(True, each) for each in view.surprises(path, action.op == "write", effect))
+    yield effect
 
 
 def sandbox_view(policy: Policy, confinement: Confinement) -> SandboxView | None:

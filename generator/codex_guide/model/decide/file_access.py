@@ -1,15 +1,19 @@
 """What the sandbox does to a read or a write. On Linux that follows from what it mounts."""
 
+from collections.abc import Iterator
+
 from codex_guide.model.config.layers import Setting
 from codex_guide.model.decide.confinement import Effect
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, child, parent
 from codex_guide.model.policy.filesystem import Entry, FileSystem
 from codex_guide.model.policy.mounts import Mounts
+from codex_guide.model.release.schema import PROTECTED_NAMES
 from codex_guide.model.syntax.wildcards import glob_matches
 from codex_guide.model.verdict import Reason, because
 
 _ALWAYS_THERE = ("root", "temporary")
+_SHOWN_DENIALS = 6
 
 
 def explain_entry(machine: Machine, entry: Entry | None, path: str, writing: bool) -> Effect:
@@ -71,16 +75,49 @@ class SandboxView:
         real = self._last_link(path)
         return explain_entry(self._machine, self._entry(real, exists=True), real, writing=True)
 
+    def surprises(self, path: str, writing: bool, effect: Effect) -> Iterator[Reason]:
+        """Why a path may fare otherwise than its name suggests. None of these decides anything."""
+        real, show = self._disk.real(path), self._machine.show
+        if any(map(self._disk.is_link, ancestors(path))):
+            yield because("path.through-link", path=show(path), real=show(real))
+        if effect.succeeds:
+            yield from self._missed_denials(real, writing)
+        if effect.reason.code == "path.writable" and (root := self._filesystem.entry_for(real)):
+            yield from self._wide_root(root, real)
+
+    def _missed_denials(self, real: str, writing: bool) -> Iterator[Reason]:
+        denials = [e for e in self._filesystem.denials if e not in self._filesystem.idle_denials]
+        if denials and not writing and not self._is_under_a_denial(real):
+            names = [self._machine.show(denial.path) for denial in denials]
+            shown = names[:_SHOWN_DENIALS] + (["…"] if len(names) > _SHOWN_DENIALS else [])
+            yield because(
+                "path.not-denied", path=self._machine.show(real), entries=", ".join(shown)
+            )
+
+    def _wide_root(self, root: Entry, real: str) -> Iterator[Reason]:
+        machine, tmpdir = self._machine, self._machine.env.get("TMPDIR")
+        if tmpdir and root.origin == "temporary" and root.path == machine.path(tmpdir, machine.cwd):
+            yield because("path.tmpdir-root", root=machine.show(root.path))
+        deeper = real.removeprefix(root.path).strip("/").split("/")[1:]
+        if name := next((name for name in deeper if name in PROTECTED_NAMES), None):
+            yield because("path.not-protected", name=name, root=machine.show(root.path))
+
+    def _is_under_a_denial(self, real: str) -> bool:
+        patterns = [self._disk.real(denial.path) for denial in self._filesystem.denials]
+        return any(
+            above == pattern or glob_matches(pattern, above)
+            for pattern in patterns
+            for above in ancestors(real)
+        )
+
     def _last_link(self, path: str) -> str:
         """Resolve all but the last name: removing a link leaves its target alone."""
         return child(self._disk.real(parent(path)), path.rpartition("/")[2])
 
     def _entry(self, real: str, exists: bool) -> Entry | None:
         # Whether a denial holds depends on the backend, and on how the file is read.
-        for denial in self._filesystem.denials:
-            pattern = self._disk.real(denial.path)
-            if any(above == pattern or glob_matches(pattern, above) for above in ancestors(real)):
-                raise self._machine.not_established()
+        if self._is_under_a_denial(real):
+            raise self._machine.not_established()
         entries = [
             e._replace(path=self._disk.real(e.path)) for e in self._filesystem.entries.values()
         ]
@@ -130,6 +167,14 @@ class LinuxView(SandboxView):
         looks_denied = folder is None or folder.access != "write"
         busy = because("path.mounted", entry.location, path=real)
         return Effect(False, busy if effect.succeeds else effect.reason, looks_denied)
+
+    def _missed_denials(self, real: str, writing: bool) -> Iterator[Reason]:
+        yield from super()._missed_denials(real, writing)
+        depth = str(self._filesystem.scan_depth)
+        if glob := self._mounts.glob_for(real):
+            yield because("path.after-scan", glob.location, pattern=glob.path)
+        elif glob := self._mounts.glob_for(real, at_any_depth=True):
+            yield because("path.below-scan", glob.location, pattern=glob.path, depth=depth)
 
     def _entry(self, real: str, exists: bool) -> Entry | None:
         if exists and (glob := self._mounts.glob_for(real)):

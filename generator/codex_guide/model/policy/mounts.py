@@ -102,9 +102,9 @@ class Mounts:
         found = [self._mounts[above] for above in ancestors(real) if above in self._mounts]
         return max(found, default=None)
 
-    def glob_for(self, real: str) -> Entry | None:
+    def glob_for(self, real: str, at_any_depth: bool = False) -> Entry | None:
         """A pattern is expanded once, to the files that exist when the command starts."""
-        depth = self._filesystem.scan_depth
+        depth = None if at_any_depth else self._filesystem.scan_depth
         for glob in self._filesystem.globs:
             folder, rest = split_glob(glob.path)
             folder = self._disk.real(folder)

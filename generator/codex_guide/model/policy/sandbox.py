@@ -114,7 +114,7 @@ class _Builder(NamedTuple):
             place = self.requirements.locate("default_permissions")
             raise InvalidError("requirements.default-without-list", place)
         if mode := self._chosen_mode():
-            return self.from_mode(mode, (because("sandbox.mode", mode.location, mode=mode.value),))
+            return self.from_mode(mode, tuple(self._notes_on(mode, name)))
         if name.value is not None:
             ignored = config.locate("sandbox_mode")
             notes = (because("profile.beats-mode", ignored),) if ignored else ()
@@ -126,6 +126,16 @@ class _Builder(NamedTuple):
             return self.from_mode(Setting("read-only"), (because("sandbox.default-read-only"),))
         note = because("sandbox.default-workspace", trust.location)
         return self.from_mode(Setting("workspace-write", trust.location), (note,))
+
+    def _notes_on(self, mode: Setting, profile: Setting) -> Iterator[Reason]:
+        if profile.value is not None:
+            yield because("profile.loses-to-mode", profile.location, name=profile.value)
+        yield because("sandbox.mode", mode.location, mode=mode.value)
+        lists = (WORKSPACE_TABLE, "writable_roots")
+        for layer in (
+            self.stack.config.setters(*lists)[1:] if mode.value == "workspace-write" else ()
+        ):
+            yield because("path.roots-replaced", layer.locate(*lists))
 
     def finish(self, sandbox: Sandbox, limit: Location | None) -> Sandbox:
         """Fall back to read-only if a limit is broken, and add what Codex always adds."""

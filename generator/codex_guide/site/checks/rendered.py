@@ -11,6 +11,8 @@ from codex_guide.site.extension import END, START
 from codex_guide.site.guide import Guide
 from codex_guide.site.pages import Page
 from codex_guide.site.phrases import MISSING
+from codex_guide.text.topics import LAB_SETUP, SECTIONS
+from codex_guide.text.wording import LANGUAGES
 
 _OFF_SITE = re.compile(r"""(?:\ssrc|<link\s[^>]*href)=["']?((?:https?:)?//[^"'\s>]*)""")
 
@@ -34,9 +36,20 @@ def check_rendered(guide: Guide, pages: dict[str, Page], files: set[str]) -> Ite
         for line, html in page.document.raw_html:
             for address in _OFF_SITE.findall(html):
                 yield problem(line, f"a page may load nothing off-site: {address}")
+    yield from _check_sections(scans)
     yield from check_lost_words(
         guide, {key for each in scans.values() for key in each.missing_keys}
     )
+
+
+def _check_sections(scans: dict[str, Findings]) -> Iterator[Problem]:
+    """Cards and the playground link to these. A guide may be built without some of their pages."""
+    for section in {*SECTIONS.values(), LAB_SETUP}:
+        name, _, anchor = section.partition("#")
+        for path in (f"{language}/{name}" for language in LANGUAGES):
+            if anchor and path in scans and anchor not in scans[path].anchors:
+                message = f"`#{anchor}` is gone, and text/topics.py sends readers to it"
+                yield Problem(Location(f"docs/{path}"), message)
 
 
 def check_lost_words(guide: Guide, keys: set[str]) -> Iterator[Problem]:
