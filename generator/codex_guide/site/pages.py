@@ -1,10 +1,12 @@
 """Put a page together: its prose, its embeds, the box under its title, and its sources."""
 
 import re
+from datetime import date
 from typing import NamedTuple
 
 from codex_guide.claims.gate import Checked
 from codex_guide.claims.records import Source
+from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.scenario import PLATFORMS
 from codex_guide.site.documents import Document, Embed, Prose, Section
 from codex_guide.site.embeds import (
@@ -16,7 +18,7 @@ from codex_guide.site.embeds import (
 from codex_guide.site.fragments import Fragment, Place
 from codex_guide.site.guide import Guide
 from codex_guide.site.levels import levels, levels_markdown
-from codex_guide.site.reference import GENERATED
+from codex_guide.site.reference import AGEING, GENERATED
 from codex_guide.site.tables import table_fragment
 
 _NOTHING = Fragment("", "", [])
@@ -44,7 +46,8 @@ def expand_page(guide: Guide, document: Document) -> Page:
     cited = dict.fromkeys([*document.lists.get("sources", ()), *documented])
     # A page without tables rests on all of its sources.
     rests_on = [sources[name] for name in (documented if named else cited) if name in sources]
-    box = guide.memo.call(place.path, _box, place, document, cells, rests_on)
+    dates = [day for embed in document.embeds for day in _dates_behind(guide, embed)]
+    box = guide.memo.call(place.path, _box, place, document, cells, rests_on, dates)
     listed = [sources[name] for name in cited if name in sources]
     end = guide.memo.call(place.path, sources_fragment, place, listed) if listed else _NOTHING
     return guide.memo.call(place.path, _assemble, document, fragments, box, end)
@@ -68,16 +71,28 @@ def _fragment(guide: Guide, place: Place, embed: Embed, cells: list[Checked]) ->
     return _NOTHING
 
 
+def _dates_behind(guide: Guide, embed: Embed) -> list[date]:
+    """These parts show no table of claims, and yet age with the lab's runs."""
+    if embed.kind != "generated" or embed.name not in AGEING:
+        return []
+    runs = guide.evidence.get(CODEX_RELEASE, {}).values()
+    return [min(record.date for record in runs)] if runs else []
+
+
 def _box(
-    place: Place, document: Document, cells: dict[str, list[Checked]], sources: list[Source]
+    place: Place,
+    document: Document,
+    cells: dict[str, list[Checked]],
+    sources: list[Source],
+    other_dates: list[date],
 ) -> Fragment:
     t = place.t
     by_platform = {platform: levels(t, own, sources) for platform, own in cells.items()}
     known = by_platform["linux"]
     scope = {key: document.texts[key] for key in ("applies", "not_for") if key in document.texts}
-    if not known and not scope:
+    oldest = min([*(level.date for level in known if level.date), *other_dates], default=None)
+    if not (known or scope or oldest):
         return _NOTHING
-    oldest = min((level.date for level in known if level.date), default=None)
     lines = [f"- **{t(f'site.{key}').markdown}** {document.texts[key]}" for key in scope]
     html = place.render("box.html", known=by_platform, scope=scope, date=oldest)
     return Fragment(html, "\n".join([levels_markdown(t, known), *lines]).strip(), [])

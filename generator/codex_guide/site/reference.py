@@ -163,3 +163,5 @@ GENERATED: dict[str, Callable[[Place, Guide], Fragment]] = {
     "statistics": _written_as_markdown(_statistics),
     "playground": _playground,
 }
+# Those that state what Codex does. Their pages say when the lab's runs are over 90 days old.
+AGEING = ("versions", "platforms", "settings")
