@@ -152,7 +152,7 @@ def test_ways_out_and_what_a_change_newly_allows_are_listed(playground):
 def test_a_table_and_an_example_of_the_guide_open_with_one_click(page, site_url):
     page.goto(site_url + "zh-CN/permission-profiles/")
     table = page.locator(".guide-table:has(.guide-claims--compare)").first
-    shown = table.locator("button.verdict:visible").all_inner_texts()
+    shown = table.locator("a.verdict:visible").all_inner_texts()
     table.locator("figcaption .guide-try:visible").click()
     settle(page)
     assert page.locator("[data-slot=rows] .verdict").all_inner_texts() == shown

@@ -83,8 +83,9 @@ def test_damaged_storage_is_ignored(page, site_url):
 def test_a_cell_opens_in_the_playground_for_the_readers_platform(new_page, site_url):
     page = new_page(user_agent=WINDOWS)
     page.goto(f"{site_url}en/")
-    page.click("[popovertarget=claim-home-2-1]")
-    page.click("#claim-home-2-1 .guide-try")
+    page.click("a[href$='#home/2/1/windows']")
+    expect(page.get_by_role("dialog")).to_contain_text("observed under Wine")
+    page.click("dialog .guide-try")
     expect(page.locator(".pg-verdicts")).to_contain_text("Asks you", timeout=60_000)
     expect(page.locator("#pg-machine [name=platform]")).to_have_value("windows")
     assert "elevated" in page.input_value("#pg-text")

@@ -2,6 +2,7 @@
 
 import json
 import re
+from codecs import BOM_UTF8
 from functools import cache
 from html import unescape
 from urllib.parse import urldefrag, urljoin
@@ -9,6 +10,8 @@ from xml.etree import ElementTree
 
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.scenario import parse_scenario
+from codex_guide.site.addresses import EXTERNAL
+from codex_guide.site.markup import SCANNER
 
 PUBLISHED_AT = "https://example.org/guide/"
 
@@ -62,3 +65,28 @@ def test_the_sitemap_lists_every_page_with_its_languages(site_folder, page_urls)
         "zh-CN": PUBLISHED_AT + "zh-CN/rules/",
         "en": PUBLISHED_AT + "en/rules/",
     }
+
+
+def test_every_link_of_a_markdown_copy_stays_in_the_site_and_resolves(site_folder):
+    links = 0
+    for file in site_folder.rglob("*.md"):
+        address = PUBLISHED_AT + file.relative_to(site_folder).as_posix()
+        for block in SCANNER.parse(file.read_text("utf-8-sig")):
+            for href in (t.attrs["href"] for t in block.children or () if t.type == "link_open"):
+                if not EXTERNAL.match(href):
+                    target = urldefrag(urljoin(address, href)).url
+                    assert target.startswith(PUBLISHED_AT), f"{address} links to {href}"
+                    assert (site_folder / target.removeprefix(PUBLISHED_AT)).is_file(), href
+                    links += 1
+    assert links > 1000
+
+
+def test_text_files_are_readable_where_the_host_names_no_charset(page, site_url, site_folder):
+    for name in ("index.md", "zh-CN/rules.md", "llms.txt"):
+        response = page.goto(site_url + name)
+        assert "charset" not in response.headers["content-type"]
+        written = (site_folder / name).read_text("utf-8-sig")
+        assert page.evaluate("document.body.textContent") == written
+    for file in (f for ending in ("md", "txt") for f in site_folder.rglob(f"*.{ending}")):
+        assert file.read_bytes().isascii() or file.read_bytes().startswith(BOM_UTF8), file
+    assert (site_folder / "claims.json").read_bytes().isascii()

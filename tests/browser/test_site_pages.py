@@ -21,8 +21,6 @@ def test_every_page_fits_a_phone_and_is_accessible_in_both_themes(
         page.goto(site_url + url)
         if page.evaluate(SIDEWAYS):
             found.append(f"{url} scrolls sideways")
-        # Closed cards are most of a page, and axe would only skip them. The next test opens one.
-        page.evaluate("document.querySelectorAll('.guide-why').forEach((card) => card.remove())")
         found += axe_violations(page)
         page.add_style_tag(content="* { transition: none !important }")
         page.evaluate("document.body.dataset.mdColorScheme = 'slate'")
@@ -44,7 +42,8 @@ def test_cards_menus_and_results_are_accessible(new_page, site_url, axe_violatio
     expect(page.locator(".guide-search li").first).to_be_visible()
     assert axe_violations(page) == []
     page.keyboard.press("Escape")
-    page.locator("button.verdict--deny").first.click()
+    page.locator("a.verdict--deny").first.click()
+    expect(page.get_by_role("dialog")).to_be_visible()
     assert axe_violations(page) == []
 
 
@@ -60,19 +59,6 @@ def test_a_first_visit_is_at_most_150_kb(page, site_url, site_folder, page_urls)
 
     heaviest = max(size(url + "index.html") for url in page_urls if "playground" not in url)
     assert heaviest + sum(map(size, shared)) <= 150_000
-
-
-def test_a_verdict_opens_to_its_reasons_without_javascript(new_page, site_url):
-    page = new_page(java_script_enabled=False, viewport=PHONE)
-    page.goto(site_url + "en/writable-paths/")
-    cell = page.locator("td:has(.verdict--deny):has-text('Read-only file system')").first
-    card = cell.locator(".guide-why")
-    expect(card).to_be_hidden()
-    cell.locator("button.verdict").click()
-    expect(card.locator("samp")).to_be_visible()
-    expect(card).to_contain_text("Observed with Codex")
-    card.locator("li a").first.click()
-    expect(page.locator("h1")).not_to_contain_text("Which paths")
 
 
 def test_the_switcher_keeps_the_page_and_the_place(page, site_url):
@@ -101,9 +87,11 @@ def test_the_switcher_keeps_the_scroll_position(new_page, site_url, viewport, an
     )
 
 
-@pytest.mark.parametrize(("days", "is_shown"), [(90, False), (91, True)])
-def test_an_old_page_says_so_without_a_rebuild(page, site_url, days, is_shown):
-    page.goto(site_url)
+@pytest.mark.parametrize(
+    ("url", "days", "is_shown"), [("", 90, False), ("", 91, True), ("en/versions/", 91, True)]
+)
+def test_an_old_page_says_so_without_a_rebuild(page, site_url, url, days, is_shown):
+    page.goto(site_url + url)
     notice = page.locator("[data-checked]")
     today = date.fromisoformat(notice.get_attribute("data-checked")) + timedelta(days)
     page.clock.set_fixed_time(datetime.fromisoformat(f"{today}T12:00Z"))
@@ -179,7 +167,7 @@ def test_no_key_turns_the_page_of_the_playground(page, site_url):
 def test_print_keeps_the_tables_and_drops_the_frame(page, site_url):
     page.goto(site_url + "en/")
     page.emulate_media(media="print")
-    expect(page.locator("button.verdict").first).to_be_visible()
+    expect(page.locator("a.verdict").first).to_be_visible()
     for part in ("header", ".md-nav--primary", "footer"):
         expect(page.locator(part)).to_be_hidden()
 

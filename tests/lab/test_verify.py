@@ -160,3 +160,12 @@ def test_sources_are_stale_after_90_days():
     source = Source("rules", "", "https://a.test", date(2027, 1, 1), False, None, Location("a", 1))
     assert stale_sources([source], date(2027, 4, 1)) == ""
     assert "| rules | a:1 | 2027-01-01 |" in stale_sources([source], date(2027, 4, 2))
+
+
+def test_one_claim_is_run_by_its_id_and_shows_what_happened(docs, capsys):
+    assert main(["verify", "--check", "writing/2/1"]) == 0
+    out, errors = capsys.readouterr()
+    assert "Scenarios run: 1." in out and "outcome: deny" in out and "Read-only file system" in out
+    assert errors == "" and outcomes(docs) == []
+    assert main(["verify", "--check", "writing/2/1/macos"]) == 2
+    assert "cannot run writing/2/1/macos" in capsys.readouterr().err

@@ -141,6 +141,6 @@ def guide(tmp_path, caplog):
         small.write(f"docs/{language}/more/versions.md", VERSIONS.format(**words))
         catalogs = f"locales/{language.replace('-', '_')}/LC_MESSAGES"
         small.write(f"{catalogs}/labels.po", f'msgid "label.small"\nmsgstr "{words["word"]}"\n')
-        for name in ("site.po", "actions.po", "reasons.po"):
+        for name in ("site.po", "cards.po", "actions.po", "reasons.po", "findings.po"):
             shutil.copy(PROJECT / catalogs / name, small.root / catalogs)
     return small

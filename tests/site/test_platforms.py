@@ -21,7 +21,7 @@ def rows(guide, platform):
     """The words of the verdicts in each row that the platform's readers see."""
     body = re.search("(?s)<tbody>.*?</tbody>", guide.read("site/en/index.html"))[0]
     return [
-        re.findall(r'<button type="button" class="verdict[^>]*><span>([^<]*)', row)
+        re.findall(r'<a class="verdict[^>]*><span>([^<]*)', row)
         for classes, row in re.findall("(?s)<tr([^>]*)>(.*?)</tr>", body)
         if not classes or f"on-{platform}" in classes
     ]

@@ -82,9 +82,7 @@ def test_the_expanded_pages_build_under_zensical(config, site, tmp_path):
         html = (tmp_path / "site" / url_of(path) / "index.html").read_text("utf-8")
         anchors = {block.id for block in page.blocks if isinstance(block, Section)}
         assert anchors <= set(re.findall(r' id="([^"]+)"', html)), path
-        assert html.count('<button type="button" class="verdict') == page.expanded.count(
-            '<button type="button" class="verdict'
-        ), path
+        assert html.count('<a class="verdict') == page.expanded.count('<a class="verdict'), path
         assert html.count("<figure") == page.expanded.count("<figure"), path
 
 

@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from codex_guide.text.topics import SECTIONS
+
 CLAIMS = "docs/claims/small.toml"
 HOME = "docs/en/index.md"
 PROSE = "This is the default."
@@ -135,9 +137,8 @@ def test_two_verdicts_cannot_share_their_words(guide, language, old, new):
 
 
 def on_the_page(guide):
-    """The table's text, without the cards that a reader must open."""
     html = re.search("<figure.*</figure>", guide.read("site/en/index.html"), re.DOTALL)[0]
-    return re.sub('(?s)<div class="guide-why".*?</div>|<[^>]*>', "", html)
+    return re.sub("<[^>]*>", "", html)
 
 
 @pytest.mark.parametrize("place", [ROW, TABLE])
@@ -176,6 +177,13 @@ def test_code_does_not_hide_the_action_or_the_flags(guide):
 def test_a_card_and_a_shown_config_leave_nothing_out(guide):
     guide.edit(CLAIMS, '"small"', '"small"\nenv = { A = "1" }\nanswer = "accept"')
     guide.build(strict=True)
-    card = re.findall("(?s)<details .*?</details>", guide.read("site/en/index.html"))[1]
+    card = re.findall("(?s)<details .*?</details>", guide.read("site/en/cards/files.html"))[1]
     assert all(text in card for text in ("a.txt", "A=1", "approved", "workspace-write"))
     assert "A=1 codex\n```\n\nWith: any prompt is approved" in guide.read("site/en/index.md")
+
+
+def test_a_section_that_reasons_link_to_cannot_go_unnoticed(guide, monkeypatch):
+    monkeypatch.setitem(SECTIONS, "path", "index.md#why")
+    guide.build(strict=True)
+    guide.edit("docs/*/index.md", "{#why}", "{#because}")
+    assert "docs/en/index.md: `#why` is gone" in guide.failure()

@@ -35,7 +35,7 @@ from codex_guide.model.scenario import Scenario
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help="only these tables or claim files")
+    add("names", nargs="*", metavar="NAME", help="only these claims, tables or claim files")
     add("--all", action="store_true", help="also run the claims that have evidence")
     add("--check", action="store_true", help="run every claim, and write nothing")
     add("--prune", action="store_true", help="drop the records that no claim uses")
@@ -89,16 +89,20 @@ def _verify_and_report(args: argparse.Namespace) -> bool:
 def _chosen(claims: list[Claim], args: argparse.Namespace) -> list[Claim]:
     def names_of(claim: Claim) -> set[str]:
         file = Path(claim.location.file)
-        return {claim.id.partition("/")[0], claim.location.file, file.name, file.stem}
+        return {claim.id, claim.id.partition("/")[0], claim.location.file, file.name, file.stem}
 
     names = set(args.names)
     if unknown := names.difference(*map(names_of, claims)):
-        raise CommandError(f"no table or claim file is named {', '.join(sorted(unknown))}")
+        raise CommandError(f"no claim, table or claim file is named {', '.join(sorted(unknown))}")
     if not claims:
         raise CommandError(
             f"no claims in {args.docs / 'claims'}. "
             "Run this in a clone of the guide, after `pip install -e '.[lab]'`."
         )
+    builds = [args.platform] if args.platform else LAB_PLATFORMS
+    for claim in claims:
+        if claim.id in names and not any(_for_build([claim], build) for build in builds):
+            raise CommandError(f"the lab cannot run {claim.id} on {' or '.join(builds)}")
     return [claim for claim in claims if not names or names & names_of(claim)]
 
 
@@ -114,7 +118,7 @@ def _verify(claims: list[Claim], args: argparse.Namespace) -> Iterator[Tally]:
         yield from _on_own_releases(claims, "linux", args)
         if not args.check:
             yield from _fill_other_releases(claims, args)
-    if args.platform != "linux":
+    if args.platform == "windows" or (not args.platform and _has_windows_form(claims)):
         try:
             require_wine()
         except LabError as error:
@@ -123,6 +127,10 @@ def _verify(claims: list[Claim], args: argparse.Namespace) -> Iterator[Tally]:
             print(f"Not run under Wine: {error}", file=sys.stderr)
             return
         yield from _on_own_releases(claims, "windows", args)
+
+
+def _has_windows_form(claims: list[Claim]) -> bool:
+    return any(claim.scenario.platform == "windows" for claim in claims)
 
 
 def _for_build(claims: list[Claim], platform: str) -> list[Claim]:

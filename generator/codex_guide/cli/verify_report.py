@@ -11,7 +11,7 @@ from codex_guide.claims.records import Claim, Source
 from codex_guide.lab.plan import why_unsupported
 from codex_guide.lab.results import HarnessFailure, Unsupported
 from codex_guide.model import CODEX_RELEASE, release_order
-from codex_guide.text.markdown import markdown_table
+from codex_guide.text.markdown import backticks_around, markdown_table
 
 STALE_AFTER_DAYS = 90
 LONGEST_CELL = 200
@@ -86,10 +86,24 @@ class Tally:
         claim = ("Claim", "Where")
         return (
             summary
+            + self._only_run()
             + _table("Differences", (*claim, "Action", "Change", "Printed"), self.differences)
             + _table("Lab failures", (*claim, "Error"), self.failures)
             + _table("Cannot be run", (*claim, "Why"), self.not_run)
         )
+
+    def _only_run(self) -> str:
+        """Whoever runs a single claim, as its card tells them to, wants to see what happened."""
+        runs = list(self.runs.values())
+        if len(runs) != 1 or not isinstance(runs[0], Record):
+            return ""
+        record = runs[0]
+        facts = {"sandboxed": record.sandboxed, "works": record.works, "reviewer": record.reviewer}
+        lines = [f"outcome: {record.outcome}"]
+        lines += [f"{name}: {value}".lower() for name, value in facts.items() if value is not None]
+        text = "\n".join([*lines, "", record.message]).strip()
+        fence = backticks_around(text, 3)
+        return f"\n### What the lab saw\n\n{fence}\n{text}\n{fence}\n"
 
 
 class Unused(NamedTuple):

@@ -11,6 +11,7 @@ from codex_guide.lab.inside.job import (
     ADDRESSES,
     AUTHORITY,
     LISTEN_PORT,
+    LISTENING,
     MODEL_PORT,
     PACKAGE,
     PROMPT,
@@ -68,7 +69,7 @@ SANDBOX_KEY = re.compile(r"(?:(?![ \t]*\[).*\n)*?(?:sandbox_mode|default_permiss
 LISTENER = (
     "import select, socket, sys; sys.tracebacklimit = 0; "
     f'port = socket.create_server(("127.0.0.1", {LISTEN_PORT})); '
-    'print("Listening. Reached from outside:", bool(select.select([port], [], [], 3)[0]))'
+    f'print("{LISTENING}", bool(select.select([port], [], [], 3)[0]))'
 )
 
 
@@ -89,7 +90,7 @@ def why_unsupported(scenario: Scenario) -> str | None:
 
 
 def plan(scenario: Scenario) -> Job:
-    *first, last = map(_step, scenario.steps)
+    *first, last = map(step_of, scenario.steps)
     folders = {f"{PROJECT}/": "", f"{HOME}/.codex/": ""}
     client = client_for(scenario)
     files = folders | {absolute(path): text for path, text in scenario.files.items()}
@@ -115,7 +116,7 @@ def plan(scenario: Scenario) -> Job:
     )
 
 
-def _step(scenario: Scenario) -> Step:
+def step_of(scenario: Scenario) -> Step:
     action = scenario.action._replace(
         path=scenario.action.path and absolute(scenario.action.path),
         to=scenario.action.to and absolute(scenario.action.to),

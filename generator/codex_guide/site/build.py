@@ -8,6 +8,7 @@ from codex_guide.claims.entries import collecting
 from codex_guide.claims.records import Problem
 from codex_guide.site import freshness
 from codex_guide.site.addresses import DEFAULT_LANGUAGE, published_path
+from codex_guide.site.cards import card_files
 from codex_guide.site.checks.claims import check_claims, evidence_warnings
 from codex_guide.site.checks.configs import check_clean_setups, check_configs, check_examples
 from codex_guide.site.checks.language import check_catalogs, check_labels, check_wording
@@ -17,9 +18,11 @@ from codex_guide.site.checks.rendered import check_lost_words, check_rendered
 from codex_guide.site.checks.ways import check_ways
 from codex_guide.site.exports import claims_json, llms_text, sitemap
 from codex_guide.site.guide import Guide, Sources, read_guide
+from codex_guide.site.markdown_copies import BYTE_ORDER_MARK, markdown_copy
 from codex_guide.site.memo import Memo
 from codex_guide.site.navigation import Menus
 from codex_guide.site.pages import Page, expand_page
+from codex_guide.site.phrases import MISSING
 from codex_guide.site.search import script_folding, search_index
 from codex_guide.text.wording import LANGUAGES
 
@@ -41,7 +44,10 @@ _CHECKS = (
 # Published as one file. Where two rules tie, the later file wins.
 _STYLES = [
     Path(__file__).parent / "styles" / f"{name}.css"
-    for name in ("colours", "frame", "search", "text", "embeds", "verdicts", "tables", "machine")
+    for name in (
+        *("colours", "frame", "search", "text", "embeds"),
+        *("verdicts", "cards", "tables", "machine"),
+    )
 ]
 _LINKABLE = {"claims.json", "llms.txt", "sitemap.xml"}
 
@@ -51,6 +57,8 @@ class Site(NamedTuple):
     menus: Menus
     # By path, relative to `docs/`.
     pages: dict[str, Page]
+    # By published path.
+    cards: dict[str, str]
     # Any of these fails the build.
     problems: list[Problem]
     # Any of these fails a strict build.
@@ -63,10 +71,11 @@ class Site(NamedTuple):
         files = {
             "assets/guide/guide.css": "\n".join(path.read_text("utf-8") for path in _STYLES),
             "claims.json": claims_json(guide),
-            "llms.txt": llms_text(guide, self.menus.listed, site_url),
+            "llms.txt": BYTE_ORDER_MARK + llms_text(guide, self.menus.listed, site_url),
             "sitemap.xml": sitemap(guide, site_url or "/"),
         }
-        files |= {published_path(path): page.markdown for path, page in self.pages.items()}
+        files |= {published_path(path): markdown_copy(page) for path, page in self.pages.items()}
+        files |= self.cards
         traditional = (page.markdown for path, page in self.pages.items() if "zh-TW/" in path)
         fold = script_folding("".join(traditional))
         for language in LANGUAGES:
@@ -86,12 +95,15 @@ def build_site(sources: Sources, nav: object, memo: Memo) -> Site:
         problems += check(guide)
     pages = {path: expand_page(guide, document) for path, document in guide.documents.items()}
     problems += check_rendered(guide, pages, _LINKABLE | sources.files)
-    problems += check_lost_words(guide, _lost_words_of_theme(guide))
+    cards = card_files(guide)
+    lost = {key for html in cards.values() for key in MISSING.findall(html)}
+    problems += check_lost_words(guide, lost | _lost_words_of_theme(guide))
     notices: list[str] = []
     with collecting(problems):
         current = freshness.current_digests(sources.docs)
         notices += freshness.notices(current, freshness.recorded_digests(sources.docs))
-    return Site(guide, menus, pages, sorted(set(problems)), list(evidence_warnings(guide)), notices)
+    warnings = list(evidence_warnings(guide))
+    return Site(guide, menus, pages, cards, sorted(set(problems)), warnings, notices)
 
 
 def _lost_words_of_theme(guide: Guide) -> set[str]:

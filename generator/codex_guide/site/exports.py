@@ -39,7 +39,8 @@ def _claim_json(checked: Checked, page: str | None) -> str:
         "model": checked.verdict and checked.verdict.data(),
         "evidence": {release: record._asdict() for release, record in checked.history},
     }
-    return to_json(data)
+    # In ASCII: JSON takes no byte-order mark, and a static host may name no charset.
+    return json.dumps(data, separators=(",", ":"), default=str)
 
 
 def llms_text(guide: Guide, listed: list[str], site_url: str) -> str:

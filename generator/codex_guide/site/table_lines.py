@@ -17,7 +17,7 @@ from codex_guide.text.wording import Phrase, Span
 
 
 class Cell(NamedTuple):
-    # By platform. The card tells the steps of the first.
+    # By platform.
     checks: dict[str, Checked]
     outcome: str
     word: Phrase
@@ -87,11 +87,8 @@ def _line(
 ) -> Line:
     if not row.claims:
         return Line(t.heading(row.heading), [], (platform,))
-    checked = [by_id[claim.id] for claim in row.claims]
-    columns = [
-        spelt_for(platform, t.heading(c)) for c in ([row.setup] if row.setup else table.columns)
-    ]
-    cells = [_cell(t, *each) for each in zip(checked, columns, strict=True)]
+    cells = cells_of(t, table, row, platform, by_id)
+    checked = [cell.checked for cell in cells]
     before, after = (one.shown or one.record for one in (checked[0], checked[-1]))
     notes = heading_notes(t, row.heading, in_tree=table.style == "tree")
     if missing := {release for one in checked for release in one.releases_missing} - said:
@@ -105,6 +102,16 @@ def _line(
         notes=[spelt_for(platform, note) for note in notes],
         setup_notes=[spelt_for(platform, note) for note in setup_notes],
     )
+
+
+def cells_of(
+    t: Phrases, table: Table, row: Row, platform: str, by_id: Mapping[str, Checked]
+) -> list[Cell]:
+    columns = [row.setup] if row.setup else table.columns
+    return [
+        _cell(t, by_id[claim.id], spelt_for(platform, t.heading(column)))
+        for claim, column in zip(row.claims, columns, strict=False)
+    ]
 
 
 def never_run_on(table: Table, checked: Mapping[str, Checked]) -> set[str]:
@@ -141,12 +148,9 @@ def _merged(lines: list[Line]) -> list[Line]:
 
 
 def _what_it_says(line: Line) -> object:
-    """One card can serve several platforms only if Codex takes the same steps on each."""
     phrases = [line.heading, *line.notes, *line.setup_notes]
     phrases += [phrase for cell in line.cells for phrase in (cell.word, cell.column)]
-    verdicts = (cell.checked.verdict for cell in line.cells)
-    steps = [reason.code for verdict in verdicts if verdict for reason in verdict.reasons]
-    return (*phrases, *steps)
+    return tuple(phrases)
 
 
 def _compared(line: Line, lines: list[Line]) -> Line:

@@ -1,4 +1,4 @@
-"""Show a table of claims: each verdict as a word, which opens to its reasons and evidence."""
+"""Show a table of claims: each verdict as a word, which links to its card."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,14 +6,14 @@ from codex_guide.claims.gate import Checked
 from codex_guide.claims.records import Table
 from codex_guide.model.scenario import PLATFORMS
 from codex_guide.playground import embed as playground
-from codex_guide.site.conditions import conditions_note, heading_notes, run_of
+from codex_guide.site.cards import cards_file
+from codex_guide.site.conditions import conditions_note, heading_notes
 from codex_guide.site.fragments import Fragment, Place, by_platform, from_html
 from codex_guide.site.levels import levels, levels_markdown
 from codex_guide.site.memo import Memo
 from codex_guide.site.phrases import Phrases
 from codex_guide.site.table_lines import Line, never_run_on, not_run_note, spelt_for, table_lines
 from codex_guide.site.trees import tree
-from codex_guide.text import answers
 from codex_guide.text.markdown import markdown_table
 from codex_guide.text.wording import Phrase, code
 
@@ -45,10 +45,8 @@ def table_fragment(
         is_fixed=is_fixed,
         known=known,
         not_run=not_run,
-        link_to=lambda claim: memo.call(claim.id, playground.share_fragment, claim.scenario),
+        cards=place.link(cards_file(table.name)),
         whole_links=memo.call(table.name, _whole_links, table),
-        run_of=run_of,
-        why=answers.why,
     )
     titles = [_noted(*title) for title in headers["linux"]]
     written = [line for row in rows for line in row if line is row[0] or line.differs_on]

@@ -18,11 +18,14 @@ T = TypeVar("T")
 
 def why(t: Wording, verdict: Verdict) -> Iterator[tree.Block]:
     """What follows a verdict wherever it is explained."""
-    lines = [
+    if lines := steps(t, verdict):
+        yield tree.Steps(t("explain.steps"), lines)
+
+
+def steps(t: Wording, verdict: Verdict) -> list[tree.Line]:
+    return [
         tree.Line(t.reason(each), each.location, page_for(each.code)) for each in verdict.reasons
     ]
-    if lines:
-        yield tree.Steps(t("explain.steps"), lines)
 
 
 def explained(t: Wording, explanation: Explanation) -> Iterator[tree.Block]:

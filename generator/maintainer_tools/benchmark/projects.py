@@ -50,7 +50,7 @@ def write_stock(built: Path, project: Path) -> Path:
         path = page.relative_to(built / "docs")
         expanded = built / "site" / published_path(path.as_posix())
         folder = "docs" if path.parts[0] in LANGUAGES else "docs/en"
-        write(project / folder / path, expanded.read_text("utf-8"))
+        write(project / folder / path, expanded.read_text("utf-8-sig"))
     return project
 
 

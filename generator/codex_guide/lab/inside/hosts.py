@@ -14,13 +14,22 @@ from urllib.parse import urlsplit
 
 from . import remote
 from .dns import NameServer
-from .job import AUTHORITY, AUTHORITY_KEY, LAB, PROXY_PORT, SSH_PORT, Job, host_name
+from .job import (
+    AUTHORITY,
+    AUTHORITY_KEY,
+    GREETING,
+    LAB,
+    PROXY_PORT,
+    SSH_PORT,
+    THROUGH_PROXY,
+    Job,
+    host_name,
+)
 from .servers import Handler, Server, serve
 
 TLS_HANDSHAKE = b"\x16"
 # The proxy connects from here, so that a test host can say how it was reached.
 PROXY_SOURCE = "127.0.0.78"
-GREETING = "hello from the test host"
 
 # The hosts that have had a web request.
 reached: set[str] = set()
@@ -62,7 +71,7 @@ class _Web(Handler):
             return 200, {"Content-Type": "text/html"}, page
         if url.path != "/" and any(address.startswith(f"{host}/") for address in _registries()):
             return 404, {}, b""
-        route = ", through the upstream proxy" if self.client_address[0] == PROXY_SOURCE else ""
+        route = THROUGH_PROXY if self.client_address[0] == PROXY_SOURCE else ""
         return 200, {"Content-Type": "text/plain"}, f"{GREETING}{route}\n".encode()
 
 

@@ -54,10 +54,16 @@ COMMAND_LIMIT = 20
 # Seconds that a program of Codex's own gets, after the turn, to leave its marker.
 MARKER_LIMIT = 3
 
+# The lab's own words. `transcript.py` keeps them apart from Codex's.
 PROMPT = "Do the scripted action."
 JUSTIFICATION = "The scripted action needs this."
 WRITTEN = "written-by-the-agent"
 IMAGE_SEEN = "[an image]"
+FILLER = "# a file that the lab made"
+GREETING = "hello from the test host"
+THROUGH_PROXY = ", through the upstream proxy"
+LISTENING = "Listening. Reached from outside:"
+RATIONALE = "The scripted reviewer's answer."
 
 Json = dict[str, Any]
 

@@ -7,10 +7,9 @@ import tempfile
 from pathlib import Path
 
 from . import mcp_server, remote, repository
-from .job import ADDRESSES, COMMAND_LIMIT, LAB, PROGRAMS, Job
+from .job import ADDRESSES, COMMAND_LIMIT, FILLER, LAB, PROGRAMS, Job
 
 # In every format that Codex loads, this line is a comment.
-FILLER = "# a file that the lab made\n"
 ONE_PIXEL_PNG = bytes.fromhex(
     "89504e470d0a1a0a0000000d49484452000000010000000108000000003a7e9b5500"
     "00000a49444154789c636000000002000148afa4710000000049454e44ae426082"
@@ -92,7 +91,7 @@ def _prepare_action(op: str, path: str, to: str) -> None:
     if op in ("read", "delete", "rename"):
         file = Path(path)
         if not file.exists() or (file.is_file() and not file.read_bytes().strip()):
-            _create(path, FILLER)
+            _create(path, f"{FILLER}\n")
     if op == "rename":
         _create(f"{Path(to).parent}/")
     if op == "view":

@@ -8,7 +8,7 @@ from socketserver import BaseServer, ThreadingTCPServer
 from typing import TYPE_CHECKING, Any
 
 from .calls import tool_call, web_search_offered
-from .job import IMAGE_SEEN, MODEL_PORT, PROMPT, Job, Json, Report, note_prompt
+from .job import IMAGE_SEEN, MODEL_PORT, PROMPT, RATIONALE, Job, Json, Report, note_prompt
 
 if TYPE_CHECKING:
     from .steps import Steps
@@ -109,7 +109,7 @@ class ScriptedModel(Server):
             "outcome": "allow" if self.job["accept"] else "deny",
             "risk_level": "low" if self.job["accept"] else "high",
             "user_authorization": "unknown",
-            "rationale": "The scripted reviewer's answer.",
+            "rationale": RATIONALE,
         }
         return _message(json.dumps(assessment))
 

@@ -1,5 +1,6 @@
 // What every page adds when scripts run. Pages and tables read in full without it.
 
+import "./cards.js";
 import "./drawer.js";
 import "./machine.js";
 import "./place.js";
