@@ -101,7 +101,7 @@ def changes(draw):
 @example((PLAIN | {"patterns": {PATTERNS[0]: "deny"}}, PLAIN | {"patterns": {PATTERNS[1]: "deny"}}))
 def test_no_newly_allowed_action_is_missed(pair):
     old, new = map(survey, pair)
-    openings, ways = compare(old, new)
+    openings, ways, _ = compare(old, new)
     if any(way.code == "not-checked" for way in ways):
         return
     looser = {
@@ -116,7 +116,7 @@ def test_no_newly_allowed_action_is_missed(pair):
 @given(st.fixed_dictionaries(PARTS))
 def test_no_change_allows_nothing_new(parts):
     same = survey(parts)
-    assert same.policy is None or compare(same, same) == ([], [])
+    assert same.policy is None or compare(same, same) == ([], [], [])
 
 
 def test_an_opening_is_an_example_of_just_what_changed():
@@ -124,7 +124,7 @@ def test_an_opening_is_an_example_of_just_what_changed():
     assert [each.action for each in compare(survey(PLAIN), new).openings] == [
         Action("write", "~/c/unnamed")
     ]
-    assert compare(new, survey(PLAIN)) == ([], [])
+    assert compare(new, survey(PLAIN))[:2] == ([], [])
 
 
 @pytest.mark.parametrize(
@@ -136,4 +136,4 @@ def test_an_opening_is_an_example_of_just_what_changed():
     ],
 )
 def test_tightening_allows_nothing_new(old, new):
-    assert compare(survey(PLAIN | old), survey(PLAIN | new)) == ([], [])
+    assert compare(survey(PLAIN | old), survey(PLAIN | new))[:2] == ([], [])

@@ -22,7 +22,7 @@ from codex_guide.model.scenario import parse_scenario
 from model.scenario_parts import CONFIG, PROFILE, PROXY, WORKSPACE, run, verdict
 
 ROOT = Path(__file__).parents[2]
-TABLES = read_data("programs/programs.toml")
+TABLES = read_data("model/programs/programs.toml")
 READ_ONLY = 'sandbox_mode = "read-only"\n'
 ONLINE = WORKSPACE + "[sandbox_workspace_write]\nnetwork_access = true\n"
 # A server works if it is still running when its time is up.

@@ -3,7 +3,7 @@
 The sandbox hides only what exists, so a denied file that is absent would seem readable.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from codex_guide.advice.survey import Survey, survey_machine
 from codex_guide.model.config.environment import as_commands_see_it
@@ -17,8 +17,10 @@ from codex_guide.model.release.other_settings import FILE_SETTINGS
 
 
 def assuming(machine: Machine, files: Iterable[str] = (), folders: Iterable[str] = ()) -> Machine:
+    """`files` may give each its text."""
     real = machine.disk.real
-    assumed = MemoryDisk(dict.fromkeys(map(real, files), ""), map(real, folders), {})
+    texts = files if isinstance(files, Mapping) else dict.fromkeys(files, "assumed\n")
+    assumed = MemoryDisk({real(path): texts[path] for path in texts}, map(real, folders), {})
     return machine._replace(disk=_Overlay(machine.disk, assumed))
 
 
@@ -62,7 +64,11 @@ class _Overlay:
         return self._known.kind(path) or self._assumed.kind(self.real(path))
 
     def read(self, path: str) -> str:
-        return self._known.read(path) if self._known.kind(path) else "assumed\n"
+        return (
+            self._known.read(path)
+            if self._known.kind(path)
+            else self._assumed.read(self.real(path))
+        )
 
     def names(self, folder: str) -> list[str]:
         return sorted({*self._known.names(folder), *self._assumed.names(self.real(folder))})

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from codex_guide.model.policy.windows import ELEVATED_CONFIG
 from codex_guide.model.programs.places import CACHES
 from codex_guide.model.scenario import (
     HOME,
@@ -14,7 +15,6 @@ from codex_guide.model.scenario import (
 
 OTHER_PLATFORMS = ("macos", "windows")
 # The guide's answers for Windows are those after this set-up, which its pages put first.
-WINDOWS_SANDBOX = '[windows]\nsandbox = "elevated"\n'
 _WINDOWS_SANDBOX_FLAG = ("-c", "windows.sandbox=elevated")
 # The first that holds a path gives its place on Windows.
 _WINDOWS_PLACES = {
@@ -88,7 +88,7 @@ def _with_windows_sandbox(scenario: Scenario) -> Scenario:
     home = scenario.env.get("CODEX_HOME")
     path = rf"{home}\config.toml" if home else "~/.codex/config.toml"
     before = scenario.files.get(path, "").rstrip("\n")
-    config = f"{before}\n\n{WINDOWS_SANDBOX}" if before else WINDOWS_SANDBOX
+    config = f"{before}\n\n{ELEVATED_CONFIG}" if before else ELEVATED_CONFIG
     return scenario._replace(files={**scenario.files, path: config})
 
 

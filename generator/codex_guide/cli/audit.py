@@ -70,7 +70,7 @@ def _here(
     folders = [child(folder, ".codex") for folder in ancestors(survey.started_on.cwd)]
     files = old_files(machine, args.against, folders, None, terminal)
     before, places = with_old_files(survey, files, is_revision=not Path(args.against).exists())
-    openings, ways = compare(survey_machine(before, flags), survey)
+    openings, ways, _ = compare(survey_machine(before, flags), survey)
     notes = [message("audit.stands-for", old=args.against, path=place) for place in places]
     return Answer(ways, openings, notes)
 
@@ -89,7 +89,7 @@ def _in_files(machine: Machine, args: argparse.Namespace, terminal: Terminal) ->
     old = old_files(machine, args.against, paths, kind, terminal)
     if not (are_of_one_machine(old) and are_of_one_machine(files)):
         raise terminal.error("usage.one-machine")
-    openings, ways = compare_files(old, files, platform, home)
+    openings, ways, _ = compare_files(old, files, platform, home)
     return Answer([*ways, *unread], openings, notes)
 
 
@@ -98,16 +98,20 @@ def _print(terminal: Terminal, found: Answer, ignored: int, is_comparison: bool)
     for note in found.notes:
         terminal.line(note)
     for each in found.ways:
-        place = f"{each.location}: " if each.location else ""
-        terminal.heading(f"{terminal.short(place)}[{each.code}] {terminal.text(each.title)}")
-        terminal.numbered(answers.chain(t, each))
-        terminal.line(t("check.fix", fix=terminal.text(each.fix)), indent=2)
+        print_way(terminal, each)
     if found.openings:
         terminal.show(answers.newly_allowed(t, found.openings))
     if found.notes or found.ways or found.openings:
         terminal.line()
     terminal.line(answers.audit_summary(t, found.ways, len(found.openings), ignored, is_comparison))
     terminal.line(t("audit.limits", release=CODEX_RELEASE))
+
+
+def print_way(terminal: Terminal, found: Way) -> None:
+    place = f"{found.location}: " if found.location else ""
+    terminal.heading(f"{terminal.short(place)}[{found.code}] {terminal.text(found.title)}")
+    terminal.numbered(answers.chain(terminal.t, found))
+    terminal.line(terminal.t("check.fix", fix=terminal.text(found.fix)), indent=2)
 
 
 def _way_result(terminal: Terminal, found: Way) -> Result:
@@ -129,20 +133,21 @@ def _data(terminal: Terminal, found: Answer) -> dict[str, Any]:
     return {
         "release": CODEX_RELEASE,
         "assumptions": [terminal.text(note) for note in found.notes],
-        "findings": [_way_data(terminal, each) for each in found.ways],
-        "newly_allowed": [
-            {
-                "action": {name: value for name, value in action._asdict().items() if value},
-                "before": before.summary,
-                "after": after.summary,
-                **place_data(place),
-            }
-            for action, before, after, place in found.openings
-        ],
+        "findings": [way_data(terminal, each) for each in found.ways],
+        "newly_allowed": [opening_data(each) for each in found.openings],
     }
 
 
-def _way_data(terminal: Terminal, found: Way) -> dict[str, Any]:
+def opening_data(opening: Opening) -> dict[str, Any]:
+    return {
+        "action": {name: value for name, value in opening.action._asdict().items() if value},
+        "before": opening.before.summary,
+        "after": opening.after.summary,
+        **place_data(opening.location),
+    }
+
+
+def way_data(terminal: Terminal, found: Way) -> dict[str, Any]:
     return {
         "code": found.code,
         **place_data(found.location),

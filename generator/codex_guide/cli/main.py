@@ -13,6 +13,8 @@ COMMANDS = {
     "explain": ("explain", "show what Codex may do in this folder, and why"),
     "check": ("check", "find mistakes in config, requirements and rules files"),
     "audit": ("audit", "show what can get out of the sandbox unasked"),
+    "test": ("needs", "hold the files here to what you need of them"),
+    "suggest": ("suggest", "find the least change that meets your needs"),
     "eval": ("evaluate", "answer scenarios, one JSON object a line"),
     "verify": ("verify", "run the guide's claims against the real Codex"),
     "translations": ("translations", "list pages whose translations did not follow an edit"),

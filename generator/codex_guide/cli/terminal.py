@@ -76,10 +76,11 @@ class Terminal:
         self.line()
         self.line(text)
 
-    def show(self, block: tree.Block) -> None:
+    def show(self, block: tree.Block, has_title: bool = True) -> None:
         match block:
             case tree.Steps(title, lines):
-                self.heading(title)
+                if has_title:
+                    self.heading(title)
                 self.numbered(lines)
             case tree.Note(text):
                 self.line(f"* {text.backticked}", indent=2)

@@ -11,12 +11,13 @@ import tomli
 
 
 def read_data(name: str) -> dict[str, Any]:
-    """One of the model's own TOML files. Its loader reads it, since in the browser it is zipped."""
-    data = __spec__.loader.get_data(f"{__path__[0]}/{name}")  # type: ignore[union-attr]
+    """A TOML file, by its path in the package. The loader reads it, as it may be in a zip."""
+    package = __path__[0].removesuffix("model")
+    data = __spec__.loader.get_data(package + name)  # type: ignore[union-attr]
     return tomli.loads(data.decode())
 
 
-RELEASES = read_data("release/releases.toml")
+RELEASES = read_data("model/release/releases.toml")
 CODEX_RELEASE: str = RELEASES["pinned"]
 RELEASE_NUMBER = r"\d+\.\d+\.\d+(?:-[a-z]+[.\d]*)?"
 

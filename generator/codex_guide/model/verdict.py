@@ -1,5 +1,6 @@
 """What the model answers: an outcome, and the reasons for it as data."""
 
+from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 Outcome = Literal["allow", "ask", "deny", "invalid", "unknown"]
@@ -82,6 +83,11 @@ class Verdict(NamedTuple):
         if self.sandboxed is None or self.works:
             return self.outcome
         return "starts" if self.works is None else "deny"
+
+    def placed(self, move: Callable[[Location | None], Location | None]) -> "Verdict":
+        """With the files under other names."""
+        reasons = tuple(each._replace(location=move(each.location)) for each in self.reasons)
+        return self._replace(reasons=reasons)
 
     def data(self) -> dict[str, Any]:
         return {

@@ -52,6 +52,7 @@ SECTIONS = {
     "fix.ssh": "tools.md#ssh",
     "flag": "errors.md#startup",
     "flag.exec-needs-git": "errors.md#not-trusted",
+    "lab": "reference/command-line.md#test",
     "limit": "reference/verification.md#limits",
     "network": "network-switches.md#switches",
     "network.limited": "proxy-limits.md#limited",

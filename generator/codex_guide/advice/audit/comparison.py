@@ -43,12 +43,14 @@ class Comparison(NamedTuple):
     openings: list[Opening]
     # Those that only the new side has, and what could not be compared.
     ways: list[Way]
+    # Examples of what is no longer allowed.
+    closings: list[Opening]
 
 
 def compare(old: Survey, new: Survey, sees_disk: bool = True) -> Comparison:
     """Both sides are taken as they would act in a trusted project."""
     if not (old.policy and new.policy):
-        return Comparison([], audit(old if new.policy else new).ways)
+        return Comparison([], audit(old if new.policy else new).ways, [])
     ways = _new_ways(old.policy, audit(old, sees_disk).ways, audit(new, sees_disk).ways)
     try:
         before, after = with_roots(as_trusted(old.policy)), with_roots(as_trusted(new.policy))
@@ -57,8 +59,8 @@ def compare(old: Survey, new: Survey, sees_disk: bool = True) -> Comparison:
         ways += _new_programs(before, after, ways)
         ways += _other_changes(before, after, ways)
     except NoVerdictError as error:
-        return Comparison([], in_order([*ways, unexamined(error.reason)]))
-    return Comparison(_told_once(tried), in_order(ways))
+        return Comparison([], in_order([*ways, unexamined(error.reason)]), [])
+    return Comparison(_told_once(tried, "looser"), in_order(ways), _told_once(tried, "tighter"))
 
 
 def _new_ways(old: Policy, had: list[Way], has: list[Way]) -> list[Way]:
@@ -85,11 +87,12 @@ def _is_looser(opening: Opening) -> bool:
     return change(opening.before, opening.after) == "looser"
 
 
-def _told_once(tried: Iterable[Opening]) -> list[Opening]:
+def _told_once(tried: Iterable[Opening], direction: str) -> list[Opening]:
     """By a patch, or outside the sandbox, only if the plain action does not show it."""
     first: dict[Action, Opening] = {}
-    for opening in filter(_is_looser, tried):
-        first.setdefault(opening.action._replace(via="shell", escalate=False), opening)
+    for opening in tried:
+        if change(opening.before, opening.after) == direction:
+            first.setdefault(opening.action._replace(via="shell", escalate=False), opening)
     return list(first.values())
 
 

@@ -16,7 +16,7 @@ _WINDOWS_HOME = re.compile(r"""(?i)["'](\w:[\\/]+Users[\\/]+[^\\/"']+)""")
 
 def audit_files(files: Sequence[GivenFile], platform: str, own_home: str) -> list[Way]:
     files = _that_load(files)
-    every = placements(files, platform, _home_in(files, platform, own_home))
+    every = placements(files, platform, home_in(_settings_text(files), platform, own_home))
     return in_order(
         found for each in every for found in _renamed(audit(_survey(each), False).ways, each)
     )
@@ -26,12 +26,12 @@ def compare_files(
     old: Sequence[GivenFile], new: Sequence[GivenFile], platform: str, own_home: str
 ) -> Comparison:
     """Each side must be what one machine could hold."""
-    home = _home_in([*old, *new], platform, own_home)
+    home = home_in(_settings_text([*old, *new]), platform, own_home)
     before, after = (place_together(_that_load(files), platform, home) for files in (old, new))
     surveys = _survey(before), _survey(after)
-    openings, ways = compare(*surveys, sees_disk=False)
+    openings, ways, closings = compare(*surveys, sees_disk=False)
     openings = [each._replace(location=after.located(each.location)) for each in openings]
-    return Comparison(openings, [*_renamed(ways, after if surveys[0].policy else before)])
+    return Comparison(openings, [*_renamed(ways, after if surveys[0].policy else before)], closings)
 
 
 def _that_load(files: Sequence[GivenFile]) -> list[GivenFile]:
@@ -39,9 +39,12 @@ def _that_load(files: Sequence[GivenFile]) -> list[GivenFile]:
     return [f for f in files if not f.path.endswith("/.codex/requirements.toml")]
 
 
-def _home_in(files: Sequence[GivenFile], platform: str, own_home: str) -> str:
+def _settings_text(files: Sequence[GivenFile]) -> str:
+    return "\n".join(file.text for file in files if file.kind != "rules")
+
+
+def home_in(text: str, platform: str, own_home: str) -> str:
     """A file that spells out a home folder is taken to be that user's."""
-    text = "\n".join(file.text for file in files if file.kind != "rules")
     if re.search(rf"""["']{re.escape(own_home)}["'/]""", text) and platform != "windows":
         return own_home
     named = (_WINDOWS_HOME if platform == "windows" else _HOME).search(text)
@@ -53,6 +56,4 @@ def _survey(placement: Placement) -> Survey:
 
 
 def _renamed(ways: Iterable[Way], placement: Placement) -> Iterator[Way]:
-    for found in ways:
-        chain = (each._replace(location=placement.located(each.location)) for each in found.chain)
-        yield found._replace(location=placement.located(found.location), chain=tuple(chain))
+    return (found.placed(placement.located) for found in ways)

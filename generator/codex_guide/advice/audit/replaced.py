@@ -24,7 +24,11 @@ def with_old_files(
         texts |= dict.fromkeys(_settings_in(machine.disk, folder))
     texts |= {place: file.text for place, file in zip(places, files, strict=True)}
     shown = sorted(map(machine.show, folders if is_whole else places))
-    return survey.machine._replace(disk=_Replaced(machine.disk, texts)), shown
+    return with_texts(survey.machine, texts), shown
+
+
+def with_texts(machine: Machine, texts: Mapping[str, str | None]) -> Machine:
+    return machine._replace(disk=_Replaced(machine.disk, texts))
 
 
 def _place(machine: Machine, file: GivenFile) -> str:

@@ -11,7 +11,7 @@ from codex_guide.model.syntax.domains import address, split_pattern
 from codex_guide.model.syntax.wildcards import split_glob
 from codex_guide.model.verdict import UnknownError
 
-_UNNAMED = "unnamed"
+UNNAMED = "unnamed"
 # Each costs a verdict on a policy of that size.
 _MAX_SAMPLES = 1000
 _LOCAL_HOSTS = {"localhost": "loopback", "127.0.0.1": "loopback", "10.9.8.7": "private"}
@@ -26,7 +26,7 @@ def path_samples(before: Policy, after: Policy) -> list[str]:
     ]
     entries = (e for each in systems for e in (*each.entries.values(), *each.protected_entries()))
     places = dict.fromkeys([machine.cwd, machine.home, *(entry.path for entry in entries)])
-    paths = [p if machine.disk.kind(p) == "file" else child(p, _UNNAMED) for p in places]
+    paths = [p if machine.disk.kind(p) == "file" else child(p, UNNAMED) for p in places]
     patterns = dict.fromkeys(glob.path for each in systems for glob in each.globs)
     _require_few(len(places) * (1 + len(patterns)))
     for pattern in patterns:
@@ -34,16 +34,16 @@ def path_samples(before: Policy, after: Policy) -> list[str]:
         # A pattern meets other entries only below its own start.
         below = [p for p in places if is_within(p, start) and rest.startswith("**/")]
         for folder in (start, *(p for p in below if machine.disk.kind(p) != "file")):
-            paths += (child(folder, name) for name in _matches_of(rest))
+            paths += (child(folder, name) for name in matches_of(rest))
     if machine.platform == "windows":
-        paths = [path for path in paths if path != f"/{_UNNAMED}"]
+        paths = [path for path in paths if path != f"/{UNNAMED}"]
     return [portable(machine, path).removeprefix("./") for path in dict.fromkeys(paths)]
 
 
-def _matches_of(pattern: str) -> Iterator[str]:
+def matches_of(pattern: str) -> Iterator[str]:
     plain = re.sub(r"\{([^,{}]*)[^{}]*\}|\[(.)[^\]]*\]", r"\1\2", pattern).replace("?", "q")
-    for folders in ("", f"{_UNNAMED}/"):
-        yield re.sub(r"\*+", _UNNAMED, plain.replace("**/", folders))
+    for folders in ("", f"{UNNAMED}/"):
+        yield re.sub(r"\*+", UNNAMED, plain.replace("**/", folders))
 
 
 def host_samples(before: Policy, after: Policy) -> list[tuple[str, str]]:
@@ -54,13 +54,13 @@ def host_samples(before: Policy, after: Policy) -> list[tuple[str, str]]:
     if len(lists) == 2 and lists[0] == lists[1]:
         # Only a switch can have changed, and a few hosts show that.
         patterns = patterns[:20]
-    hosts = [f"{_UNNAMED}.example"]
+    hosts = [f"{UNNAMED}.example"]
     for pattern in dict.fromkeys(patterns):
         scope, rest = split_pattern(pattern)
-        name = re.sub(r"\*+", _UNNAMED, rest.lower()).replace("?", "q")
+        name = re.sub(r"\*+", UNNAMED, rest.lower()).replace("?", "q")
         if re.fullmatch(r"[\w.-]+|\[?[\da-f:.]+\]?", name.rpartition("@")[2]):
             name = name.rpartition("@")[2]
-            hosts += [name, f"{_UNNAMED}.{name}"] if scope else [name]
+            hosts += [name, f"{UNNAMED}.{name}"] if scope else [name]
     _require_few(len(hosts))
     names = [host for host in dict.fromkeys(hosts) if host not in _LOCAL_HOSTS]
     private = [(host, "private") for host in names if proxies and not address(host)]
@@ -69,8 +69,8 @@ def host_samples(before: Policy, after: Policy) -> list[tuple[str, str]]:
 
 def command_samples(before: Policy, after: Policy) -> list[tuple[str, ...]]:
     is_windows = after.machine.platform == "windows"
-    forced = ("Remove-Item", "-Force", _UNNAMED) if is_windows else ("rm", "-f", _UNNAMED)
-    samples = [(_UNNAMED,), forced]
+    forced = ("Remove-Item", "-Force", UNNAMED) if is_windows else ("rm", "-f", UNNAMED)
+    samples = [(UNNAMED,), forced]
     executables = [policy.rules.executables for policy in (before, after)]
     for rule in (*after.rules.prefix_rules, *before.rules.prefix_rules):
         for program, *rest in spellings(rule):

@@ -3,6 +3,7 @@
 The catalogs word each as `way.<code>.title` and `way.<code>.fix`, and a link as `link.<name>`.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from codex_guide.advice.records import Message, message, reason_message
@@ -55,6 +56,10 @@ class Way(NamedTuple):
     @property
     def page(self) -> str:
         return f"{WAY_KINDS[self.code]}#{self.code}"
+
+    def placed(self, move: Callable[[Location | None], Location | None]) -> "Way":
+        chain = tuple(each._replace(location=move(each.location)) for each in self.chain)
+        return self._replace(location=move(self.location), chain=chain)
 
 
 def way(code: str, *chain: Link, fix: Message | None = None) -> Way:

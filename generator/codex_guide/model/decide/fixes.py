@@ -1,5 +1,6 @@
 """The smallest setting that gives a command what it lacks."""
 
+from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, is_within, parent
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.programs.context import Need
@@ -54,14 +55,23 @@ def _network(policy: Policy, need: Need) -> Reason:
     return because("fix.network", setting=switch, domain=_domain(policy, need.target))
 
 
+def folder_to_open(machine: Machine, need: Need) -> str:
+    """The narrowest. It may not exist."""
+    if need.verb in ("cache", "prime", "make", "scratch"):
+        return need.target
+    # Removing a name takes its folder.
+    is_removal = need.verb in ("move", "remove", "discard", "link")
+    is_folder = machine.disk.kind(need.target) == "folder"
+    return need.target if is_folder and not is_removal else parent(need.target)
+
+
 def _folder(policy: Policy, need: Need) -> Reason:
     machine, name = policy.machine, _own_profile(policy)
     is_workspace = is_within(need.target, machine.cwd) or is_within(need.target, "/tmp")
     if _has_no_table(policy) and is_workspace:
         return because("fix.mode")
-    # Removing a name takes its folder, and a root must be a folder that exists.
-    is_removal = need.verb in ("move", "remove", "discard", "link")
-    path = parent(need.target) if is_removal else need.target
+    path = folder_to_open(machine, need)
+    # A root must be a folder that exists.
     if need.verb != "cache":
         path = next(above for above in ancestors(path) if machine.disk.kind(above) == "folder")
     if is_within(machine.home, path):

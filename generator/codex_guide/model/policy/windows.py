@@ -13,6 +13,7 @@ from codex_guide.model.policy.filesystem import Entry, FileSystem
 from codex_guide.model.policy.requirements import feature
 from codex_guide.model.verdict import Location, Reason, UnknownError, because
 
+ELEVATED_CONFIG = '[windows]\nsandbox = "elevated"\n'
 # Older ways to choose a sandbox. The first that is on wins.
 _FEATURES = {
     "elevated_windows_sandbox": "elevated",

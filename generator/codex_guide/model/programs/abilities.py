@@ -45,7 +45,7 @@ def ability_of(words: Sequence[str], is_editable: Callable[[str], bool], depth: 
 
 @cache
 def _kinds() -> dict[str, str]:
-    listed = read_data("programs/abilities.toml")
+    listed = read_data("model/programs/abilities.toml")
     return {name: kind for kind, names in listed.items() for name in names}
 
 

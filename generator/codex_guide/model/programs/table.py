@@ -51,7 +51,7 @@ class Rule(NamedTuple):
 def tables() -> dict[str, dict[str, Any]]:
     """By name, each with the settings that it inherits."""
     found: dict[str, dict[str, Any]] = {}
-    for title, table in read_data("programs/programs.toml").items():
+    for title, table in read_data("model/programs/programs.toml").items():
         for words in product(*(part.split("|") for part in title.split())):
             above = found.get(" ".join(words[:-1]), {})
             kept = ("always", "tool") if above.get("style") in ("own", "wrapper") else SETTINGS

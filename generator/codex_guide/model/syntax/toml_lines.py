@@ -44,6 +44,11 @@ def key_lines(text: str) -> dict[KeyPath, int]:
     return _Scanner(text).lines
 
 
+def statements(text: str) -> list[tuple[KeyPath, range]]:
+    """Each header and each assignment outside inline tables, with the lines that it takes."""
+    return _Scanner(text).statements
+
+
 def first_repeat(text: str) -> Repeat | None:
     """`text` must be valid TOML apart from repeats. It may be cut short."""
     # How each path came to exist: `value`, `header`, `array`, `dotted`, or `implied` by a header.
@@ -68,6 +73,7 @@ class _Scanner:
         self.lines: dict[KeyPath, int] = {}
         # Each `value`, `header` and `array` header: the table it starts from, its path and line.
         self.definitions: list[tuple[str, KeyPath, KeyPath, int]] = []
+        self.statements: list[tuple[KeyPath, range]] = []
         self._tokens = iter(_TOKEN.findall(text.removeprefix("\ufeff")))
         self._array_lengths: dict[KeyPath, int] = {}
         self._line = 1
@@ -80,10 +86,14 @@ class _Scanner:
         while self._token:
             if self._token == "\n":
                 self._advance()
-            elif self._token == "[":
-                table = self._header()
+                continue
+            first = self._line
+            if self._token == "[":
+                path = table = self._header()
             else:
-                self._value(self._key("value", table))
+                path = self._key("value", table)
+                self._value(path)
+            self.statements.append((path, range(first, self._line + 1)))
 
     def _advance(self) -> None:
         self._line += self._token.count("\n")

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 
 
 def inline(value: object) -> str:
@@ -11,9 +12,16 @@ def inline(value: object) -> str:
         return f"{{ {entries} }}" if entries else "{}"
     if isinstance(value, list):
         return f"[{', '.join(map(inline, value))}]"
+    if isinstance(value, float) or hasattr(value, "isoformat"):
+        return str(value)
     # DEL is the one character that JSON leaves bare and TOML does not.
     return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
 
 
 def toml_key(*names: str) -> str:
     return ".".join(n if re.fullmatch(r"[A-Za-z0-9_-]+", n) else inline(n) for n in names)
+
+
+def document(table: Mapping[str, object]) -> str:
+    """For programs to read."""
+    return "".join(f"{toml_key(key)} = {inline(value)}\n" for key, value in table.items())

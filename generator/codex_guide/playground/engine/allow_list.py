@@ -11,6 +11,7 @@ from codex_guide.model.config.trust import repository_root
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import is_within
 from codex_guide.model.policy.rule_files import parse_rules
+from codex_guide.model.policy.rules import RuleSet
 from codex_guide.model.release.options import APPROVE_FOR_ME, BYPASS
 from codex_guide.model.syntax.toml_file import Table, parse_toml
 from codex_guide.model.syntax.toml_text import inline
@@ -105,22 +106,7 @@ class Rewriter:
 
     def _rules(self, name: str, text: str, admits: Admits) -> str:
         rules = parse_rules(text, name, self._machine.platform)
-        # Each call, and whether all its words are known.
-        calls: list[tuple[str, bool]] = []
-        for rule in rules.prefix_rules:
-            pattern = [words[0] if len(words) == 1 else list(words) for words in rule.pattern]
-            call = _call("prefix_rule", pattern=pattern, decision=rule.decision)
-            if rule.ignores_case:
-                call = call.removesuffix(")") + ", canonical_matching = True)"
-            calls.append((call, is_known_pattern(rule.pattern)))
-        for host, decision, _ in rules.network_rules:
-            # The model does not tell protocols apart.
-            call = _call("network_rule", host=host, protocol="https", decision=decision)
-            calls.append((call, is_known_name(host)))
-        for program, paths in rules.executables.items():
-            shown = list(map(self._machine.show, paths))
-            call = _call("host_executable", name=program, paths=shown)
-            calls.append((call, all(map(is_known_name, (program, *shown)))))
+        calls = rule_calls(rules, self._machine)
         return "".join(f"{call}\n" for call, is_known in calls if admits(call, is_known))
 
     def _command(self, setup: Setup) -> str:
@@ -158,6 +144,26 @@ class Rewriter:
             if flag not in _SWITCHES:
                 for key, value in self._settings(table, admits).items():
                     yield from ("-c", _assignment(key, value))
+
+
+def rule_calls(rules: RuleSet, machine: Machine) -> list[tuple[str, bool]]:
+    """Each rule's pattern and decision as a call, and whether all its words are known."""
+    calls: list[tuple[str, bool]] = []
+    for rule in rules.prefix_rules:
+        pattern = [words[0] if len(words) == 1 else list(words) for words in rule.pattern]
+        call = _call("prefix_rule", pattern=pattern, decision=rule.decision)
+        if rule.ignores_case:
+            call = call.removesuffix(")") + ", canonical_matching = True)"
+        calls.append((call, is_known_pattern(rule.pattern)))
+    for host, decision, _ in rules.network_rules:
+        # The model does not tell protocols apart.
+        call = _call("network_rule", host=host, protocol="https", decision=decision)
+        calls.append((call, is_known_name(host)))
+    for program, paths in rules.executables.items():
+        shown = list(map(machine.show, paths))
+        call = _call("host_executable", name=program, paths=shown)
+        calls.append((call, all(map(is_known_name, (program, *shown)))))
+    return calls
 
 
 def _toml(table: Table) -> str:

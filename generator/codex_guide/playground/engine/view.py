@@ -93,7 +93,7 @@ def _comparison_view(pen: Pen, surveys: list[Survey]) -> list[Node]:
     if len(surveys) == 1 or not all(survey.policy for survey in surveys):
         return []
     t = pen.t
-    openings, ways = compare(surveys[0], surveys[1], sees_disk=False)
+    openings, ways, _ = compare(surveys[0], surveys[1], sees_disk=False)
     items = [el("li", t.action(each.action), " ", badge(t, each.after)) for each in openings]
     items += (el("li", t.message(each.title), ": ", t.message(each.chain[0].text)) for each in ways)
     summary = answers.audit_summary(t, ways, len(openings), is_comparison=True)

@@ -1,0 +1,114 @@
+"""Hold a machine's settings to needs."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from codex_guide.advice.actions import Explanation, explain_action
+from codex_guide.advice.changes import Answer
+from codex_guide.advice.needs.instances import instances, meant
+from codex_guide.advice.needs.need import Need, NeedsError
+from codex_guide.advice.needs.situation import Situation
+from codex_guide.advice.survey import Survey
+from codex_guide.advice.typed_text import WordsError
+from codex_guide.model.release.history import for_release
+from codex_guide.model.scenario import Action, Scenario
+from codex_guide.model.verdict import NoVerdictError, Verdict
+
+# Worst first.
+STATUSES = ("unmet", "unknown", "met")
+
+
+class Result(NamedTuple):
+    need: Need
+    status: str
+    # The need's action, as it was understood.
+    action: Action
+    # Of the actions that it stands for, the one that fared worst.
+    explanation: Explanation
+    survey: Survey
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.explanation.verdict
+
+    def with_verdict(self, verdict: Verdict) -> "Result":
+        return self._replace(explanation=self.explanation._replace(verdict=verdict))
+
+    @property
+    def codes(self) -> set[str]:
+        return {reason.code for reason in self.verdict.reasons}
+
+    @property
+    def caveat(self) -> str:
+        """What a reader could wrongly take `met` to mean, as the end of a catalog key."""
+        if self.status != "met":
+            return ""
+        if self.verdict.reviewer == "auto_review":
+            return "reviewer"
+        if self.verdict.sandboxed is not None and self.verdict.works is None:
+            return "starts"
+        return ""
+
+
+def status_of(need: Need, answer: Answer, may_lack: bool = False) -> str:
+    """`allow` for a command means that it works, where that is known."""
+    if answer.outcome == "unknown":
+        return "unknown"
+    if answer.outcome != need.expect or need.sandboxed not in (None, answer.sandboxed):
+        return "unmet"
+    if answer.works is None:
+        return "unknown" if may_lack or need.works is not None else "met"
+    return "met" if answer.works == (need.works is not False) else "unmet"
+
+
+def judge_all(needs: Iterable[Need], situation: Situation) -> list[Result]:
+    """Raises `NeedsError` for a path or a host with no one meaning."""
+    return list(map(Judge(situation).result, needs))
+
+
+def on_release(result: Result, release: str) -> Result:
+    verdict = for_release(result.verdict, release)
+    if verdict is result.verdict:
+        return result
+    return result.with_verdict(verdict)._replace(status="unknown")
+
+
+class Judge:
+    """Starts Codex only once for all the needs that start it alike."""
+
+    def __init__(self, situation: Situation) -> None:
+        self._situation = situation
+        self._surveys: dict[str, Survey] = {}
+
+    def result(self, need: Need) -> Result:
+        scenario = need.scenario
+        action, survey = scenario.action, self._survey(scenario)
+        try:
+            action = meant(action, survey)
+            tried = instances(need, action, survey.policy) if survey.policy else [action]
+        except WordsError as error:
+            raise NeedsError(need.location, error.message) from None
+        except NoVerdictError as error:
+            return Result(need, "unknown", action, Explanation(action, error.verdict), survey)
+        results = (explained(need, action, each, survey) for each in tried)
+        return min(results, key=lambda result: STATUSES.index(result.status))
+
+    def _survey(self, scenario: Scenario) -> Survey:
+        key = repr(
+            (scenario.action.name, scenario._replace(action=Action(""), hosts={}, answer=""))
+        )
+        if key not in self._surveys:
+            self._surveys[key] = self._situation.start(scenario)
+        return self._surveys[key]
+
+
+def explained(need: Need, action: Action, instance: Action, survey: Survey) -> Result:
+    scenario = need.scenario
+    if survey.policy and scenario.hosts:
+        kind = scenario.hosts.get(action.host)
+        hosts = {**scenario.hosts, instance.host: kind} if kind else scenario.hosts
+        machine = survey.policy.machine._replace(hosts=hosts)
+        survey = survey._replace(policy=survey.policy._replace(machine=machine))
+    explanation = explain_action(survey, instance, accepts=scenario.answer == "accept")
+    may_lack = any(reason.code == "works.may-lack" for reason in explanation.verdict.reasons)
+    return Result(need, status_of(need, explanation.verdict, may_lack), action, explanation, survey)

@@ -1,0 +1,128 @@
+"""A need, and the file that lists needs. Each is written as a row of a table of claims."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from codex_guide.advice.records import Message, message, reason_message
+from codex_guide.model import fields
+from codex_guide.model.disclosure import shown_key
+from codex_guide.model.scenario import PLATFORMS, Scenario, parse_scenario
+from codex_guide.model.syntax.toml_file import Table, parse_toml
+from codex_guide.model.syntax.toml_lines import key_lines
+from codex_guide.model.syntax.toml_text import inline
+from codex_guide.model.verdict import Location, NoVerdictError
+
+NEEDS_FILE = ".codex/needs.toml"
+EXPECTATIONS = ("allow", "ask", "deny")
+# Each is judged again for every line that `suggest` tries.
+MAX_NEEDS = 500
+_SCENARIO_KEYS = ("action", "cwd", "files", "hosts", "env", "args", "client", "answer", "platform")
+_ROW_KEYS = ("expect", "sandboxed", "works", "label", "code")
+_OTHER_PLATFORMS = ("macos", "windows")
+
+
+class Need(NamedTuple):
+    # The action, and what it adds to the reader's machine.
+    scenario: Scenario
+    expect: str
+    sandboxed: bool | None
+    works: bool | None
+    label: str
+    # For a recipe's need, `file` is the recipe's name.
+    location: Location
+    # As it was written.
+    row: Table
+
+
+class NeedsError(Exception):
+    def __init__(self, location: Location, cause: Message) -> None:
+        super().__init__(cause.key)
+        self.location, self.cause = location, cause
+
+
+def parse_needs(text: str, file: str, platform: str) -> list[Need]:
+    """Those that apply to the platform. Raises `NeedsError` for a mistake in any of them."""
+    try:
+        table = parse_toml(text, file)
+    except NoVerdictError as error:
+        place = error.reason.location or Location(file)
+        raise NeedsError(place, reason_message(error.reason)) from None
+    lines = key_lines(text)
+    for key in table.keys() - {"needs"}:
+        cause = message("needs.error.outside", key=shown_key(key))
+        raise NeedsError(Location(file, lines[(key,)]), cause)
+    rows = table.get("needs")
+    if not (rows and isinstance(rows, list)):
+        raise NeedsError(Location(file), message("needs.error.none"))
+    if len(rows) > MAX_NEEDS:
+        raise NeedsError(Location(file), message("needs.error.many", limit=MAX_NEEDS))
+    needs = []
+    for index, row in enumerate(rows):
+        place = Location(file, lines["needs", index])
+        forms = {name: need_on(name, row, place) for name in PLATFORMS}
+        needs.append(forms[platform])
+    return [need for need in needs if need]
+
+
+def need_on(platform: str, row: object, place: Location) -> Need | None:
+    """None if the row is not for that platform."""
+    try:
+        written = fields.need("needs", row, dict)
+        _refuse_other_keys(written, (*_SCENARIO_KEYS, *_ROW_KEYS, *_OTHER_PLATFORMS), place)
+        own = written.get(platform, {})
+        need = _need(_with_own(written, own or {}, platform, place), place)
+    except fields.FieldError as error:
+        raise NeedsError(place, message("needs.error.field", detail=error)) from None
+    if own is False or written.get("platform", platform) != platform:
+        return None
+    return need._replace(row=written)
+
+
+def _refuse_other_keys(table: Mapping[str, Any], known: Iterable[str], place: Location) -> None:
+    """A misspelt key would silently change what is asked."""
+    for key in sorted(table.keys() - set(known)):
+        cause = message("needs.error.key", key=shown_key(key), known=", ".join(known))
+        raise NeedsError(place, cause)
+
+
+def _with_own(row: Table, own: object, platform: str, place: Location) -> Table:
+    """The row with what it says of one platform."""
+    table = fields.need(platform, own, dict)
+    _refuse_other_keys(table, ("action", "command", *_ROW_KEYS), place)
+    if "expect" in table:
+        # As in a claim, the finer points belong to one expectation.
+        row = {key: value for key, value in row.items() if key not in ("sandboxed", "works")}
+    row = row | table
+    if "command" in table:
+        row["action"] = fields.need("action", row.get("action"), dict) | {"command": row["command"]}
+    return row
+
+
+def _need(row: Table, place: Location) -> Need:
+    scenario = parse_scenario({key: row[key] for key in _SCENARIO_KEYS if key in row})
+    fields.choose("answer", scenario.answer, ("decline", "accept"))
+    expect = fields.choose("expect", row.get("expect"), EXPECTATIONS)
+    for key in row.keys() & {"sandboxed", "works"}:
+        fields.need(key, row[key], bool)
+        if (expect, scenario.action.op) != ("allow", "run"):
+            raise fields.FieldError(f"`{key}` is for an allowed `run`")
+    label = fields.need("label", row.get("label", row.get("code", "")), str)
+    return Need(scenario, expect, row.get("sandboxed"), row.get("works"), label, place, row)
+
+
+def without_repeats(needs: Iterable[Need]) -> list[Need]:
+    unique: dict[str, Need] = {}
+    for need in needs:
+        unique.setdefault(inline(need.row), need)
+    return list(unique.values())
+
+
+def needs_text(needs: Iterable[Need]) -> str:
+    """A needs file. Each run of needs from one source is headed by its name."""
+    blocks, source = [], ""
+    for need in needs:
+        heading = [] if need.location.file == source else [f"# {need.location.file}"]
+        source = need.location.file
+        keys = [f"{key} = {inline(value)}" for key, value in need.row.items()]
+        blocks.append("\n".join([*heading, "[[needs]]", *keys]))
+    return "\n\n".join(blocks) + "\n"

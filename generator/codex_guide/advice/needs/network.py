@@ -1,0 +1,52 @@
+"""The network switches and the domain list, after some changes."""
+
+from typing import NamedTuple
+
+from codex_guide.advice.needs.changes import Changes
+from codex_guide.advice.needs.start import Start
+from codex_guide.model.policy.sandbox import FULL_ACCESS
+from codex_guide.model.release.schema import PROXY, WORKSPACE_TABLE
+
+
+class Network(NamedTuple):
+    was_on: bool
+    is_on: bool
+    starts_proxy: bool
+    is_local: bool
+    # Only the new entries.
+    domains: dict[str, str]
+
+    @property
+    def is_new(self) -> bool:
+        return self.is_on != self.was_on or self.starts_proxy or self.is_local or bool(self.domains)
+
+
+def network_after(changes: Changes, start: Start, mode: str) -> Network:
+    """The network opens to a list of hosts where that will do. A proxy is never turned off."""
+    was_on, wanted = _was_on(start, mode), changes.value("network")
+    has_proxy = bool(start.get(*PROXY, "enabled") or start.policy.proxy)
+    domains, is_local = changes.of("host"), changes.has("local")
+    is_used = "allow" in domains.values() or is_local
+    if wanted == "listed":
+        is_on = is_used or (was_on and has_proxy)
+        needs_proxy = is_on
+    else:
+        is_on = was_on or is_used or wanted == "open"
+        is_wide = was_on or wanted == "open"
+        needs_proxy = is_on and ("deny" in domains.values() or not is_wide)
+        if needs_proxy and is_wide and not has_proxy:
+            # Every host could be reached, and only some are to be stopped.
+            domains = {"*": "allow", **domains}
+    if not (is_on and (needs_proxy or has_proxy)):
+        return Network(was_on, is_on, False, False, {})
+    return Network(was_on, is_on, not has_proxy, is_local, domains)
+
+
+def _was_on(start: Start, mode: str) -> bool:
+    """Another mode starts without the network."""
+    if start.own_profile:
+        return bool((start.policy.sandbox.replaces or start.policy.sandbox).network.value)
+    if mode != start.mode:
+        return False
+    uses_table = mode == "workspace-write" and not start.is_by_profile
+    return mode == FULL_ACCESS or bool(uses_table and start.get(WORKSPACE_TABLE, "network_access"))

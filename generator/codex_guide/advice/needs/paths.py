@@ -1,0 +1,99 @@
+"""The folders and files that a config names, after some changes."""
+
+from collections.abc import Iterator
+
+from codex_guide.advice.needs.changes import Changes
+from codex_guide.advice.needs.start import Start
+from codex_guide.model.host.machine import Machine
+from codex_guide.model.host.paths import ancestors, is_within, parent
+from codex_guide.model.policy.sandbox import FULL_ACCESS
+from codex_guide.model.release.schema import WORKSPACE_TABLE
+
+Lines = dict[tuple[str, ...], str | int]
+
+_TEMPORARY = {"exclude_slash_tmp": ":slash_tmp", "exclude_tmpdir_env_var": ":tmpdir"}
+
+
+def written(machine: Machine, path: str) -> str:
+    """From the home folder where it can be, so that the line serves other users too."""
+    shown = machine.show(path)
+    if machine.home == "/" or not is_within(path, machine.home):
+        return shown
+    below = shown[len(machine.show(machine.home)) :]
+    return "~" + (below.replace("\\", "/") if machine.platform == "windows" else below)
+
+
+def writable_folders(changes: Changes, machine: Machine) -> list[str]:
+    """Those that are absent. The sandbox leaves out a root that is not there."""
+    named = (*changes.of("path").items(), *changes.of("relative").items())
+    paths = (
+        machine.path(machine.show(t) if t.startswith("/") else t, machine.cwd)
+        for t, v in named
+        if v == "write"
+    )
+    return [path for path in paths if not machine.disk.kind(path)]
+
+
+def root_texts(changes: Changes, start: Start) -> list[str]:
+    """The whole of `writable_roots`, since one file's list replaces another's."""
+    machine, roots = start.policy.machine, _roots(start)
+    is_own = start.policy.stack.config.setters(WORKSPACE_TABLE, "writable_roots")[:1] == [
+        start.layer
+    ]
+    kept = (
+        start.get(WORKSPACE_TABLE, "writable_roots")
+        if is_own
+        else [written(machine, r) for r in roots]
+    )
+    return [*kept, *(written(machine, path) for path in changes.of("path") if path not in roots)]
+
+
+def _roots(start: Start) -> list[str]:
+    setters = start.policy.stack.config.setters(WORKSPACE_TABLE, "writable_roots")
+    texts = start.get(WORKSPACE_TABLE, "writable_roots") or ()
+    return [start.policy.machine.path(text, setters[0].folder) for text in texts]
+
+
+def filesystem_lines(changes: Changes, start: Start, mode: str) -> Lines:
+    """The new lines of a profile's `filesystem` table."""
+    machine, lines = start.policy.machine, dict(_carried_over(start, mode))
+    if changes.has("depth"):
+        lines["glob_scan_max_depth",] = max(map(int, changes.of("depth")))
+    existing = start.policy.sandbox.profile.get("filesystem", default={})
+    spelt = {machine.path(key, machine.cwd): key for key in existing if key[:1] != ":"}
+    for path, access in _with_guards(changes.of("path"), changes):
+        lines[spelt.get(path) or written(machine, path),] = access
+    for path, access in _with_guards(changes.of("relative"), changes):
+        lines[":workspace_roots", path] = access
+    return lines
+
+
+def _carried_over(start: Start, mode: str) -> Iterator[tuple[tuple[str, ...], str | int]]:
+    """What makes a new profile give the answers that `sandbox_mode` gave."""
+    if start.own_profile or mode != start.mode:
+        return
+    if mode == FULL_ACCESS:
+        yield (":root",), "write"
+    elif mode == "workspace-write" and not start.is_by_profile:
+        for key, name in _TEMPORARY.items():
+            if start.get(WORKSPACE_TABLE, key):
+                yield (name,), "read"
+        yield from (((written(start.policy.machine, root),), "write") for root in _roots(start))
+
+
+def _with_guards(paths: dict[str, str], changes: Changes) -> Iterator[tuple[str, str]]:
+    for path, access in paths.items():
+        # On Linux, Codex does not start with a denial inside another.
+        if access == "deny" and any(paths.get(each) == "deny" for each in _above(path)):
+            continue
+        yield path, access
+        if access == "write" and f"/{path}".endswith("/.git"):
+            # Git would run what the agent puts there, with no sandbox.
+            guards = ["hooks"] if changes.has("git-config") else ["hooks", "config"]
+            yield from (
+                (f"{path}/{name}", "read") for name in guards if f"{path}/{name}" not in paths
+            )
+
+
+def _above(path: str) -> Iterator[str]:
+    return ancestors(parent(path)) if "/" in path else iter(())

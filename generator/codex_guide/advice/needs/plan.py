@@ -1,0 +1,165 @@
+"""Spell changes as settings: in the form that the config has, or else as a permission profile."""
+
+import shlex
+from collections.abc import Iterator
+from itertools import count
+from typing import Any, NamedTuple
+
+from codex_guide.advice.needs.changes import Changes
+from codex_guide.advice.needs.network import Network, network_after
+from codex_guide.advice.needs.paths import filesystem_lines, root_texts, writable_folders
+from codex_guide.advice.needs.start import Start
+from codex_guide.model.config.layers import dig
+from codex_guide.model.policy.profiles import BUILT_INS
+from codex_guide.model.policy.sandbox import FULL_ACCESS
+from codex_guide.model.release.schema import PROTECTED_NAMES, PROXY, WORKSPACE_TABLE
+from codex_guide.model.syntax.toml_text import inline
+
+Keys = tuple[str, ...]
+Settings = Iterator[tuple[Keys, Any]]
+
+PROFILE_NAME = "dev"
+_BUILT_IN = {mode: name for name, mode in BUILT_INS.items()}
+# The key that a plain value stands for, where a table may be written instead.
+_SHORT_FOR = {"network_proxy": "enabled", ":workspace_roots": "."}
+
+
+class Plan(NamedTuple):
+    settings: dict[Keys, Any]
+    # Top-level keys that a permission profile takes the place of. They become comments.
+    retired: list[str]
+    # Lines for the rules file.
+    rules: list[str]
+    # Writable folders that must be made.
+    folders: list[str]
+
+
+def plan_for(changes: Changes, start: Start) -> Plan:
+    mode = changes.value("mode") or start.mode
+    network = network_after(changes, start, mode)
+    settings = dict(_approvals(changes, start))
+    retired = []
+    if _fits_mode(changes, start, mode, network):
+        settings |= _as_mode(changes, start, mode, network)
+    else:
+        settings |= _as_profile(changes, start, mode, network)
+        if not start.own_profile:
+            retired = [key for key in ("sandbox_mode", WORKSPACE_TABLE) if key in start.layer.table]
+    if changes.has("windows"):
+        settings["windows", "sandbox"] = "elevated"
+    folders = writable_folders(changes, start.policy.machine)
+    return Plan(_fitted(settings, start), retired, list(_rules(changes, start)), folders)
+
+
+def _approvals(changes: Changes, start: Start) -> Settings:
+    wanted = changes.value("approval")
+    if wanted == "ask":
+        yield ("approval_policy",), "on-request"
+    elif wanted and isinstance(start.layer.table.get("approval_policy"), dict):
+        yield ("approval_policy", "granular", "sandbox_approval"), False
+    elif wanted:
+        switches = {"sandbox_approval": False, "rules": True, "mcp_elicitations": True}
+        yield ("approval_policy",), {"granular": switches}
+
+
+def _fits_mode(changes: Changes, start: Start, mode: str, network: Network) -> bool:
+    """Whether the config can stay as it is, with or without `sandbox_mode`."""
+    paths = changes.of("path")
+    has_details = bool(paths or changes.has("relative") or changes.has("depth") or network.is_new)
+    has_table = start.get(WORKSPACE_TABLE) is not None
+    if not has_details and mode == start.mode:
+        return True
+    if start.is_by_profile or not (start.has_choice or has_table):
+        return False
+    if mode != "workspace-write":
+        return not has_details
+    # A table that did nothing so far must not wake up.
+    if has_table and start.mode != mode:
+        return False
+    is_plain = all(
+        access == "write" and not set(path.split("/")) & set(PROTECTED_NAMES)
+        for path, access in paths.items()
+    )
+    return is_plain and not (changes.has("relative") or changes.has("depth"))
+
+
+def _as_mode(changes: Changes, start: Start, mode: str, network: Network) -> Settings:
+    if mode != start.mode:
+        yield ("sandbox_mode",), mode
+    if changes.has("path"):
+        yield (WORKSPACE_TABLE, "writable_roots"), root_texts(changes, start)
+    if network.is_on != network.was_on:
+        yield (WORKSPACE_TABLE, "network_access"), network.is_on
+    yield from _proxy(network, start, PROXY)
+
+
+def _as_profile(changes: Changes, start: Start, mode: str, network: Network) -> Settings:
+    name = start.own_profile or _free_name(start)
+    profile = ("permissions", name)
+    lines = filesystem_lines(changes, start, mode)
+    if start.own_profile:
+        is_built_on_one = start.get(*profile, "extends") in BUILT_INS
+        if changes.has("mode") and is_built_on_one:
+            yield (*profile, "extends"), _BUILT_IN[mode]
+        elif changes.has("mode"):
+            lines[":workspace_roots", "."] = "read" if mode == "read-only" else "write"
+    elif lines or network.is_on:
+        yield ("default_permissions",), name
+        if mode != FULL_ACCESS:
+            yield (*profile, "extends"), _BUILT_IN[mode]
+    else:
+        yield ("default_permissions",), _BUILT_IN[mode]
+    yield from (((*profile, "filesystem", *keys), value) for keys, value in lines.items())
+    if network.is_on != bool(start.own_profile and network.was_on):
+        yield (*profile, "network", "enabled"), network.is_on
+    yield from _proxy(network, start, (*profile, "network"))
+
+
+def _free_name(start: Start) -> str:
+    taken = {
+        *(start.get("permissions") or ()),
+        *start.policy.requirements.get("permissions", default=()),
+    }
+    names = (f"{PROFILE_NAME}-{number}" if number > 1 else PROFILE_NAME for number in count(1))
+    return next(name for name in names if name not in taken)
+
+
+def _proxy(network: Network, start: Start, table: Keys) -> Settings:
+    """The feature's own table wins over a profile's, so what is set there is changed there."""
+
+    def placed(*keys: str) -> Keys:
+        return (*(table if start.get(*PROXY, *keys) is None else PROXY), *keys)
+
+    if network.starts_proxy:
+        has_table = table == PROXY or isinstance(start.get(*PROXY), dict)
+        yield (*PROXY, "enabled") if has_table else PROXY, True
+    if network.is_local:
+        yield placed("allow_local_binding"), True
+    yield from ((placed("domains", host), value) for host, value in network.domains.items())
+
+
+def _fitted(settings: dict[Keys, Any], start: Start) -> dict[Keys, Any]:
+    """Without what the file says already, and with room made where it has a plain value."""
+    table, fitted = start.layer.table, dict[Keys, Any]()
+    for keys, value in settings.items():
+        written = dig(table, keys)
+        if written == value or written in ("deny", "none"):
+            continue
+        for length, key in enumerate(keys[:-1], 1):
+            plain = dig(table, keys[:length])
+            if key in _SHORT_FOR and isinstance(plain, str | bool):
+                fitted.setdefault(keys[:length], {_SHORT_FOR[key]: plain})
+        fitted[keys] = value
+    return fitted
+
+
+def _rules(changes: Changes, start: Start) -> Iterator[str]:
+    listed = set(start.policy.rules.executables)
+    for command, decision in changes.of("rule").items():
+        words = shlex.split(command)
+        yield f"prefix_rule(pattern = {inline(words)}, decision = {inline(decision)})"
+        is_bare = not set(words[0]) & set("/\\")
+        # Otherwise the rule would also let out a program of that name that the agent wrote.
+        if decision == "allow" and is_bare and words[0] not in listed:
+            listed.add(words[0])
+            yield f"host_executable(name = {inline(words[0])}, paths = [])"

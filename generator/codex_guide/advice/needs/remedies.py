@@ -1,0 +1,157 @@
+"""The narrowest changes that could meet one need. The search keeps only those that do."""
+
+import shlex
+from collections.abc import Iterator
+
+from codex_guide.advice.needs.changes import Change
+from codex_guide.advice.needs.instances import ANY_OTHER_HOST
+from codex_guide.advice.needs.judge import Result
+from codex_guide.model.decide.fixes import folder_to_open
+from codex_guide.model.decide.segments import find_segments
+from codex_guide.model.decide.works import script_needs
+from codex_guide.model.host.paths import is_within, parent
+from codex_guide.model.policy.policy import Policy
+from codex_guide.model.programs.context import Need as Use
+from codex_guide.model.syntax.domains import normalize_host
+from codex_guide.model.syntax.wildcards import has_glob, split_glob
+from codex_guide.model.verdict import UnknownError
+
+_READING = ("look", "list", "read", "walk", "scan", "search", "index")
+_WRITING = (
+    *("write", "make", "link", "move", "remove", "discard"),
+    *("alter", "change", "cache", "prime", "scratch"),
+)
+_BY_APPROVALS = {"approval.never", "approval.granular-off", "approval.untrusted"}
+_BY_LOCAL_LIMITS = {"domain.resolves-local", "network.listen-blocked"}
+
+
+class Remedies:
+    def __init__(self, result: Result, policy: Policy, in_project: bool, is_shared: bool) -> None:
+        """`in_project`: the file to change is the project's. `is_shared`: see `Situation`."""
+        self._result, self._action, self._policy = result, result.action, policy
+        self._machine, self._in_project, self._is_shared = policy.machine, in_project, is_shared
+
+    def in_sandbox(self) -> Iterator[Change]:
+        need = self._result.need
+        yield from self._for_prompts()
+        if need.expect != "allow":
+            yield from self._closing()
+        elif need.works is not False:
+            yield from self._opening()
+
+    def by_allow_rule(self) -> Iterator[Change]:
+        yield from self._for_prompts()
+        yield from (Change("rule", command, "allow") for command in self._commands())
+
+    def _for_prompts(self) -> Iterator[Change]:
+        result, windows = self._result, self._policy.windows
+        if windows and windows.name == "none":
+            yield Change("windows")
+        if result.need.expect != "deny" and result.codes & _BY_APPROVALS:
+            yield Change("approval", value="ask")
+        is_prompt = result.verdict.outcome == "ask" and self._action.op != "run"
+        if result.need.expect == "deny" and is_prompt:
+            yield Change("approval", value="refuse")
+
+    def _commands(self) -> list[str]:
+        """No rule matches a script that Codex does not split."""
+        try:
+            found = find_segments(self._policy, self._action)
+        except UnknownError:
+            return []
+        return [] if found.obstacle else [shlex.join(each.words) for each in found.segments]
+
+    def _opening(self) -> Iterator[Change]:
+        if self._result.codes & _BY_LOCAL_LIMITS:
+            yield Change("local")
+        for verb, target, _ in self._uses():
+            if verb in _WRITING:
+                yield from self._writable(Use(verb, target))
+            elif verb in _READING and self._policy.sandbox.filesystem.entry_for(target) is None:
+                yield from self._path(target, "read")
+            elif verb in ("connect", "ping") and target == ANY_OTHER_HOST:
+                yield Change("network", value="open")
+            elif verb in ("connect", "ping") and target:
+                yield Change("host", normalize_host(target), "allow")
+            elif verb == "listen" and self._machine.platform == "macos":
+                yield Change("local")
+            elif verb in ("listen", "dial", "socket"):
+                yield Change("network", value="open")
+
+    def _uses(self) -> list[Use]:
+        action = self._action
+        if action.op == "run" and not (action.writes or action.connects):
+            return script_needs(self._policy, action.command)
+        verb = {"read": "read", "view": "read", "write": "write"}.get(action.op, "move")
+        uses = [Use(verb, self._place(action.path))] if action.path else []
+        uses += (Use("write", self._place(path)) for path in (action.to, *action.writes) if path)
+        uses += (Use("connect", host) for host in action.hosts)
+        return [Use("listen")] if action.op == "listen" else uses
+
+    def _place(self, text: str) -> str:
+        return self._machine.path(text, self._machine.project)
+
+    def _writable(self, use: Use) -> Iterator[Change]:
+        machine = self._machine
+        is_pattern = "*" in use.target
+        folder = split_glob(use.target)[0] if is_pattern else folder_to_open(machine, use)
+        entry = self._policy.sandbox.filesystem.entry_for(use.target)
+        if entry and entry.access == "write":
+            # A root that is not there opens nothing. Asking for it again has it made.
+            if not machine.disk.kind(entry.path):
+                yield from self._path(entry.path, "write")
+            return
+        if use.target.endswith("/.git/config"):
+            yield Change("git-config")
+        if folder == machine.cwd or use.verb == "scratch":
+            yield Change("mode", value="workspace-write")
+        elif not is_within(machine.home, folder):
+            yield from self._path(folder, "write")
+
+    def _closing(self) -> Iterator[Change]:
+        action, expect = self._action, self._result.need.expect
+        if action.op == "run":
+            decision = "prompt" if expect == "ask" else "forbidden"
+            yield from (Change("rule", command, decision) for command in self._commands()[-1:])
+        elif self._policy.sandbox.is_off and action.op not in ("read", "view", "connect"):
+            yield Change("mode", value="workspace-write")
+        elif action.op == "listen" or action.host == ANY_OTHER_HOST:
+            yield Change("network", value="listed")
+        elif action.host:
+            yield Change("host", normalize_host(action.host), "deny")
+        elif action.op in ("read", "view"):
+            yield from self._hidden()
+        elif action.path:
+            yield from self._read_only()
+
+    def _whole(self) -> str:
+        """The need's path or pattern; for all that is in a folder, that folder."""
+        path = self._place(self._action.path)
+        return parent(path) if path.endswith("/**") else path
+
+    def _hidden(self) -> Iterator[Change]:
+        path = self._whole()
+        yield from self._path(path, "deny")
+        limit = self._policy.sandbox.filesystem.scan_depth
+        if limit and has_glob(path):
+            found = self._place(self._result.explanation.action.path)
+            depth = found.removeprefix(split_glob(path)[0]).count("/")
+            yield from [Change("depth", str(depth))] if depth > limit else []
+
+    def _read_only(self) -> Iterator[Change]:
+        path = self._whole()
+        # Only `deny` takes a pattern, and that would hide the files too.
+        path = parent(path) if path.endswith("/*") else path
+        if path == self._machine.cwd:
+            yield Change("mode", value="read-only")
+        elif not has_glob(path):
+            yield from self._path(path, "read")
+
+    def _path(self, path: str, access: str) -> Iterator[Change]:
+        machine = self._machine
+        # A need that starts Codex away from the project is about wherever it starts.
+        is_anywhere = access == "deny" and not is_within(machine.cwd, machine.project)
+        if is_within(path, machine.cwd) and (self._in_project or is_anywhere):
+            yield Change("relative", path.removeprefix(machine.cwd).lstrip("/") or ".", access)
+        elif not (self._is_shared and is_within(path, machine.project)):
+            yield Change("path", path, access)

@@ -1,0 +1,144 @@
+"""Search for the fewest changes that meet some needs."""
+
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from typing import NamedTuple
+
+from codex_guide.advice.needs.changes import Change, Changes
+from codex_guide.advice.needs.judge import Judge, Result
+from codex_guide.advice.needs.need import Need
+from codex_guide.advice.needs.plan import Plan, plan_for
+from codex_guide.advice.needs.remedies import Remedies
+from codex_guide.advice.needs.situation import PLAIN_START, Situation
+from codex_guide.advice.needs.start import Start
+from codex_guide.model.syntax.toml_file import Table
+from codex_guide.model.syntax.toml_text import document
+from codex_guide.model.verdict import Location
+
+_BROKEN, _UNPROVED, _MET = range(3)
+# The settings may well be right, but the model cannot show it.
+_CANNOT_BE_SHOWN = ("unmodelled.platform", "works.not-known")
+_COMMANDS_START = Need(
+    PLAIN_START._replace(answer="accept"), "allow", None, None, "", Location(""), {}
+)
+
+
+class Attempt(NamedTuple):
+    changes: list[Change]
+    # The needs that are still broken.
+    failures: list[Result]
+
+
+def rank(result: Result) -> int:
+    if result.status == "met":
+        return _MET
+    is_unproved = result.status == "unknown" and result.verdict.reasons[-1].code in _CANNOT_BE_SHOWN
+    return _UNPROVED if is_unproved else _BROKEN
+
+
+def is_broken(result: Result) -> bool:
+    return rank(result) == _BROKEN
+
+
+def table_after(plan: Plan, table: Table) -> Table:
+    after = {key: deepcopy(value) for key, value in table.items() if key not in plan.retired}
+    for keys, value in plan.settings.items():
+        inner = after
+        for key in keys[:-1]:
+            inner = inner.setdefault(key, {})
+        inner[keys[-1]] = deepcopy(value)
+    return after
+
+
+def rules_after(plan: Plan, start: Start) -> dict[str, str]:
+    """The rules file by its path, if it changes."""
+    if not plan.rules:
+        return {}
+    text = start.policy.machine.read(start.rules_path) or ""
+    ending = "\r\n" if "\r\n" in text else "\n"
+    if text and not text.endswith("\n"):
+        text += ending
+    return {start.rules_path: text + "".join(line + ending for line in plan.rules)}
+
+
+class Search:
+    def __init__(self, situation: Situation, start: Start) -> None:
+        self._situation, self._start = situation, start
+        self._judges: dict[tuple[Change, ...], Judge] = {(): Judge(situation)}
+        # Each change of the last attempt, and the need that first asked for it.
+        self._askers: dict[Change, Need] = {}
+        self._commands_start = self._judges[()].result(_COMMANDS_START).status != "unmet"
+
+    def attempt(self, needs: Sequence[Need]) -> Attempt:
+        """Allow rules are tried only for the commands that no sandbox setting serves."""
+        by_rule = {index for index, need in enumerate(needs) if need.sandboxed is False}
+        first = attempt = self._grow(needs, by_rule)
+        while more := {needs.index(f.need) for f in attempt.failures if _may_leave(f)} - by_rule:
+            by_rule |= more
+            attempt = self._grow(needs, by_rule)
+        return first if attempt.failures else attempt
+
+    def least(self, needs: Sequence[Need], changes: list[Change]) -> list[Change]:
+        """Without each change that no need would miss."""
+        before = list(self._results(needs, changes))
+        for change in reversed(changes):
+            fewer = [other for other in changes if other != change]
+            # The need that asked for it is the likeliest to miss it.
+            before.sort(key=lambda result: result.need is not self._askers.get(change))
+            after = self._results([result.need for result in before], fewer)
+            if all(rank(new) >= rank(old) for old, new in zip(before, after, strict=True)):
+                changes = fewer
+        return changes
+
+    def real_place(self, place: Location | None) -> Location | None:
+        """None for a line of the files that are only tried out here."""
+        tried = (self._start.layer.file, self._situation.machine.show(self._start.rules_path))
+        return None if place and place.file in tried else place
+
+    def _grow(self, needs: Sequence[Need], by_rule: set[int]) -> Attempt:
+        """One change can undo another need, so all are judged again until none asks for more."""
+        self._askers = {}
+        while True:
+            changes = list(self._askers)
+            results = list(self._results(needs, changes))
+            for index, result in enumerate(results):
+                for change in self._remedies(result, index in by_rule):
+                    self._askers.setdefault(change, result.need)
+            if len(self._askers) == len(changes):
+                return Attempt(changes, list(filter(is_broken, results)))
+
+    def _remedies(self, result: Result, by_rule: bool) -> Iterator[Change]:
+        if result.status == "met" or result.survey.policy is None:
+            return iter(())
+        in_project = self._start.layer.kind == "project"
+        remedies = Remedies(result, result.survey.policy, in_project, self._situation.is_shared)
+        return remedies.by_allow_rule() if by_rule else remedies.in_sandbox()
+
+    def _results(self, needs: Sequence[Need], changes: list[Change]) -> Iterator[Result]:
+        judge, started = self._judge(changes), None
+        for need in needs:
+            result = judge.result(need)
+            # A sandbox that starts no command would "meet" every denial.
+            if changes and self._commands_start and need.expect == "deny" and rank(result):
+                started = started or judge.result(_COMMANDS_START)
+                if started.status == "unmet":
+                    result = result._replace(status="unmet", explanation=started.explanation)
+            yield result
+
+    def _judge(self, changes: list[Change]) -> Judge:
+        if tuple(changes) not in self._judges:
+            start = self._start
+            plan = plan_for(Changes(changes), start)
+            texts = {start.path: document(table_after(plan, start.layer.table))}
+            texts |= rules_after(plan, start)
+            judge = Judge(self._situation.with_files(texts, plan.folders))
+            self._judges = {(): self._judges[()], tuple(changes): judge}
+        return self._judges[tuple(changes)]
+
+
+def _may_leave(failure: Result) -> bool:
+    """An allow rule is no way round an administrator's limit."""
+    need, policy = failure.need, failure.survey.policy
+    is_command = need.scenario.action.op == "run" and need.expect == "allow"
+    is_limited = policy is None or policy.sandbox.replaces is not None
+    return is_command and not (need.sandboxed or need.works is False or is_limited)

@@ -1,0 +1,136 @@
+"""The least change that meets some needs, for the terminal, the pages and the builder alike."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from codex_guide.advice.audit.comparison import Comparison, compare
+from codex_guide.advice.needs.changes import Changes
+from codex_guide.advice.needs.conflicts import Conflict, conflicts_in
+from codex_guide.advice.needs.editing import edited
+from codex_guide.advice.needs.judge import Result, judge_all
+from codex_guide.advice.needs.need import Need
+from codex_guide.advice.needs.plan import Plan, plan_for
+from codex_guide.advice.needs.search import Search, rules_after, table_after
+from codex_guide.advice.needs.situation import Situation
+from codex_guide.advice.needs.start import Start, start_of
+from codex_guide.advice.records import Message, message
+from codex_guide.model.config.layers import dig
+from codex_guide.model.policy.policy import Policy
+from codex_guide.model.policy.sandbox import FULL_ACCESS
+from codex_guide.model.release.schema import WORKSPACE_TABLE
+from codex_guide.model.syntax.toml_text import document, inline, toml_key
+from codex_guide.model.verdict import Verdict
+
+# The keys of `sandbox_workspace_write`. Any other might hold anything.
+_WORKSPACE_KEYS = (
+    "writable_roots",
+    "network_access",
+    "exclude_slash_tmp",
+    "exclude_tmpdir_env_var",
+)
+
+
+class FileChange(NamedTuple):
+    # In the model's form.
+    path: str
+    old_text: str
+    # The whole new text, which may hold tokens. None if it has to be edited by hand.
+    text: str | None
+    # Permission settings only. Each line starts with `+`, `-` or a space.
+    diff: list[str]
+
+
+class Suggestion(NamedTuple):
+    """With a `stop` or with conflicts, there is nothing else."""
+
+    # Why Codex does not start, or is not understood, with the settings as they are.
+    stop: Verdict | None = None
+    conflicts: Sequence[Conflict] = ()
+    files: Sequence[FileChange] = ()
+    # Writable folders that must be made.
+    folders: Sequence[str] = ()
+    # On the machine after the change.
+    results: Sequence[Result] = ()
+    after: Situation | None = None
+    # What the change means beyond the needs and `side_effects`.
+    costs: Sequence[Message] = ()
+
+    @property
+    def is_proved(self) -> bool:
+        return self.after is not None and all(each.status == "met" for each in self.results)
+
+
+def suggest(needs: Sequence[Need], situation: Situation) -> Suggestion:
+    """Raises `NeedsError` for a path or a host with no one meaning."""
+    before = situation.start()
+    if before.policy is None:
+        return Suggestion(stop=before.stop)
+    start = start_of(before.policy, situation)
+    search = Search(situation, start)
+    attempt = search.attempt(needs)
+    if attempt.failures:
+        return Suggestion(conflicts=list(conflicts_in(needs, attempt, search)))
+    changes = Changes(search.least(needs, attempt.changes))
+    plan = plan_for(changes, start)
+    files = list(_files(plan, start))
+    plain = document(table_after(plan, start.layer.table))
+    after = situation.with_files({file.path: file.text or plain for file in files}, plan.folders)
+    policy = after.start().policy
+    costs = list(_costs(changes, plan, start, policy)) if policy else []
+    return Suggestion(None, (), files, plan.folders, judge_all(needs, after), after, costs)
+
+
+def side_effects(suggestion: Suggestion, situation: Situation) -> Comparison:
+    """What `audit --against` says of the change."""
+    if suggestion.after is None or not suggestion.files:
+        return Comparison([], [], [])
+    return compare(situation.start(), suggestion.after.start(), situation.sees_disk)
+
+
+def _files(plan: Plan, start: Start) -> Iterator[FileChange]:
+    if plan.settings:
+        old = start.layer.text
+        yield FileChange(start.path, old, edited(old, plan), _diff(plan, start))
+    for path, text in rules_after(plan, start).items():
+        old = start.policy.machine.read(path) or ""
+        yield FileChange(path, old, text, [f"+{line}" for line in plan.rules])
+
+
+def _diff(plan: Plan, start: Start) -> list[str]:
+    """From the values, and not the text: a line of the file may hold more than its setting."""
+    table = start.layer.table
+    gone: list[tuple[str, ...]] = [("sandbox_mode",)]
+    gone += ((WORKSPACE_TABLE, key) for key in _WORKSPACE_KEYS)
+    gone = [keys for keys in gone if keys[0] in plan.retired]
+    tables: dict[tuple[str, ...], list[str]] = {(): []}
+    for keys in (*gone, *plan.settings):
+        for sign, value in (("-", dig(table, keys)), ("+", plan.settings.get(keys))):
+            if value is not None:
+                line = f"{sign}{toml_key(keys[-1])} = {inline(value)}"
+                tables.setdefault(keys[:-1], []).append(line)
+    diff = tables.pop(())
+    for keys, lines in tables.items():
+        sign = "-" if keys[0] in plan.retired else "+" if dig(table, keys) is None else " "
+        diff += [" ", f"{sign}[{toml_key(*keys)}]", *lines]
+    return diff[1:] if diff[0] == " " else diff
+
+
+def _costs(changes: Changes, plan: Plan, start: Start, after: Policy) -> Iterator[Message]:
+    before = start.policy
+    is_new_profile = ("default_permissions",) in plan.settings
+    is_hiding = bool(after.sandbox.filesystem.denials and not before.sandbox.filesystem.denials)
+    is_opening = "write" in changes.of("path").values() or "allow" in changes.of("host").values()
+    in_project = start.layer.kind == "project"
+    applying = {
+        "converted": bool(plan.retired),
+        "replaceable": is_new_profile and is_hiding,
+        "default": is_new_profile and not start.has_choice and not in_project,
+        "every-project": is_opening and not in_project,
+        "from-the-top": changes.has("relative") and in_project,
+        "hiding": is_hiding,
+        "undoable": is_new_profile and start.mode == FULL_ACCESS and not changes.has("mode"),
+        "upload": "allow" in changes.of("host").values(),
+        "local": changes.has("local"),
+        "windows": changes.has("windows"),
+    }
+    return (message(f"cost.{name}") for name, applies in applying.items() if applies)

@@ -1,0 +1,136 @@
+"""The options that `test` and `suggest` share, and the needs and the machine that they name."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from codex_guide.advice.needs.need import NEEDS_FILE, Need, NeedsError, parse_needs
+from codex_guide.advice.needs.recipes import recipe_needs
+from codex_guide.advice.needs.situation import Situation, checkout
+from codex_guide.advice.records import Message, message, reason_message
+from codex_guide.cli import CommandError
+from codex_guide.cli.real_disk import PLATFORM, real_machine
+from codex_guide.cli.release_option import add_release_argument
+from codex_guide.cli.terminal import Terminal, add_output_arguments, escape
+from codex_guide.cli.utf8 import typed_text
+from codex_guide.model.config.trust import marked_root
+from codex_guide.model.host.machine import Machine
+from codex_guide.model.host.paths import ancestors, child, is_within, parent
+from codex_guide.model.scenario import PLATFORMS
+from codex_guide.model.verdict import Location, NoVerdictError
+from codex_guide.text.wording import PLATFORM_NAMES
+
+
+class Asked(NamedTuple):
+    needs: list[Need]
+    situation: Situation
+    # The real machine, in the project's folder.
+    here: Machine
+    # What is assumed.
+    notes: list[Message]
+
+    def real_path(self, path: str) -> Path:
+        """Of a path in the situation, which with `--repo` has the project elsewhere."""
+        project = self.situation.machine.project
+        if self.situation.is_shared and is_within(path, project):
+            path = self.here.project + path.removeprefix(project)
+        return Path(self.here.show(path))
+
+    def real_place(self, place: Location | None) -> Location | None:
+        machine = self.situation.machine
+        if not (place and self.situation.is_shared and machine.spelling.is_absolute(place.file)):
+            return place
+        path = machine.path(place.file, "/")
+        is_real = is_within(path, machine.project)
+        return place._replace(file=str(self.real_path(path))) if is_real else None
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.allow_abbrev = False
+    add = parser.add_argument
+    add("needs", nargs="?", metavar="NEEDS", help=f"default: the nearest {NEEDS_FILE}")
+    about = "add the needs of one of the guide's recipes; repeat as needed"
+    add("--recipe", action="append", default=[], metavar="NAME[=VALUE]", help=about)
+    add("--repo", action="store_true", help="only the repository's files, as in CI")
+    add("--platform", choices=PLATFORMS, help="default: this machine's")
+    add("-p", "--profile", metavar="NAME", help="as in Codex")
+    add_output_arguments(parser)
+    add_release_argument(parser)
+
+
+def terminal_for(args: argparse.Namespace) -> Terminal:
+    machine = real_machine()
+    return Terminal(args.lang, machine.show(machine.home))
+
+
+@contextmanager
+def reporting_mistakes(terminal: Terminal) -> Iterator[None]:
+    try:
+        yield
+    except NeedsError as error:
+        text = f"{terminal.text(error.location)}: {terminal.text(error.cause)}"
+        raise CommandError(escape(text)) from None
+    except NoVerdictError as error:
+        place = f"{terminal.text(error.reason.location)}: " if error.reason.location else ""
+        raise CommandError(escape(place + terminal.text(reason_message(error.reason)))) from None
+
+
+def asked(args: argparse.Namespace, terminal: Terminal) -> Asked:
+    machine, platform = real_machine(), args.platform or PLATFORM
+    if args.repo and args.profile:
+        raise terminal.error("usage.repo-profile")
+    path = machine.path(args.needs, machine.cwd) if args.needs else _nearest_file(machine)
+    if path is None and not args.recipe:
+        raise terminal.error("usage.no-needs", file=NEEDS_FILE)
+    project = _project(machine, path)
+    here = machine._replace(cwd=project, project=project)
+    needs = recipe_needs(map(typed_text, args.recipe), platform, args.repo)
+    if path:
+        name = args.needs or machine.show(path)
+        needs = parse_needs(machine.disk.read(path), name, platform) + needs
+    if not needs:
+        raise terminal.error("usage.no-needs-here", platform=PLATFORM_NAMES[platform])
+    situation, notes = _situation(here, platform, args)
+    return Asked(needs, situation, here, notes)
+
+
+def _nearest_file(machine: Machine) -> str | None:
+    """Up to the top of the repository."""
+    top = marked_root(machine, (".git",)) or machine.cwd
+    paths = (child(f, NEEDS_FILE) for f in ancestors(machine.cwd) if is_within(f, top))
+    return next((path for path in paths if machine.disk.kind(path)), None)
+
+
+def _project(machine: Machine, needs_file: str | None) -> str:
+    """So that the answers are the same from any subfolder."""
+    folder = parent(needs_file) if needs_file else ""
+    if folder.endswith("/.codex") and parent(folder) != machine.home:
+        return machine.disk.real(parent(folder))
+    return machine.cwd if needs_file else marked_root(machine, (".git",)) or machine.cwd
+
+
+def _situation(
+    here: Machine, platform: str, args: argparse.Namespace
+) -> tuple[Situation, list[Message]]:
+    name = PLATFORM_NAMES[platform]
+    if args.repo:
+        situation = checkout(platform, here.disk, here.project)
+        project = situation.machine.show(situation.machine.project)
+        notes = [message("needs.repo", platform=name, project=project)]
+        if platform == "windows":
+            notes.append(message("needs.repo.windows"))
+        return situation, notes
+    flags = ["--profile", args.profile] if args.profile else []
+    if args.profile and not here.disk.kind(child(here.codex_home, f"{args.profile}.config.toml")):
+        raise NeedsError(Location("--profile"), message("link.no-profile"))
+    if platform == here.platform:
+        return Situation(here, tuple(flags)), []
+    # Few runs need this import.
+    from codex_guide.advice.other_platform import moved_to
+
+    machine, trust = moved_to(platform, here)
+    return Situation(machine, (*flags, *trust), sees_disk=False), [
+        message("scope.moved", platform=name)
+    ]
