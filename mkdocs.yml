@@ -67,8 +67,10 @@ nav:
       - unattended.md
       - administrators.md
   - recipes:
+      - build-my-config.md
       - tools.md
       - recipes/commit.md
+      - recipes/ask-before-pushing.md
       - recipes/install-packages.md
       - recipes/dev-server.md
       - recipes/hide-secrets.md
@@ -76,6 +78,7 @@ nav:
       - recipes/allow-domains.md
       - recipes/several-folders.md
       - recipes/ci.md
+      - recipes/team.md
   - troubleshooting:
       - errors.md
       - platforms.md

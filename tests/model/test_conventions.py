@@ -23,7 +23,7 @@ REASON_MAKERS = ("because", "InvalidError", "UnknownError")
 PURE_LIBRARIES = {
     *("ast", "collections", "difflib", "enum", "fnmatch", "functools", "ipaddress", "itertools"),
     *("ntpath", "operator", "posixpath", "re", "shlex", "string", "tomli", "types", "typing"),
-    *("abc", "contextlib", "copy", "json", "warnings"),
+    *("abc", "contextlib", "copy", "json", "tomlkit", "warnings"),
 }
 # What each part may import of the others.
 LAYERS = {

@@ -51,10 +51,10 @@ _ADDABLE = {
     "requirements": "/etc/codex/requirements.toml",
     "other": "notes.txt",
 }
-_TEMPLATES = Environment(
+TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
 )
-_TEMPLATES.filters["to_html"] = to_html
+TEMPLATES.filters["to_html"] = to_html
 
 
 def playground_html(t: Wording, claims: ClaimSet, root: str) -> str:
@@ -78,7 +78,7 @@ def playground_html(t: Wording, claims: ClaimSet, root: str) -> str:
         # The scripts fill in the count.
         "messages": {key: t(f"playground.{key}", count="{count}") for key in _SCRIPT_MESSAGES},
     }
-    html = _TEMPLATES.get_template("form.html").render(
+    html = TEMPLATES.get_template("form.html").render(
         t=t,
         settings=json.dumps(settings, ensure_ascii=False, default=str),
         folder=settings["folder"],

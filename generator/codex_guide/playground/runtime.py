@@ -18,7 +18,7 @@ STOCK_LIBRARY = "python_stdlib.zip"
 
 _NODE = Path(__file__).parent / "node"
 _PACKAGE = Path(__file__).parents[1]
-_PURE_TEXT = ("__init__", "answers", "markdown", "topics", "tree", "wording")
+_PURE_TEXT = ("__init__", "answers", "markdown", "needs", "topics", "tree", "wording")
 # Everything here must import without MkDocs, Babel or a disk.
 _OWN_SOURCES = (
     "__init__.py",
@@ -28,10 +28,11 @@ _OWN_SOURCES = (
     "claims/__init__.py",
     "claims/platforms.py",
     "advice/**/*.py",
+    "advice/**/*.toml",
     "playground/__init__.py",
     "playground/engine/*.py",
 )
-_LIBRARIES = ("tomli", "tomli_w")
+_LIBRARIES = ("tomli", "tomli_w", "tomlkit")
 _COMPILED = "python.zip.gz"
 _TIMEOUT_SECONDS = 300
 

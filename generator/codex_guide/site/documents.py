@@ -114,7 +114,9 @@ class Document:
 
     @property
     def has_playground(self) -> bool:
-        return any(str(embed) == "::: generated playground" for embed in self.embeds)
+        """Or the builder, which runs on the same Python."""
+        live = ("::: generated playground", "::: generated builder")
+        return any(str(embed) in live for embed in self.embeds)
 
     @property
     def title(self) -> str:

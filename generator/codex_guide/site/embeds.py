@@ -13,7 +13,7 @@ from codex_guide.site.fragments import Fragment, Place, from_html
 from codex_guide.site.markup import code_block
 from codex_guide.site.phrases import Phrases
 from codex_guide.text.markdown import backticks_around, plain_text
-from codex_guide.text.wording import Phrase, code
+from codex_guide.text.wording import Phrase, code, in_explorer
 
 # Rules are Starlark, which Pygments highlights as Python.
 _LANGUAGES = {".toml": "toml", ".rules": "python"}
@@ -53,7 +53,7 @@ def config_fragment(place: Place, setup: Setup, example: Scenario | None) -> Fra
 def _listings(t: Phrases, scenario: Scenario) -> list[Listing]:
     is_windows = scenario.platform == "windows"
     listings = [
-        Listing(code(_in_explorer(path) if is_windows else path), text.strip("\n") + "\n", language)
+        Listing(code(in_explorer(path) if is_windows else path), text.strip("\n") + "\n", language)
         for path, text in scenario.files.items()
         for suffix, language in _LANGUAGES.items()
         if path.endswith(suffix) and text.strip()
@@ -71,10 +71,6 @@ def _listings(t: Phrases, scenario: Scenario) -> list[Listing]:
         language = "powershell" if is_windows else "shell"
         listings.append(Listing(t("site.command-line"), f"{command}\n", language))
     return listings
-
-
-def _in_explorer(path: str) -> str:
-    return re.sub("^~", "%USERPROFILE%", path).replace("/", "\\")
 
 
 def _quoted(word: str) -> str:

@@ -9,6 +9,7 @@ from codex_guide.advice.codes import KINDS
 from codex_guide.model import CODEX_RELEASE, RELEASES
 from codex_guide.model.release.schema import PERMISSION_REQUIREMENTS, PERMISSION_SETTINGS
 from codex_guide.model.release.shapes import Either, ListOf, Shape, TableOf, describe
+from codex_guide.playground.builder_form import builder_html
 from codex_guide.playground.embed import playground_html
 from codex_guide.site.differences import platforms_fragment, versions_fragment
 from codex_guide.site.fragments import Fragment, Place, from_html, from_markdown
@@ -145,6 +146,11 @@ def _playground(place: Place, guide: Guide) -> Fragment:
     return from_html(html, "", place.t("site.playground.in-markdown").markdown)
 
 
+def _builder(place: Place, _guide: Guide) -> Fragment:
+    html = builder_html(place.t, place.root)
+    return from_html(html, "", place.t("builder.in-markdown").markdown)
+
+
 def _written_as_markdown(
     write: Callable[[Place, Guide], str],
 ) -> Callable[[Place, Guide], Fragment]:
@@ -162,6 +168,7 @@ GENERATED: dict[str, Callable[[Place, Guide], Fragment]] = {
     "glossary": _written_as_markdown(_glossary),
     "statistics": _written_as_markdown(_statistics),
     "playground": _playground,
+    "builder": _builder,
 }
 # Those that state what Codex does. Their pages say when the lab's runs are over 90 days old.
 AGEING = ("versions", "platforms", "settings")

@@ -25,6 +25,12 @@ def shortened(command: str) -> str:
     return command[:SHOWN_LENGTH] + "…" if len(command) > SHOWN_LENGTH else command
 
 
+def in_explorer(path: str) -> str:
+    """As it can be pasted into Windows' Explorer."""
+    start = "%USERPROFILE%" if path.startswith("~") else ""
+    return start + path.removeprefix("~").replace("/", "\\")
+
+
 class Span(NamedTuple):
     """A run of plain text. Whoever shows it escapes it."""
 

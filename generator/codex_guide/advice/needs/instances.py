@@ -2,15 +2,15 @@
 
 import re
 
-from codex_guide.advice.audit.samples import UNNAMED, host_samples, matches_of, path_samples
+from codex_guide.advice.audit.samples import UNNAMED, host_samples, matches_of
 from codex_guide.advice.needs.need import Need
 from codex_guide.advice.survey import Survey
 from codex_guide.advice.typed_action import meaning_of
-from codex_guide.model.host.paths import child
+from codex_guide.model.host.paths import child, is_within
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.scenario import Action
 from codex_guide.model.syntax.domains import pattern_matches
-from codex_guide.model.syntax.wildcards import glob_matches, matching_paths, split_glob
+from codex_guide.model.syntax.wildcards import glob_matches, matching_paths
 
 ANY_OTHER_HOST = "*"
 # A real tree can have thousands, and the deepest decide.
@@ -51,16 +51,25 @@ def _hosts(pattern: str, policy: Policy, is_thorough: bool) -> list[str]:
     return [host for host in hosts if pattern_matches(pattern, host)]
 
 
+def split_pattern(pattern: str) -> tuple[str, str]:
+    """The folder before the first `*`, and the rest. Brackets in that folder's name are plain."""
+    folder = pattern.partition("*")[0].rpartition("/")[0]
+    return folder or "/", pattern[len(folder) + 1 :]
+
+
 def _paths(pattern: str, policy: Policy, is_thorough: bool) -> list[str]:
-    machine = policy.machine
-    start, rest = split_glob(pattern)
-    examples = [child(start, name) for name in matches_of(rest)]
+    start, rest = split_pattern(pattern)
+    names = list(matches_of(rest))
     if not is_thorough:
-        return examples[:1]
-    named = (machine.path(path, machine.cwd) for path in path_samples(policy, policy))
-    examples += (path for path in named if glob_matches(pattern, path))
-    if policy.sandbox.filesystem.scan_depth and "**/" in rest:
-        present = matching_paths(rest, machine.disk.files_below(start, None))
-        deepest = sorted(present, key=lambda name: -name.count("/"))[:_MAX_DEEP_FILES]
-        examples += (child(start, name) for name in deepest)
-    return examples
+        return [child(start, names[0])]
+    disk, filesystem = policy.machine.disk, policy.sandbox.filesystem
+    opened = (entry.path for entry in filesystem.entries.values() if entry.access != "deny")
+    for path in (path for path in opened if path != start and is_within(path, start)):
+        name = path.removeprefix(child(start, ""))
+        inside = [f"{name}/{each}" for each in (UNNAMED, *matches_of(rest.rpartition("/")[2]))]
+        candidates = inside if disk.kind(path) == "folder" else [name]
+        names += (each for each in candidates if glob_matches(rest, each))
+    if filesystem.scan_depth and "**/" in rest:
+        present = matching_paths(rest, disk.files_below(start, None))
+        names += sorted(present, key=lambda name: -name.count("/"))[:_MAX_DEEP_FILES]
+    return [child(start, name) for name in names]

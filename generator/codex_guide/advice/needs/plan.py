@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator
+from copy import deepcopy
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from codex_guide.model.config.layers import dig
 from codex_guide.model.policy.profiles import BUILT_INS
 from codex_guide.model.policy.sandbox import FULL_ACCESS
 from codex_guide.model.release.schema import PROTECTED_NAMES, PROXY, WORKSPACE_TABLE
+from codex_guide.model.syntax.toml_file import Table
 from codex_guide.model.syntax.toml_text import inline
 
 Keys = tuple[str, ...]
@@ -49,6 +51,31 @@ def plan_for(changes: Changes, start: Start) -> Plan:
         settings["windows", "sandbox"] = "elevated"
     folders = writable_folders(changes, start.policy.machine)
     return Plan(_fitted(settings, start), retired, list(_rules(changes, start)), folders)
+
+
+def nested(settings: dict[Keys, Any], start: Table | None = None) -> Table:
+    table = deepcopy(start or {})
+    for keys, value in settings.items():
+        inner = table
+        for key in keys[:-1]:
+            inner = inner.setdefault(key, {})
+        inner[keys[-1]] = deepcopy(value)
+    return table
+
+
+def table_after(plan: Plan, table: Table) -> Table:
+    return nested(plan.settings, {key: table[key] for key in table if key not in plan.retired})
+
+
+def rules_after(plan: Plan, start: Start) -> dict[str, str]:
+    """The rules file by its path, if it changes."""
+    if not plan.rules:
+        return {}
+    text = start.policy.machine.read(start.rules_path) or ""
+    ending = "\r\n" if "\r\n" in text else "\n"
+    if text and not text.endswith("\n"):
+        text += ending
+    return {start.rules_path: text + "".join(line + ending for line in plan.rules)}
 
 
 def _approvals(changes: Changes, start: Start) -> Settings:
@@ -130,12 +157,14 @@ def _proxy(network: Network, start: Start, table: Keys) -> Settings:
     def placed(*keys: str) -> Keys:
         return (*(table if start.get(*PROXY, *keys) is None else PROXY), *keys)
 
-    if network.starts_proxy:
-        has_table = table == PROXY or isinstance(start.get(*PROXY), dict)
-        yield (*PROXY, "enabled") if has_table else PROXY, True
+    has_table = table == PROXY or isinstance(start.get(*PROXY), dict)
+    if network.starts_proxy and has_table:
+        yield (*PROXY, "enabled"), True
     if network.is_local:
         yield placed("allow_local_binding"), True
     yield from ((placed("domains", host), value) for host, value in network.domains.items())
+    if network.starts_proxy and not has_table:
+        yield PROXY, True
 
 
 def _fitted(settings: dict[Keys, Any], start: Start) -> dict[Keys, Any]:

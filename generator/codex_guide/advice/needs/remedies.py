@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from codex_guide.advice.needs.changes import Change
-from codex_guide.advice.needs.instances import ANY_OTHER_HOST
+from codex_guide.advice.needs.instances import ANY_OTHER_HOST, split_pattern
 from codex_guide.advice.needs.judge import Result
 from codex_guide.model.decide.fixes import folder_to_open
 from codex_guide.model.decide.segments import find_segments
@@ -13,7 +13,7 @@ from codex_guide.model.host.paths import is_within, parent
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.programs.context import Need as Use
 from codex_guide.model.syntax.domains import normalize_host
-from codex_guide.model.syntax.wildcards import has_glob, split_glob
+from codex_guide.model.syntax.wildcards import has_glob
 from codex_guide.model.verdict import UnknownError
 
 _READING = ("look", "list", "read", "walk", "scan", "search", "index")
@@ -94,7 +94,7 @@ class Remedies:
     def _writable(self, use: Use) -> Iterator[Change]:
         machine = self._machine
         is_pattern = "*" in use.target
-        folder = split_glob(use.target)[0] if is_pattern else folder_to_open(machine, use)
+        folder = split_pattern(use.target)[0] if is_pattern else folder_to_open(machine, use)
         entry = self._policy.sandbox.filesystem.entry_for(use.target)
         if entry and entry.access == "write":
             # A root that is not there opens nothing. Asking for it again has it made.
@@ -135,7 +135,7 @@ class Remedies:
         limit = self._policy.sandbox.filesystem.scan_depth
         if limit and has_glob(path):
             found = self._place(self._result.explanation.action.path)
-            depth = found.removeprefix(split_glob(path)[0]).count("/")
+            depth = found.removeprefix(split_pattern(path)[0]).count("/")
             yield from [Change("depth", str(depth))] if depth > limit else []
 
     def _read_only(self) -> Iterator[Change]:

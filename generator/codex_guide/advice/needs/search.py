@@ -1,17 +1,15 @@
 """Search for the fewest changes that meet some needs."""
 
 from collections.abc import Iterator, Sequence
-from copy import deepcopy
 from typing import NamedTuple
 
 from codex_guide.advice.needs.changes import Change, Changes
 from codex_guide.advice.needs.judge import Judge, Result
 from codex_guide.advice.needs.need import Need
-from codex_guide.advice.needs.plan import Plan, plan_for
+from codex_guide.advice.needs.plan import plan_for, rules_after, table_after
 from codex_guide.advice.needs.remedies import Remedies
 from codex_guide.advice.needs.situation import PLAIN_START, Situation
 from codex_guide.advice.needs.start import Start
-from codex_guide.model.syntax.toml_file import Table
 from codex_guide.model.syntax.toml_text import document
 from codex_guide.model.verdict import Location
 
@@ -38,27 +36,6 @@ def rank(result: Result) -> int:
 
 def is_broken(result: Result) -> bool:
     return rank(result) == _BROKEN
-
-
-def table_after(plan: Plan, table: Table) -> Table:
-    after = {key: deepcopy(value) for key, value in table.items() if key not in plan.retired}
-    for keys, value in plan.settings.items():
-        inner = after
-        for key in keys[:-1]:
-            inner = inner.setdefault(key, {})
-        inner[keys[-1]] = deepcopy(value)
-    return after
-
-
-def rules_after(plan: Plan, start: Start) -> dict[str, str]:
-    """The rules file by its path, if it changes."""
-    if not plan.rules:
-        return {}
-    text = start.policy.machine.read(start.rules_path) or ""
-    ending = "\r\n" if "\r\n" in text else "\n"
-    if text and not text.endswith("\n"):
-        text += ending
-    return {start.rules_path: text + "".join(line + ending for line in plan.rules)}
 
 
 class Search:

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from codex_guide.advice.audit.comparison import Comparison, compare
+from codex_guide.advice.audit.comparison import Comparison, Opening, compare
 from codex_guide.advice.needs.changes import Changes
 from codex_guide.advice.needs.conflicts import Conflict, conflicts_in
 from codex_guide.advice.needs.editing import edited
 from codex_guide.advice.needs.judge import Result, judge_all
 from codex_guide.advice.needs.need import Need
-from codex_guide.advice.needs.plan import Plan, plan_for
-from codex_guide.advice.needs.search import Search, rules_after, table_after
+from codex_guide.advice.needs.plan import Plan, plan_for, rules_after, table_after
+from codex_guide.advice.needs.search import Search
 from codex_guide.advice.needs.situation import Situation
 from codex_guide.advice.needs.start import Start, start_of
 from codex_guide.advice.records import Message, message
@@ -84,7 +84,14 @@ def side_effects(suggestion: Suggestion, situation: Situation) -> Comparison:
     """What `audit --against` says of the change."""
     if suggestion.after is None or not suggestion.files:
         return Comparison([], [], [])
-    return compare(situation.start(), suggestion.after.start(), situation.sees_disk)
+    found = compare(situation.start(), suggestion.after.start(), situation.sees_disk)
+    # One example is enough for each thing that is hidden.
+    closings: dict[object, Opening] = {}
+    for closing in found.closings:
+        last = closing.after.reasons[-1]
+        key = last.params["entry"] if last.code == "path.denied" else closing.action
+        closings.setdefault(key, closing)
+    return found._replace(closings=list(closings.values()))
 
 
 def _files(plan: Plan, start: Start) -> Iterator[FileChange]:
@@ -130,6 +137,7 @@ def _costs(changes: Changes, plan: Plan, start: Start, after: Policy) -> Iterato
         "hiding": is_hiding,
         "undoable": is_new_profile and start.mode == FULL_ACCESS and not changes.has("mode"),
         "upload": "allow" in changes.of("host").values(),
+        "spellings": bool({"prompt", "forbidden"} & set(changes.of("rule").values())),
         "local": changes.has("local"),
         "windows": changes.has("windows"),
     }

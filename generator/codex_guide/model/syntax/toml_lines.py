@@ -38,15 +38,23 @@ class Repeat(NamedTuple):
     is_mixed: bool
 
 
+class Section(NamedTuple):
+    table: KeyPath
+    # The line of its header; 0 for the top level.
+    line: int
+    # The full path of each assignment, and the lines that it takes.
+    assignments: dict[KeyPath, range]
+
+
 @lru_cache(maxsize=64)
 def key_lines(text: str) -> dict[KeyPath, int]:
     """Map every table, key and array item to the line where it first appears."""
     return _Scanner(text).lines
 
 
-def statements(text: str) -> list[tuple[KeyPath, range]]:
-    """Each header and each assignment outside inline tables, with the lines that it takes."""
-    return _Scanner(text).statements
+def sections(text: str) -> list[Section]:
+    """The top level, and then what each header starts."""
+    return _Scanner(text).sections
 
 
 def first_repeat(text: str) -> Repeat | None:
@@ -73,7 +81,7 @@ class _Scanner:
         self.lines: dict[KeyPath, int] = {}
         # Each `value`, `header` and `array` header: the table it starts from, its path and line.
         self.definitions: list[tuple[str, KeyPath, KeyPath, int]] = []
-        self.statements: list[tuple[KeyPath, range]] = []
+        self.sections = [Section((), 0, {})]
         self._tokens = iter(_TOKEN.findall(text.removeprefix("\ufeff")))
         self._array_lengths: dict[KeyPath, int] = {}
         self._line = 1
@@ -81,19 +89,17 @@ class _Scanner:
         self._document()
 
     def _document(self) -> None:
-        table: KeyPath = ()
         self._advance()
         while self._token:
+            first, section = self._line, self.sections[-1]
             if self._token == "\n":
                 self._advance()
-                continue
-            first = self._line
-            if self._token == "[":
-                path = table = self._header()
+            elif self._token == "[":
+                self.sections.append(Section(self._header(), first, {}))
             else:
-                path = self._key("value", table)
+                path = self._key("value", section.table)
                 self._value(path)
-            self.statements.append((path, range(first, self._line + 1)))
+                section.assignments[path] = range(first, self._line + 1)
 
     def _advance(self) -> None:
         self._line += self._token.count("\n")

@@ -31,6 +31,11 @@ class Worker:
         return json.dumps({"error": str(message)})
 
     def _reply(self, request: dict[str, Any]) -> dict[str, Any]:
+        if request["op"] == "build":
+            # The playground's own page need not wait for this import.
+            from codex_guide.playground.engine.builder import Order, build
+
+            return build(Order(**request["order"]), self._t)
         if request["op"] == "open":
             sheet = links.decode(request["fragment"])
             if request.get("platform") in OTHER_PLATFORMS:
