@@ -14,3 +14,11 @@
   language: python
   files: '(^|/)\.?codex/((.+\.|managed_)?config\.toml|requirements\.toml|hooks\.json|rules/[^/]+\.rules)$'
   require_serial: true
+- id: codex-guide-test
+  name: Test Codex permission needs
+  description: Hold the repository's Codex settings to .codex/needs.toml.
+  entry: codex-guide test --repo
+  language: python
+  pass_filenames: false
+  # A deleted settings file matches no pattern, and can break a need too.
+  always_run: true

@@ -33,6 +33,15 @@ class Heading(NamedTuple):
     additions: Mapping[str, Any] = MappingProxyType({})
 
 
+class Recipe(NamedTuple):
+    """What a setup's config is made from."""
+
+    # As `--recipe` takes them.
+    choices: tuple[str, ...]
+    # The text of a file of further needs.
+    needs: str
+
+
 class Setup(NamedTuple):
     name: str
     heading: Heading
@@ -42,6 +51,7 @@ class Setup(NamedTuple):
     not_run_on: tuple[str, ...]
     clean: bool
     location: Location
+    recipe: Recipe | None = None
 
 
 class Claim(NamedTuple):

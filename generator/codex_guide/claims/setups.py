@@ -8,6 +8,7 @@ from typing import Any
 from codex_guide.claims.entries import Entry, collecting, suggestion
 from codex_guide.claims.headings import left_out_of, untrue_code, with_release
 from codex_guide.claims.platforms import on_platform
+from codex_guide.claims.recipes import recipe_of, suggested_files
 from codex_guide.claims.records import ClaimSet, Heading, Problem, Setup
 from codex_guide.model.scenario import PLATFORMS, Scenario, parse_scenario
 
@@ -102,8 +103,10 @@ def _parents_first(
 
 def _setup(name: str, entry: Entry, found: ClaimSet) -> Setup:
     base = named_setup(entry.at("extends"), found) if entry.value.get("extends") else None
-    entry.only(*MACHINE_KEYS, "extends", "label", "code", "clean")
+    entry.only(*MACHINE_KEYS, "extends", "label", "code", "clean", "recipes", "needs")
     data = merge(base.data if base else {}, machine_data(entry))
+    if recipe := recipe_of(entry):
+        data = merge(data, {"files": suggested_files(entry, recipe, data)})
     release = entry.at("release").otherwise(base.release if base else "")
     # A heading describes one setup, so it is not inherited.
     heading = Heading(entry.at("label").otherwise(""), entry.at("code").otherwise(""), setup=name)
@@ -112,4 +115,4 @@ def _setup(name: str, entry: Entry, found: ClaimSet) -> Setup:
     not_run_on = releases_not_run(entry) or (base.not_run_on if base else ())
     clean = entry.at("clean").otherwise(base.clean if base else False)
     found.misleading.extend(untrue_code(entry, heading, data))
-    return Setup(name, heading, data, release, not_run_on, clean, entry.location)
+    return Setup(name, heading, data, release, not_run_on, clean, entry.location, recipe)

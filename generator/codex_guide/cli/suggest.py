@@ -21,15 +21,19 @@ from codex_guide.text.wording import Phrase
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     needs_input.add_arguments(parser)
     parser.add_argument("--write", action="store_true", help="edit the files, and keep backups")
+    about = "change your own config, even if the project's has permission settings"
+    parser.add_argument("--user", action="store_true", help=about)
 
 
 def run(args: argparse.Namespace) -> int:
     terminal = needs_input.terminal_for(args)
     if args.write and args.platform not in (None, PLATFORM) and not args.repo:
         raise terminal.error("usage.write-platform")
+    if args.user and args.repo:
+        raise terminal.error("usage.repo-profile")
     with needs_input.reporting_mistakes(terminal):
         asked = needs_input.asked(args, terminal)
-        found = suggest(asked.needs, asked.situation)
+        found = suggest(asked.needs, asked.situation._replace(may_change_project=not args.user))
     effects = side_effects(found, asked.situation)
     results = (on_release(result, args.release) for result in found.results)
     found = _with_real_places(found._replace(results=list(results)), asked)

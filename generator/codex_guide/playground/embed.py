@@ -34,6 +34,7 @@ PRESETS = {
     "recipes": (
         *("recipe-commit", "recipe-install", "recipe-dev-server", "recipe-secrets"),
         *("recipe-review", "recipe-domains", "recipe-folders", "recipe-ci"),
+        *("recipe-push", "recipe-team"),
     ),
 }
 _FIRST_CONFIG = 'sandbox_mode = "workspace-write"\napproval_policy = "on-request"\n'

@@ -4,7 +4,9 @@ import re
 import shlex
 from typing import NamedTuple
 
-from codex_guide.claims.records import Flow, Setup, Source
+from codex_guide.advice.needs.need import needs_text
+from codex_guide.advice.needs.recipes import recipe_needs
+from codex_guide.claims.records import Flow, Recipe, Setup, Source
 from codex_guide.claims.setups import setup_forms
 from codex_guide.model.scenario import PLATFORMS, Scenario, join_client
 from codex_guide.playground.embed import share_fragment
@@ -27,6 +29,13 @@ class Listing(NamedTuple):
     language: str
 
 
+class ShownRecipe(NamedTuple):
+    # Of the link to the builder. Empty if the builder lacks some of its needs.
+    query: str
+    command: str
+    needs: str
+
+
 def config_fragment(place: Place, setup: Setup, example: Scenario | None) -> Fragment:
     """`example` is what the playground opens with: a claim that uses this setup."""
     t, forms = place.t, setup_forms(setup)
@@ -36,6 +45,7 @@ def config_fragment(place: Place, setup: Setup, example: Scenario | None) -> Fra
     listings = {platform: _listings(t, scenario) for platform, scenario in shown.items()}
     listed = ("files", "args", "env", "client")
     note = conditions_note(t, {k: v for k, v in setup.data.items() if k not in listed})
+    recipe = setup.recipe and _shown_recipe(setup.recipe)
     html = place.render(
         "config.html",
         listings=listings,
@@ -43,11 +53,26 @@ def config_fragment(place: Place, setup: Setup, example: Scenario | None) -> Fra
         code_block=code_block,
         link="" if setup.release else share_fragment(example or first),
         is_portable=len(forms) > 1,
+        recipe=recipe,
     )
     markdown = "\n\n".join(map(_listing_markdown, listings["linux"]))
     if note:
         markdown += f"\n\n{note.markdown}"
+    if recipe:
+        markdown += (
+            f"\n\n{_listing_markdown(Listing(t('site.recipe.merge'), recipe.command, 'shell'))}"
+        )
     return from_html(html, " ".join(listing.text for listing in listings["linux"]), markdown)
+
+
+def _shown_recipe(recipe: Recipe) -> ShownRecipe:
+    needs = needs_text(recipe_needs(recipe.choices, "linux"))
+    if recipe.needs:
+        return ShownRecipe("", "codex-guide suggest --write\n", f"{needs}\n{recipe.needs}")
+    names = dict.fromkeys(choice.partition("=")[0] for choice in recipe.choices)
+    flags = (f"--recipe {c}" if _BARE.fullmatch(c) else f'--recipe "{c}"' for c in recipe.choices)
+    command = f"codex-guide suggest --write {' '.join(flags)}\n"
+    return ShownRecipe("&".join(f"recipe={name}" for name in names), command, needs)
 
 
 def _listings(t: Phrases, scenario: Scenario) -> list[Listing]:

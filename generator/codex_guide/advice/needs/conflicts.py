@@ -35,7 +35,7 @@ def conflicts_in(needs: Sequence[Need], failed: Attempt, search: Search) -> Iter
     for _ in range(MAX_CONFLICTS):
         smallest = _smallest(needs, failed.failures[0].need, search)
         failure = _failure(smallest, search)
-        yield Conflict(smallest, failure, _trade_off(failure, len(smallest)))
+        yield Conflict(smallest, failure, _trade_off(failure, smallest))
         needs = [need for need in needs if need is not failure.need]
         failed = search.attempt(needs)
         if not failed.failures:
@@ -63,7 +63,7 @@ def _failure(needs: list[Need], search: Search) -> Result:
     return failure.with_verdict(failure.verdict.placed(search.real_place))
 
 
-def _trade_off(failure: Result, size: int) -> str:
+def _trade_off(failure: Result, needs: list[Need]) -> str:
     policy, action = failure.survey.policy, failure.action
     if _is_by_administrator(failure):
         return "administrator"
@@ -75,12 +75,18 @@ def _trade_off(failure: Result, size: int) -> str:
     for name, codes in _TRADE_OFFS.items():
         if failure.codes.intersection(codes):
             return name
-    if size > 1 or policy is None:
+    if len(needs) > 1 and action.op == "connect" and any(map(_is_listening, needs)):
+        return "listen"
+    if len(needs) > 1 or policy is None:
         return "opposed"
     if action.op not in _CHANGEABLE:
         return "other-setting"
     never_asks = action.op != "run" and action.via != "patch" and not action.escalate
     return "no-prompt" if failure.need.expect == "ask" and never_asks else "own-line"
+
+
+def _is_listening(need: Need) -> bool:
+    return need.scenario.action.op == "listen"
 
 
 def _is_by_administrator(failure: Result) -> bool:

@@ -38,6 +38,9 @@ def instances(need: Need, action: Action, policy: Policy) -> list[Action]:
     if "*" in action.path:
         machine = policy.machine
         paths = _paths(machine.path(action.path, machine.project), policy, is_thorough)
+        if need.expect == "ask":
+            # Asking before each edit is about the project's files, and need not stop commits.
+            paths = [paths[0], *(path for path in paths if "/.git/" not in path)]
         return [action._replace(path=machine.show(path)) for path in dict.fromkeys(paths)]
     return [action]
 

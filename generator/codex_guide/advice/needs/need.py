@@ -36,7 +36,7 @@ class Need(NamedTuple):
 
 class NeedsError(Exception):
     def __init__(self, location: Location, cause: Message) -> None:
-        super().__init__(cause.key)
+        super().__init__(", ".join([cause.key, *cause.params.values()]))
         self.location, self.cause = location, cause
 
 

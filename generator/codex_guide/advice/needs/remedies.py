@@ -31,22 +31,23 @@ class Remedies:
         self._result, self._action, self._policy = result, result.action, policy
         self._machine, self._in_project, self._is_shared = policy.machine, in_project, is_shared
 
-    def in_sandbox(self) -> Iterator[Change]:
-        need = self._result.need
+    def changes(self, by_rule: bool) -> Iterator[Change]:
+        """With `by_rule`, a command is let out of the sandbox instead of being served in it."""
+        need, windows = self._result.need, self._policy.windows
+        if windows and windows.name == "none":
+            # Without a sandbox everything asks, which hides what else is wanting.
+            yield Change("windows")
+            return
         yield from self._for_prompts()
-        if need.expect != "allow":
+        if by_rule:
+            yield from (Change("rule", command, "allow") for command in self._commands())
+        elif need.expect != "allow":
             yield from self._closing()
         elif need.works is not False:
             yield from self._opening()
 
-    def by_allow_rule(self) -> Iterator[Change]:
-        yield from self._for_prompts()
-        yield from (Change("rule", command, "allow") for command in self._commands())
-
     def _for_prompts(self) -> Iterator[Change]:
-        result, windows = self._result, self._policy.windows
-        if windows and windows.name == "none":
-            yield Change("windows")
+        result = self._result
         if result.need.expect != "deny" and result.codes & _BY_APPROVALS:
             yield Change("approval", value="ask")
         is_prompt = result.verdict.outcome == "ask" and self._action.op != "run"

@@ -89,7 +89,7 @@ class Search:
             return iter(())
         in_project = self._start.layer.kind == "project"
         remedies = Remedies(result, result.survey.policy, in_project, self._situation.is_shared)
-        return remedies.by_allow_rule() if by_rule else remedies.in_sandbox()
+        return remedies.changes(by_rule)
 
     def _results(self, needs: Sequence[Need], changes: list[Change]) -> Iterator[Result]:
         judge, started = self._judge(changes), None

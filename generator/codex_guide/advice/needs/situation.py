@@ -27,6 +27,8 @@ class Situation(NamedTuple):
     sees_disk: bool = True
     # Only the project's own files count, and they must serve in every checkout.
     is_shared: bool = False
+    # Otherwise `suggest` changes the user's own files, even where the project's has a say.
+    may_change_project: bool = True
 
     def with_files(self, texts: Mapping[str, str], folders: list[str]) -> "Situation":
         machine = with_texts(self.machine, texts)

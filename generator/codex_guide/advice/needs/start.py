@@ -60,7 +60,8 @@ class Start(NamedTuple):
 def start_of(policy: Policy, situation: Situation) -> Start:
     """It changes the last file that has a say, since that would override any other."""
     machine, layers = policy.machine, policy.stack.config.layers
-    own = [layer for layer in layers if layer.kind in ("user", "profile", "project")]
+    kinds = ("user", "profile", "project") if situation.may_change_project else ("user", "profile")
+    own = [layer for layer in layers if layer.kind in kinds]
     kind, folder = "user", machine.codex_home
     if situation.is_shared:
         kind, folder = "project", child(machine.project, ".codex")

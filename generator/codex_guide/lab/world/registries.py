@@ -14,6 +14,8 @@ ORIGIN = "https://github.com/dev/app.git"
 NPM = {
     "registry.npmjs.org": "",
     "registry.npmmirror.com": "cdn.npmmirror.com/packages",
+    # A company's own.
+    "npm.corp.example": "",
 }
 # Each index, and where its files are.
 PYPI = {

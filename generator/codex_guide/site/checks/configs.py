@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import tomli
 
 from codex_guide.advice.check import check_scenario
+from codex_guide.advice.needs.need import NeedsError, parse_needs
 from codex_guide.claims.records import Problem, Setup
 from codex_guide.claims.setups import FILE_SHORTHANDS, idle_scenario, setup_forms
 from codex_guide.model.evaluate import evaluate
@@ -65,14 +66,21 @@ def check_examples(guide: Guide) -> Iterator[Problem]:
     for document in guide.documents.values():
         for fence in document.fences if document.is_translated else ():
             if "toml" in re.sub(r'"[^"]*"', "", fence.info).lower():
-                for line, message in _example_faults(guide, fence):
-                    yield document.problem(line, message)
+                faults = _needs_faults if fence.info == "toml needs" else _example_faults
+                yield from (document.problem(*fault) for fault in faults(guide, fence))
+
+
+def _needs_faults(_guide: Guide, fence: Fence) -> Iterator[tuple[int, str]]:
+    try:
+        parse_needs(fence.text, "", "linux")
+    except NeedsError as error:
+        yield fence.line + error.location.line, f"these needs do not load: {error}"
 
 
 def _example_faults(guide: Guide, fence: Fence) -> Iterator[tuple[int, str]]:
     marks = _FENCE.fullmatch(fence.info)
     if marks is None:
-        options = '`requirements`, `error="CODE"`, `title`, `hl_lines` and `linenums`'
+        options = '`requirements`, `needs`, `error="CODE"`, `title`, `hl_lines` and `linenums`'
         yield fence.line, f"a `toml` fence takes only {options}"
         return
     file = FILE_SHORTHANDS["requirements" if marks["requirements"] else "config"]

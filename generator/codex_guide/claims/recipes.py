@@ -1,0 +1,47 @@
+"""A setup that is made of recipes has the config that `suggest` gives a reader for them."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from codex_guide.advice.needs.need import Need, NeedsError, parse_needs
+from codex_guide.advice.needs.recipes import recipe_needs
+from codex_guide.advice.needs.situation import unseen
+from codex_guide.advice.needs.suggest import suggest
+from codex_guide.advice.probes import portable
+from codex_guide.claims.entries import Entry
+from codex_guide.claims.records import Recipe
+
+_CONFIG = "~/.codex/config.toml"
+
+
+def recipe_of(entry: Entry) -> Recipe | None:
+    if not entry.value.keys() & {"recipes", "needs"}:
+        return None
+    names = entry.at("recipes").elements() if "recipes" in entry.value else []
+    return Recipe(tuple(name.need(str) for name in names), entry.at("needs").otherwise(""))
+
+
+def needs_of(recipe: Recipe, platform: str = "linux") -> list[Need]:
+    own = parse_needs(recipe.needs, "needs", platform) if recipe.needs else []
+    return recipe_needs(recipe.choices, platform) + own
+
+
+def suggested_files(entry: Entry, recipe: Recipe, data: Mapping[str, Any]) -> dict[str, str]:
+    """The setup's own `config` is what the reader had before."""
+    try:
+        files = _suggested(recipe, data.get("files", {}).get(_CONFIG, ""))
+    except NeedsError as error:
+        raise entry.error(f"its needs do not load: {error.location}: {error}") from None
+    if files is None:
+        raise entry.error("no config meets its needs; `codex-guide suggest` says why")
+    return files
+
+
+@lru_cache(maxsize=128)
+def _suggested(recipe: Recipe, config: str) -> dict[str, str] | None:
+    situation = unseen("linux", {_CONFIG: config})
+    found = suggest(needs_of(recipe), situation)
+    if not found.is_proved:
+        return None
+    return {portable(situation.machine, file.path): file.text or "" for file in found.files}
