@@ -4,6 +4,7 @@ The sandbox hides only what exists, so a denied file that is absent would seem r
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 
 from codex_guide.advice.survey import Survey, survey_machine
 from codex_guide.model.config.environment import as_commands_see_it
@@ -59,8 +60,9 @@ class _Overlay:
         self._known, self._assumed = known, assumed
         # No link is assumed.
         self.is_link, self.real = known.is_link, known.real
+        self.kind = cache(self._kind)
 
-    def kind(self, path: str) -> Kind | None:
+    def _kind(self, path: str) -> Kind | None:
         return self._known.kind(path) or self._assumed.kind(self.real(path))
 
     def read(self, path: str) -> str:

@@ -5,6 +5,7 @@ import os
 import stat
 import sys
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from codex_guide.model.host.disk import Kind
@@ -23,6 +24,12 @@ class RealDisk:
     def __init__(self, spelling: PosixSpelling) -> None:
         self._spelling = spelling
         self._searches: dict[tuple[str, int | None], tuple[str, ...]] = {}
+        # Each verdict asks about the same few paths, and a run is short.
+        self.kind, self.is_link, self.real = (
+            cache(self._kind),
+            cache(self._is_link),
+            cache(self._real),
+        )
 
     def _native(self, path: str) -> Path:
         return Path(self._spelling.show(path))
@@ -33,7 +40,7 @@ class RealDisk:
             return UnknownError("limit.link-loop", Location(shown), path=shown)
         return UnknownError("disk.unreadable", Location(shown), cause=error.strerror or "")
 
-    def kind(self, path: str) -> Kind | None:
+    def _kind(self, path: str) -> Kind | None:
         try:
             return "folder" if stat.S_ISDIR(self._native(path).stat().st_mode) else "file"
         except (FileNotFoundError, NotADirectoryError, ValueError):
@@ -42,11 +49,11 @@ class RealDisk:
             # Taking it for absent would pass over a file that Codex obeys.
             raise self._failure(path, error) from None
 
-    def is_link(self, path: str) -> bool:
+    def _is_link(self, path: str) -> bool:
         # Unlike `Path.is_symlink`, this does not raise in a folder that cannot be searched.
         return os.path.islink(self._native(path))  # noqa: PTH114
 
-    def real(self, path: str) -> str:
+    def _real(self, path: str) -> str:
         if "\0" in path:
             return path
         return self._spelling.parse(os.path.realpath(self._native(path)))

@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 from maintainer_tools.benchmark.builds import cold_build, site_growth
 from maintainer_tools.benchmark.commands import (
     eval_throughput,
+    needs_growth,
     policy_growth,
     script_growth,
     start_up,
@@ -33,6 +34,7 @@ PARTS: dict[str, tuple[Callable[[Bench], Iterator[Row]], tuple[str, ...]]] = {
     "start": (start_up, ()),
     "site-growth": (site_growth, ()),
     "policy-growth": (policy_growth, ()),
+    "needs-growth": (needs_growth, ()),
     "script-growth": (script_growth, ()),
     "playground": (measure_playground, ("playwright",)),
 }

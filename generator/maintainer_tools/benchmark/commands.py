@@ -1,4 +1,4 @@
-"""`eval`, `explain`, `check` and `audit`, each as a whole process."""
+"""`eval`, `explain`, `check`, `audit`, `test` and `suggest`, each as a whole process."""
 
 import json
 import sys
@@ -22,6 +22,7 @@ _GENERATED = 5000
 _MANY = 1500
 # A process this short needs more runs for a steady median.
 _SHORT_RUNS = 7
+_NEEDS = 50
 _CONFIG = """model = "gpt-5"
 sandbox_mode = "workspace-write"
 approval_policy = "on-request"
@@ -71,7 +72,27 @@ def eval_throughput(bench: Bench) -> Iterator[Row]:
         yield Row(what, ours, baseline, 50)
 
 
-def _commands(bench: Bench, rules: int, domains: int) -> dict[str, Callable[[], Cost]]:
+def _needs(count: int) -> str:
+    """Half of them are not met, and each of those takes a line of its own."""
+    kinds = (
+        ('op = "read", path = "keys/{}.pem"', "deny"),
+        ('op = "write", path = "src/{}.py"', "allow"),
+        ('op = "write", path = "~/lib{}/a.py"', "allow"),
+        ('op = "write", path = "~/other{}/a.py"', "deny"),
+        ('op = "connect", host = "api{}.example.com"', "allow"),
+        ('op = "connect", host = "ads{}.example.com"', "deny"),
+        ('op = "run", command = "deploy{} now"', "ask"),
+        ('op = "run", command = "cat notes{}.txt"', "allow"),
+    )
+    return "".join(
+        f'[[needs]]\naction = {{ {action.format(number)} }}\nexpect = "{expect}"\n'
+        for number, (action, expect) in zip(range(count), cycle(kinds))
+    )
+
+
+def _commands(
+    bench: Bench, rules: int, domains: int, needs: int = 0
+) -> dict[str, Callable[[], Cost]]:
     """Each command on a home folder with these settings, after one run that is not measured."""
     hosts = (f"*.host{n}" if n % 2 else f"host{n}" for n in range(domains))
     listed = "".join(f'"{host}.example.org" = "allow"\n' for host in hosts)
@@ -88,7 +109,8 @@ def _commands(bench: Bench, rules: int, domains: int) -> dict[str, Callable[[], 
     }
     files["app/scenarios.jsonl"] = "\n".join(json.dumps(machine | {"action": a}) for a in actions)
     files["app/.git/HEAD"] = "ref: refs/heads/main\n"
-    home = bench.scratch / f"home-{rules}-{domains}"
+    files["app/.codex/needs.toml"] = _needs(needs)
+    home = bench.scratch / f"home-{rules}-{domains}-{needs}"
     for name, text in files.items():
         write(home / name, text)
 
@@ -98,6 +120,8 @@ def _commands(bench: Bench, rules: int, domains: int) -> dict[str, Callable[[], 
         run()
         return run
 
+    if needs:
+        return {"test": prepared("test", succeeds=(1,)), "suggest": prepared("suggest")}
     return {
         "eval": prepared("eval", "scenarios.jsonl"),
         "explain": prepared("explain"),
@@ -108,8 +132,9 @@ def _commands(bench: Bench, rules: int, domains: int) -> dict[str, Callable[[], 
 
 def start_up(bench: Bench) -> Iterator[Row]:
     commands = _commands(bench, rules=20, domains=10)
+    commands |= _commands(bench, rules=20, domains=10, needs=_NEEDS)
     bare = partial(bench.run, [sys.executable, "-c", "pass"], bench.scratch)
-    targets = {"explain": 10, "check": 10, "audit": 12}
+    targets = {"explain": 10, "check": 10, "audit": 12, "test": 10, "suggest": 25}
     sides: list[Callable[[], Cost]] = [bare, *(commands[name] for name in targets)]
     baseline, *costs = take_turns(bench.repeats * _SHORT_RUNS, *sides)
     for (name, target), cost in zip(targets.items(), costs, strict=True):
@@ -129,6 +154,13 @@ def policy_growth(bench: Bench) -> Iterator[Row]:
         # The rows of time, and then those of memory.
         for alike in zip(*rows, strict=True):
             yield max(alike, key=lambda row: row.ours / (row.baseline or 1))
+
+
+def needs_growth(bench: Bench) -> Iterator[Row]:
+    many, few = (_commands(bench, 20, 10, count) for count in (_NEEDS * 10, _NEEDS))
+    for name in few:
+        costs = take_turns(bench.repeats, many[name], few[name])
+        yield from growth_rows(f"Ten times {_NEEDS} needs, in `{name}`", *costs)
 
 
 def script_growth(bench: Bench) -> Iterator[Row]:

@@ -105,16 +105,18 @@ def _both(before: Policy, after: Policy, action: Action) -> Opening:
 
 def _files(before: Policy, after: Policy) -> Iterator[Opening]:
     for path in path_samples(before, after):
-        machines = [
-            policy.machine._replace(project=policy.machine.cwd) for policy in (before, after)
-        ]
-        old, new = (
-            policy._replace(machine=assuming(machine, [machine.path(path, machine.cwd)]))
-            for policy, machine in zip((before, after), machines, strict=True)
-        )
+        old, new = (_ready_for(path, policy) for policy in (before, after))
         yield _both(old, new, Action("read", path))
         yield _both(old, new, Action("write", path))
         yield _both(old, new, Action("write", path, via="patch"))
+
+
+def _ready_for(path: str, policy: Policy) -> Policy:
+    """A pattern hides only the files that exist."""
+    machine = policy.machine._replace(project=policy.machine.cwd)
+    if policy.sandbox.filesystem.globs:
+        machine = assuming(machine, [machine.path(path, machine.cwd)])
+    return policy._replace(machine=machine)
 
 
 def _hosts(before: Policy, after: Policy) -> Iterator[Opening]:

@@ -6,7 +6,7 @@ from codex_guide.advice.given_files import GivenFile, real_place
 from codex_guide.advice.survey import Survey
 from codex_guide.model.host.disk import Disk, Kind
 from codex_guide.model.host.machine import Machine
-from codex_guide.model.host.paths import child, is_within, parent
+from codex_guide.model.host.paths import ancestors, child, parent
 
 
 def with_old_files(
@@ -57,13 +57,13 @@ class _Replaced:
     def __init__(self, disk: Disk, texts: Mapping[str, str | None]) -> None:
         self._disk, self._texts = disk, texts
         self._added = [path for path, text in texts.items() if text is not None]
+        self._folders = {folder for path in self._added for folder in ancestors(parent(path))}
         self.is_link, self.real, self.files_below = disk.is_link, disk.real, disk.files_below
 
     def kind(self, path: str) -> Kind | None:
         if path in self._texts:
             return None if self._texts[path] is None else "file"
-        is_above = any(is_within(added, path) for added in self._added)
-        return "folder" if is_above else self._disk.kind(path)
+        return "folder" if path in self._folders else self._disk.kind(path)
 
     def read(self, path: str) -> str:
         return self._texts[path] or "" if path in self._texts else self._disk.read(path)

@@ -9,16 +9,6 @@ from codex_guide.advice.needs.search import Attempt, Search
 
 # Each costs several searches.
 MAX_CONFLICTS = 5
-# The first whose reason is in the verdict names it. Catalogs word each as `trade-off.<name>`.
-_TRADE_OFFS = {
-    "unelevated": ("sandbox.windows-denial", "sandbox.windows-proxy"),
-    "local": ("network.local-isolated", "domain.resolves-local"),
-    "listen": ("network.listen-isolated", "network.listen-blocked"),
-    "ssh": ("fix.ssh",),
-    "hidden": ("path.denied", "command.kept-in-sandbox"),
-    "home": ("fix.approve",),
-    "rules": ("rules.all-dropped", "rule.not-split"),
-}
 _CHANGEABLE = ("read", "view", "write", "delete", "rename", "connect", "listen", "run")
 
 
@@ -43,15 +33,20 @@ def conflicts_in(needs: Sequence[Need], failed: Attempt, search: Search) -> Iter
 
 
 def _smallest(needs: Sequence[Need], suspect: Need, search: Search) -> list[Need]:
-    """One need or two, if there are such. Otherwise a set from which none can be left out."""
-    pairs = ([n for n in needs if n is suspect or n is other] for other in (suspect, *needs))
-    few = next((pair for pair in pairs if search.attempt(pair).failures), needs)
-    kept = list(few)
-    for need in few:
-        fewer = [other for other in kept if other is not need]
-        if search.attempt(fewer).failures:
-            kept = fewer
-    return kept
+    """A set from which none can be left out; and no larger than the suspect needs."""
+    alone = [suspect]
+    if search.attempt(alone).failures:
+        return alone
+    kept, size = list(needs), len(needs)
+    while size > 1:
+        # Most needs have no part in it, so they are dropped many at a time.
+        size = (size + 1) // 2
+        for chunk in [kept[start : start + size] for start in range(0, len(kept), size)]:
+            fewer = [need for need in kept if not any(need is other for other in chunk)]
+            if search.attempt(fewer).failures:
+                kept = fewer
+    pairs = ([other, suspect] for other in needs if len(kept) > 2)
+    return next((pair for pair in pairs if search.attempt(pair).failures), kept)
 
 
 def _failure(needs: list[Need], search: Search) -> Result:
@@ -64,29 +59,29 @@ def _failure(needs: list[Need], search: Search) -> Result:
 
 
 def _trade_off(failure: Result, needs: list[Need]) -> str:
-    policy, action = failure.survey.policy, failure.action
-    if _is_by_administrator(failure):
-        return "administrator"
-    if failure.verdict.outcome == "unknown":
-        return "unknown"
+    action, codes, is_alone = failure.action, failure.codes, len(needs) == 1
     hidden = [r.params["path"] for r in failure.verdict.reasons if r.code == "path.denied"]
-    if action.op == "run" and any(".ssh" in path for path in hidden):
-        return "ssh"
-    for name, codes in _TRADE_OFFS.items():
-        if failure.codes.intersection(codes):
-            return name
-    if len(needs) > 1 and action.op == "connect" and any(map(_is_listening, needs)):
-        return "listen"
-    if len(needs) > 1 or policy is None:
-        return "opposed"
-    if action.op not in _CHANGEABLE:
-        return "other-setting"
-    never_asks = action.op != "run" and action.via != "patch" and not action.escalate
-    return "no-prompt" if failure.need.expect == "ask" and never_asks else "own-line"
+    can_ask = action.op == "run" or action.via == "patch" or action.escalate
+    # The first that applies names it. Catalogs word each as `trade-off.<name>`.
+    applying = {
+        "administrator": _is_by_administrator(failure),
+        "unknown": failure.verdict.outcome == "unknown",
+        "unelevated": codes & {"sandbox.windows-denial", "sandbox.windows-proxy"},
+        "other-setting": action.op not in _CHANGEABLE,
+        "no-prompt": failure.need.expect == "ask" and not can_ask,
+        "local": codes & {"network.local-isolated", "domain.resolves-local"},
+        "listen": "network.listen-isolated" in codes or (not is_alone and _has_listener(needs)),
+        "ssh": "fix.ssh" in codes or (action.op == "run" and any(".ssh" in p for p in hidden)),
+        "hidden": hidden or "command.kept-in-sandbox" in codes,
+        "rules": "rules.all-dropped" in codes or (is_alone and failure.explanation.obstacle),
+        "opposed": not is_alone,
+        "home": "path.outside" in codes and failure.need.expect == "allow",
+    }
+    return next((name for name, applies in applying.items() if applies), "own-line")
 
 
-def _is_listening(need: Need) -> bool:
-    return need.scenario.action.op == "listen"
+def _has_listener(needs: list[Need]) -> bool:
+    return any(need.scenario.action.op == "listen" and need.expect == "allow" for need in needs)
 
 
 def _is_by_administrator(failure: Result) -> bool:

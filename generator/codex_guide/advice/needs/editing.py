@@ -7,9 +7,6 @@ and put a new key below the comment that introduces the next table.
 import re
 from typing import Any
 
-import tomlkit
-from tomlkit.exceptions import TOMLKitError
-
 from codex_guide.advice.needs.plan import Keys, Plan, nested, table_after
 from codex_guide.model.syntax.toml_file import parse_toml
 from codex_guide.model.syntax.toml_lines import Section, sections
@@ -33,7 +30,7 @@ def edited(text: str, plan: Plan) -> str | None:
         if has_crlf:
             result = result.replace("\n", "\r\n")
         is_right = parse_toml(result, "") == table_after(plan, parse_toml(text, ""))
-    except (TOMLKitError, NoVerdictError):
+    except (ValueError, NoVerdictError):
         return None
     return mark + result if is_right else None
 
@@ -50,9 +47,15 @@ def _with_settings(text: str, settings: dict[Keys, Any]) -> str:
         own = {k[len(section.table) :]: v for k, v in settings.items() if owners[k] is section}
         if own:
             _edit_section(lines, section, own)
-    new_tables = nested({keys: value for keys, value in settings.items() if not owners[keys]})
-    parts = ["".join(lines), tomlkit.dumps(new_tables)]
-    return "\n".join(part for part in parts if part)
+    new_tables: dict[Keys, str] = {}
+    for keys in (keys for keys, owner in owners.items() if owner is None):
+        table = new_tables.get(keys[:-1], f"[{toml_key(*keys[:-1])}]\n")
+        new_tables[keys[:-1]] = table + _assignment(keys[-1:], settings[keys])
+    return "\n".join(filter(None, ["".join(lines), *new_tables.values()]))
+
+
+def _assignment(keys: Keys, value: Any) -> str:
+    return f"{toml_key(*keys)} = {inline(value)}\n"
 
 
 def _owner(found: list[Section], keys: Keys) -> Section | None:
@@ -77,27 +80,30 @@ def _edit_section(lines: list[str], section: Section, settings: dict[Keys, Any])
         start = next((n for n, line in enumerate(lines) if not line.startswith("#:")), len(lines))
         lines[start:start] = ["\n"] if "".join(lines[start : start + 1]).strip() else []
     end = max((numbers[-1] for numbers in section.assignments.values()), default=start)
-    document = tomlkit.parse("".join(lines[start:end]))
     written = {path[len(section.table) :] for path in section.assignments}
-    added = []
+    changed = {k: v for k, v in settings.items() if any(k[: len(path)] == path for path in written)}
+    added = [_assignment(keys, value) for keys, value in settings.items() if keys not in changed]
+    lines[start:end] = [_with_values("".join(lines[start:end]), changed), *added]
+
+
+def _with_values(text: str, settings: dict[Keys, Any]) -> str:
+    """Change assignments. Their comments stay, and so do those of a list's items."""
+    if not settings:
+        return text
+    # It is slow to import, and most changes only add lines.
+    import tomlkit
+
+    document = tomlkit.parse(text)
     for keys, value in settings.items():
-        if any(keys[: len(path)] == path for path in written):
-            _set(document, keys, value)
+        table: Any = document
+        while keys[1:] and keys[0] in table:
+            table, keys = table[keys[0]], keys[1:]
+        if isinstance(table.get(keys[0]), list):
+            for item in value[len(table[keys[0]]) :]:
+                table[keys[0]].append(item)
         else:
-            added.append(f"{toml_key(*keys)} = {inline(value)}\n")
-    lines[start:end] = [document.as_string(), *added]
-
-
-def _set(table: Any, keys: Keys, value: Any) -> None:
-    """Change an assignment. Its comments stay, and so do those of a list's items."""
-    key, rest = keys[0], keys[1:]
-    if key in table and rest:
-        _set(table[key], rest, value)
-    elif isinstance(table.get(key), list):
-        for item in value[len(table[key]) :]:
-            table[key].append(item)
-    else:
-        table[key] = tomlkit.value(inline(nested({rest: value}) if rest else value))
+            table[keys[0]] = tomlkit.value(inline(nested({keys: value})[keys[0]]))
+    return document.as_string()
 
 
 def _commented_out(text: str, keys: list[str]) -> str:

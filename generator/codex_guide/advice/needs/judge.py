@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from codex_guide.advice.actions import Explanation, explain_action
+from codex_guide.advice.assumptions import assuming
 from codex_guide.advice.changes import Answer
 from codex_guide.advice.needs.instances import instances, meant
 from codex_guide.advice.needs.need import Need, NeedsError
 from codex_guide.advice.needs.situation import Situation
+from codex_guide.advice.records import message
 from codex_guide.advice.survey import Survey
 from codex_guide.advice.typed_text import WordsError
 from codex_guide.model.release.history import for_release
@@ -78,11 +80,18 @@ class Judge:
 
     def __init__(self, situation: Situation) -> None:
         self._situation = situation
-        self._surveys: dict[str, Survey] = {}
+        # A need holds tables, and so cannot be a key itself.
+        self._results: dict[int, Result] = {}
+        self._surveys: dict[tuple[str, bool], Survey] = {}
 
     def result(self, need: Need) -> Result:
+        if id(need) not in self._results:
+            self._results[id(need)] = self._result(need)
+        return self._results[id(need)]
+
+    def _result(self, need: Need) -> Result:
         scenario = need.scenario
-        action, survey = scenario.action, self._survey(scenario)
+        action, survey = scenario.action, self._survey(scenario, need.expect != "allow")
         try:
             action = meant(action, survey)
             tried = instances(need, action, survey.policy) if survey.policy else [action]
@@ -93,13 +102,25 @@ class Judge:
         results = (explained(need, action, each, survey) for each in tried)
         return min(results, key=lambda result: STATUSES.index(result.status))
 
-    def _survey(self, scenario: Scenario) -> Survey:
-        key = repr(
-            (scenario.action.name, scenario._replace(action=Action(""), hosts={}, answer=""))
-        )
+    def _survey(self, scenario: Scenario, must_stop: bool) -> Survey:
+        start = scenario._replace(action=Action("", name=scenario.action.name), hosts={}, answer="")
+        key = repr(start), must_stop
         if key not in self._surveys:
-            self._surveys[key] = self._situation.start(scenario)
+            survey = self._survey(scenario, False) if must_stop else self._situation.start(scenario)
+            self._surveys[key] = _with_writable_roots(survey) if must_stop else survey
         return self._surveys[key]
+
+
+def _with_writable_roots(survey: Survey) -> Survey:
+    """A root that is absent opens nothing today, and that must not pass for a denial."""
+    if survey.policy is None:
+        return survey
+    machine = survey.policy.machine
+    roots = (entry.path for entry in survey.policy.sandbox.filesystem.writable_roots())
+    absent = [path for path in roots if not machine.disk.kind(path)]
+    if not absent:
+        return survey
+    return survey._replace(policy=survey.policy._replace(machine=assuming(machine, folders=absent)))
 
 
 def explained(need: Need, action: Action, instance: Action, survey: Survey) -> Result:
@@ -110,5 +131,14 @@ def explained(need: Need, action: Action, instance: Action, survey: Survey) -> R
         machine = survey.policy.machine._replace(hosts=hosts)
         survey = survey._replace(policy=survey.policy._replace(machine=machine))
     explanation = explain_action(survey, instance, accepts=scenario.answer == "accept")
-    may_lack = any(reason.code == "works.may-lack" for reason in explanation.verdict.reasons)
-    return Result(need, status_of(need, explanation.verdict, may_lack), action, explanation, survey)
+    verdict = explanation.verdict
+    status = status_of(need, verdict, any(r.code == "works.may-lack" for r in verdict.reasons))
+    if (
+        status == "met"
+        and verdict.outcome == "deny"
+        and verdict.reasons[-1].code.startswith("sandbox.")
+    ):
+        # Such a sandbox would "meet" every denial, until it is mended.
+        notes = (*explanation.assumptions, message("needs.nothing-starts"))
+        status, explanation = "unknown", explanation._replace(assumptions=notes)
+    return Result(need, status, action, explanation, survey)

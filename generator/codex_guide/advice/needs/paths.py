@@ -23,15 +23,19 @@ def written(machine: Machine, path: str) -> str:
     return "~" + (below.replace("\\", "/") if machine.platform == "windows" else below)
 
 
-def writable_folders(changes: Changes, machine: Machine) -> list[str]:
-    """Those that are absent. The sandbox leaves out a root that is not there."""
-    named = (*changes.of("path").items(), *changes.of("relative").items())
-    paths = (
-        machine.path(machine.show(t) if t.startswith("/") else t, machine.cwd)
-        for t, v in named
-        if v == "write"
-    )
-    return [path for path in paths if not machine.disk.kind(path)]
+def missing_folders(changes: Changes, start: Start) -> list[str]:
+    """The sandbox leaves out a writable folder that is absent.
+
+    On Linux it also blocks the absent folder above a closed path, and cannot do so twice.
+    """
+    machine, filesystem = start.policy.machine, start.policy.sandbox.filesystem
+    relative = changes.of("relative").items()
+    named = changes.of("path") | {machine.path(name, machine.cwd): v for name, v in relative}
+    folders = [path for path, access in named.items() if access == "write"]
+    if machine.platform == "linux" and start.layer.kind != "project":
+        above = (parent(p) for p, access in named.items() if access != "write" and "*" not in p)
+        folders += (f for f in above if (e := filesystem.entry_for(f)) and e.access == "write")
+    return [path for path in dict.fromkeys(folders) if not machine.disk.kind(path)]
 
 
 def root_texts(changes: Changes, start: Start) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from codex_guide.advice.needs.changes import Changes
 from codex_guide.advice.needs.network import Network, network_after
-from codex_guide.advice.needs.paths import filesystem_lines, root_texts, writable_folders
+from codex_guide.advice.needs.paths import filesystem_lines, missing_folders, root_texts
 from codex_guide.advice.needs.start import Start
 from codex_guide.model.config.layers import dig
 from codex_guide.model.policy.profiles import BUILT_INS
@@ -32,7 +32,7 @@ class Plan(NamedTuple):
     retired: list[str]
     # Lines for the rules file.
     rules: list[str]
-    # Writable folders that must be made.
+    # Folders that must be made.
     folders: list[str]
 
 
@@ -49,7 +49,7 @@ def plan_for(changes: Changes, start: Start) -> Plan:
             retired = [key for key in ("sandbox_mode", WORKSPACE_TABLE) if key in start.layer.table]
     if changes.has("windows"):
         settings["windows", "sandbox"] = "elevated"
-    folders = writable_folders(changes, start.policy.machine)
+    folders = missing_folders(changes, start)
     return Plan(_fitted(settings, start), retired, list(_rules(changes, start)), folders)
 
 

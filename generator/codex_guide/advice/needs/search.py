@@ -8,7 +8,7 @@ from codex_guide.advice.needs.judge import Judge, Result
 from codex_guide.advice.needs.need import Need
 from codex_guide.advice.needs.plan import plan_for, rules_after, table_after
 from codex_guide.advice.needs.remedies import Remedies
-from codex_guide.advice.needs.situation import PLAIN_START, Situation
+from codex_guide.advice.needs.situation import Situation
 from codex_guide.advice.needs.start import Start
 from codex_guide.model.syntax.toml_text import document
 from codex_guide.model.verdict import Location
@@ -16,9 +16,6 @@ from codex_guide.model.verdict import Location
 _BROKEN, _UNPROVED, _MET = range(3)
 # The settings may well be right, but the model cannot show it.
 _CANNOT_BE_SHOWN = ("unmodelled.platform", "works.not-known")
-_COMMANDS_START = Need(
-    PLAIN_START._replace(answer="accept"), "allow", None, None, "", Location(""), {}
-)
 
 
 class Attempt(NamedTuple):
@@ -44,7 +41,6 @@ class Search:
         self._judges: dict[tuple[Change, ...], Judge] = {(): Judge(situation)}
         # Each change of the last attempt, and the need that first asked for it.
         self._askers: dict[Change, Need] = {}
-        self._commands_start = self._judges[()].result(_COMMANDS_START).status != "unmet"
 
     def attempt(self, needs: Sequence[Need]) -> Attempt:
         """Allow rules are tried only for the commands that no sandbox setting serves."""
@@ -92,15 +88,7 @@ class Search:
         return remedies.changes(by_rule)
 
     def _results(self, needs: Sequence[Need], changes: list[Change]) -> Iterator[Result]:
-        judge, started = self._judge(changes), None
-        for need in needs:
-            result = judge.result(need)
-            # A sandbox that starts no command would "meet" every denial.
-            if changes and self._commands_start and need.expect == "deny" and rank(result):
-                started = started or judge.result(_COMMANDS_START)
-                if started.status == "unmet":
-                    result = result._replace(status="unmet", explanation=started.explanation)
-            yield result
+        return map(self._judge(changes).result, needs)
 
     def _judge(self, changes: list[Change]) -> Judge:
         if tuple(changes) not in self._judges:

@@ -47,7 +47,7 @@ class Suggestion(NamedTuple):
     stop: Verdict | None = None
     conflicts: Sequence[Conflict] = ()
     files: Sequence[FileChange] = ()
-    # Writable folders that must be made.
+    # Folders that must be made.
     folders: Sequence[str] = ()
     # On the machine after the change.
     results: Sequence[Result] = ()
@@ -127,6 +127,9 @@ def _costs(changes: Changes, plan: Plan, start: Start, after: Policy) -> Iterato
     is_new_profile = ("default_permissions",) in plan.settings
     is_hiding = bool(after.sandbox.filesystem.denials and not before.sandbox.filesystem.denials)
     is_opening = "write" in changes.of("path").values() or "allow" in changes.of("host").values()
+    is_searching = after.sandbox.filesystem.scan_depth is None and any(
+        "**" in path for path in (*changes.of("path"), *changes.of("relative"))
+    )
     in_project = start.layer.kind == "project"
     applying = {
         "converted": bool(plan.retired),
@@ -135,6 +138,7 @@ def _costs(changes: Changes, plan: Plan, start: Start, after: Policy) -> Iterato
         "every-project": is_opening and not in_project,
         "from-the-top": changes.has("relative") and in_project,
         "hiding": is_hiding,
+        "search": is_searching and after.machine.platform != "macos",
         "undoable": is_new_profile and start.mode == FULL_ACCESS and not changes.has("mode"),
         "upload": "allow" in changes.of("host").values(),
         "spellings": bool({"prompt", "forbidden"} & set(changes.of("rule").values())),

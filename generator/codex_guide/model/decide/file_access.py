@@ -7,8 +7,8 @@ from codex_guide.model.decide.confinement import Effect
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, child, parent
 from codex_guide.model.policy.filesystem import Entry, FileSystem
-from codex_guide.model.policy.mounts import Mounts
 from codex_guide.model.release.schema import PROTECTED_NAMES
+from codex_guide.model.policy.mounts import mounts_on
 from codex_guide.model.syntax.wildcards import glob_matches
 from codex_guide.model.verdict import Reason, because
 
@@ -134,7 +134,7 @@ class LinuxView(SandboxView):
 
     def __init__(self, machine: Machine, filesystem: FileSystem, landlock: Setting) -> None:
         super().__init__(machine, filesystem)
-        self._mounts = Mounts(machine, filesystem, landlock)
+        self._mounts = mounts_on(machine, filesystem, landlock)
         self.mount_failure = self._mounts.mount_failure
         self.failure_looks_denied = bool(self.mount_failure) and self._mounts.failure_looks_denied
 

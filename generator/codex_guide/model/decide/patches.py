@@ -32,7 +32,7 @@ def decide_patch(trace: Trace, changes: Sequence[Action]) -> Verdict:
 
     # Approval opens the folders of the files that the policy does not let it write.
     opened = [Entry(parent(p), "write") for p in paths if not _as_written(policy, p).succeeds]
-    view = _view(policy, filesystem.with_entries(opened))
+    view = _view(policy, filesystem.with_entries(opened) if opened else filesystem)
     failure = next(filter(None, (_apply(trace, view, change) for change in changes)), None)
     if failure is None:
         return trace.succeed(sandboxed=True)

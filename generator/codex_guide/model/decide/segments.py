@@ -126,9 +126,9 @@ def _built_in_check(
     return partial(danger_in_words, is_independent=are_independent(text, script.commands))
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=4)
 def _index(rules: tuple[Rule, ...]) -> RuleIndex:
-    """`explain` and the playground ask about many actions under one policy."""
+    """`explain` and the playground ask about many actions, under one policy or two."""
     return RuleIndex(rules)
 
 

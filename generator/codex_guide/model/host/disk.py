@@ -1,6 +1,6 @@
 """What the model asks of a disk, and a disk made of a scenario's files."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Literal, Protocol
 
 from codex_guide.model.host.paths import ancestors, child, parent
@@ -10,7 +10,7 @@ from codex_guide.model.verdict import UnknownError
 Kind = Literal["file", "folder"]
 
 
-class Disk(Protocol):
+class Disk(Hashable, Protocol):
     """Paths are in the model's form (see `paths`). All but `is_link` follow links."""
 
     def kind(self, path: str) -> Kind | None: ...

@@ -5,9 +5,11 @@ Follows `create_filesystem_args` in linux-sandbox/src/bwrap.rs.
 """
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from codex_guide.model.config.layers import Setting
+from codex_guide.model.host.disk import Disk
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, child, is_within, parent
 from codex_guide.model.policy.filesystem import Entry, FileSystem
@@ -29,10 +31,18 @@ class Mount(NamedTuple):
     is_placeholder: bool = False
 
 
+def mounts_on(machine: Machine, filesystem: FileSystem, landlock: Setting) -> "Mounts":
+    tmpdir = machine.env.get("TMPDIR")
+    # The helper takes the value as it is, and does not expand `~`.
+    is_there = tmpdir and machine.disk.kind(machine.spelling.parse(tmpdir, machine.cwd)) == "folder"
+    return _made_once(machine.disk, filesystem, landlock, None if is_there else tmpdir)
+
+
 class Mounts:
-    def __init__(self, machine: Machine, filesystem: FileSystem, landlock: Setting) -> None:
-        self._machine = machine
-        self._disk = machine.disk
+    def __init__(
+        self, disk: Disk, filesystem: FileSystem, landlock: Setting, absent_tmpdir: str | None
+    ) -> None:
+        self._disk = disk
         self._filesystem = filesystem
         self._mounts: dict[str, Mount] = {}
         self._count = 0
@@ -46,11 +56,11 @@ class Mounts:
             if self._disk.kind(entry.path)
         }
         self._above_roots = {above for root in self._roots for above in ancestors(root)}
-        self._check_helper(landlock)
+        self._check_helper(landlock, absent_tmpdir)
         self._check_globs()
         self._mount_all()
 
-    def _check_helper(self, landlock: Setting) -> None:
+    def _check_helper(self, landlock: Setting, absent_tmpdir: str | None) -> None:
         """What stops Codex's sandbox helper before it mounts anything.
 
         See linux-sandbox/src/linux_run_main.rs.
@@ -59,12 +69,8 @@ class Mounts:
             raise UnknownError("unmodelled.setting", landlock.location, key="use_legacy_landlock")
         if landlock.value:
             self._fail(because("sandbox.landlock", landlock.location))
-        tmpdir = self._machine.env.get("TMPDIR")
-        if tmpdir is not None and not self._filesystem.writes_everywhere:
-            # The helper takes the value as it is, and does not expand `~`.
-            path = self._machine.spelling.parse(tmpdir, self._machine.cwd)
-            if not tmpdir or self._disk.kind(path) != "folder":
-                self._fail(because("sandbox.no-tmpdir", path=tmpdir))
+        if absent_tmpdir is not None and not self._filesystem.writes_everywhere:
+            self._fail(because("sandbox.no-tmpdir", path=absent_tmpdir))
 
     def _check_globs(self) -> None:
         """Codex lists the matching files before each command, and gives up on too many."""
@@ -200,6 +206,10 @@ class Mounts:
 
     def _fail(self, reason: Reason) -> None:
         self.mount_failure = self.mount_failure or reason
+
+
+# Many actions are judged under one policy, on one disk.
+_made_once = lru_cache(maxsize=8)(Mounts)
 
 
 def _depth(path: str) -> int:

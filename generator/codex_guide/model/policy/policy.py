@@ -11,7 +11,7 @@ from codex_guide.model.host.machine import Machine
 from codex_guide.model.mistakes import Report, reporting, stop
 from codex_guide.model.policy.approvals import Approvals, resolve_approvals
 from codex_guide.model.policy.hooks import check_hook_keys, deciding_hooks
-from codex_guide.model.policy.mounts import Mounts
+from codex_guide.model.policy.mounts import mounts_on
 from codex_guide.model.policy.proxy import Proxy, resolve_proxy
 from codex_guide.model.policy.requirements import feature, load_requirements
 from codex_guide.model.policy.rule_files import load_rules
@@ -188,7 +188,7 @@ def _check_instructions_load(policy: Policy) -> None:
         raise InvalidError(reason.code, reason.location, **reason.params)
     if machine.platform != "linux":
         return
-    mounts = Mounts(machine, filesystem, policy.landlock)
+    mounts = mounts_on(machine, filesystem, policy.landlock)
     if reason := mounts.mount_failure:
         raise InvalidError(reason.code, reason.location, **reason.params)
     cover = mounts.covering(machine.disk.real(machine.cwd))

@@ -1,0 +1,96 @@
+"""Do the recipes add up? `python -m maintainer_tools.recipes every` or `lab`."""
+
+import argparse
+import random
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, combinations
+
+from codex_guide.advice.needs.judge import Result
+from codex_guide.advice.needs.recipes import recipe_needs
+from codex_guide.advice.needs.situation import unseen
+from codex_guide.advice.needs.suggest import Suggestion, suggest
+from codex_guide.cli.needs_in_lab import observed
+from codex_guide.model import CODEX_RELEASE
+from codex_guide.model.scenario import PLATFORMS
+
+INSTALLERS = ("npm", "pnpm", "pip", "uv", "cargo", "go")
+OTHERS = (
+    *("edit", "review-edits", "commit", "ask-before-pushing", "secrets", "hide=**/*.pem"),
+    *("dev-server", "start-server", "folder=~/lib", "host=api.example.com"),
+    "private-host=npm.corp.example",
+)
+RECIPES = (*OTHERS, *INSTALLERS)
+
+
+def suggestion(choices: Sequence[str], platform: str = "linux") -> Suggestion:
+    return suggest(recipe_needs(choices, platform), unseen(platform, {}))
+
+
+def every_combination() -> Iterator[tuple[str, ...]]:
+    """The installers differ only in their hosts and folders, so they go in together."""
+    units = [*((name,) for name in OTHERS), INSTALLERS]
+    for size in range(1, len(units) + 1):
+        yield from (tuple(chain(*chosen)) for chosen in combinations(units, size))
+
+
+def larger_sets(count: int, seed: int) -> Iterator[tuple[str, ...]]:
+    """Only those that have a config. Most others would repeat one conflict of two."""
+    draw, found = random.Random(seed), set[tuple[str, ...]]()
+    while len(found) < count:
+        choices = tuple(sorted(draw.sample(RECIPES, draw.randint(3, 8))))
+        if choices not in found and not suggestion(choices).conflicts:
+            found.add(choices)
+            yield choices
+
+
+def _tally(sets: Iterable[Sequence[str]], platform: str) -> int:
+    counts = Counter[str]()
+    for choices in sets:
+        found = suggestion(choices, platform)
+        if found.conflicts:
+            counts[f"conflict: {found.conflicts[0].trade_off}"] += 1
+        elif found.stop or any(result.status == "unmet" for result in found.results):
+            counts["WRONG"] += 1
+            print("neither a config nor a conflict:", *choices)
+        else:
+            counts["config" if found.is_proved else "config, with unknown answers"] += 1
+    print(*(f"{count:5} {what}" for what, count in counts.most_common()), sep="\n")
+    return counts["WRONG"]
+
+
+def disagreements(sets: Sequence[Sequence[str]]) -> list[tuple[Sequence[str], Result]]:
+    """Under each config Codex must meet every need, and in each conflict break the named one."""
+    asked: list[tuple[Sequence[str], Result]] = []
+    for choices in sets:
+        found = suggestion(choices)
+        results = [*found.results, *(conflict.failure for conflict in found.conflicts)]
+        asked += ((choices, result) for result in results)
+    seen = observed([result for _, result in asked], CODEX_RELEASE)
+    print(f"{len(sets)} sets of recipes, {len(asked)} needs")
+    pairs = zip(asked, seen, strict=True)
+    return [(choices, real) for (choices, model), real in pairs if real.status != model.status]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=("every", "lab"))
+    parser.add_argument("--platform", choices=PLATFORMS, default="linux", help="for `every`")
+    parser.add_argument("--larger", type=int, default=100, help="sets beside the pairs, for `lab`")
+    parser.add_argument("--seed", type=int, default=1)
+    args = parser.parse_args()
+    if args.what == "every":
+        return int(_tally(every_combination(), args.platform) > 0)
+    wrong = disagreements([*combinations(RECIPES, 2), *larger_sets(args.larger, args.seed)])
+    for choices, result in wrong:
+        last = result.verdict.reasons[-1]
+        print(
+            f"{' '.join(choices)}: {result.explanation.action.target}: {result.status}", *last[:2]
+        )
+    print(f"{len(wrong)} disagreements")
+    return int(bool(wrong))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

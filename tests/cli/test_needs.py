@@ -1,0 +1,169 @@
+"""`codex-guide test` and `suggest`, on real files."""
+
+import json
+import os
+import stat
+from pathlib import Path
+
+import pytest
+
+from codex_guide.text.wording import LANGUAGES
+
+NEEDS = """[[needs]]
+action = { op = "read", path = ".env" }
+expect = "deny"
+
+[[needs]]
+action = { op = "run", command = "git push" }
+expect = "ask"
+"""
+CONFIG = """sandbox_mode = "workspace-write" # hunter2
+
+[mcp_servers.a]
+command = "a"
+env = { TOKEN = "hunter2" }
+"""
+
+
+@pytest.fixture
+def config(home):
+    home.write("app/.codex/needs.toml", NEEDS)
+    return Path(home.write(".codex/config.toml", CONFIG))
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_need_that_is_not_met_is_told_with_its_line_and_reasons(home, config):
+    code, output = home.run("test")
+    assert code == 1
+    assert "needs.toml:5: [Not met] Run `git push`\n  Expected: Asks first. Got: Starts" in output
+    assert "(~/.codex/config.toml:1)" in output
+    assert [(n["line"], n["status"]) for n in home.json("test")["needs"]] == [
+        (1, "unmet"),
+        (5, "unmet"),
+    ]
+    assert home.run("test", "--format", "github")[1].count("file=.codex/needs.toml,line=") == 2
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_nothing_is_written_unasked_and_no_token_is_printed(home, config, language):
+    before = files_in(home.folder)
+    for words in (["test"], ["suggest"], ["suggest", "--json"], ["test", "--format", "sarif"]):
+        assert "hunter2" not in home.run(*words, "--lang", language)[1]
+    assert files_in(home.folder) == before
+
+
+def test_once_written_the_needs_hold_from_any_folder_and_a_second_run_changes_nothing(
+    home, config, monkeypatch
+):
+    assert home.run("suggest", "--write")[0] == 0
+    monkeypatch.chdir(Path(home.write("app/src/a", "")).parent)
+    after = files_in(home.folder)
+    assert after[config.with_name("config.toml.bak")].decode() == CONFIG
+    assert home.run("test")[0] == home.run("suggest", "--write")[0] == 0
+    assert files_in(home.folder) == after
+    assert home.run("test", "--release", "0.133.0")[0] == 1
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o640])
+def test_a_link_and_the_mode_stay_and_no_backup_is_overwritten(home, config, mode):
+    real = config.rename(home.write("dotfiles/codex.toml", ""))
+    real.chmod(mode)
+    config.symlink_to(real)
+    earlier = Path(home.write(".codex/config.toml.bak", "earlier"))
+    home.run("suggest", "--write")
+    backup = config.with_name("config.toml.bak.1")
+    assert config.is_symlink() and "default_permissions" in real.read_text()
+    assert (earlier.read_text(), backup.read_text()) == ("earlier", CONFIG)
+    assert {stat.S_IMODE(path.stat().st_mode) for path in (real, backup)} == {mode}
+    assert list(real.parent.iterdir()) == [real]
+
+
+def test_a_hard_link_stays_one(home, config):
+    other = home.folder / "other.toml"
+    other.hardlink_to(config)
+    home.run("suggest", "--write")
+    assert other.samefile(config) and "default_permissions" in other.read_text()
+
+
+@pytest.mark.parametrize("obstacle", ["read-only", "full disk", "conflict"])
+def test_a_write_that_cannot_be_finished_changes_nothing(home, config, monkeypatch, obstacle):
+    before, words, synced = files_in(home.folder), [], []
+
+    def sync(_):
+        synced.append(1)
+        if len(synced) > 1:
+            raise OSError(28, "No space left on device")
+
+    if obstacle == "read-only":
+        config.chmod(0o444)
+    elif obstacle == "full disk":
+        monkeypatch.setattr(os, "fsync", sync)
+    else:
+        words = ["--recipe", "edit", "--recipe", "review-edits"]
+    assert home.run("suggest", "--write", *words)[0] == (1 if words else 2)
+    assert files_in(home.folder) == before
+
+
+def test_a_missing_cache_is_made(home, config):
+    # This home folder is under /tmp.
+    config.write_text(CONFIG + "[sandbox_workspace_write]\nexclude_slash_tmp = true\n")
+    assert "Create the folder `~/.npm`" in home.run("suggest", "--recipe", "npm")[1]
+    home.run("suggest", "--recipe", "npm", "--write")
+    assert (home.folder / ".npm").is_dir()
+    assert home.run("test", "--recipe", "npm")[0] == 0
+
+
+def test_a_repository_is_held_to_its_needs_by_its_own_files_alone(home, config):
+    home.run("suggest", "--write")
+    assert home.run("test", "--repo")[0] == 1
+    assert home.run("suggest", "--repo", "--write")[0] == 0
+    own = home.folder / "app/.codex/config.toml"
+    assert str(home.folder) not in own.read_text() and "~" not in own.read_text()
+    config.write_text("not TOML")
+    codes = {
+        p: home.run("test", "--repo", "--platform", p)[0] for p in ("linux", "macos", "windows")
+    }
+    # Whether a denial holds on Windows is not known, which does not pass.
+    assert codes == {"linux": 0, "macos": 0, "windows": 1}
+    own.write_text('sandbox_mode = "workspace-write"\n')
+    [failed] = [n for n in home.json("test", "--repo")["needs"] if n["status"] != "met"]
+    assert failed["reasons"][0]["file"] == str(own)
+
+
+def test_a_project_that_is_not_trusted_is_named_as_the_cause(home, config):
+    home.run("suggest", "--repo", "--write")
+    code, output = home.run("test")
+    assert code == 1 and "you have not trusted" in output
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["test", "absent.toml"],
+        ["test", "--recipe", "comit"],
+        ["test", "--recipe", "folder"],
+        ["test", "-p", "absent"],
+        ["test", "--real", "--platform", "macos"],
+        ["suggest", "--write", "--platform", "macos"],
+        ["suggest", "--repo", "--user"],
+    ],
+)
+def test_bad_input_is_one_line_and_exit_code_2(home, config, words):
+    code, output = home.run(*words)
+    assert (code, output.count("\n")) == (2, 1)
+
+
+def test_without_needs_nothing_passes(home):
+    assert home.run("test")[0] == 2
+    home.write("app/.codex/needs.toml", NEEDS.replace("expect", 'platform = "macos"\nexpect'))
+    assert home.run("test")[0] == 2
+
+
+def test_a_conflict_is_data_too(home, config):
+    code, output = home.run(
+        "suggest", "--json", "--recipe", "dev-server", "--recipe", "private-host=a.corp"
+    )
+    assert (code, json.loads(output)["conflicts"][0]["trade_off"]) == (1, "local")
