@@ -32,6 +32,8 @@ jobs:
       - run: pip install --constraint .ci/constraints.txt --editable '.[site,lab]'
       - name: Run every claim, and move to the newest Codex if it agrees
         run: .github/weekly.sh | tee "$GITHUB_STEP_SUMMARY" "$RUNNER_TEMP/report.md"
+      - name: Try the recipes together
+        run: python -m maintainer_tools.recipes lab
       - name: Propose the refreshed evidence
         env:
           GH_TOKEN: ${{ github.token }}

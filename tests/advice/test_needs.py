@@ -26,6 +26,18 @@ def result(config, wanted, **keys):
         (HIDDEN, need("read $HOME/app/.env", "deny"), "met"),
         (HIDDEN, need("read **/.env", "deny"), "met"),
         (PATHS + '"~/app/.env" = "deny"\n', need("read **/.env", "deny"), "unmet"),
+        (
+            PATHS + '"~/app/.env" = "deny"\n"~/app/*/.env" = "deny"\n',
+            need("read **/.env", "deny"),
+            "unmet",
+        ),
+        (PATHS + '"~/app/.env?*" = "deny"\n', need("read .env*", "deny"), "unmet"),
+        # `~/.ssh` is absent, and would be hidden.
+        (
+            PATHS + '"~/.ssh" = "deny"\n[permissions.p.network]\nenabled = true\n',
+            need("run git push git@a.test:a/b", "allow"),
+            "unmet",
+        ),
         (PATHS + '"~/.ssh/id" = "deny"\n', need("read ~/.ssh/**", "deny"), "unmet"),
         (PATHS + '"~/a/b/c" = "write"\n', need("write ~/a/**", "deny"), "unmet"),
         # It starts, and then fails: that is neither allowed nor denied.
@@ -65,9 +77,12 @@ def test_what_met_does_not_mean_is_said():
     assert (reviewed.status, reviewed.caveat) == ("met", "reviewer")
 
 
-def test_a_path_with_no_one_meaning_is_refused():
+@pytest.mark.parametrize(
+    "action", ["read $SECRETS/key", "read *.{pem,key}", "run pip install -i https://a:b@a.test c"]
+)
+def test_words_with_no_one_meaning_or_with_a_login_are_refused(action):
     with pytest.raises(NeedsError):
-        result(WRITE, need("read $SECRETS/key", "deny"))
+        result(WRITE, need(action, "deny"))
 
 
 @pytest.mark.parametrize(

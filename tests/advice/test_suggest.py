@@ -114,6 +114,16 @@ def test_a_pattern_is_made_to_reach_the_deepest_file():
     assert lines == ["glob_scan_max_depth = 4"]
 
 
+def test_two_absent_files_in_an_absent_folder_can_be_hidden():
+    found = suggest([need(f"read keys/{name}", "deny") for name in "ab"], machine(WRITE))
+    assert (found.is_proved, found.folders) == (True, ["/home/dev/app/keys"])
+
+
+def test_every_hook_is_closed_where_git_was_open_already():
+    lines = added(PATHS + '"~/app/.git" = "write"\n', *recipe_needs(["commit"], "linux"))
+    assert lines == ['"~/app/.git/hooks" = "read"', '"~/app/.git/config" = "read"']
+
+
 def test_no_denial_is_put_inside_another():
     lines = added(PROFILE, need("read ~/.ssh/id", "deny"), need("read ~/.ssh/**", "deny"))
     assert lines == ['"~/.ssh" = "deny"']
@@ -146,6 +156,7 @@ def test_the_file_that_would_override_the_others_is_changed():
             "administrator",
         ),
         (machine(PATHS + '"~/a" = "deny"\n'), [need("read ~/a/b", "allow")], "hidden"),
+        (machine(PATHS + '"~/a" = "deny"\n'), [need("write ~/a/b/c", "allow")], "hidden"),
         (machine(WRITE, rules=rule("forbidden", "ls")), [need("run ls", "allow")], "own-line"),
         (machine(WRITE), [need("write ~/.bashrc", "allow")], "home"),
         (machine(WRITE), [need("read a", "ask")], "no-prompt"),

@@ -2,6 +2,7 @@
 
 import argparse
 
+from codex_guide.advice.audit.audit import audit
 from codex_guide.advice.needs.judge import Result, judge_all, on_release
 from codex_guide.cli import ci_formats, needs_input, needs_report
 from codex_guide.cli.real_disk import PLATFORM
@@ -45,6 +46,8 @@ def run(args: argparse.Namespace) -> int:
         terminal.heading(words.summary(terminal.t, results))
         for note in notes:
             terminal.line(f"* {terminal.text(note)}", indent=2)
+        # A denial that holds for one action may have a way round it.
+        terminal.point_to_audit(audit(asked.situation.start(), asked.situation.sees_disk).ways)
     return 0 if all(result.status == "met" for result in results) else 1
 
 

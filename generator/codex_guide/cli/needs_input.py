@@ -38,6 +38,12 @@ class Asked(NamedTuple):
             path = self.here.project + path.removeprefix(project)
         return Path(self.here.show(path))
 
+    def shown(self, path: str) -> str:
+        """For another platform, as it would be there."""
+        machine = self.situation.machine
+        is_real = self.situation.is_shared or machine.platform == self.here.platform
+        return str(self.real_path(path)) if is_real else machine.show(path)
+
     def real_place(self, place: Location | None) -> Location | None:
         machine = self.situation.machine
         if not (place and self.situation.is_shared and machine.spelling.is_absolute(place.file)):

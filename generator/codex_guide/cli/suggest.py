@@ -76,7 +76,7 @@ def _write(found: Suggestion, asked: Asked, terminal: Terminal) -> list[Phrase]:
         if backup
         else t("needs.written", file=path)
         for path, backup in backups.items()
-    ] + [t("needs.made", folder=asked.real_path(folder)) for folder in found.folders]
+    ] + [t("needs.made", folder=asked.shown(folder)) for folder in found.folders]
 
 
 def _print(terminal: Terminal, found: Suggestion, effects: Comparison, asked: Asked) -> None:
@@ -88,18 +88,25 @@ def _print(terminal: Terminal, found: Suggestion, effects: Comparison, asked: As
     for conflict in found.conflicts:
         _print_conflict(terminal, conflict)
     for file in found.files:
-        terminal.heading(f"--- {terminal.short(str(asked.real_path(file.path)))}")
+        terminal.heading(f"--- {terminal.short(asked.shown(file.path))}")
         for line in file.diff:
             terminal.line(line)
-    for grid in words.changed_answers(t, effects):
-        terminal.show(grid)
-    for way in effects.ways:
-        print_way(terminal, way)
+    _print_effects(terminal, effects)
     if found.costs:
         terminal.heading(t("needs.costs"))
     for cost in found.costs:
         terminal.line(f"* {terminal.text(cost)}", indent=2)
     needs_report.print_results(terminal, found.results)
+
+
+def _print_effects(terminal: Terminal, effects: Comparison) -> None:
+    t = terminal.t
+    for grid in words.changed_answers(t, effects):
+        terminal.show(grid)
+    if effects.openings or effects.closings:
+        terminal.line(f"* {t.text('needs.unnamed')}", indent=2)
+    for way in effects.ways:
+        print_way(terminal, way)
 
 
 def _print_conflict(terminal: Terminal, conflict: Conflict) -> None:
@@ -121,10 +128,12 @@ def _print_ending(terminal: Terminal, found: Suggestion, asked: Asked, done: lis
     is_change = bool(found.files or found.folders)
     terminal.heading(t("needs.after" if is_change else "needs.already"))
     terminal.line(words.summary(t, found.results))
+    if advice := words.unknown_on_windows(t, found.results):
+        terminal.line(advice)
     for note in needs_report.notes_on(asked, found.results):
         terminal.line(f"* {terminal.text(note)}", indent=2)
     if is_change and not done:
-        done = [t("needs.make", folder=asked.real_path(folder)) for folder in found.folders]
+        done = [t("needs.make", folder=asked.shown(folder)) for folder in found.folders]
         done.append(t("needs.not-written"))
     if done:
         terminal.line()
@@ -138,8 +147,8 @@ def _data(
     return {
         "stop": terminal.reasons_data(found.stop.reasons) if found.stop else None,
         "conflicts": [_conflict_data(terminal, conflict) for conflict in found.conflicts],
-        "files": [{"file": str(asked.real_path(f.path)), "diff": f.diff} for f in found.files],
-        "folders": [str(asked.real_path(folder)) for folder in found.folders],
+        "files": [{"file": asked.shown(f.path), "diff": f.diff} for f in found.files],
+        "folders": [asked.shown(folder) for folder in found.folders],
         "newly_allowed": [*map(opening_data, effects.openings)],
         "no_longer_allowed": [*map(opening_data, effects.closings)],
         "findings": [way_data(terminal, way) for way in effects.ways],

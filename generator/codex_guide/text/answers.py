@@ -54,7 +54,7 @@ def chain(t: Wording, found: Way) -> list[tree.Line]:
 
 
 def opening_cells(t: Wording, opening: "Opening") -> list[tree.Cell]:
-    before, after = (t(f"verdict.{each.summary}") for each in (opening.before, opening.after))
+    before, after = map(t.verdict, (opening.before, opening.after))
     return [t.action(opening.action), before, f"→ {after}"]
 
 

@@ -73,6 +73,12 @@ def conflict_failure(t: Wording, conflict: Conflict) -> Phrase:
     return t("needs.conflict.failure", need=described(t, need), got=t.verdict(verdict))
 
 
+def unknown_on_windows(t: Wording, results: Sequence[Result]) -> Phrase | None:
+    unproved = (each for each in results if "unmodelled.platform" in each.codes)
+    is_windows = any(each.survey.machine.platform == "windows" for each in unproved)
+    return t("needs.try-it") if is_windows else None
+
+
 def changed_answers(t: Wording, effects: Comparison) -> Iterator[tree.Grid]:
     for key, changed in (("needs.opens", effects.openings), ("needs.closes", effects.closings)):
         if changed:

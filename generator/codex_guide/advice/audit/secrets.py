@@ -17,7 +17,7 @@ USUAL_SECRETS = (".env", "~/.ssh/id_ed25519", "~/.aws/credentials", "~/.codex/au
 _OTHER_SECRETS = """.env.local .env.production ~/.netrc ~/.git-credentials ~/.pypirc ~/.kube/config
     ~/.config/gh/hosts.yml ~/.docker/config.json ~/.cargo/credentials.toml"""
 _SECRET_KEY = re.compile(r"(?i)(token|secret|password|api[_-]?key|access[_-]?key|authorization)$")
-_SECRET_TEXT = re.compile(
+SECRET_TEXT = re.compile(
     r"\b(sk-|gh[opsur]_|github_pat_|glpat-|xox.-|AKIA|ctx7sk-)[\w-]{8}|://[^/\s:@]+:[^/\s@]+@"
     r"|(?i:(key|token|secret|password)=[\w-]{8})"
 )
@@ -71,7 +71,7 @@ def _secret_keys(value: object, path: KeyPath) -> Iterator[KeyPath]:
             yield from _secret_keys(item, (*path, key))
     elif isinstance(value, str) and value and not re.match(r"(Bearer )?[$<]", value):
         is_named = _SECRET_KEY.search(str(path[-1])) and "env_http_headers" not in path
-        if (is_named and "filters" not in path) or _SECRET_TEXT.search(value):
+        if (is_named and "filters" not in path) or SECRET_TEXT.search(value):
             yield path
 
 

@@ -1,11 +1,13 @@
 """The actions that a need stands for. A `*` in its path or host makes it stand for many."""
 
 import re
+from collections.abc import Iterator
 
 from codex_guide.advice.audit.samples import UNNAMED, host_samples, matches_of
 from codex_guide.advice.needs.need import Need
 from codex_guide.advice.survey import Survey
 from codex_guide.advice.typed_action import meaning_of
+from codex_guide.advice.typed_text import WordsError
 from codex_guide.model.host.paths import child, is_within
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.scenario import Action
@@ -25,6 +27,9 @@ def meant(action: Action, survey: Survey) -> Action:
         return meaning_of(action, survey).action
     fixed, wild = action.path.replace("\\", "/").split("*", 1)
     folder, slash, name = fixed.rpartition("/")
+    if re.search(r"[?\[{]", name + wild):
+        # No few examples would stand for it.
+        raise WordsError("needs.error.pattern")
     start = meaning_of(action._replace(path=folder or slash or "."), survey).action
     path = f"{start.path.rstrip('/')}/{name}*{wild}"
     return start._replace(path=path.removeprefix("./"))
@@ -63,16 +68,38 @@ def split_pattern(pattern: str) -> tuple[str, str]:
 def _paths(pattern: str, policy: Policy, is_thorough: bool) -> list[str]:
     start, rest = split_pattern(pattern)
     names = list(matches_of(rest))
-    if not is_thorough:
-        return [child(start, names[0])]
-    disk, filesystem = policy.machine.disk, policy.sandbox.filesystem
-    opened = (entry.path for entry in filesystem.entries.values() if entry.access != "deny")
-    for path in (path for path in opened if path != start and is_within(path, start)):
-        name = path.removeprefix(child(start, ""))
-        inside = [f"{name}/{each}" for each in (UNNAMED, *matches_of(rest.rpartition("/")[2]))]
-        candidates = inside if disk.kind(path) == "folder" else [name]
-        names += (each for each in candidates if glob_matches(rest, each))
-    if filesystem.scan_depth and "**/" in rest:
-        present = matching_paths(rest, disk.files_below(start, None))
-        names += sorted(present, key=lambda name: -name.count("/"))[:_MAX_DEEP_FILES]
-    return [child(start, name) for name in names]
+    if is_thorough:
+        names += (*_hard_examples(rest, policy), *_opened(start, rest, policy))
+        names += _present(start, rest, policy)
+    return [child(start, name) for name in (names if is_thorough else names[:1])]
+
+
+def _hard_examples(rest: str, policy: Policy) -> list[str]:
+    """One deeper than any pattern of the settings spells out, and one with nothing for `*`."""
+    filesystem = policy.sandbox.filesystem
+    depth = max((glob.path.count("/") for glob in filesystem.globs), default=1)
+    if filesystem.scan_depth and policy.machine.platform == "linux":
+        # Past a chosen limit, only the files that are really there count.
+        depth = min(depth, filesystem.scan_depth - 1)
+    deep = re.sub(r"\*+", UNNAMED, rest.replace("**/", f"{UNNAMED}/" * depth))
+    bare = rest.replace("**/", "").replace("*", "")
+    return [name for name in (deep, bare) if name and glob_matches(rest, name)]
+
+
+def _opened(start: str, rest: str, policy: Policy) -> Iterator[str]:
+    """The matches at or in each path that the settings open."""
+    for entry in policy.sandbox.filesystem.entries.values():
+        if entry.access != "deny" and entry.path != start and is_within(entry.path, start):
+            name = entry.path.removeprefix(child(start, ""))
+            inside = [f"{name}/{each}" for each in (UNNAMED, *matches_of(rest.rpartition("/")[2]))]
+            candidates = inside if policy.machine.disk.kind(entry.path) == "folder" else [name]
+            yield from (each for each in candidates if glob_matches(rest, each))
+
+
+def _present(start: str, rest: str, policy: Policy) -> list[str]:
+    """The deepest of the real matches. For a whole folder, its entries say all."""
+    if rest in ("*", "**"):
+        return []
+    depth = None if "**" in rest else rest.count("/") + 1
+    present = matching_paths(rest, policy.machine.disk.files_below(start, depth))
+    return sorted(present, key=lambda name: -name.count("/"))[:_MAX_DEEP_FILES]

@@ -12,6 +12,7 @@ from codex_guide.advice.needs.situation import Situation
 from codex_guide.advice.records import message
 from codex_guide.advice.survey import Survey
 from codex_guide.advice.typed_text import WordsError
+from codex_guide.model.host.paths import parent
 from codex_guide.model.release.history import for_release
 from codex_guide.model.scenario import Action, Scenario
 from codex_guide.model.verdict import NoVerdictError, Verdict
@@ -82,6 +83,7 @@ class Judge:
         self._situation = situation
         # A need holds tables, and so cannot be a key itself.
         self._results: dict[int, Result] = {}
+        self._starts: dict[str, Survey] = {}
         self._surveys: dict[tuple[str, bool], Survey] = {}
 
     def result(self, need: Need) -> Result:
@@ -106,18 +108,27 @@ class Judge:
         start = scenario._replace(action=Action("", name=scenario.action.name), hosts={}, answer="")
         key = repr(start), must_stop
         if key not in self._surveys:
-            survey = self._survey(scenario, False) if must_stop else self._situation.start(scenario)
-            self._surveys[key] = _with_writable_roots(survey) if must_stop else survey
+            self._surveys[key] = _at_worst(self._start(repr(start), scenario), must_stop)
         return self._surveys[key]
 
+    def _start(self, key: str, scenario: Scenario) -> Survey:
+        if key not in self._starts:
+            self._starts[key] = self._situation.start(scenario)
+        return self._starts[key]
 
-def _with_writable_roots(survey: Survey) -> Survey:
-    """A root that is absent opens nothing today, and that must not pass for a denial."""
+
+def _at_worst(survey: Survey, must_stop: bool) -> Survey:
+    """A path that is absent is neither opened nor hidden today. No need may rest on that."""
     if survey.policy is None:
         return survey
-    machine = survey.policy.machine
-    roots = (entry.path for entry in survey.policy.sandbox.filesystem.writable_roots())
-    absent = [path for path in roots if not machine.disk.kind(path)]
+    machine, filesystem = survey.policy.machine, survey.policy.sandbox.filesystem
+    access = "write" if must_stop else "deny"
+    named = (entry.path for entry in filesystem.entries.values() if entry.access == access)
+    absent = [path for path in named if not machine.disk.kind(path)]
+    if not must_stop:
+        # Inside a writable folder, the sandbox guards an absent path too.
+        above = {path: filesystem.entry_for(parent(path)) for path in absent}
+        absent = [path for path, entry in above.items() if entry and entry.access == "read"]
     if not absent:
         return survey
     return survey._replace(policy=survey.policy._replace(machine=assuming(machine, folders=absent)))

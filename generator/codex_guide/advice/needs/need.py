@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from codex_guide.advice.audit.secrets import SECRET_TEXT
 from codex_guide.advice.records import Message, message, reason_message
 from codex_guide.model import fields
 from codex_guide.model.disclosure import shown_key
@@ -106,6 +107,9 @@ def _need(row: Table, place: Location) -> Need:
         fields.need(key, row[key], bool)
         if (expect, scenario.action.op) != ("allow", "run"):
             raise fields.FieldError(f"`{key}` is for an allowed `run`")
+    if SECRET_TEXT.search(scenario.action.command):
+        # The command would be printed, in CI too, and written into a rule.
+        raise NeedsError(place, message("needs.error.token"))
     label = fields.need("label", row.get("label", row.get("code", "")), str)
     return Need(scenario, expect, row.get("sandboxed"), row.get("works"), label, place, row)
 

@@ -17,10 +17,10 @@ _TEMPORARY = {"exclude_slash_tmp": ":slash_tmp", "exclude_tmpdir_env_var": ":tmp
 def written(machine: Machine, path: str) -> str:
     """From the home folder where it can be, so that the line serves other users too."""
     shown = machine.show(path)
-    if machine.home == "/" or not is_within(path, machine.home):
-        return shown
-    below = shown[len(machine.show(machine.home)) :]
-    return "~" + (below.replace("\\", "/") if machine.platform == "windows" else below)
+    if machine.home != "/" and is_within(path, machine.home):
+        shown = "~" + shown[len(machine.show(machine.home)) :]
+    # Windows takes forward slashes, which need no escaping.
+    return shown.replace("\\", "/") if machine.platform == "windows" else shown
 
 
 def missing_folders(changes: Changes, start: Start) -> list[str]:

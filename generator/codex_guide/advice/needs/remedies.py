@@ -102,6 +102,8 @@ class Remedies:
             if not machine.disk.kind(entry.path):
                 yield from self._path(entry.path, "write")
             return
+        if entry and entry.access == "deny" and entry.path != "/":
+            return
         if use.target.endswith("/.git/config"):
             yield Change("git-config")
         if folder == machine.cwd or use.verb == "scratch":

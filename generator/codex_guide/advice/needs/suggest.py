@@ -6,6 +6,7 @@ from typing import NamedTuple
 from codex_guide.advice.audit.comparison import Comparison, Opening, compare
 from codex_guide.advice.needs.changes import Changes
 from codex_guide.advice.needs.conflicts import Conflict, conflicts_in
+from codex_guide.advice.needs.costs import costs_of
 from codex_guide.advice.needs.editing import edited
 from codex_guide.advice.needs.judge import Result, judge_all
 from codex_guide.advice.needs.need import Need
@@ -13,11 +14,10 @@ from codex_guide.advice.needs.plan import Plan, plan_for, rules_after, table_aft
 from codex_guide.advice.needs.search import Search
 from codex_guide.advice.needs.situation import Situation
 from codex_guide.advice.needs.start import Start, start_of
-from codex_guide.advice.records import Message, message
+from codex_guide.advice.records import Message
 from codex_guide.model.config.layers import dig
-from codex_guide.model.policy.policy import Policy
-from codex_guide.model.policy.sandbox import FULL_ACCESS
 from codex_guide.model.release.schema import WORKSPACE_TABLE
+from codex_guide.model.scenario import Action
 from codex_guide.model.syntax.toml_text import document, inline, toml_key
 from codex_guide.model.verdict import Verdict
 
@@ -76,7 +76,7 @@ def suggest(needs: Sequence[Need], situation: Situation) -> Suggestion:
     plain = document(table_after(plan, start.layer.table))
     after = situation.with_files({file.path: file.text or plain for file in files}, plan.folders)
     policy = after.start().policy
-    costs = list(_costs(changes, plan, start, policy)) if policy else []
+    costs = list(costs_of(changes, plan, start, policy)) if policy else []
     return Suggestion(None, (), files, plan.folders, judge_all(needs, after), after, costs)
 
 
@@ -85,13 +85,22 @@ def side_effects(suggestion: Suggestion, situation: Situation) -> Comparison:
     if suggestion.after is None or not suggestion.files:
         return Comparison([], [], [])
     found = compare(situation.start(), suggestion.after.start(), situation.sees_disk)
-    # One example is enough for each thing that is hidden.
-    closings: dict[object, Opening] = {}
-    for closing in found.closings:
-        last = closing.after.reasons[-1]
-        key = last.params["entry"] if last.code == "path.denied" else closing.action
-        closings.setdefault(key, closing)
-    return found._replace(closings=list(closings.values()))
+    # The cost `proxy` tells of these, and an example could not show its kind of address.
+    closings = [c for c in found.closings if c.after.reasons[-1].code != "domain.resolves-local"]
+    return found._replace(openings=_told_once(found.openings), closings=_told_once(closings))
+
+
+def _told_once(changed: list[Opening]) -> list[Opening]:
+    """One example is enough for each thing that is hidden, and for prompts that come or go."""
+    first: dict[object, Opening] = {}
+    for each in changed:
+        last, key = each.after.reasons[-1], each.action
+        if last.code == "path.denied":
+            key = Action("read", last.params["entry"])
+        elif {each.before.summary, each.after.summary} == {"refused", "asks-user"}:
+            key = Action(each.action.op)
+        first.setdefault(key, each)
+    return list(first.values())
 
 
 def _files(plan: Plan, start: Start) -> Iterator[FileChange]:
@@ -120,29 +129,3 @@ def _diff(plan: Plan, start: Start) -> list[str]:
         sign = "-" if keys[0] in plan.retired else "+" if dig(table, keys) is None else " "
         diff += [" ", f"{sign}[{toml_key(*keys)}]", *lines]
     return diff[1:] if diff[0] == " " else diff
-
-
-def _costs(changes: Changes, plan: Plan, start: Start, after: Policy) -> Iterator[Message]:
-    before = start.policy
-    is_new_profile = ("default_permissions",) in plan.settings
-    is_hiding = bool(after.sandbox.filesystem.denials and not before.sandbox.filesystem.denials)
-    is_opening = "write" in changes.of("path").values() or "allow" in changes.of("host").values()
-    is_searching = after.sandbox.filesystem.scan_depth is None and any(
-        "**" in path for path in (*changes.of("path"), *changes.of("relative"))
-    )
-    in_project = start.layer.kind == "project"
-    applying = {
-        "converted": bool(plan.retired),
-        "replaceable": is_new_profile and is_hiding,
-        "default": is_new_profile and not start.has_choice and not in_project,
-        "every-project": is_opening and not in_project,
-        "from-the-top": changes.has("relative") and in_project,
-        "hiding": is_hiding,
-        "search": is_searching and after.machine.platform != "macos",
-        "undoable": is_new_profile and start.mode == FULL_ACCESS and not changes.has("mode"),
-        "upload": "allow" in changes.of("host").values(),
-        "spellings": bool({"prompt", "forbidden"} & set(changes.of("rule").values())),
-        "local": changes.has("local"),
-        "windows": changes.has("windows"),
-    }
-    return (message(f"cost.{name}") for name, applies in applying.items() if applies)

@@ -7,8 +7,8 @@ from codex_guide.model.decide.confinement import Effect
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, child, parent
 from codex_guide.model.policy.filesystem import Entry, FileSystem
-from codex_guide.model.release.schema import PROTECTED_NAMES
 from codex_guide.model.policy.mounts import mounts_on
+from codex_guide.model.release.schema import PROTECTED_NAMES
 from codex_guide.model.syntax.wildcards import glob_matches
 from codex_guide.model.verdict import Reason, because
 

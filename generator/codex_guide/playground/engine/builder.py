@@ -159,6 +159,9 @@ class _Answer:
         yield el("h2", t("builder.proof"))
         is_proved = all(result.status == "met" for result in results)
         yield el("p" if is_proved else "p.pg-notice", words.summary(t, results))
+        if advice := words.unknown_on_windows(t, results):
+            more = self._pen.link("recipes/hide-secrets.md#check", t("playground.read-more"))
+            yield el("p", advice, " ", more)
         headings = [el("th", t(f"builder.{key}"), scope="col") for key in ("need", "result")]
         rows = el("tbody", map(self._row, results))
         yield el("table.pg-table", el("thead", el("tr", headings)), rows)
@@ -169,10 +172,15 @@ class _Answer:
         more = t(f"needs.caveat.{result.caveat}") if result.caveat else None
         if result.status != "met":
             more = t.reason(result.verdict.reasons[-1])
-        wanted = t("builder.wanted", expected=words.expected(t, result.need), status=status)
+        wanted = t("builder.wanted", expected=words.expected(t, result.need))
         return el(
             "tr",
-            el("th", words.described(t, result.need), el("small", wanted), scope="row"),
+            el(
+                "th",
+                words.described(t, result.need),
+                el("small", el("b", status), " · ", wanted),
+                scope="row",
+            ),
             el("td", badge(t, result.verdict), more and el("small", more)),
             data_status=result.status,
         )
@@ -198,7 +206,8 @@ class _Answer:
             el("li", el("span", _cell(row[0])), " ", _cell(row[1]), " ", _cell(row[2]))
             for row in grid.rows
         ]
-        return _fold(grid.title, el("ul.pb-list", items[:MAX_SHOWN], and_more(self._t, items)))
+        listed = el("ul.pb-list", items[:MAX_SHOWN], and_more(self._t, items))
+        return _fold(grid.title, listed, el("p.pg-note", self._t("needs.unnamed")))
 
     def _needs_file(self, needs: Sequence[Need]) -> Iterator[Content]:
         t, text = self._t, needs_text(needs)

@@ -1,0 +1,47 @@
+"""What a change means that no verdict on one action shows. Catalogs word each as `cost.<name>`."""
+
+from collections.abc import Iterator
+
+from codex_guide.advice.needs.changes import Changes
+from codex_guide.advice.needs.plan import Plan
+from codex_guide.advice.needs.start import Start
+from codex_guide.advice.records import Message, message
+from codex_guide.model.policy.policy import Policy
+from codex_guide.model.policy.sandbox import FULL_ACCESS
+from codex_guide.model.syntax.domains import matches_everything
+
+
+def costs_of(changes: Changes, plan: Plan, start: Start, after: Policy) -> Iterator[Message]:
+    before = start.policy
+    is_new_profile = ("default_permissions",) in plan.settings
+    is_hiding = bool(after.sandbox.filesystem.denials and not before.sandbox.filesystem.denials)
+    is_opening = "write" in changes.of("path").values() or "allow" in changes.of("host").values()
+    is_searching = after.sandbox.filesystem.scan_depth is None and any(
+        "**" in path for path in (*changes.of("path"), *changes.of("relative"))
+    )
+    in_project = start.layer.kind == "project"
+    applying = {
+        "converted": bool(plan.retired),
+        "replaceable": is_new_profile and is_hiding,
+        "default": is_new_profile and not start.has_choice and not in_project,
+        "every-project": is_opening and not in_project,
+        "from-the-top": changes.has("relative") and in_project,
+        "hiding": is_hiding,
+        "search": is_searching and after.machine.platform != "macos",
+        "undoable": is_new_profile and start.mode == FULL_ACCESS and not changes.has("mode"),
+        "open-network": _reaches_every_host(after) and not _reaches_every_host(before),
+        "proxy": bool(before.sandbox.network.value and after.proxy and not before.proxy),
+        "approval": changes.has("approval"),
+        "allow-rule": "allow" in changes.of("rule").values(),
+        "upload": "allow" in changes.of("host").values(),
+        "spellings": bool({"prompt", "forbidden"} & set(changes.of("rule").values())),
+        "local": changes.has("local"),
+        "windows": changes.has("windows"),
+    }
+    return (message(f"cost.{name}") for name, applies in applying.items() if applies)
+
+
+def _reaches_every_host(policy: Policy) -> bool:
+    if policy.proxy is None:
+        return bool(policy.sandbox.network.value)
+    return any(r.decision == "allow" and matches_everything(r.pattern) for r in policy.proxy.rules)
