@@ -47,10 +47,10 @@ validation:
 nav:
   - start:
       - index.md
+      - git-safety-net.md
       - workspace-write.md
       - approvals.md
       - deleting.md
-      - git-safety-net.md
       - playground.md
   - concepts:
       - writable-paths.md
@@ -60,6 +60,7 @@ nav:
       - rules.md
       - permission-profiles.md
       - config-layers.md
+      - approval-details.md
       - auto-review.md
       - beyond-commands.md
       - ways-out.md

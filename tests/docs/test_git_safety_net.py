@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 from collections import defaultdict
 from pathlib import Path
@@ -20,9 +21,9 @@ AT_CHECKPOINT = {
 }
 
 
-def fences(language, kind):
+def fences(language, kind, page="git-safety-net.md"):
     """The page's code blocks of one kind, by the id of their section."""
-    text = (DOCS / language / "git-safety-net.md").read_text(encoding="utf-8")
+    text = (DOCS / language / page).read_text(encoding="utf-8")
     blocks, section = defaultdict(list), ""
     for token in MarkdownIt().parse(text):
         if token.type == "inline" and (found := re.search(r"\{#([\w-]+)\}$", token.content)):
@@ -100,6 +101,7 @@ def edited(repository):
 @pytest.mark.parametrize("kind", ["sh", "text"])
 def test_every_language_shows_the_same_commands_and_output(language, kind):
     assert fences(language, kind) == fences("en", kind)
+    assert fences(language, kind, "index.md") == fences("en", kind, "index.md")
 
 
 def test_no_section_has_commands_that_go_untested():
@@ -110,6 +112,23 @@ def test_the_checkpoint_holds_everything_but_ignored_files(repository):
     names, status = repository.run("git ls-tree -r --name-only before-codex\ngit status --short")
     assert set(names.split()) == set(AT_CHECKPOINT) - {".env"}
     assert status == ""
+
+
+@pytest.mark.parametrize("is_repository", [True, False])
+@pytest.mark.parametrize(
+    ("page", "section"), [("index.md", "commit"), ("git-safety-net.md", "checkpoint")]
+)
+def test_either_page_s_checkpoint_can_be_restored(repository, page, section, is_repository):
+    if not is_repository:
+        shutil.rmtree(repository.folder / ".git")
+    repository.run("git config --global user.name Dev\ngit config --global user.email d@x.org")
+    repository.change({"notes.txt": "newer\n"})
+    repository.run("".join(fences("en", "sh", page)[section]))
+    repository.change({"notes.txt": None, "src/new.py": "brand new\n"})
+    repository.follow("restore-all")
+    assert repository.files() == AT_CHECKPOINT | {"notes.txt": "newer\n"}
+    commits = repository.run("git rev-list --count HEAD")
+    assert commits == ["3\n" if is_repository else "1\n"]
 
 
 def test_the_tag_marks_the_place_when_there_is_nothing_to_commit(edited):

@@ -69,6 +69,39 @@ def test_scanner_and_renderer_see_the_same_headings_links_and_fences(config, sit
         assert links == scanned, path
 
 
+@pytest.mark.parametrize("language", ["en", "zh-TW", "zh-CN"])
+@pytest.mark.parametrize(
+    ("page", "anchor", "section"),
+    [
+        ("approvals.md", "untrusted", "untrusted"),
+        ("approvals.md", "table-approvals-untrusted", "untrusted"),
+        ("approvals.md", "retry", "retry"),
+        ("approvals.md", "table-approvals-retry", "retry"),
+        ("approvals.md", "flow-approvals-command", "order"),
+        ("deleting.md", "granular", "deleting"),
+        ("deleting.md", "table-deleting-granular", "deleting"),
+    ],
+)
+def test_an_old_address_leads_to_what_moved(config, site, language, page, anchor, section):
+    html = render(config, site.pages[f"{language}/{page}"].expanded)
+    [line] = [line for line in html.split("\n") if f' id="{anchor}"' in line]
+    assert f'href="approval-details.md#{section}"' in line
+
+
+def test_pages_link_their_terms_to_the_glossary_which_does_not_link_to_itself(config, site):
+    link = 'class="guide-term-link" href="reference/glossary.md#workspace"'
+    for language in ("en", "zh-TW", "zh-CN"):
+        assert render(config, site.pages[f"{language}/index.md"].expanded).count(link) == 1
+        glossary = site.pages[f"{language}/reference/glossary.md"]
+        assert "guide-term-link" not in render(config, glossary.expanded)
+
+
+def test_a_flow_of_one_question_gives_each_answer_its_branch(site):
+    fork = re.search('(?s)<div class="guide-fork".*?</div>', site.pages["en/index.md"].expanded)[0]
+    branches = re.findall(r'(?s)answer">(\w+)<.*?verdict--(\w+)', fork)
+    assert branches == [("No", "allow"), ("Yes", "ask")]
+
+
 def test_the_expanded_pages_build_under_zensical(config, site, tmp_path):
     for path, page in site.pages.items():
         file = tmp_path / "docs" / published_path(path)

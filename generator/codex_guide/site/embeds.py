@@ -117,7 +117,8 @@ def flow_fragment(place: Place, flow: Flow) -> Fragment:
     ]
     steps.append(f"{t('site.flow.otherwise')} → {t(f'label.{flow.otherwise.then}').markdown}")
     markdown = "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1))
-    return from_html(place.render("flow.html", flow=flow), " ".join(steps), markdown)
+    template = "fork.html" if len(flow.steps) == 1 else "flow.html"
+    return from_html(place.render(template, flow=flow), " ".join(steps), markdown)
 
 
 def documented_fragment(place: Place, source: Source) -> Fragment:

@@ -8,6 +8,7 @@ from markdown.postprocessors import Postprocessor
 from markdown.preprocessors import Preprocessor
 
 from codex_guide.site.markup import WIDE
+from codex_guide.site.term_links import TermLinker, TermReader
 
 # Comments round each generated piece of HTML.
 START, END = "<!-- generated -->", "<!-- /generated -->"
@@ -50,6 +51,10 @@ class GuideExtension(Extension):
         # Just ahead of fences (25), and of the step that puts raw HTML back (30).
         md.preprocessors.register(_GeneratedHtml(md), "guide_generated", 26)
         md.postprocessors.register(_Prose(md), "guide_prose", 31)
+        # After attribute lists (8), and before MkDocs resolves addresses (0).
+        linker = TermLinker(md)
+        md.preprocessors.register(TermReader(md, linker), "guide_terms", 27)
+        md.treeprocessors.register(linker, "guide_terms", 7)
 
 
 # What expanded pages need, with its default settings. mkdocs.yml adds to both.

@@ -22,13 +22,16 @@ class Glossary(NamedTuple):
     terms: list[Term]
     # Language → words that are right although they hold an avoided word or character.
     allowed: dict[str, list[str]]
+    # Words that are not linked to the glossary, although they are or hold a term.
+    unlinked: list[str]
 
 
 def load_glossary(docs: Path, problems: list[Problem]) -> Glossary:
-    glossary = Glossary([], {})
+    glossary = Glossary([], {}, [])
     with collecting(problems):
         document = read_toml(docs / "glossary.toml", "docs/glossary.toml")
-        document.only("allowed", "terms")
+        document.only("allowed", "unlinked", "terms")
+        glossary.unlinked.extend(_words(document.at("unlinked")))
         document.at("allowed").only(*LANGUAGES)
         for language in LANGUAGES:
             glossary.allowed[language] = _words(document.at("allowed").at(language))

@@ -20,6 +20,7 @@ from codex_guide.site.guide import Guide
 from codex_guide.site.levels import levels, levels_markdown
 from codex_guide.site.reference import AGEING, GENERATED
 from codex_guide.site.tables import table_fragment
+from codex_guide.site.term_links import GLOSSARY_PAGE, terms_line
 
 _NOTHING = Fragment("", "", [])
 
@@ -50,7 +51,15 @@ def expand_page(guide: Guide, document: Document) -> Page:
     box = guide.memo.call(place.path, _box, place, document, cells, rests_on, dates)
     listed = [sources[name] for name in cited if name in sources]
     end = guide.memo.call(place.path, sources_fragment, place, listed) if listed else _NOTHING
-    return guide.memo.call(place.path, _assemble, document, fragments, box, end)
+    terms = _terms(guide, document)
+    return guide.memo.call(place.path, _assemble, document, fragments, box, end, terms)
+
+
+def _terms(guide: Guide, document: Document) -> str:
+    has_glossary = f"{document.language}/{GLOSSARY_PAGE}" in guide.documents
+    if has_glossary and document.is_translated and document.name != GLOSSARY_PAGE:
+        return terms_line(guide.glossary, document.language, document.name)
+    return ""
 
 
 def _fragment(guide: Guide, place: Place, embed: Embed, cells: list[Checked]) -> Fragment:
@@ -99,7 +108,7 @@ def _box(
 
 
 def _assemble(
-    document: Document, fragments: dict[Embed, Fragment], box: Fragment, end: Fragment
+    document: Document, fragments: dict[Embed, Fragment], box: Fragment, end: Fragment, terms: str
 ) -> Page:
     blocks: list[Prose | Section] = []
     expanded, plain = list(document.lines), document.source.split("\n")
@@ -119,7 +128,7 @@ def _assemble(
     return Page(
         document,
         blocks,
-        "\n".join([*expanded, "", end.expanded]),
+        "\n".join([*expanded, "", end.expanded, "", terms]),
         "\n".join([*plain[document.body_line - 1 :], end.markdown]).strip() + "\n",
     )
 
