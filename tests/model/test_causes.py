@@ -56,6 +56,17 @@ CASES = [
         (CONNECT, WORKSPACE, REQUIRED),
         (CONNECT, WORKSPACE + "[sandbox_workspace_write]\nnetwork_access = true", REQUIRED),
     ),
+    *(
+        (
+            code,
+            (run("ls"), WORKSPACE, {"args": ["exec", flag]}),
+            (run("ls"), WORKSPACE, {"args": ["exec"]}),
+        )
+        for code, flag in (
+            ("flag.ignores-config", "--ignore-user-config"),
+            ("flag.ignores-rules", "--ignore-rules"),
+        )
+    ),
     ("works.earlier-steps", (run("ls"), WORKSPACE, {"before": "true"}), (run("ls"), WORKSPACE, {})),
 ]
 

@@ -4,19 +4,14 @@ A table's cards are a file of their own, so that a page carries none. A verdict 
 card, and `cards.js` shows that in a dialog.
 """
 
-import shlex
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from codex_guide.advice.check import check_scenario
-from codex_guide.advice.records import Finding, reason_message
-from codex_guide.claims.evidence import Record
+from codex_guide.advice.records import Finding
 from codex_guide.claims.gate import Checked
-from codex_guide.claims.records import Claim, Table
-from codex_guide.lab import transcript
-from codex_guide.model.scenario import Action
-from codex_guide.playground.embed import share_fragment
+from codex_guide.claims.records import Table
 from codex_guide.site.addresses import published_path, url_of
+from codex_guide.site.card_facts import Evidence, facts_of
 from codex_guide.site.conditions import Run, run_of
 from codex_guide.site.fragments import Place
 from codex_guide.site.guide import Guide
@@ -28,32 +23,18 @@ from codex_guide.text import answers, tree
 from codex_guide.text.topics import FINDINGS, LAB_SETUP
 from codex_guide.text.wording import Phrase
 
-RERUN = "uv run --extra lab codex-guide verify --check"
-_NO_ACTION = Action("listen")
-
-
-class Evidence(NamedTuple):
-    """The part of a card that is the same in every language."""
-
-    command_line: str
-    calls: list[transcript.Call]
-    heard: transcript.Heard
-    rerun: str
-
 
 class Card(NamedTuple):
     id: str
     heading: Phrase
     cell: Cell
     reasons: list[tree.Line]
-    # Settings that do not do what they say. Codex's own steps never mention what it ignores.
     warnings: list[tree.Line]
     # Observed or modelled, on which release and when.
     level: Phrase
     evidence: Evidence | None
     seen: list[Phrase]
     run: Run
-    # What follows `#` in its link to the playground, if that can ask about it.
     playground: str
 
 
@@ -105,56 +86,26 @@ def _card(
 ) -> Card:
     checked = cell.checked
     claim, verdict, record = checked.claim, checked.verdict, checked.record
-    scenario = claim.scenario
-    level, evidence, seen = t(f"site.not-run.{scenario.platform}"), None, []
-    if record:
+    on_linux = by_id.get(claim.id.rpartition("/")[0])
+    warnings, evidence, playground = memo.call(claim.id, facts_of, checked, on_linux, memo)
+    if record and evidence:
         level = t(f"site.{checked.level}.one", release=checked.release, date=t.date(record.date))
-        evidence = memo.call(claim.id, _evidence, claim, record)
-        seen = list(observations(t, scenario, record, evidence.heard))
-    can_ask = verdict and scenario.is_basic
+        seen = list(observations(t, claim.scenario, record, evidence.heard))
+    else:
+        level, seen = t(f"site.not-run.{claim.scenario.platform}"), []
     return Card(
         claim.id,
         heading,
         cell,
         answers.steps(t, verdict) if verdict else [],
-        [_warning(t, each) for each in _warnings(checked, by_id, memo)],
+        [_warning(t, finding) for finding in warnings],
         level,
         evidence,
         seen,
-        run_of(t, scenario),
-        memo.call(claim.id, share_fragment, scenario) if can_ask else "",
+        run_of(t, claim.scenario),
+        playground,
     )
 
 
 def _warning(t: Phrases, finding: Finding) -> tree.Line:
     return tree.Line(t.message(finding.cause), finding.location, f"{FINDINGS}#{finding.code}")
-
-
-def _warnings(checked: Checked, by_id: Mapping[str, Checked], memo: Memo) -> list[Finding]:
-    """Those that the reasons do not give already."""
-    verdict, claim = checked.verdict, checked.claim
-    if verdict is None or verdict.outcome == "invalid":
-        return []
-    # Checking takes time, and a setup that is sound on Linux is as sound in its other forms.
-    on_linux = by_id.get(claim.id.rpartition("/")[0])
-    if on_linux and not _setup_warnings(on_linux.claim, memo):
-        return []
-    said = [reason_message(reason) for reason in verdict.reasons]
-    return [finding for finding in _setup_warnings(claim, memo) if finding.cause not in said]
-
-
-def _setup_warnings(claim: Claim, memo: Memo) -> list[Finding]:
-    setup = claim.scenario._replace(action=_NO_ACTION)
-    slot = (claim.setup, setup.platform, setup.args, *setup.files)
-    return [each for each in memo.call(slot, check_scenario, setup) if each.severity == "warning"]
-
-
-def _evidence(claim: Claim, record: Record) -> Evidence:
-    scenario = claim.scenario
-    return Evidence(
-        transcript.command_line(scenario),
-        # Codex stopped before the scripted model was asked anything.
-        [] if record.outcome == "invalid" else transcript.calls(scenario),
-        transcript.heard(scenario, record.message),
-        f"{RERUN} {shlex.quote(claim.id)}",
-    )

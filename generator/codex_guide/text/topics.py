@@ -53,6 +53,8 @@ SECTIONS = {
     "flag": "errors.md#startup",
     "flag.exec-needs-git": "errors.md#not-trusted",
     "lab": "reference/command-line.md#test",
+    "flag.ignores-config": "unattended.md#inherited",
+    "flag.ignores-rules": "unattended.md#inherited",
     "limit": "reference/verification.md#limits",
     "network": "network-switches.md#switches",
     "network.limited": "proxy-limits.md#limited",

@@ -19,6 +19,10 @@ class Trace:
             because("config.project-skipped", path=policy.machine.show(folder))
             for folder in policy.stack.skipped_folders
         ]
+        if policy.flags.has("--ignore-user-config"):
+            self.reasons.append(because("flag.ignores-config"))
+        if policy.flags.has("--ignore-rules"):
+            self.reasons.append(because("flag.ignores-rules"))
         self.reasons += [*policy.sandbox.notes, *policy.approvals.notes]
 
     def fork(self, policy: Policy) -> "Trace":
