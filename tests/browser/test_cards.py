@@ -86,7 +86,7 @@ def test_every_link_of_a_card_lands_on_a_section(cards, site_folder):
 @pytest.mark.parametrize(
     ("table", "cause"),
     [
-        ("recipe-secrets", "lies deeper than glob_scan_max_depth"),
+        ("profiles-deny", "lies deeper than glob_scan_max_depth"),
         ("recipe-secrets-undone", "is set aside, with any deny entries"),
         ("switches-mistakes", "codex-guide check warns"),
     ],

@@ -28,7 +28,7 @@ def test_every_link_and_anchor_resolves_and_ids_are_unique(site_folder, page_url
         for href in set(re.findall(r' href="([^"]+)"', read(url))):
             target, anchor = urldefrag(urljoin(PUBLISHED_AT + url, unescape(href)))
             if target.startswith(PUBLISHED_AT):
-                text = read(target.removeprefix(PUBLISHED_AT))
+                text = read(target.removeprefix(PUBLISHED_AT).partition("?")[0])
                 if anchor and not target.endswith("playground/"):
                     assert f' id="{anchor}"' in text, f"{url} links to {href}"
 
@@ -74,7 +74,7 @@ def test_every_link_of_a_markdown_copy_stays_in_the_site_and_resolves(site_folde
         for block in SCANNER.parse(file.read_text("utf-8-sig")):
             for href in (t.attrs["href"] for t in block.children or () if t.type == "link_open"):
                 if not EXTERNAL.match(href):
-                    target = urldefrag(urljoin(address, href)).url
+                    target = urldefrag(urljoin(address, href)).url.partition("?")[0]
                     assert target.startswith(PUBLISHED_AT), f"{address} links to {href}"
                     assert (site_folder / target.removeprefix(PUBLISHED_AT)).is_file(), href
                     links += 1
