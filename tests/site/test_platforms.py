@@ -69,7 +69,7 @@ def test_a_row_that_does_not_apply_gives_no_answer(guide, row):
     add_row(guide, row)
     guide.build(strict=True)
     assert rows(guide, "windows")[2] == [] and len(rows(guide, "macos")[2]) == 2
-    assert "Does not apply on Windows" in guide.read("site/en/index.html")
+    assert "Not worked out for Windows" in guide.read("site/en/index.html")
 
 
 @pytest.mark.parametrize(
