@@ -21,10 +21,10 @@ function onChange({ target }) {
 // Material itself clicks a label on Enter.
 function onKey(event) {
   if (event.key === "Escape" && drawer.checked) drawer.click();
-  if (event.key === " " && event.target.matches("label[tabindex]")) {
-    event.preventDefault();
-    event.target.click();
-  }
+  if (![" ", "Enter"].includes(event.key) || !event.target.matches("label[tabindex]")) return;
+  // Otherwise Firefox gives the same Enter to the link that has the focus by then.
+  event.preventDefault();
+  if (event.key === " ") event.target.click();
 }
 
 if (opener && menu) {
