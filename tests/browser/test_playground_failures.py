@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from codex_guide.playground.assets import page_scripts
+from codex_guide.playground.assets import static_assets
 from codex_guide.playground.engine import links
 from codex_guide.playground.engine.sheet import Setup, Sheet
 from playground.browsing import (
@@ -19,6 +19,7 @@ from playground.browsing import (
 from playground.helpers import CONFIG
 
 FULL_ACCESS = 'sandbox_mode = "danger-full-access"\n'
+SCRIPTS = [path.name for path in static_assets().values() if path.suffix == ".js"]
 # Makes the wait for a stalled download 2 seconds.
 IMPATIENT = """const wait = setTimeout;
   window.setTimeout = (call, ms) => wait(call, ms === 15000 && !window.isPatient ? 2000 : ms);"""
@@ -29,7 +30,7 @@ def asset(name):
 
 
 def assert_no_verdict(page):
-    expect(page.locator("#pg .verdict:visible")).to_have_count(0)
+    expect(page.locator("#pg .verdict:visible")).to_have_count(0, timeout=5000)
 
 
 def assert_retry_answers_typed_text(page, faults):
@@ -49,7 +50,7 @@ def assert_retry_answers_typed_text(page, faults):
 def break_until_retry(page, name, break_route):
     """The fault ends when the reader presses the button."""
     is_broken = [True]
-    page.expose_function("repair", is_broken.clear)
+    page.expose_function("repair", lambda: is_broken.clear())
     page.add_init_script("""addEventListener("click", async (event) => {
       if (event.target.id !== "pg-retry" || !event.isTrusted) return;
       event.stopPropagation();
@@ -61,7 +62,7 @@ def break_until_retry(page, name, break_route):
     )
 
 
-@pytest.mark.parametrize("name", [*page_scripts(), "worker.js", "runtime.json", "pyodide.mjs"])
+@pytest.mark.parametrize("name", [*SCRIPTS, "runtime.json", "pyodide.mjs"])
 def test_a_script_that_does_not_load(page, site_url, faults, name):
     break_until_retry(page, name, lambda route: route.abort())
     page.goto(site_url + "en/playground/")

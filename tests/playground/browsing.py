@@ -20,8 +20,8 @@ def settle(page):
 
 
 def problem(page):
-    page.wait_for_selector("#pg-problem", timeout=PATIENCE_MS)
-    return page.inner_text("#pg-problem")
+    shown = "document.querySelector('#pg-problem:not([hidden])')?.innerText"
+    return page.wait_for_function(shown, timeout=PATIENCE_MS).json_value()
 
 
 def assert_asks_before(page, leave):

@@ -28,11 +28,6 @@ def guard_script() -> str:
     return (_STATIC / _GUARD).read_text(encoding="utf-8")
 
 
-def page_scripts() -> list[str]:
-    names = sorted(path.name for path in _STATIC.glob("[!.]*.js"))
-    return [name for name in names if name not in (_GUARD, "worker.js")]
-
-
 def static_assets() -> dict[str, bytes | Path]:
     """By path from the site's root."""
     paths = sorted(_STATIC.glob("[!.]*"))

@@ -13,7 +13,7 @@ from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.fields import record_data
 from codex_guide.model.limits import MAX_FILE_BYTES
 from codex_guide.model.scenario import HOST_KINDS, PATCH_OPS, REQUIRED_FIELDS, Scenario
-from codex_guide.playground.assets import FOLDER, guard_script, page_scripts
+from codex_guide.playground.assets import FOLDER, guard_script
 from codex_guide.playground.engine import links
 from codex_guide.playground.engine.nodes import to_html
 from codex_guide.playground.engine.scenarios import USER_CONFIG, exact_question_of, setup_of
@@ -75,7 +75,6 @@ def playground_html(t: Wording, claims: ClaimSet, root: str) -> str:
         },
         "maxFileBytes": MAX_FILE_BYTES,
         "folder": f"{root}{FOLDER}",
-        "scripts": page_scripts(),
         # The scripts fill in the count.
         "messages": {key: t(f"playground.{key}", count="{count}") for key in _SCRIPT_MESSAGES},
     }

@@ -11,6 +11,7 @@ from codex_guide.advice.effective import Fact, effective_policy
 from codex_guide.advice.records import Finding
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.policy.policy import Policy
+from codex_guide.model.release.options import ALIASES, OPTIONS
 from codex_guide.model.verdict import Location, Verdict
 from codex_guide.playground.engine.nodes import Content, Element, Node, el
 from codex_guide.playground.engine.sheet import SETUP_LETTERS
@@ -151,8 +152,19 @@ class Pen:
             el("p", title, " ", self.place(finding.location, severity)),
             el("p", t.message(finding.cause)),
             el("p", el("b", t("findings.fix")), " ", t.message(finding.fix), " ", more),
+            self._way_to_flags(finding),
             data_code=finding.code,
         )
+
+    def _way_to_flags(self, finding: Finding) -> Element | None:
+        """A fix may be a flag of Codex's, whose field is folded away."""
+        spans = self.t.message(finding.fix).spans
+        names_flag = any(is_code and _is_flag(text) for text, is_code in spans)
+        is_at_flag = finding.location and finding.location.file.startswith("-")
+        if not (names_flag or is_at_flag):
+            return None
+        label = self.t("playground.command.edit")
+        return el("p", el("button.pg-button", label, type="button", data_edit_command=True))
 
     def _differences(self, facts: list[list[Fact]]) -> Element:
         """What the table of actions may not show, such as one more writable root."""
@@ -194,6 +206,11 @@ def and_more(t: Wording, items: Sized, tag: str = "li", limit: int = MAX_SHOWN) 
     """What ends a list of which only `limit` items are shown."""
     rest = len(items) - limit
     return el(tag, t("playground.and-more", count=rest)) if rest > 0 else None
+
+
+def _is_flag(code: str) -> bool:
+    name = code.partition(" ")[0]
+    return ALIASES.get(name, name) in OPTIONS
 
 
 def _box(verdict: Verdict, badges: Content, *rest: Content) -> Element:

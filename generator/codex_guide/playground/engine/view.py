@@ -16,6 +16,11 @@ from codex_guide.model.fields import record_data
 from codex_guide.model.release.history import for_release, release_doubts
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Verdict
+from codex_guide.playground.engine.command_notes import (
+    reading_view,
+    stray_in_files,
+    stray_in_question,
+)
 from codex_guide.playground.engine.folders import folders_view
 from codex_guide.playground.engine.nodes import Content, Element, Node, el, nodes
 from codex_guide.playground.engine.pen import MAX_SHOWN, Mark, Pen, and_more, badge
@@ -27,6 +32,7 @@ from codex_guide.playground.engine.scenarios import (
     survey_setup,
 )
 from codex_guide.playground.engine.sheet import SETUP_LETTERS, Question, Setup, Sheet
+from codex_guide.playground.engine.summary import summary_view
 from codex_guide.playground.engine.trust import trust_of
 from codex_guide.playground.engine.unseen_disk import ready_for
 from codex_guide.text import answers
@@ -58,24 +64,27 @@ def view_of(sheet: Sheet, active: int, t: Wording, release: str = CODEX_RELEASE)
     machine = survey.machine
     pen = Pen(t, file_places(setup, machine))
     findings = find_all(survey)
-    announcement = t("playground.updated", count=len(findings))
-    explanation = None
+    explanation, verdict = None, survey.stop
     if explanations := _explain_all(sheet, surveys, sheet.question):
         explanations = [e._replace(verdict=for_release(e.verdict, release)) for e in explanations]
-        explanation = pen.explanation(explanations, active)
-        announcement = t.verdict(explanations[active].verdict)
+        explanation, verdict = pen.explanation(explanations, active), explanations[active].verdict
     elif survey.stop:
         explanation = pen.stop(survey.stop)
-        announcement = t.verdict(survey.stop)
+    announcement = t.verdict(verdict) if verdict else t("playground.updated", count=len(findings))
+    audited = audit(survey, sees_disk=False) if survey.policy else None
     is_partial = any(one.partial for one in sheet.setups)
     doubts = [el("p", t.reason(doubt)) for doubt in release_doubts(release)]
     content: dict[str, Content] = {
+        "summary": summary_view(t, verdict, findings, audited.ways if audited else []),
+        "reading": reading_view(t, setup),
+        "stray-in-files": stray_in_files(t, setup) if survey.stop else None,
+        "stray-in-question": stray_in_question(t, sheet.question, setup.platform),
         "release": el("div.pg-notice", doubts) if doubts and not explanations else None,
         "partial": el("p.pg-notice", t("playground.partial")) if is_partial else None,
         "folders": folders_view(t, setup, survey),
         "explanation": explanation,
         "findings": pen.findings(findings),
-        "audit": pen.ways(audit(survey, sees_disk=False)) if survey.policy else None,
+        "audit": pen.ways(audited) if audited else None,
         "comparison": _comparison_view(pen, surveys),
         "rows": _table_view(t, _guide_rows(sheet, surveys), "playground.guide-rows"),
         "table": _table_view(t, _everyday_rows(surveys), "explain.everyday"),

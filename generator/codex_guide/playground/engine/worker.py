@@ -8,16 +8,16 @@ from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.verdict import NoVerdictError
 from codex_guide.playground.engine import links
 from codex_guide.playground.engine.other_platform import sheet_on
+from codex_guide.playground.engine.page_wording import page_wording
 from codex_guide.playground.engine.sharing import share
 from codex_guide.playground.engine.sheet import InputError, Setup, parse_sheet, sheet_data
 from codex_guide.playground.engine.trust import with_trust
 from codex_guide.playground.engine.view import view_of
-from codex_guide.text.wording import Wording
 
 
 class Worker:
     def __init__(self, language: str, messages: str) -> None:
-        self._t = Wording(language, json.loads(messages))
+        self._t = page_wording(language, json.loads(messages))
 
     def handle(self, request: str) -> str:
         """The reply has `error`, as text for the reader, if the input is at fault."""

@@ -1,6 +1,7 @@
 // Ask the worker about the sheet, and show what it says.
 import { byId, fill, guard } from "./dom.js";
 import { engine, EngineError } from "./engine.js";
+import { holdScrollPosition } from "./reveal.js";
 import { settings, state } from "./state.js";
 
 const slots = byId("slots");
@@ -67,6 +68,7 @@ export function showFileMarks() {
 }
 
 function show(view) {
+  holdScrollPosition();
   guard.showProblem(view.error ?? "", Boolean(view.canRetry));
   marks = view.marks ?? [];
   showFileMarks();

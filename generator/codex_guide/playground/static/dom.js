@@ -30,9 +30,11 @@ export function listen(target, type, callback, options = {}) {
   target.addEventListener(type, callback, { ...options, signal: guard.signal });
 }
 
+const isPaste = ({ inputType }) => ["insertFromPaste", "insertFromDrop"].includes(inputType);
+
 // Calls back for finished text only: half-composed Chinese is not yet what the reader means.
 export function onEdit(element, callback) {
-  listen(element, "input", (event) => event.isComposing || callback(event.target));
+  listen(element, "input", (event) => event.isComposing || callback(event.target, isPaste(event)));
   listen(element, "compositionend", (event) => callback(event.target));
 }
 

@@ -22,7 +22,7 @@ function followScroll() {
 export function onTextEdit(callback) {
   listen(area, "input", numberLines);
   listen(area, "scroll", followScroll);
-  onEdit(area, () => callback(area.value));
+  onEdit(area, (_, isPaste) => callback(area.value, isPaste));
 }
 
 export function showText(text) {

@@ -73,7 +73,8 @@ class Engine extends EventTarget {
   #spawn() {
     this.#worker?.terminate();
     const options = { type: "module", name: document.documentElement.lang };
-    this.#worker = new Worker(new URL("worker.js", import.meta.url), options);
+    // After a retry this file's folder is spelt otherwise, and the runtime would miss the cache.
+    this.#worker = new Worker(new URL("../playground/worker.js", import.meta.url), options);
     this.#worker.onerror = () => this.#onMessage({ crashed: true });
     this.#worker.onmessage = ({ data }) => this.#onMessage(data);
     this.#report(0);

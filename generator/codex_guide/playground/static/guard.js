@@ -4,11 +4,14 @@
 
 window.playgroundGuard = (() => {
   const STALL_MS = 15_000;
+  const ANSWERS = ["summary", "stray", "reading", "findings", "marks", "slots"];
   const root = document.getElementById("pg");
   const byId = (name) => document.getElementById(`pg-${name}`);
-  const { folder, scripts, messages } = JSON.parse(root.dataset.settings);
-  const address = (name) => new URL(`${folder}/${name}`, location.href).href;
-  let attempts = 0;
+  const { folder, messages } = JSON.parse(root.dataset.settings);
+  const home = new URL(folder, location.href).href;
+  // The scripts' folder, as each attempt has spelt it.
+  const spellings = [];
+  const isOurs = (text) => spellings.some((spelling) => text.includes(spelling));
   let stallTimer;
   // Removes the listeners of the attempt that set the page up. Null until one has.
   let listening = null;
@@ -36,11 +39,13 @@ window.playgroundGuard = (() => {
     showProblem(text, canRetry = true) {
       byId("problem").hidden = !text;
       byId("problem-text").textContent = text;
+      byId("to-problem").hidden = !text;
+      byId("to-problem").textContent = text;
       byId("retry").hidden = !canRetry;
     },
 
     showAnswers(isShown) {
-      for (const name of ["slots", "findings", "marks"]) byId(name).hidden = !isShown;
+      for (const name of ANSWERS) byId(name).hidden = !isShown;
       if (!isShown) byId("announcement").textContent = "";
     },
   };
@@ -53,28 +58,30 @@ window.playgroundGuard = (() => {
     byId("dialog").close();
   }
 
-  function load(query = "") {
+  // A browser remembers that a module failed, so each attempt needs new addresses for them all.
+  // Imports keep the folder but not a query, and Firefox takes no import map this late. So the
+  // bits of `attempt` pick letters of the folder's name to escape, which every server undoes.
+  function spell(attempt) {
+    const escaped = (letter, index) =>
+      attempt & (1 << index) ? `%${letter.charCodeAt(0).toString(16)}` : letter;
+    return `${home.replace(/\w+$/, (name) => [...name].map(escaped).join(""))}/`;
+  }
+
+  function load() {
+    spellings.push(spell(spellings.length));
     clearTimeout(stallTimer);
     stallTimer = setTimeout(() => fail("stalled"), STALL_MS);
-    import(address(`page.js${query}`)).catch(() => {
+    import(`${spellings.at(-1)}page.js`).catch(() => {
       const hasAnotherAttemptSucceeded = listening && guard.retry !== loadAgain;
       if (!hasAnotherAttemptSucceeded) fail();
     });
   }
 
-  // A browser remembers that a module failed, so each attempt asks for all under new addresses.
   function loadAgain() {
     listening?.abort();
     listening = null;
-    const query = `?attempt=${++attempts}`;
-    const fresh = Object.fromEntries(scripts.map((name) => [address(name), address(name) + query]));
-    const scopes = Object.fromEntries(Object.values(fresh).map((script) => [script, fresh]));
-    const map = document.createElement("script");
-    map.type = "importmap";
-    map.textContent = JSON.stringify({ scopes });
-    document.head.append(map);
     guard.showProblem("");
-    load(query);
+    load();
   }
 
   root.addEventListener("input", () => {
@@ -82,15 +89,19 @@ window.playgroundGuard = (() => {
     if (!listening) guard.showAnswers(false);
   });
   byId("retry").addEventListener("click", () => guard.retry());
+  byId("to-problem").addEventListener("click", () => {
+    byId("problem").focus({ preventScroll: true });
+    byId("problem").scrollIntoView({ block: "nearest" });
+  });
   window.addEventListener("beforeunload", (event) => {
     if (guard.hasWork() || (guard.hasFailed && hasTyped)) event.preventDefault();
   });
   // An error of the theme's, or of an extension's, says nothing about the answers.
   window.addEventListener("error", ({ filename, error }) => {
-    if (`${filename} ${error?.stack}`.includes(address(""))) fail();
+    if (isOurs(`${filename} ${error?.stack}`)) fail();
   });
   window.addEventListener("unhandledrejection", ({ reason }) => {
-    if (!reason?.stack || reason.stack.includes(address(""))) fail();
+    if (!reason?.stack || isOurs(reason.stack)) fail();
   });
   // Until the scripts run, a dropped file would replace the page.
   for (const type of ["dragover", "drop"]) {

@@ -6,6 +6,7 @@ import { goToLine, onTextEdit, scrollToLine } from "./editor.js";
 import { engine } from "./engine.js";
 import { addFile, openFiles, removeFile, renameFile } from "./files.js";
 import { onLinkClick, takeOver } from "./leaving.js";
+import { revealingAnswer, revealingFinding, setUpRevealing } from "./reveal.js";
 import { setUpSharing } from "./share.js";
 import {
   borrowQuestion,
@@ -14,6 +15,7 @@ import {
   endExactness,
   hasWork,
   keep,
+  keepState,
   noteQuestionEdit,
   noteSetupEdit,
   settings,
@@ -40,19 +42,19 @@ function forgetPreset() {
 }
 
 // After the reader's typing, which the controls already show.
-function edited() {
+function edited(afterwards) {
   noteSetupEdit();
   forgetPreset();
   tell();
   showLetters();
-  answerAgain();
+  answerAgain(afterwards);
 }
 
 // After any other change.
-function changed({ isEdit = true } = {}) {
+function changed({ isEdit = true, afterwards } = {}) {
   showControls();
-  if (isEdit) edited();
-  else answerAgain();
+  if (isEdit) edited(afterwards);
+  else answerAgain(afterwards);
 }
 
 function openFile(path) {
@@ -67,6 +69,14 @@ function revealDecidingLine({ marks }) {
   scrollToLine(line);
 }
 
+function showingAnswer(control) {
+  const revealAnswer = revealingAnswer(control);
+  return (view) => {
+    revealDecidingLine(view);
+    revealAnswer();
+  };
+}
+
 // Whatever the answer depends on must be in view.
 function unfold() {
   const { command, platform, home, project, cwd, git } = currentSetup();
@@ -76,9 +86,9 @@ function unfold() {
 }
 
 function setUpEditor() {
-  onTextEdit((text) => {
+  onTextEdit((text, isPaste) => {
     currentSetup().files[state.file] = text;
-    edited();
+    edited(isPaste ? revealingFinding(byId("text")) : undefined);
   });
   onClick(root, "[data-file]", ({ file, line }) => {
     openFile(file);
@@ -114,7 +124,7 @@ function setUpOpening() {
     if (!files.length) return;
     const problem = await openFiles([...files]);
     if (problem) tell(problem);
-    else changed();
+    else changed({ afterwards: revealingFinding(byId("text")) });
     unfold();
     byId("file").value = "";
   };
@@ -128,16 +138,16 @@ function setUpOpening() {
     keep("setup");
     if (group !== "offered") endExactness();
     state.sheet.setups[state.active] = structuredClone(preset);
-    changed({ isEdit: false });
+    changed({ isEdit: false, afterwards: revealingFinding(target) });
     unfold();
   });
 }
 
 function setUpMachine() {
-  onEdit(byId("machine"), (control) => {
+  onEdit(byId("machine"), (control, isPaste) => {
     if (!control.name) return;
     currentSetup()[control.name] = controlValue(control);
-    edited();
+    edited(isPaste ? revealingFinding(control) : undefined);
   });
   on("trust", "change", async ({ target }) => {
     const [setup, path] = [currentSetup(), settings.paths.config];
@@ -156,6 +166,24 @@ function setUpMachine() {
     const field = byId("machine").querySelector("[name=project]");
     if (field.value) byId("slots").focus({ preventScroll: true });
     else field.focus();
+  });
+}
+
+function setUpCommandLine() {
+  const goToField = () => {
+    byId("more").open = true;
+    byId("machine").querySelector("[name=command]").focus();
+  };
+  onClick(root, "[data-edit-command]", goToField);
+  onClick(root, "[data-stray]", ({ stray, strayIn }) => {
+    const setup = currentSetup();
+    if (setup.command) keepState();
+    // As if it were pasted into the field, which has one line.
+    setup.command = stray.trim().replaceAll(/\r?\n/g, " ");
+    if (strayIn) setup.files[strayIn] = setup.files[strayIn].replace(stray, "");
+    else state.sheet.question.target = "";
+    changed();
+    goToField();
   });
 }
 
@@ -191,7 +219,7 @@ function setUpComparing() {
 }
 
 function setUpQuestion() {
-  onEdit(byId("question"), (control) => {
+  onEdit(byId("question"), (control, isPaste) => {
     const { question } = state.sheet;
     question[control.name] = controlValue(control);
     state.borrowed = state.borrowed.filter((name) => name !== control.name);
@@ -202,12 +230,17 @@ function setUpQuestion() {
     }
     noteQuestionEdit();
     showQuestion();
-    answerAgain(revealDecidingLine);
+    const isTyping = control.matches("textarea, [name=to]") && !isPaste;
+    answerAgain(isTyping ? revealDecidingLine : showingAnswer(control));
   });
-  // The answer is already there. Shift+Enter starts a new line of a script.
+  // Shift+Enter starts a new line of a script.
   on("question", "keydown", (event) => {
     const isPlainEnter = event.key === "Enter" && !event.shiftKey && !event.isComposing;
-    if (isPlainEnter && event.target.name === "target") event.preventDefault();
+    if (!isPlainEnter || !["target", "to"].includes(event.target.name)) return;
+    event.preventDefault();
+    // A phone's keyboard would cover the answer.
+    if (matchMedia("(pointer: coarse)").matches) byId("slots").focus({ preventScroll: true });
+    refresh(showingAnswer(event.target));
   });
   onClick(root, "[data-question]", ({ question }) => {
     const row = { ...settings.sheet.question, ...JSON.parse(question) };
@@ -217,11 +250,8 @@ function setUpQuestion() {
     borrowQuestion(row);
     showControls();
     unfold();
-    answerAgain((view) => {
-      revealDecidingLine(view);
-      byId("slots").focus({ preventScroll: true });
-      byId("question").scrollIntoView({ block: "nearest" });
-    });
+    byId("slots").focus({ preventScroll: true });
+    answerAgain(showingAnswer(byId("question")));
   });
 }
 
@@ -229,6 +259,7 @@ async function openLink() {
   const fragment = location.hash.slice(1);
   const platform = new URLSearchParams(location.search).get("on");
   const controls = [byId("columns").firstChild, byId("question")];
+  const showAnswer = showingAnswer();
   isLinkWaiting = false;
   // Until the link is read, the page shows a config and answers that are not the link's.
   guard.showAnswers(false);
@@ -250,7 +281,7 @@ async function openLink() {
   unfold();
   tell(error);
   markStale();
-  refresh(revealDecidingLine);
+  refresh(error ? undefined : showAnswer);
 }
 
 // The reader may have typed before the scripts arrived, or while they were failing.
@@ -284,6 +315,8 @@ guard.start(() => {
   setUpEditor();
   setUpOpening();
   setUpMachine();
+  setUpCommandLine();
+  setUpRevealing();
   setUpComparing();
   setUpQuestion();
   setUpSharing();

@@ -1,0 +1,30 @@
+"""The line that stays at the top of the window. Each of its buttons leads to a part of the page."""
+
+from collections.abc import Iterator
+
+from codex_guide.advice.audit.ways import Way
+from codex_guide.advice.records import Finding
+from codex_guide.model.verdict import Verdict
+from codex_guide.playground.engine.nodes import Content, Element, el
+from codex_guide.playground.engine.pen import badge
+from codex_guide.text.wording import Wording
+
+
+def summary_view(
+    t: Wording, verdict: Verdict | None, findings: list[Finding], ways: list[Way]
+) -> Iterator[Element]:
+    """It never says that all is well: only the whole page says what was not checked."""
+    if verdict:
+        yield _button("explanation", badge(t, verdict))
+    if findings:
+        worst = min(findings, key=lambda each: ("error", "warning", "note").index(each.severity))
+        count = el("b", t("playground.findings", count=len(findings)))
+        yield _button("findings", [count, el("span", " ", t.message(worst.title))], worst.severity)
+    if ways:
+        yield _button("audit", el("b", t("playground.ways", count=len(ways))), "warning")
+    if not verdict:
+        yield _button("table", t("explain.everyday"))
+
+
+def _button(slot: str, content: Content, severity: str = "") -> Element:
+    return el("button", content, type="button", data_reveal=slot, data_severity=severity or False)

@@ -1,0 +1,89 @@
+"""What the reader has just caused is in view, and typing moves nothing."""
+
+import pytest
+from playwright.sync_api import expect
+
+from playground.browsing import answer, open_playground, settle
+from playground.helpers import AUTO
+
+LONG = AUTO + "# a comment\n" * 30
+# Playwright's own check takes an element under the header for one in view.
+IS_IN_VIEW = """(element) => {
+  const { left, top } = element.getBoundingClientRect();
+  return element.contains(document.elementFromPoint(left + 12, top + 12));
+}"""
+PASTE = """(field, text) => {
+  field.value = text;
+  field.dispatchEvent(new InputEvent("input", { bubbles: true, inputType: "insertFromPaste" }));
+}"""
+
+
+def is_in_view(page, selector):
+    settle(page)
+    return page.locator(selector).first.evaluate(IS_IN_VIEW)
+
+
+def wait_until_in_view(page, selector):
+    settle(page)
+    page.wait_for_function(f"({IS_IN_VIEW})(document.querySelector({selector!r}))")
+
+
+@pytest.mark.parametrize(("width", "height"), [(375, 600), (1280, 600)])
+def test_findings_and_answers_come_into_view(new_page, site_url, width, height):
+    page = open_playground(new_page(viewport={"width": width, "height": height}), site_url)
+    editor, finding = page.locator("#pg-text"), "#pg-findings li"
+
+    editor.fill(LONG)
+    editor.press("Control+End")
+    # The browser itself scrolls to the caret.
+    page.keyboard.type(" ")
+    settle(page)
+    before = editor.bounding_box()["y"]
+    page.keyboard.type("oops")
+    expect(page.locator("#pg-summary")).to_contain_text("Not valid TOML")
+    assert editor.bounding_box()["y"] == before
+    expect(editor).to_be_focused()
+    assert is_in_view(page, "[data-reveal=findings]") and not is_in_view(page, finding)
+    page.click("[data-reveal=findings]")
+    assert is_in_view(page, finding)
+
+    page.evaluate("scrollTo(0, 0)")
+    editor.focus()
+    editor.evaluate(PASTE, LONG + "network_access = true")
+    assert is_in_view(page, finding) and is_in_view(page, "#pg-text")
+    expect(editor).to_be_focused()
+
+    page.locator("[data-slot=table] button").last.click()
+    assert is_in_view(page, ".pg-verdicts") and is_in_view(page, "[name=op]")
+
+    page.select_option("[name=op]", "run")
+    page.fill("[name=target]", "rm -rf a")
+    settle(page)
+    page.locator("[name=target]").evaluate("(field) => field.scrollIntoView(false)")
+    assert is_in_view(page, "[data-reveal=explanation]") and not is_in_view(page, ".pg-verdicts")
+    page.keyboard.press("Enter")
+    wait_until_in_view(page, ".pg-verdicts")
+    expect(page.locator("[name=target]")).to_be_focused()
+
+
+def test_a_command_line_is_moved_to_its_field_and_its_errors_are_in_view(new_page, site_url):
+    page = open_playground(new_page(viewport={"width": 375, "height": 600}), site_url)
+    field = page.locator("[name=command]")
+    page.fill("[name=target]", "$ make")
+    page.fill("#pg-text", AUTO + '$ codex \\\n  --yolo "fix it"')
+    page.get_by_role("button", name="Move it there").click()
+    expect(page.locator("#pg-text")).to_have_value(AUTO)
+    expect(field).to_be_focused()
+    expect(page.locator("#pg-reading")).to_contain_text("Read as codex --yolo.")
+    assert answer(page) == ["runs-unsandboxed"]
+
+    field.fill("codex --full-auto")
+    page.click("#pg-more summary")
+    page.get_by_role("button", name="Edit “Command line”").click()
+    expect(field).to_be_focused()
+
+    field.fill('codex "fix it')
+    expect(page.locator("#pg-to-problem")).to_contain_text("unclosed quote")
+    expect(page.locator("#pg-summary")).to_be_hidden()
+    page.click("#pg-to-problem")
+    assert page.locator("#pg-problem").evaluate(IS_IN_VIEW)

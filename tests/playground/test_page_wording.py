@@ -1,0 +1,85 @@
+"""The playground's messages name its own controls, and nothing of the `codex-guide` command."""
+
+import re
+from contextlib import redirect_stdout
+from functools import cache
+from io import StringIO
+
+import pytest
+
+from codex_guide.cli.main import COMMANDS, main
+from codex_guide.model.release.options import ALIASES, OPTIONS
+from codex_guide.playground.engine.page_wording import CONTROLS, INSTEAD, page_wording
+from codex_guide.playground.runtime import worker_sources
+from codex_guide.text.wording import LANGUAGES
+from playground.helpers import AUTO, ROOT, attributes, text, view, wording
+
+# Only `check FILE` has this finding. The playground always has a user's config.
+NOT_SHOWN = {"fix.needs-other-layer"}
+# The terminal, the guide's pages and its tables word their own messages under these.
+OTHERS_GROUPS = ("usage.", "site.", "card.", "glossary.", "label.")
+
+
+@cache
+def terminal_words():
+    """The command's name, its subcommands, and those of its options that Codex lacks."""
+    with redirect_stdout(StringIO()) as helps:
+        for command in COMMANDS:
+            with pytest.raises(SystemExit):
+                main([command, "--help"])
+    options = set(re.findall(r"--[\w-]+", helps.getvalue())) - {*OPTIONS, *ALIASES, "--help"}
+    return re.compile(rf"codex-guide|`({'|'.join(COMMANDS)})`|`({'|'.join(options)})[ `]")
+
+
+@cache
+def only_the_terminal_shows(key):
+    in_worker = any(f'"{key}"'.encode() in source for source in worker_sources().values())
+    files = (ROOT / "generator/codex_guide/cli").glob("*.py")
+    in_terminal = any(f'"{key}"' in file.read_text("utf-8") for file in files)
+    return (in_terminal or key.startswith(OTHERS_GROUPS)) and not in_worker
+
+
+def about_the_terminal(messages):
+    return {
+        key
+        for key, message in messages.items()
+        if terminal_words().search(message) and not only_the_terminal_shows(key)
+    }
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_no_message_names_the_terminals_command_or_options(language):
+    messages = wording(language).messages
+    assert about_the_terminal(messages) > NOT_SHOWN
+    assert about_the_terminal(page_wording(language, messages).messages) == NOT_SHOWN
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_replacement_fits_the_message_that_it_replaces(language):
+    messages = wording(language).messages
+    shown = page_wording(language, messages).messages
+    for key in (key.removeprefix(INSTEAD) for key in messages if key.startswith(INSTEAD)):
+        own, usual = (set(re.findall(r"\{\w+\}", each[key])) for each in (shown, messages))
+        assert own <= usual and shown[key] != messages[key], key
+    assert not [key for key in shown for name in CONTROLS if name in shown[key]]
+
+
+def test_a_fix_names_the_tab_to_use():
+    config = AUTO + '[projects."/home/dev/app"]\ntrust_level = "trusted"'
+    reply = view(config, files={".codex/config.toml": 'notify = ["a"]'})
+    assert "paste it under “Your config”" in text(reply["slots"]["findings"])
+
+
+@pytest.mark.parametrize(
+    ("setup", "has_button"),
+    [
+        ({"command": "codex --full-auto"}, True),
+        ({"command": "codex --search --search"}, True),
+        ({"command": "codex exec", "git": False}, True),
+        ({"config": "[profiles.a]\nmodel = 'a'"}, True),
+        ({"config": "oops"}, False),
+    ],
+)
+def test_a_fix_by_a_flag_of_codex_leads_to_its_field(setup, has_button):
+    findings = view(**setup)["slots"]["findings"]
+    assert findings and bool(attributes(findings, "data-edit-command")) is has_button
