@@ -68,6 +68,7 @@ def test_the_edit_adds_no_setting_that_the_advice_leaves_unsaid(case):
     assert names(after) - names(before) <= names(said)
 
 
+@pytest.mark.lab
 @each_case
 def test_after_the_fix_codex_does_what_the_reader_wanted(case, request):
     machines, platform = [case.before, case.after], case.after.platform

@@ -1,4 +1,4 @@
-"""The real guide, built once and served under a sub-path, and Chromium to read it with."""
+"""The real guide, built once and served under a sub-path, and two browsers to read it with."""
 
 import hashlib
 import os
@@ -6,23 +6,67 @@ import shutil
 import subprocess
 import sys
 import threading
-from functools import partial
+from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
+from filelock import FileLock
+from playwright.sync_api import expect, sync_playwright
 
 from codex_guide.playground.cache import cached_folder
 
 PROJECT = Path(__file__).parents[2]
 SUB_PATH = "/guide/"
+# In both browsers no name resolves, so an off-site request is seen and goes nowhere. Neither
+# optimises WebAssembly, which would double the work of a page that lives for a few seconds.
+CHROMIUM_FLAGS = [
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--js-flags=--liftoff-only",
+]
+FIREFOX_PREFERENCES = {
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+    "javascript.options.wasm_optimizingjit": False,
+    "layout.css.prefers-color-scheme.content-override": 1,
+    # Spare processes and tabs, which no test would use.
+    "fission.autostart": False,
+    "dom.ipc.processPrelaunch.enabled": False,
+    "browser.newtab.preload": False,
+    # Playwright loses track of a page that Back restores from memory.
+    "browser.sessionhistory.max_total_viewers": 0,
+    # Playwright turns off updates and telemetry. These are the other things that call home.
+    "network.trr.mode": 5,
+    "network.captive-portal-service.enabled": False,
+    "dom.push.connection.enabled": False,
+    "browser.region.network.url": "",
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+}
+# Firefox ignores these options of a context, so each takes a browser with that preference.
+FIREFOX_OPTIONS = {
+    ("color_scheme", "dark"): ("layout.css.prefers-color-scheme.content-override", 0),
+    ("java_script_enabled", False): ("javascript.enabled", False),
+}
+
+# A busy machine is no fault of a page's.
+expect.set_options(timeout=30_000)
 
 
-def program(name):
-    path = shutil.which(name)
+def pytest_generate_tests(metafunc):
+    """A test that uses a browser runs in each, unless it is marked `chromium_only(reason)`."""
+    if "browser" in metafunc.fixturenames:
+        mark = metafunc.definition.get_closest_marker("chromium_only")
+        assert mark is None or mark.args, "chromium_only needs a reason"
+        names = ["chromium"] if mark else ["chromium", "firefox"]
+        metafunc.parametrize("browser", names, indirect=True, scope="session")
+
+
+def program(*names):
+    """The first that is installed."""
+    path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{name} is not installed")
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop(f"{names[0]} is not installed")
     return path
 
 
@@ -42,7 +86,19 @@ class StaticHost(SimpleHTTPRequestHandler):
 
 @pytest.fixture(scope="session")
 def site_folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("host") / SUB_PATH.strip("/")
+    """Of several pytest processes, the first builds it for all."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    folder = shared / "host" / SUB_PATH.strip("/")
+    with FileLock(shared / "host.lock"):
+        if not folder.exists():
+            build_site(shared / "draft")
+            folder.parent.mkdir()
+            (shared / "draft").rename(folder)
+    return folder
+
+
+def build_site(folder):
     addresses = {
         "SITE_URL": f"https://example.org{SUB_PATH}",
         "REPO_URL": "https://example.org/git",
@@ -52,7 +108,6 @@ def site_folder(tmp_path_factory):
         command, cwd=PROJECT, env=os.environ | addresses, capture_output=True, encoding="utf-8"
     )
     assert build.returncode == 0, build.stderr
-    return folder
 
 
 @pytest.fixture(scope="session")
@@ -72,12 +127,31 @@ def page_urls(site_folder):
 
 
 @pytest.fixture(scope="session")
-def browser():
-    executable = program("chromium")
+def launch():
+    """Gives a function: name → that browser, which is started once."""
     with sync_playwright() as playwright:
-        # No name resolves, so an off-site request is seen and goes nowhere.
-        rules = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        yield playwright.chromium.launch(executable_path=executable, args=[rules])
+
+        @cache
+        def launched(name, preferences=()):
+            if name == "chromium":
+                # The shell is the same engine, without a window's cost for each profile.
+                path = program("chromium-headless-shell", "chromium")
+                return playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
+            # This channel drives a stock Firefox, over WebDriver BiDi.
+            return playwright.firefox.launch(
+                channel="moz-firefox",
+                executable_path=program("firefox-esr", "firefox"),
+                firefox_user_prefs=FIREFOX_PREFERENCES | dict(preferences),
+                # Without this, a release of Firefox ignores `services.settings.server`.
+                env=os.environ | {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"},
+            )
+
+        yield launched
+
+
+@pytest.fixture(scope="session")
+def browser(request, launch):
+    return launch(request.param)
 
 
 @pytest.fixture
@@ -89,7 +163,7 @@ def faults():
 
 
 @pytest.fixture
-def new_page(browser, site_url, faults):
+def new_page(browser, launch, site_url, faults):
     """Opens a watched page in a fresh profile. Takes Playwright's context options."""
     contexts = []
 
@@ -106,7 +180,10 @@ def new_page(browser, site_url, faults):
             faults.append(f"console: {message.text}")
 
     def open_page(**options):
-        context = browser.new_context(**options)
+        wanted = [pair for option, pair in FIREFOX_OPTIONS.items() if option in options.items()]
+        is_firefox = browser.browser_type.name == "firefox"
+        opener = launch("firefox", tuple(wanted)) if is_firefox and wanted else browser
+        context = opener.new_context(**options)
         contexts.append(context)
         context.on("request", on_request)
         context.on("response", on_response)
@@ -138,10 +215,11 @@ def axe_violations():
     folder = cached_folder(PROJECT / ".cache", "axe", key, install)
     source = (folder / "axe.min.js").read_text(encoding="utf-8")
 
-    def violations(page, rules=None):
+    def violations(page, rules=None, without=()):
         if not page.evaluate("'axe' in window"):
             page.evaluate(source)
         options = {"resultTypes": ["violations"]} | ({"runOnly": rules} if rules else {})
+        options["rules"] = {rule: {"enabled": False} for rule in without}
         found = page.evaluate("async (o) => (await axe.run(document, o)).violations", options)
         return [
             f"{page.url}: {rule['id']}: {node['html'][:120]}: {node['failureSummary']}"

@@ -131,9 +131,11 @@ def test_a_card_that_cannot_be_fetched_is_gone_to(page, site_url, faults):
     page.locator("a.verdict:visible").first.click()
     expect(page).to_have_url(re.compile("/en/cards/"))
     expect(page.locator(".guide-why:visible")).to_have_count(1)
-    assert "ERR_FAILED" in faults.pop()
+    # Chromium notes the failure in its console.
+    faults[:] = [fault for fault in faults if "ERR_FAILED" not in fault]
 
 
+@pytest.mark.chromium_only("Playwright cannot click in a Firefox that runs no scripts")
 def test_a_verdict_leads_to_its_card_without_javascript(new_page, site_url):
     page = new_page(java_script_enabled=False, viewport={"width": 375, "height": 700})
     page.goto(site_url + "en/writable-paths/")

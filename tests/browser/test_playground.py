@@ -186,6 +186,7 @@ def test_it_can_be_used_with_the_keyboard_alone(playground):
     expect(playground.locator("#pg-text")).to_be_focused()
 
 
+@pytest.mark.chromium_only("only Chromium's own protocol can play an input method")
 def test_an_input_method_is_not_interrupted(page, site_url):
     open_playground(page, site_url, "playground/")
     session = page.context.new_cdp_session(page)

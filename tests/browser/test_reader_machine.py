@@ -73,7 +73,8 @@ def test_without_scripts_a_page_is_linuxs_and_marks_what_differs(new_page, site_
 
 def test_damaged_storage_is_ignored(page, site_url):
     page.add_init_script(
-        """localStorage.setItem("guide-machine", '{"platform": "<b>", "release": "x"}')"""
+        """if (location.host)
+        localStorage.setItem("guide-machine", '{"platform": "<b>", "release": "x"}')"""
     )
     page.goto(f"{site_url}en/")
     expect(page.locator(PLATFORM)).to_have_value("linux")

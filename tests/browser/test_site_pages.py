@@ -10,22 +10,54 @@ PHONE = {"width": 375, "height": 700}
 HOMES = {"zh-TW": "", "zh-CN": "zh-CN/", "en": "en/"}
 SIDEWAYS = """() => [document.documentElement, ...document.querySelectorAll('.guide-claims')]
     .some((box) => box.scrollWidth > box.clientWidth + 1)"""
+# So that several processes can share the pages.
+PARTS = 2
+COLOUR_RULES = ["color-contrast", "link-in-text-block"]
+# For each element that shows text, all that those rules go by.
+LOOKS = """() => {
+  const backdrop = (element) => {
+    if (!element) return "";
+    const { backgroundColor, backgroundImage, opacity } = getComputedStyle(element);
+    const own = `${backgroundColor} ${backgroundImage} ${opacity};`;
+    return (own === "rgba(0, 0, 0, 0) none 1;" ? "" : own) + backdrop(element.parentElement);
+  };
+  const hasText = ({ childNodes }) =>
+    [...childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
+  const isShown = (element) => element.checkVisibility({ visibilityProperty: true });
+  return [...document.body.querySelectorAll("*")].filter(hasText).filter(isShown).map((element) => {
+    const { color, fontSize, fontWeight, textDecorationLine } = getComputedStyle(element);
+    const link = element.closest("a");
+    const around = link && [link.parentElement.tagName, getComputedStyle(link.parentElement).color];
+    return [color, fontSize, fontWeight, textDecorationLine, around, backdrop(element)].join();
+  });
+}"""
 
 
-def test_every_page_fits_a_phone_and_is_accessible_in_both_themes(
-    new_page, site_url, page_urls, axe_violations
-):
+def test_every_page_fits_a_phone(new_page, site_url, page_urls):
     page = new_page(viewport=PHONE)
-    found = []
     for url in page_urls:
         page.goto(site_url + url)
-        if page.evaluate(SIDEWAYS):
-            found.append(f"{url} scrolls sideways")
-        found += axe_violations(page)
+        assert not page.evaluate(SIDEWAYS), url
+
+
+@pytest.mark.chromium_only("axe judges the markup and the colours, which no browser changes")
+@pytest.mark.parametrize("part", range(PARTS))
+def test_every_page_is_accessible_in_both_themes(
+    new_page, site_url, page_urls, axe_violations, part
+):
+    page = new_page(viewport=PHONE)
+    found, judged = [], set()
+    for url in page_urls[part::PARTS]:
+        page.goto(site_url + url)
+        found += axe_violations(page, without=COLOUR_RULES)
         page.add_style_tag(content="* { transition: none !important }")
-        page.evaluate("document.body.dataset.mdColorScheme = 'slate'")
-        # A theme changes only colours.
-        found += axe_violations(page, ["color-contrast", "link-in-text-block"])
+        for scheme in ("default", "slate"):
+            page.evaluate("(scheme) => (document.body.dataset.mdColorScheme = scheme)", scheme)
+            # These rules take most of axe's time, and pages share nearly all their colours.
+            looks = set(page.evaluate(LOOKS))
+            if not looks <= judged:
+                found += axe_violations(page, COLOUR_RULES)
+                judged |= looks
     assert found == []
 
 
@@ -52,6 +84,8 @@ def test_a_first_visit_is_at_most_150_kb(page, site_url, site_folder, page_urls)
     page.on("request", lambda request: requests.append(request.url))
     page.goto(site_url + "en/", wait_until="networkidle")
     shared = {url.removeprefix(site_url) for url in requests[1:] if url.startswith(site_url)}
+    # When it is idle, Firefox fetches the page that `rel=next` names.
+    shared.discard(page.locator("link[rel=next]").evaluate("(a) => a.href").removeprefix(site_url))
     assert not any("search" in name or "playground" in name for name in shared)
 
     def size(name):
@@ -77,10 +111,11 @@ def test_the_switcher_keeps_the_scroll_position(new_page, site_url, viewport, an
     page = new_page(viewport=viewport)
     page.goto(f"{site_url}en/approvals/{anchor}")
     page.evaluate("scrollBy(0, document.getElementById('never').getBoundingClientRect().top + 5)")
-    page.locator(".md-select button").click()
-    # Playwright would scroll in search of a link that is still sliding in.
-    page.wait_for_function("document.getAnimations().length == 0")
-    page.locator(".md-select [hreflang=zh-CN]").click()
+    for selector in (".md-select button", ".md-select [hreflang=zh-CN]"):
+        # Playwright's own click would scroll first.
+        page.wait_for_function("document.getAnimations().length == 0")
+        box = page.locator(selector).bounding_box()
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     page.wait_for_url(f"{site_url}zh-CN/approvals/{anchor}")
     page.wait_for_function(
         "Math.abs(document.getElementById('never').getBoundingClientRect().top + 5) < 10"
@@ -164,6 +199,7 @@ def test_no_key_turns_the_page_of_the_playground(page, site_url):
     expect(page).to_have_url(site_url + "en/git-safety-net/")
 
 
+@pytest.mark.chromium_only("WebDriver BiDi cannot switch to the print styles")
 def test_print_keeps_the_tables_and_drops_the_frame(page, site_url):
     page.goto(site_url + "en/")
     page.emulate_media(media="print")
@@ -188,14 +224,16 @@ def test_a_missing_page_is_in_the_language_of_its_address(
     found = page.locator(".guide-search li a[href*=writable-paths]").first
     assert found.evaluate("(a) => a.href").startswith(home + "writable-paths/")
     # The address itself, and Chromium's note about it; the page's styles and scripts all load.
-    assert len(faults) == 2 and f"404: {missing}" in faults
+    assert [fault for fault in faults if "status of 404" not in fault] == [f"404: {missing}"]
     faults.clear()
 
 
 def test_the_checks_above_can_fail(new_page, site_url, axe_violations, faults):
     page = new_page(viewport=PHONE)
     page.goto(site_url + "en/reference/verification/")
+    looks = set(page.evaluate(LOOKS))
     page.add_style_tag(content="h1 { color: #eee !important }")
+    assert not set(page.evaluate(LOOKS)) <= looks
     assert "color-contrast" in axe_violations(page)[0]
     page.add_style_tag(content="h1 { width: 900px }")
     assert page.evaluate(SIDEWAYS)
