@@ -14,8 +14,12 @@ from codex_guide.playground.runtime import worker_sources
 from codex_guide.text.wording import LANGUAGES
 from playground.helpers import AUTO, ROOT, attributes, text, view, wording
 
-# Only `check FILE` has this finding. The playground always has a user's config.
-NOT_SHOWN = {"fix.needs-other-layer"}
+NOT_SHOWN = {
+    # Only `check FILE` has this finding. The playground always has a user's config.
+    "fix.needs-other-layer",
+    # These are on the builder's page, which hands its reader on to the command.
+    *("builder.commit", "builder.commit.shared", "builder.needs-scripts", "builder.in-markdown"),
+}
 # The terminal, the guide's pages and its tables word their own messages under these.
 OTHERS_GROUPS = ("usage.", "site.", "card.", "glossary.", "label.")
 
