@@ -15,6 +15,7 @@ from filelock import FileLock
 from playwright.sync_api import expect, sync_playwright
 
 from codex_guide.playground.cache import cached_folder
+from maintainer_tools.search import asking
 
 PROJECT = Path(__file__).parents[2]
 SUB_PATH = "/guide/"
@@ -124,6 +125,13 @@ def page_urls(site_folder):
     """Every page's address, relative to `site_url`."""
     files = sorted(site_folder.rglob("index.html"))
     return [file.relative_to(site_folder).as_posix().removesuffix("index.html") for file in files]
+
+
+@pytest.fixture(scope="session")
+def ask(site_folder):
+    """Gives a function: (language, query) pairs → the results of each."""
+    program("node")
+    return partial(asking.ask, site_folder)
 
 
 @pytest.fixture(scope="session")

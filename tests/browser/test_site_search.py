@@ -1,7 +1,12 @@
 """Search, with the questions that readers ask most, as they would type them."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
+
+from codex_guide.site.search_libraries import FOLDER
+from maintainer_tools.search.__main__ import Question, report
 
 HOMES = {"zh-TW": "", "zh-CN": "zh-CN/", "en": "en/"}
 # The page that answers, then the question in the order of HOMES.
@@ -89,77 +94,110 @@ QUESTIONS = [
 ]
 
 
-@pytest.fixture
-def searcher(page, site_url):
-    """Opens a deep page, and gives a function: query → results, relative to the language's home."""
-
-    def open_language(language):
-        home = site_url + HOMES[language]
-        page.goto(home + "recipes/ci/")
-        field = page.locator("header").get_by_role("searchbox")
-
-        def search(query):
-            field.fill("")
-            expect(page.locator(".guide-search__panel")).to_be_hidden()
-            field.fill(query)
-            expect(page.locator(".guide-search__panel")).to_be_visible()
-            links = page.locator(".guide-search li a").evaluate_all("(all) => all.map(a => a.href)")
-            return [link.removeprefix(home) for link in links]
-
-        return search
-
-    return open_language
-
-
-def pages_of(results):
-    return [result.partition("#")[0].rstrip("/") for result in results]
-
-
-@pytest.mark.parametrize(("column", "language"), list(enumerate(HOMES, 1)))
-def test_each_ranked_question_finds_its_page_in_the_top_three(searcher, column, language):
-    search = searcher(language)
-    tops = {(row[column], row[0]): pages_of(search(row[column]))[:3] for row in QUESTIONS}
-    assert {asked: top for asked, top in tops.items() if asked[1] not in top} == {}
-
-
-@pytest.mark.parametrize("language", HOMES)
-def test_a_pasted_error_finds_its_entry(searcher, page, site_url, language):
-    page.goto(f"{site_url}{HOMES[language]}errors/")
-    headings = page.locator("h3").evaluate_all(
-        "(all) => all.map((h) => [h.id, h.querySelector('code').textContent])"
-    )
-    assert len(headings) >= 30
-    search = searcher(language)
-    pasted = {f"errors/#{anchor}": f"2027-01-05 ERROR {text}" for anchor, text in headings}
-    assert {
-        want: top for want, text in pasted.items() if want not in (top := search(text)[:3])
-    } == {}
+# What is typed, and the page that must come first.
+OBVIOUS = {
+    "en": {
+        "workspace-write": ["sandbox", "sandbx", "sand", "what is the sandbox", "disable sanbox"],
+        "approvals": ["aproval", "approvals"],
+        "rules": ["rlues", "RULES"],
+        "network-switches": ["netwrok", "network_acess"],
+        "writable-paths": ["writable_ro"],
+        "deleting": ["deletion"],
+        "": ["Codex"],
+    },
+    "zh-TW": {
+        "workspace-write": [
+            "沙合",
+            "沙",
+            "sandbox",
+            "關閉沙盒",
+            "把沙箱關掉",
+            "怎麼停用沙河",
+            "工作空间",
+        ],
+        "approvals": ["合准", "审批", "ａｐｐｒｏｖａｌ"],
+        "network-switches": ["網陸"],
+    },
+    "zh-CN": {
+        "workspace-write": ["沙合", "沙箱", "關閉沙盒", "工作區"],
+        "approvals": ["深批", "核准", "批准"],
+        "config-layers": ["配制文件"],
+    },
+}
+PHONE = {"width": 375, "height": 667}
 
 
-@pytest.mark.parametrize("language", ["zh-TW", "zh-CN"])
-def test_synonyms_and_the_other_script_give_the_same_pages(searcher, language):
-    search = searcher(language)
-    for words in (["沙盒", "沙箱"], ["核准", "批准", "审批"], ["工作区", "工作空间", "工作區"]):
-        first, *others = (set(pages_of(search(word))[:3]) for word in words)
-        assert len(first) == 3 and all(len(other & first) >= 2 for other in others)
+def page_of(language, url):
+    assert url.startswith(HOMES[language])
+    return url.removeprefix(HOMES[language]).partition("#")[0].rstrip("/")
 
 
-@pytest.mark.parametrize("language", HOMES)
-def test_identifiers_are_found_in_the_readers_language_only(searcher, language):
-    search = searcher(language)
-    for typed in ("writable_roots", "writable_ro"):
-        found = pages_of(search(typed))
-        assert "writable-paths" in found[:3]
-        assert not any(name.startswith(("http", "en/", "zh-CN/")) for name in found)
+def misses(ask, wanted, top):
+    """`wanted` is (language, query) → page."""
+    found = {
+        asked: [page_of(asked[0], url) for url in results[:top]]
+        for asked, results in zip(wanted, ask(list(wanted)), strict=True)
+    }
+    return {asked: pages for asked, pages in found.items() if wanted[asked] not in pages}
 
 
-def test_a_query_stays_text(searcher, page):
-    search = searcher("en")
-    assert search("zzqqxx") == []
-    expect(page.locator(".guide-search [role=status]")).to_contain_text("Nothing found")
-    for query in ("<img src=x> sandbox", "(((*+\\", "constructor __proto__", "𠮷" * 900):
-        search(query)
+def status(page):
+    return page.locator(".guide-search [role=status]")
+
+
+def type_query(page, query):
+    page.locator("header").get_by_role("searchbox").fill(query)
+
+
+def test_each_ranked_question_finds_its_page_in_the_top_three(ask):
+    wanted = {asked: page for page, *row in QUESTIONS for asked in zip(HOMES, row, strict=True)}
+    assert misses(ask, wanted, top=3) == {}
+
+
+def test_a_term_finds_its_page_first_through_typos_synonyms_and_scripts(ask):
+    wanted = {
+        (language, query): page
+        for language, pages in OBVIOUS.items()
+        for page, queries in pages.items()
+        for query in queries
+    }
+    assert misses(ask, wanted, top=1) == {}
+
+
+def test_the_measuring_tool_counts_and_lists_the_misses(ask, site_folder):
+    questions = [Question("en", "undo", [page]) for page in ("git-safety-net.md", "versions.md")]
+    rate, miss = report(site_folder, questions).split("\n")
+    assert rate == "en: 1 of 2 (50.0%)"
+    assert "versions.md" in miss
+
+
+def test_the_libraries_are_published_with_their_licences(site_folder):
+    for library in ("minisearch", "stemmer"):
+        licence = site_folder / FOLDER / f"{library}-LICENSE.txt"
+        assert "Permission is hereby granted" in licence.read_text("utf-8")
+
+
+def test_each_recipe_opens_at_its_config(ask, site_folder, new_page, site_url):
+    pages = json.loads((site_folder / "assets/guide/search-en.json").read_bytes())["pages"]
+    recipes = [each for each in pages if "/recipes/" in each["url"]]
+    assert len(recipes) >= 8
+    page = new_page(viewport=PHONE)
+    for recipe, results in zip(recipes, ask([("en", r["title"]) for r in recipes]), strict=True):
+        page.goto(site_url + next(url for url in results if url.startswith(recipe["url"])))
+        box = page.locator(".guide-config:target pre:visible").first.bounding_box()
+        assert page.locator("header").bounding_box()["height"] < box["y"] < PHONE["height"] / 2
+
+
+def test_a_query_stays_text(page, site_url):
+    page.goto(site_url + "en/recipes/ci/")
+    for query in ("<img src=x> sandbox", "constructor __proto__ hasOwnProperty", "(((*+\\ $& git"):
+        type_query(page, query)
+        expect(status(page)).to_be_visible()
+        expect(status(page)).not_to_contain_text("Loading")
         assert page.locator(".guide-search img").count() == 0
+    for query in ("zzqqxx", "𠮷" * 900):
+        type_query(page, query)
+        expect(status(page)).to_contain_text("Nothing found")
 
 
 def test_the_keyboard_is_enough(page, site_url):
@@ -170,3 +208,32 @@ def test_the_keyboard_is_enough(page, site_url):
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     expect(page).to_have_url(site_url + "en/reference/glossary/")
+
+
+@pytest.mark.parametrize("slow", ["search-box.js", "search-en.json"])
+def test_loading_is_shown_and_an_early_enter_is_kept(page, site_url, slow):
+    held = []
+    page.route(f"**/{slow}", lambda route: held.append(route))
+    page.goto(site_url + "en/recipes/ci/")
+    with page.expect_request(f"**/{slow}"):
+        type_query(page, "glossary")
+    page.keyboard.press("Enter")
+    expect(status(page)).to_be_visible()
+    expect(status(page)).to_have_text("Loading search…")
+    held[0].continue_()
+    expect(page).to_have_url(site_url + "en/reference/glossary/")
+
+
+def test_a_lost_connection_is_said(page, site_url, faults):
+    page.route("**/search-en.json", lambda route: route.abort())
+    page.goto(site_url + "en/recipes/ci/")
+    type_query(page, "sandbox")
+    expect(status(page)).to_contain_text("could not be loaded")
+    faults.clear()
+
+
+def test_a_build_without_npm_is_said(page, site_url):
+    page.route(f"**/{FOLDER}/*", lambda route: route.fulfill(content_type="text/javascript"))
+    page.goto(site_url + "en/recipes/ci/")
+    type_query(page, "sandbox")
+    expect(status(page)).to_contain_text("built without npm")

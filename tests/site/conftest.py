@@ -13,6 +13,9 @@ from mkdocs.exceptions import Abort
 from codex_guide.claims.evidence import Record, editing_evidence, scenario_digest
 from codex_guide.claims.loader import load_claims
 from codex_guide.model import CODEX_RELEASE
+from codex_guide.playground.cache import cached_folder
+from codex_guide.playground.runtime import digest
+from codex_guide.site.search_libraries import FILES, PINS
 
 PROJECT = Path(__file__).parents[2]
 CONFIG = """\
@@ -130,11 +133,23 @@ class SmallGuide:
         return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
+def cache_stand_in_libraries(root):
+    """Each small guide has a cache of its own, and would run npm to fill it."""
+
+    def fill(folder):
+        for name in FILES:
+            (folder / name).write_text("// A stand-in.")
+
+    key = digest({path.name: path.read_bytes() for path in PINS.glob("package*.json")})
+    cached_folder(root / ".cache/search", "libraries", key, fill)
+
+
 @pytest.fixture
 def guide(tmp_path, caplog):
     small = SmallGuide(tmp_path / "我的 guide", caplog)
     small.write("mkdocs.yml", CONFIG)
     small.write("docs/claims/small.toml", CLAIMS)
+    cache_stand_in_libraries(small.root)
     shutil.copy(PROJECT / "docs/glossary.toml", small.root / "docs")
     for language, words in WORDS.items():
         small.write(f"docs/{language}/index.md", HOME.format(**words))

@@ -49,8 +49,13 @@ def digest(files: Mapping[str, bytes]) -> str:
 
 
 def fetch_pyodide(cache: Path) -> Path:
-    """The folder of Pyodide's files. npm checks the download against the lock file's hash."""
-    pins = _node_files("package.json", "package-lock.json")
+    files = {name: f"pyodide/{name}" for name in (*PYODIDE_FILES, STOCK_LIBRARY)}
+    return fetch_from_npm(cache, "pyodide", _NODE, files)
+
+
+def fetch_from_npm(cache: Path, kind: str, project: Path, files: Mapping[str, str]) -> Path:
+    """A folder of `files`: name → place in `node_modules`. npm checks the lock file's hashes."""
+    pins = {name: (project / name).read_bytes() for name in ("package.json", "package-lock.json")}
 
     def install(folder: Path) -> None:
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
@@ -58,10 +63,10 @@ def fetch_pyodide(cache: Path) -> Path:
                 Path(scratch, name).write_bytes(data)
             options = ("--ignore-scripts", "--no-audit", "--no-fund", "--fetch-retries=0")
             _run("npm", "ci", *options, cwd=Path(scratch))
-            for name in (*PYODIDE_FILES, STOCK_LIBRARY):
-                shutil.copyfile(Path(scratch, "node_modules", "pyodide", name), folder / name)
+            for name, place in files.items():
+                shutil.copyfile(Path(scratch, "node_modules", place), folder / name)
 
-    return cached_folder(cache.absolute(), "pyodide", digest(pins), install)
+    return cached_folder(cache.absolute(), kind, digest(pins), install)
 
 
 def worker_sources() -> dict[str, bytes]:

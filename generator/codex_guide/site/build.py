@@ -23,7 +23,8 @@ from codex_guide.site.memo import Memo
 from codex_guide.site.navigation import Menus
 from codex_guide.site.pages import Page, expand_page
 from codex_guide.site.phrases import MISSING
-from codex_guide.site.search import script_folding, search_index
+from codex_guide.site.search import search_index
+from codex_guide.site.search_words import SearchWords, load_search_words
 from codex_guide.text.wording import LANGUAGES
 
 THEME = Path(__file__).parent / "theme"
@@ -59,6 +60,7 @@ class Site(NamedTuple):
     pages: dict[str, Page]
     # By published path.
     cards: dict[str, str]
+    search_words: SearchWords
     # Any of these fails the build.
     problems: list[Problem]
     # Any of these fails a strict build.
@@ -76,12 +78,10 @@ class Site(NamedTuple):
         }
         files |= {published_path(path): markdown_copy(page) for path, page in self.pages.items()}
         files |= self.cards
-        traditional = (page.markdown for path, page in self.pages.items() if "zh-TW/" in path)
-        fold = script_folding("".join(traditional))
+        pages = list(self.pages.values())
         for language in LANGUAGES:
-            pages = [page for path, page in self.pages.items() if path.startswith(f"{language}/")]
             files[f"assets/guide/search-{language}.json"] = guide.memo.call(
-                language, search_index, language, pages, guide.glossary, fold
+                language, search_index, language, pages, guide.glossary, self.search_words
             )
         return files
 
@@ -98,12 +98,13 @@ def build_site(sources: Sources, nav: object, memo: Memo) -> Site:
     cards = card_files(guide)
     lost = {key for html in cards.values() for key in MISSING.findall(html)}
     problems += check_lost_words(guide, lost | _lost_words_of_theme(guide))
+    words = load_search_words(sources.docs, pages, problems)
     notices: list[str] = []
     with collecting(problems):
         current = freshness.current_digests(sources.docs)
         notices += freshness.notices(current, freshness.recorded_digests(sources.docs))
     warnings = list(evidence_warnings(guide))
-    return Site(guide, menus, pages, cards, sorted(set(problems)), warnings, notices)
+    return Site(guide, menus, pages, cards, words, sorted(set(problems)), warnings, notices)
 
 
 def _lost_words_of_theme(guide: Guide) -> set[str]:

@@ -48,6 +48,7 @@ def config_fragment(place: Place, setup: Setup, example: Scenario | None) -> Fra
     recipe = setup.recipe and _shown_recipe(setup.recipe)
     html = place.render(
         "config.html",
+        name=setup.name,
         listings=listings,
         note=note,
         code_block=code_block,

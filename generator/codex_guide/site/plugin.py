@@ -5,13 +5,13 @@ import logging
 import os
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import partial
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader
@@ -34,10 +34,13 @@ from codex_guide.site.fragments import COMPILED_TEMPLATES
 from codex_guide.site.frame import Frame
 from codex_guide.site.memo import Memo
 from codex_guide.site.rebuilds import RenderedPages
+from codex_guide.site.search_libraries import Libraries, search_libraries
 from codex_guide.site.sources import project_folder, read_sources
 from codex_guide.text.wording import LANGUAGES
 
 log = logging.getLogger("mkdocs.plugins.codex_guide")
+
+Fetched = TypeVar("Fetched", Libraries, Runtime)
 
 _MATERIAL_SEARCH = re.compile(r"assets/javascripts/(lunr|workers)/")
 _SOURCE_MAP = re.compile(r"assets/.*\.min\.\w+\.map$")
@@ -50,11 +53,14 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     _frame: Frame
     _env: Environment
     _runtime: Future[Runtime] | None
+    _libraries: Future[Libraries]
 
     def __init__(self) -> None:
         self._memo = Memo()
         self._rendered = RenderedPages()
         self._background = ThreadPoolExecutor(max_workers=1)
+        # Its own thread, so that a first build does not wait for npm twice in a row.
+        self._fetching = ThreadPoolExecutor(max_workers=1)
         self._lock = ExitStack()
         self._is_serving = False
 
@@ -84,9 +90,10 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         """The last hook before MkDocs empties `site_dir`, so all that can fail is here."""
         files = [file for file in get_files(config) if self._is_published(file)]
         sources = read_sources(config, files, self._memo)
+        cache = project_folder(config) / ".cache"
+        self._libraries = self._fetching.submit(search_libraries, cache)
         self._runtime = None
         if any(page.has_playground for page in sources.documents.values()):
-            cache = project_folder(config) / ".cache"
             self._runtime = self._background.submit(prepare_runtime, cache)
         self._site = build_site(sources, config.nav, self._memo)
         self._report(config, files)
@@ -108,8 +115,9 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             for file in files
             if file.src_uri in unlisted and file.inclusion == InclusionLevel.INCLUDED
         ]
-        if self._runtime and not self._is_serving and self._runtime.result().problem:
-            notes.append((logging.WARNING, self._runtime.result().problem))
+        if not self._is_serving:
+            missing = [each.result().problem for each in (self._libraries, self._runtime) if each]
+            notes += [(logging.WARNING, problem) for problem in missing if problem]
         for level, note in notes:
             log.log(level, note)
         if site.problems:
@@ -214,20 +222,28 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         site_dir = Path(config.site_dir)
         wordings = self._site.guide.phrases
-
-        def publish(runtime: Future[Runtime]) -> None:
-            _write(site_dir, runtime_assets(runtime.result(), wordings))
-            if self._is_serving and runtime.result().problem:
-                log.warning(runtime.result().problem)
-
+        self._publish(site_dir, self._libraries, lambda libraries: libraries.files)
         if self._runtime:
             _write(site_dir, static_assets())
-            if self._runtime.done():
-                publish(self._runtime)
-            else:
-                # Only `mkdocs serve` comes here, and shows the guide meanwhile.
-                self._background.submit(publish, self._runtime)
+            self._publish(site_dir, self._runtime, partial(runtime_assets, wordings=wordings))
         self._lock.close()
+
+    def _publish(
+        self,
+        site_dir: Path,
+        fetched: Future[Fetched],
+        files: Callable[[Fetched], Mapping[str, bytes | Path]],
+    ) -> None:
+        def write() -> None:
+            _write(site_dir, files(fetched.result()))
+            if self._is_serving and fetched.result().problem:
+                log.warning(fetched.result().problem)
+
+        if fetched.done():
+            write()
+        else:
+            # Only `mkdocs serve` comes here, and shows the guide meanwhile.
+            self._background.submit(write)
 
     def on_build_error(self, *, error: Exception) -> None:
         self._lock.close()

@@ -67,6 +67,7 @@ def is_input(path: str) -> bool:
     """Whether a file of `docs/` is read by the build, and not published as it is."""
     return path.startswith(("claims/", "evidence/")) or path in (
         "glossary.toml",
+        "search.toml",
         "translations.json",
     )
 

@@ -16,7 +16,20 @@ for (const notice of document.querySelectorAll("[data-checked]")) {
 // Search, and its index, are fetched only when the reader turns to it.
 const search = document.querySelector(".guide-search");
 const field = search?.querySelector("input");
-const startSearch = async () => (await import("./search-box.js")).attachSearch(search);
+
+async function startSearch() {
+  let entered;
+  field.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && !event.isComposing) entered = field.value;
+  });
+  try {
+    const { attachSearch } = await import("./search-box.js");
+    await attachSearch(search, () => entered === field.value);
+  } catch {
+    search.querySelector("p").textContent = search.dataset.failed;
+  }
+}
+
 if (document.activeElement === field) startSearch();
 else field?.addEventListener("focus", startSearch, { once: true });
 

@@ -4,38 +4,32 @@ import { SearchIndex } from "./search.js";
 
 const EXCERPT_LENGTH = document.documentElement.lang === "en" ? 130 : 70;
 
-export function attachSearch(box) {
+// `isEntered` tells whether the reader has already pressed Enter on what the field holds.
+export async function attachSearch(box, isEntered) {
   const field = box.querySelector("input");
   const panel = box.querySelector(".guide-search__panel");
   const [status, list] = panel.children;
-  let loading;
-
-  async function show() {
-    loading ??= loadIndex();
-    let results = [];
-    let message;
-    try {
-      results = (await loading).search(field.value);
-      message = results.length ? box.dataset.found : box.dataset.none;
-    } catch {
-      loading = undefined;
-      message = box.dataset.failed;
-    }
-    status.textContent = message;
-    list.replaceChildren(...results.map((result) => resultItem(result, box.dataset.root)));
-    panel.hidden = !field.value.trim() || !box.contains(document.activeElement);
+  const index = await loadIndex();
+  if (!index) {
+    status.textContent = box.dataset.missing;
+    return;
   }
+
+  function show() {
+    const results = index.search(field.value);
+    const message = results.length ? box.dataset.found : box.dataset.none;
+    status.textContent = field.value.trim() && message;
+    list.replaceChildren(...results.map((result) => resultItem(result, box.dataset.root)));
+  }
+
+  const openFirst = () => list.querySelector("a")?.click();
 
   // While an input method composes, the field holds phonetic symbols and not yet the word.
   field.addEventListener("input", (event) => event.isComposing || show());
   field.addEventListener("compositionend", show);
-  field.addEventListener("focus", show);
   // Safari does not focus a clicked link, which would close the list before the click lands.
   panel.addEventListener("mousedown", (event) => event.preventDefault());
   panel.addEventListener("click", () => document.activeElement.blur());
-  box.addEventListener("focusout", (event) => {
-    if (!box.contains(event.relatedTarget)) panel.hidden = true;
-  });
   box.addEventListener("keydown", (event) => {
     if (event.isComposing) return;
     const stops = [field, ...list.querySelectorAll("a")];
@@ -44,21 +38,27 @@ export function attachSearch(box) {
       event.preventDefault();
       stops.at((stops.indexOf(event.target) + step) % stops.length).focus();
     } else if (event.key === "Enter" && event.target === field) {
-      stops[1]?.click();
+      openFirst();
     } else if (event.key === "Escape") {
       event.target.blur();
     }
   });
   show();
+  if (isEntered() && document.activeElement === field) openFirst();
 }
 
+// Gives nothing if the site was built without the libraries, whose files are then empty.
 async function loadIndex() {
-  const file = `search-${document.documentElement.lang}.json`;
-  const response = await fetch(new URL(file, import.meta.url));
-  return new SearchIndex(await response.json());
+  const address = (name) => new URL(name, import.meta.url);
+  const [{ default: MiniSearch }, { stemmer }, response] = await Promise.all([
+    import(address("search-libraries/minisearch.js")),
+    import(address("search-libraries/stemmer.js")),
+    fetch(address(`search-${document.documentElement.lang}.json`)),
+  ]);
+  return MiniSearch && new SearchIndex(await response.json(), { MiniSearch, stemmer });
 }
 
-function resultItem({ url, title, heading, text, marks }, root) {
+function resultItem({ url, title, heading, text, marks, section }, root) {
   const link = element("a", element("b", ...marked(title, marks)));
   link.href = root + url;
   if (heading) link.append(element("span", ...marked(heading, marks)));
@@ -66,7 +66,10 @@ function resultItem({ url, title, heading, text, marks }, root) {
   const end = start + EXCERPT_LENGTH;
   const excerpt = (start ? "…" : "") + text.slice(start, end) + (end < text.length ? "…" : "");
   link.append(element("small", ...marked(excerpt, marks)));
-  return element("li", link);
+  if (!section) return element("li", link);
+  const sectionLink = element("a", element("span", ...marked(section.heading, marks)));
+  sectionLink.href = root + section.url;
+  return element("li", link, sectionLink);
 }
 
 function marked(text, marks) {

@@ -1,177 +1,168 @@
-// Rank one language's pages for a query, with BM25 over weighted fields.
-//
-// A term is a Latin word or identifier, a Chinese character or pair of characters, or a concept:
-// one group of synonyms from the glossary. Pairs need no dictionary, and miss no word.
+// Answer a query from one language's pages: first the error messages that it holds, then the pages
+// that MiniSearch ranks highest, each at its best section.
 
-const WEIGHTS = { title: 8, keywords: 6, description: 3, heading: 4 };
-const SATURATION = 3;
+import { Messages } from "./search-messages.js";
+import { Spelling } from "./search-spelling.js";
+import { isChinese, Words } from "./search-words.js";
+
+const FIELDS = {
+  // These two match only when the whole query is a glossary term, or else a title or keyword.
+  defines: 150,
+  names: 20,
+  keywords: 5,
+  title: 1.5,
+  summary: 1,
+  headings: 1,
+  text: 1.5,
+};
+// What each kind of term in a query weighs. A synonym's own spelling only breaks ties.
+const KINDS = {
+  concepts: 1,
+  stems: 1.3,
+  identifiers: 0.7,
+  pairs: 1,
+  spellings: 0.4,
+  characters: 0.3,
+};
+const CORRECTED_WEIGHT = 0.6;
+// Against MiniSearch's defaults, repeats count for more, and a passing mention for less.
+const BM25 = { k: 3, b: 0.85, d: 0 };
+const SECTION_FIELDS = { heading: 3, text: 1 };
+// A page is best entered from its top, unless a section fits clearly better.
+const TOP_WEIGHT = 1.5;
 const MAX_RESULTS = 8;
-// A page with more sections, such as the list of errors, mentions everything and is about none of it.
-const USUAL_SECTIONS = 6;
-// A result that scores less than this share of the best is noise.
-const NOISE = 1 / 8;
-// A query that makes up more than this share of a title or keyword names that page.
-const NAMES_PAGE = 0.6;
-// Shared text of this length is a quotation, and no accident. It outweighs any fit, which is below 1.
-const QUOTATION = { length: 12, score: 2 };
-const MENTION_SCORE = 0.3;
-// A title that fits nearly as well as the best section wins.
-const TITLE_HANDICAP = 0.8;
-const WORD = /[a-z0-9]+(?:[_-][a-z0-9]+)*/g;
-const HAN_RUN = /\p{Script=Han}+/gu;
-// Words that make a question but do not say what it is about. The Chinese is in folded script.
-const FILLER =
-  /\b(?:a|an|the|i|my|me|it|its|is|are|am|do|does|to|of|in|so|why|how|what|this|that|there)\b(?![_-])|为什么|为何|怎么办|怎么|怎样|如何|是什么|什么|[的了吗呢我它]/g;
+// Of a long paste only the end is ranked, which is where programs say what went wrong.
+const RANKED_LENGTH = 400;
 
 export class SearchIndex {
-  constructor({ fold, synonyms, pages }) {
-    this.fold = fold;
-    this.synonyms = synonyms;
-    this.concepts = synonyms.map((words) => anyOf(words.map((word) => this.normalise(word))));
-    const chinese = synonyms.flat().filter((word) => word.match(HAN_RUN));
-    this.chineseSynonyms = anyOf(chinese.map((word) => this.normalise(word)));
-    this.pageCounts = new Map();
-    this.pages = pages.map((page) => this.readPage(page));
+  #sectionIndexes = new Map();
+
+  constructor(data, { MiniSearch, stemmer }) {
+    this.MiniSearch = MiniSearch;
+    this.home = data.home;
+    this.errors = data.errors;
+    this.pages = new Map(data.pages.map((page) => [page.url, page]));
+    this.words = new Words(data, stemmer);
+    this.messages = new Messages(data.messages, this.words);
+    const documents = data.pages.map(pageFields);
+    this.index = this.#indexOf(documents, FIELDS);
+    const text = documents.map(Object.values).flat(2).join(" ");
+    const vocabulary = [...data.synonyms.flat(), ...data.filler];
+    this.spelling = new Spelling(text, vocabulary, this.words, MiniSearch);
   }
 
-  normalise(text) {
-    const plain = text
-      .normalize("NFKC")
-      .toLowerCase()
-      .replace(/[`'"’]/g, "");
-    return plain
-      .replace(/\p{Script=Han}/gu, (c) => this.fold[c] ?? c)
-      .replace(/\s+/g, " ")
-      .trim();
+  search(query) {
+    const ending = query.slice(-RANKED_LENGTH);
+    const weights = this.#weights(ending);
+    const marks = this.#marks(weights);
+    const explained = this.messages.find(query).filter(({ url }) => this.pages.has(url));
+    const hits = rank(this.index, weights, { boost: FIELDS }).map(({ id }) => id);
+    // A query of filler alone, such as "Codex", asks for the guide as a whole.
+    const isVague = !weights.size && /\p{L}/u.test(query) && this.pages.has(this.home);
+    const ranked = isVague ? [this.home] : hits;
+    const others = ranked.filter((page) => !explained.some(({ url }) => url === page));
+    return [
+      ...explained.map(({ url, id }) => sectionResult(this.pages.get(url), id)),
+      ...others.slice(0, MAX_RESULTS).map((url) => this.#pageResult(url, ending, weights)),
+    ].map((result) => ({ ...result, marks }));
   }
 
-  conceptsIn(text) {
-    return this.concepts.flatMap((pattern, n) => (text.match(pattern) ?? []).map(() => `#${n}`));
-  }
-
-  count(counts, text, weight) {
-    const words = (text.match(WORD) ?? []).flatMap((word) => [...new Set([word, ...parts(word)])]);
-    const runs = text.match(HAN_RUN) ?? [];
-    const chinese = runs.flatMap((run) => [...run, ...pairs(run)]);
-    for (const term of [...words.map(stem), ...chinese, ...this.conceptsIn(text)]) {
-      counts.set(term, (counts.get(term) ?? 0) + weight);
-    }
-    return counts;
-  }
-
-  readPage(page) {
-    const counts = new Map();
-    const names = [page.title, ...page.keywords].map((name) => this.normalise(name));
-    this.count(counts, names[0], WEIGHTS.title);
-    const titleCounts = new Map(counts);
-    this.count(counts, names.slice(1).join(" | "), WEIGHTS.keywords);
-    this.count(counts, this.normalise(page.description), WEIGHTS.description);
-    const share = Math.min(1, USUAL_SECTIONS / page.sections.length);
-    const sections = page.sections.map(([id, heading, text]) => {
-      const [name, body] = [this.normalise(heading), this.normalise(text)];
-      const own = this.count(this.count(new Map(), name, WEIGHTS.heading), body, 1);
-      for (const [term, n] of own) counts.set(term, (counts.get(term) ?? 0) + (n * share) / 2);
-      return { id, heading, text, name, body, counts: own };
+  // Each field of a document is a list of texts. A name is indexed whole.
+  #indexOf(documents, fields) {
+    const tokenize = (texts, field) =>
+      field === "defines" || field === "names"
+        ? [...new Set(texts.map((text) => this.words.gist(text)))]
+        : this.words.terms(texts.join(" | "));
+    const index = new this.MiniSearch({
+      fields: Object.keys(fields),
+      stringifyField: (texts) => texts,
+      tokenize,
+      processTerm: (term) => term,
     });
-    for (const term of counts.keys())
-      this.pageCounts.set(term, (this.pageCounts.get(term) ?? 0) + 1);
-    return { ...page, names, titleCounts, counts, sections };
+    index.addAll(documents);
+    return index;
   }
 
-  queryTerms(query) {
-    const text = query.replace(FILLER, " ").trim() || query;
-    const words = (text.match(WORD) ?? []).flatMap((word) => this.knownForms(word));
-    // A synonym counts only as its concept, so that either spelling gives the same results.
-    const runs = text.replace(this.chineseSynonyms, " ").match(HAN_RUN) ?? [];
-    const chinese = runs.flatMap((run) => (run.length > 1 ? pairs(run) : [run]));
-    const terms = new Set([...words, ...chinese, ...this.conceptsIn(query)]);
-    return [...terms].filter((term) => this.pageCounts.has(term));
+  // The query's terms, each with its weight. A correction is only a guess, so it adds to them.
+  #weights(query) {
+    const weights = new Map();
+    const add = (term, weight) => weights.set(term, Math.max(weight, weights.get(term) ?? 0));
+    const readings = [
+      [query, 1],
+      [this.spelling.correct(query), CORRECTED_WEIGHT],
+    ];
+    for (const [text, certainty] of readings) {
+      const terms = this.words.read(text);
+      for (const [kind, weight] of Object.entries(KINDS)) {
+        for (const term of terms[kind]) add(term, weight * certainty);
+      }
+      if (weights.size) add(this.words.gist(text), certainty);
+    }
+    return weights;
   }
 
-  // The word itself, else the words that the reader may be half-way through, else its parts.
-  knownForms(word) {
-    if (this.pageCounts.has(stem(word))) return [stem(word)];
-    const longer = [...this.pageCounts.keys()].filter((term) => term.startsWith(word));
-    return word.length > 2 && longer.length ? longer.slice(0, 3) : parts(word).map(stem);
-  }
-
-  search(written) {
-    const query = this.normalise(written);
-    const terms = this.queryTerms(query);
-    const rarity = terms.map((term) => Math.log(1 + this.pages.length / this.pageCounts.get(term)));
-    const total = rarity.reduce((sum, value) => sum + value, 0);
-    if (!total) return [];
-    const fit = (counts) =>
-      terms.reduce((sum, term, n) => sum + rarity[n] * saturate(counts.get(term) ?? 0), 0) / total;
-    const ranked = this.pages.map((page) => rankPage(page, query, fit)).sort(byScore);
-    const marks = this.marks(terms, written);
-    return ranked
-      .filter(({ score }) => score > ranked[0].score * NOISE)
-      .slice(0, MAX_RESULTS)
-      .map((result) => ({ ...result, marks }));
+  #pageResult(url, query, weights) {
+    const page = this.pages.get(url);
+    if (!this.#sectionIndexes.has(url)) {
+      this.#sectionIndexes.set(url, this.#indexOf(sectionFields(page), SECTION_FIELDS));
+    }
+    const boostDocument = (id) => (id ? 1 : TOP_WEIGHT);
+    // An error that only resembles the reader's has the wrong fix, so it must hold all their words.
+    const needed = url === this.errors ? this.words.read(query).stems : [];
+    const filter = ({ queryTerms }) => needed.every((stem) => queryTerms.includes(stem));
+    const options = { boost: SECTION_FIELDS, boostDocument, filter };
+    const [best] = rank(this.#sectionIndexes.get(url), weights, options);
+    const section = sectionResult(page, best?.id ?? "");
+    if (!page.config) return section;
+    // A recipe opens at its config. A section whose heading fits is offered beside it.
+    const isHeaded = best?.id && Object.values(best.match).flat().includes("heading");
+    const top = sectionResult(page, "");
+    return { ...top, url: `${url}#${page.config}`, section: isHeaded && section };
   }
 
   // What to highlight, in the text as it is written.
-  marks(terms, written) {
-    const words = terms.flatMap((term) => (term[0] === "#" ? this.synonyms[term.slice(1)] : term));
-    const all = [...words, ...(written.match(HAN_RUN) ?? []).flatMap(pairs)];
-    const long = all.filter((word) => word.length > 1);
-    return new RegExp(
-      `(${byLength(long.length ? long : all)
-        .map(escape)
-        .join("|")})`,
-      "i",
-    );
+  #marks(weights) {
+    const written = [...weights.keys()].flatMap((term) => this.words.spellingsOf(term));
+    const long = written.filter((word) => word.length > 1 && !word.startsWith("="));
+    const patterns = long.sort((a, b) => b.length - a.length).map(markPattern);
+    return new RegExp(`(${patterns.join("|") || "(?!)"})`, "i");
   }
 }
 
-function rankPage(page, query, fit) {
-  const [best] = page.sections
-    .map((section) => ({ section, score: fit(section.counts) + quoteBonus(section, query) }))
-    .sort(byScore);
-  const named = Math.max(...page.names.map((name) => overlap(name, query)));
-  // A page that is named for the query is best entered from its top.
-  const isQuoted = best.score >= QUOTATION.score;
-  const isInTitle = fit(page.titleCounts) > best.score * TITLE_HANDICAP;
-  const isNamed = (named > NAMES_PAGE && !isQuoted) || isInTitle;
-  const { id, heading, text } = isNamed ? page.sections[0] : best.section;
+function pageFields({ url, title, description, keywords, translations, terms, sections }) {
   return {
-    score: fit(page.counts) + best.score / 2 + named / 2,
-    url: page.url + (id && `#${id}`),
-    title: page.title,
-    heading,
-    text: text || page.description,
+    id: url,
+    defines: terms.map(([, word]) => word),
+    names: [title, ...keywords],
+    keywords,
+    title: [title],
+    summary: [description, ...translations],
+    headings: sections.map(([, heading]) => heading),
+    text: sections.map(([, , text]) => text),
   };
 }
 
-// A pasted error message holds a heading of the error page, or is part of one.
-function quoteBonus({ name, body }, query) {
-  const shared = name.includes(query) ? query : query.includes(name) ? name : "";
-  if (shared.length >= QUOTATION.length) return QUOTATION.score + overlap(name, query);
-  return body.includes(query) ? MENTION_SCORE : 0;
+function sectionFields({ title, terms, sections }) {
+  return sections.map(([id, heading, text]) => {
+    const defined = terms.filter(([anchor]) => anchor === id).map(([, word]) => word);
+    return { id, heading: [heading || title, ...defined], text: [text] };
+  });
 }
 
-// How much of the longer text the shorter one makes up, if it is inside it.
-function overlap(a, b) {
-  const [short, long] = a.length < b.length ? [a, b] : [b, a];
-  return long.includes(short) ? short.length / long.length : 0;
+function rank(index, weights, options) {
+  const tokenize = () => [...weights.keys()];
+  const boostTerm = (term) => weights.get(term);
+  return index.search("", { ...options, tokenize, boostTerm, bm25: BM25 });
 }
 
-const saturate = (count) => count / (count + SATURATION);
-const byScore = (a, b) => b.score - a.score;
-const byLength = (words) => [...words].sort((a, b) => b.length - a.length);
-const parts = (word) => word.split(/[_-]/);
-const pairs = (run) => [...run].slice(1).map((c, n) => run[n] + c);
-const escape = (text) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
-
-// Just enough for "deleting" to find "delete", and "rules" to find "rule".
-function stem(word) {
-  if (!/^[a-z]{4,}$/.test(word)) return word;
-  return word.replace(/(?<=...)(?:ing|ed|es|(?<!s)s|e)$/, "").replace(/(?<=..)([^aeiou])\1$/, "$1");
+function sectionResult({ url, title, description, sections }, anchor) {
+  const [id, heading, text] = sections.find(([id]) => id === anchor) ?? sections[0];
+  return { url: url + (id && `#${id}`), title, heading, text: text || description };
 }
 
-// Latin words match whole, so that "sandbox" is not found in `sandbox_mode`.
-function anyOf(words) {
-  const whole = (word) => (/^[\w -]+$/.test(word) ? `\\b${word}s?\\b` : escape(word));
-  return new RegExp(byLength(words).map(whole).join("|") || "(?!)", "g");
+// A Latin word is marked from its start to its end, whatever follows its stem.
+function markPattern(word) {
+  const literal = word.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+  if (isChinese(word)) return literal;
+  return word.length > 3 ? `\\b${literal}[a-z]*` : `\\b${literal}\\b`;
 }

@@ -1,0 +1,63 @@
+"""Read `docs/search.toml`: readers' words for the guide's concepts, and how errors vary."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from codex_guide.claims.entries import Entry, collecting, read_toml
+from codex_guide.claims.records import Problem
+from codex_guide.site.documents import Section
+from codex_guide.site.pages import Page
+
+
+class SearchWords(NamedTuple):
+    # Words that make a question, but do not say what it is about.
+    filler: list[str]
+    # By a concept's name. One that is named like a glossary term adds to that term.
+    synonyms: dict[str, list[str]]
+    # By the section that explains them, as in `errors.md#listen`.
+    messages: dict[str, list[str]]
+    # Messages that end many others, and so explain less than any other that matches.
+    general_messages: dict[str, list[str]]
+
+
+def load_search_words(
+    docs: Path, pages: Mapping[str, Page], problems: list[Problem]
+) -> SearchWords:
+    """The file is optional."""
+    words = SearchWords([], {}, {}, {})
+    if not (docs / "search.toml").exists():
+        return words
+    with collecting(problems):
+        document = read_toml(docs / "search.toml", "docs/search.toml")
+        document.only(*SearchWords._fields)
+        words = SearchWords(
+            _texts(document.at("filler")),
+            _lists(document.at("synonyms")),
+            _lists(document.at("messages")),
+            _lists(document.at("general_messages")),
+        )
+        for table in ("messages", "general_messages"):
+            for target in document.at(table).need(dict):
+                with collecting(problems):
+                    _check_message(document.at(table).at(target), pages)
+    return words
+
+
+def _texts(entry: Entry) -> list[str]:
+    return [text.need(str) for text in entry.elements()]
+
+
+def _lists(table: Entry) -> dict[str, list[str]]:
+    return {name: _texts(table.at(name)) for name in table.need(dict)}
+
+
+def _check_message(entry: Entry, pages: Mapping[str, Page]) -> None:
+    name, _, anchor = entry.key.partition("#")
+    page = pages.get(f"en/{name}")
+    blocks = page.blocks if page else []
+    if not any(isinstance(block, Section) and block.id == anchor for block in blocks):
+        raise entry.error(f"there is no section `{entry.key}`")
+    # Such a pattern would match every query.
+    if not all(any(map(str.isalnum, pattern)) for pattern in _texts(entry)):
+        raise entry.error("a pattern needs a letter or a digit")

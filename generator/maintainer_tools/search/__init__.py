@@ -1,0 +1,1 @@
+"""Measure the search of a built site, with the code that it publishes."""
