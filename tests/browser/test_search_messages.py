@@ -203,3 +203,8 @@ def test_a_message_with_another_cause_opens_no_lookalike(ask):
     ]
     results = [url for urls in ask([("en", text) for text in texts]) for url in urls]
     assert results and not [url for url in results if "errors/#" in url]
+
+
+def test_the_ending_of_a_known_message_offers_no_second_fix(ask):
+    text = "fatal: Unable to create '/Users/mei/a/.git/index.lock': Operation not permitted"
+    assert [url for url in ask([("en", text)])[0] if "errors/" in url] == [address("index-lock")]

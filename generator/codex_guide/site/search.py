@@ -17,6 +17,8 @@ from codex_guide.site.search_words import SearchWords
 # Each third-level heading of this page is a message.
 _ERRORS_PAGE = "errors.md"
 _RECIPES = "recipes/"
+# The scanner takes the first line of an admonition for prose.
+_ADMONITION = re.compile(r'^(!!!|\?\?\?)[\w +-]+("[^"]*")?')
 
 
 def search_index(language: str, pages: list[Page], glossary: Glossary, words: SearchWords) -> str:
@@ -106,7 +108,8 @@ def _sections(page: Page) -> list[list[str]]:
     sections = [["", "", ""]]
     for block in page.blocks:
         if not isinstance(block, Section):
-            sections[-1][2] = " ".join([sections[-1][2], *block.text.split()]).lstrip()
+            words = _ADMONITION.sub("", block.text).split()
+            sections[-1][2] = " ".join([sections[-1][2], *words]).lstrip()
         elif block.level > 1 and block.is_searched:
             sections.append([block.id, block.text, ""])
     return sections

@@ -12,24 +12,29 @@ const COLOUR = /\[[\d;]+m/g;
 export class Messages {
   constructor(messages, words) {
     this.words = words;
-    this.patterns = messages.flatMap((message) =>
+    const patterns = messages.flatMap((message) =>
       message.patterns.map((pattern) => {
         const parts = pattern.split("…").map((part) => this.#letters(part));
         const expression = new RegExp(parts.join(`.{0,${LONGEST_GAP}}?`));
         return { message, parts, expression, length: parts.join("").length };
       }),
     );
+    patterns.sort((a, b) => b.length - a.length);
+    this.specific = patterns.filter(({ message }) => !message.general);
+    this.general = patterns.filter(({ message }) => message.general);
   }
 
   // The messages in the text, the most telling first.
   find(text) {
     const letters = this.#letters(text.replace(COLOUR, ""));
     const isPiece = (text.match(/\w+/g) ?? []).length >= WORDS_OF_A_PIECE;
-    const found = this.patterns.filter(
-      ({ parts, expression }) =>
-        expression.test(letters) || (isPiece && parts.some((part) => part.includes(letters))),
-    );
-    found.sort((a, b) => a.message.general - b.message.general || b.length - a.length);
+    const isIn = (whole, { parts, expression }) =>
+      expression.test(whole) || (isPiece && parts.some((part) => part.includes(letters)));
+    const specific = this.specific.filter((pattern) => isIn(letters, pattern));
+    // A general message that only ends a specific one would offer a second, wrong fix.
+    let rest = letters;
+    for (const { expression } of specific) rest = rest.replace(expression, " ");
+    const found = [...specific, ...this.general.filter((pattern) => isIn(rest, pattern))];
     const byTarget = new Map(found.map(({ message }) => [`${message.url}#${message.id}`, message]));
     return [...byTarget.values()];
   }

@@ -108,8 +108,9 @@ export class SearchIndex {
     }
     const boostDocument = (id) => (id ? 1 : TOP_WEIGHT);
     // An error that only resembles the reader's has the wrong fix, so it must hold all their words.
-    const needed = url === this.errors ? this.words.read(query).stems : [];
-    const filter = ({ queryTerms }) => needed.every((stem) => queryTerms.includes(stem));
+    const { stems, concepts } = this.words.read(query);
+    const needed = url === this.errors ? [...stems, ...concepts] : [];
+    const filter = ({ queryTerms }) => needed.every((term) => queryTerms.includes(term));
     const options = { boost: SECTION_FIELDS, boostDocument, filter };
     const [best] = rank(this.#sectionIndexes.get(url), weights, options);
     const section = sectionResult(page, best?.id ?? "");
@@ -157,7 +158,8 @@ function rank(index, weights, options) {
 
 function sectionResult({ url, title, description, sections }, anchor) {
   const [id, heading, text] = sections.find(([id]) => id === anchor) ?? sections[0];
-  return { url: url + (id && `#${id}`), title, heading, text: text || description };
+  if (!id) return { url, title, text: description || text };
+  return { url: `${url}#${id}`, title, heading, text: text || description };
 }
 
 // A Latin word is marked from its start to its end, whatever follows its stem.
