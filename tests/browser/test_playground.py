@@ -126,7 +126,7 @@ def test_a_question_marks_the_deciding_line_and_links_to_its_page(playground):
     assert (mark["y"] - area["y"]) // mark["height"] + 1 == 7
     with playground.expect_popup() as opened:
         playground.get_by_role("link", name="The page that explains this").click()
-    expect(opened.value).to_have_url(re.compile("/guide/en/writable-paths/$"))
+    expect(opened.value).to_have_url(re.compile("/guide/en/writable-paths/#flow$"))
 
 
 def test_two_setups_can_be_compared(playground):

@@ -19,7 +19,9 @@ from playground.browsing import (
 from playground.helpers import CONFIG
 
 FULL_ACCESS = 'sandbox_mode = "danger-full-access"\n'
-SCRIPTS = [path.name for path in static_assets().values() if path.suffix == ".js"]
+FILES = [path.name for path in static_assets().values()]
+# The builder has a page of its own.
+SCRIPTS = [name for name in FILES if name.endswith(".js") and not name.startswith("builder")]
 # Makes the wait for a stalled download 2 seconds.
 IMPATIENT = """const wait = setTimeout;
   window.setTimeout = (call, ms) => wait(call, ms === 15000 && !window.isPatient ? 2000 : ms);"""

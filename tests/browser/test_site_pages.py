@@ -33,22 +33,25 @@ LOOKS = """() => {
 }"""
 
 
-def test_every_page_fits_a_phone(new_page, site_url, page_urls):
+def test_english_pages_fit_a_phone_in_each_browser(new_page, site_url, page_urls):
+    """They have the longest words. The next test has every language."""
     page = new_page(viewport=PHONE)
-    for url in page_urls:
+    for url in (url for url in page_urls if url.startswith("en/")):
         page.goto(site_url + url)
         assert not page.evaluate(SIDEWAYS), url
 
 
 @pytest.mark.chromium_only("axe judges the markup and the colours, which no browser changes")
 @pytest.mark.parametrize("part", range(PARTS))
-def test_every_page_is_accessible_in_both_themes(
+def test_every_page_fits_a_phone_and_is_accessible_in_both_themes(
     new_page, site_url, page_urls, axe_violations, part
 ):
     page = new_page(viewport=PHONE)
     found, judged = [], set()
     for url in page_urls[part::PARTS]:
         page.goto(site_url + url)
+        if page.evaluate(SIDEWAYS):
+            found.append(f"{url} scrolls sideways")
         found += axe_violations(page, without=COLOUR_RULES)
         page.add_style_tag(content="* { transition: none !important }")
         for scheme in ("default", "slate"):
