@@ -303,3 +303,13 @@ def test_a_link_for_linux_opens_as_the_claims_form_on_another_platform():
             assert verdict == evaluate(claim.scenario._replace(before="")), claim.id
             compared += 1
     assert compared > 100
+
+
+def test_the_summary_leads_to_each_part_that_has_something_to_say():
+    assert attributes(view()["slots"]["summary"], "data-reveal") == ["table"]
+    config = AUTO + 'network_access = true\nsandbox_workspace_write.writable_roots = ["~/.ssh"]'
+    reply = view(config, {"target": "rm -rf a"})
+    summary = reply["slots"]["summary"]
+    assert attributes(summary, "data-reveal") == ["explanation", "findings", "audit"]
+    assert summaries(reply, "summary") == summaries(reply, "explanation") == ["asks-user"]
+    assert "Findings (1)" in text(summary) and "Ways out (1)" in text(summary)

@@ -21,7 +21,9 @@ def summary_view(
         count = el("b", t("playground.findings", count=len(findings)))
         yield _button("findings", [count, el("span", " ", t.message(worst.title))], worst.severity)
     if ways:
-        yield _button("audit", el("b", t("playground.ways", count=len(ways))), "warning")
+        found = sum(way.code != "not-checked" for way in ways)
+        text = t("playground.ways", count=found) if found else t("audit.title")
+        yield _button("audit", el("b", text), "warning")
     if not verdict:
         yield _button("table", t("explain.everyday"))
 
