@@ -149,5 +149,7 @@ def test_the_hook_picks_only_codex_files():
     hooks = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
     ours = [CONFIG, "a/.codex/rules/b.rules", "codex/requirements.toml", ".codex/a.config.toml"]
     others = [".cargo/config.toml", "firestore.rules", "udev/rules/a.rules", ".codex/agents/a.toml"]
-    picked = [[name for name in ours + others if re.search(h["files"], name)] for h in hooks]
+    picked = [[name for name in ours + others if re.search(h["files"], name)] for h in hooks[:2]]
     assert picked == [ours, ours]
+    # The hook for needs takes no file, so that deleting one is caught too.
+    assert (hooks[2]["always_run"], hooks[2]["pass_filenames"]) == (True, False)
