@@ -69,8 +69,11 @@ def disagreements(sets: Sequence[Sequence[str]]) -> list[tuple[Sequence[str], Re
         asked += ((choices, result) for result in results)
     seen = observed([result for _, result in asked], CODEX_RELEASE)
     print(f"{len(sets)} sets of recipes, {len(asked)} needs")
-    pairs = zip(asked, seen, strict=True)
-    return [(choices, real) for (choices, model), real in pairs if real.status != model.status]
+    return [
+        (choices, real)
+        for (choices, model), real in zip(asked, seen, strict=True)
+        if real.status != ("met" if model.status == "met" else "unmet")
+    ]
 
 
 def main() -> int:

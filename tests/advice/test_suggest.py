@@ -33,6 +33,7 @@ COMMIT = need("run git commit -m x", "allow")
 HIDE = need("read .env", "deny")
 PRIVATE = need("connect npm.corp", "allow", hosts={"npm.corp": "private"})
 SSH = need("run git push git@github.com:a/b.git", "allow", escalate=True, answer="accept")
+INHERITING = PROFILE.replace(":workspace", "q") + '[permissions.q]\nextends = ":workspace"\n'
 UNELEVATED = '[windows]\nsandbox = "unelevated"\n'
 
 
@@ -124,6 +125,48 @@ def test_every_hook_is_closed_where_git_was_open_already():
     assert lines == ['"~/app/.git/hooks" = "read"', '"~/app/.git/config" = "read"']
 
 
+@pytest.mark.parametrize(
+    ("config", "wanted", "kept"),
+    [
+        (
+            PATHS + '"~/d" = { "." = "read", k = "deny" }\n',
+            need("write ~/d/a", "allow"),
+            "read ~/d/k",
+        ),
+        (
+            INHERITING + '[permissions.q.filesystem]\n"~/app/.git/hooks" = "deny"\n',
+            COMMIT,
+            "read .git/hooks/a",
+        ),
+        (
+            INHERITING + '[permissions.q.network.domains]\n"a.test" = "deny"\n',
+            need("connect a.test", "allow"),
+            "connect a.test",
+        ),
+    ],
+)
+def test_no_denial_of_the_readers_is_lifted(config, wanted, kept):
+    before = machine(config)
+    after = suggest([wanted], before).after or before
+    assert judge_all([need(kept, "deny")], after)[0].status == "met"
+
+
+def test_hiding_a_file_in_an_untrusted_project_opens_nothing():
+    before = machine(TRUSTED.replace('"trusted"', '"untrusted"'))
+    found = suggest([HIDE], before)
+    assert found.is_proved and not side_effects(found, before).openings
+
+
+def test_a_name_with_brackets_can_be_hidden():
+    assert added(PROFILE, need("read app/[id]/s.ts", "deny")) == ['"~/app/app/?id?/s.ts" = "deny"']
+
+
+def test_a_users_config_still_loads_outside_the_project_whose_profile_it_adds_to():
+    before = machine(TRUSTED, project=PROFILE)._replace(may_change_project=False)
+    after = suggest([HIDE], before).after
+    assert judge_all([need("read ~/a", "allow", cwd="~/other")], after)[0].status == "met"
+
+
 def test_no_denial_is_put_inside_another():
     lines = added(PROFILE, need("read ~/.ssh/id", "deny"), need("read ~/.ssh/**", "deny"))
     assert lines == ['"~/.ssh" = "deny"']
@@ -161,8 +204,9 @@ def test_the_file_that_would_override_the_others_is_changed():
         (machine(WRITE), [need("write ~/.bashrc", "allow")], "home"),
         (machine(WRITE), [need("read a", "ask")], "no-prompt"),
         (machine(WRITE), [need("run echo a > b", "ask")], "rules"),
+        (machine(WRITE), [need("run rm -r a && echo done", "deny")], "rules"),
         (machine(WRITE), [need("variable API_KEY", "deny")], "other-setting"),
-        (shared("linux", {}), [need("read .env", "deny", cwd="web")], "own-line"),
+        (shared("linux", {}), [need("read .env", "deny", cwd="web")], "project"),
     ],
 )
 def test_a_conflict_names_only_its_own_needs_and_the_trade_off(situation, needs, trade_off):

@@ -77,8 +77,20 @@ def test_a_link_and_the_mode_stay_and_no_backup_is_overwritten(home, config, mod
     backup = config.with_name("config.toml.bak.1")
     assert config.is_symlink() and "default_permissions" in real.read_text()
     assert (earlier.read_text(), backup.read_text()) == ("earlier", CONFIG)
-    assert {stat.S_IMODE(path.stat().st_mode) for path in (real, backup)} == {mode}
+    assert [stat.S_IMODE(path.stat().st_mode) for path in (real, backup)] == [mode, 0o600]
     assert list(real.parent.iterdir()) == [real]
+
+
+def test_a_projects_link_to_the_readers_own_file_is_not_followed(home, config):
+    (home.folder / "app/.codex/config.toml").symlink_to(config)
+    before = files_in(home.folder)
+    assert home.run("suggest", "--repo", "--write")[0] == 2
+    assert files_in(home.folder) == before
+
+
+def test_a_recipes_path_starts_where_it_is_typed(home, config, monkeypatch):
+    monkeypatch.chdir(Path(home.write("app/api/key.json", "")).parent)
+    assert '+"~/app/api/key.json" = "deny"' in home.run("suggest", "--recipe", "hide=key.json")[1]
 
 
 def test_a_hard_link_stays_one(home, config):

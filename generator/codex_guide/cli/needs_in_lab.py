@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from codex_guide.advice.needs.instances import instances
-from codex_guide.advice.needs.judge import STATUSES, Result, explained
+from codex_guide.advice.needs.judge import STATUSES, Result, instance_result
 from codex_guide.advice.needs.observed import with_answer
 from codex_guide.advice.records import message
 from codex_guide.cli import CommandError
@@ -49,7 +49,7 @@ def _trials(result: Result) -> Iterator[tuple[Result, Scenario | None]]:
         yield result, None
         return
     for action in instances(result.need, result.action, policy):
-        own = explained(result.need, result.action, action, result.survey)
+        own = instance_result(result.need, result.action, action, result.survey)
         scenario = lab_scenario(own, policy)
         here, there = own.verdict, evaluate(scenario)
         is_alike = (here.outcome, here.sandboxed) == (there.outcome, there.sandboxed)
@@ -92,7 +92,10 @@ def _own_flags(policy: Policy) -> Iterator[tuple[str, str]]:
 
 
 def _full(text: str, machine: Machine) -> str:
-    return text and machine.path(text, machine.project) + ("/" if text.endswith("/") else "")
+    if not text:
+        return ""
+    path = machine.path(text, machine.project)
+    return child(path, "") if text.endswith("/") else path
 
 
 def _with_full_paths(action: Action, machine: Machine) -> Action:

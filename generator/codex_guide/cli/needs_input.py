@@ -1,6 +1,7 @@
 """The options that `test` and `suggest` share, and the needs and the machine that they name."""
 
 import argparse
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -92,7 +93,9 @@ def asked(args: argparse.Namespace, terminal: Terminal) -> Asked:
         raise terminal.error("usage.no-needs", file=NEEDS_FILE)
     project = _project(machine, path)
     here = machine._replace(cwd=project, project=project)
-    needs = recipe_needs(map(typed_text, args.recipe), platform, args.repo)
+    subfolder = Path(os.path.relpath(machine.show(machine.cwd), machine.show(project))).as_posix()
+    choices = map(typed_text, args.recipe)
+    needs = recipe_needs(choices, platform, args.repo, "" if subfolder == "." else subfolder)
     if path:
         name = args.needs or machine.show(path)
         needs = parse_needs(machine.disk.read(path), name, platform) + needs

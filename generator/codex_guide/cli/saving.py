@@ -38,7 +38,7 @@ def save_all(
     return backups
 
 
-def _draft(folder: Path, data: bytes, original: Path) -> Path:
+def _draft(folder: Path, data: bytes, original: Path | None) -> Path:
     """A new file that only its owner can open until it is whole, and then as the original."""
     folder.mkdir(parents=True, exist_ok=True)
     descriptor, name = tempfile.mkstemp(dir=folder, prefix=".codex-guide-")
@@ -48,7 +48,7 @@ def _draft(folder: Path, data: bytes, original: Path) -> Path:
             stream.write(data)
             stream.flush()
             os.fsync(descriptor)
-        if original.exists():
+        if original and original.exists():
             _copy_access(original, draft)
     except BaseException:
         draft.unlink()
@@ -64,10 +64,12 @@ def _copy_access(original: Path, copy: Path) -> None:
 
 
 def _back_up(path: Path) -> Path:
-    """Beside the link, if it is one, so that it lands in no repository. None is overwritten."""
+    """Beside the link, if it is one, and not among dotfiles. None is overwritten."""
     names = (f"{path.name}.bak{f'.{number}' if number else ''}" for number in count())
     backup = next(path.with_name(n) for n in names if not os.path.lexists(path.with_name(n)))
-    return _draft(path.parent, path.read_bytes(), path).replace(backup)
+    # A linked file may owe its privacy to its own folder, so its copy stays the owner's alone.
+    like = None if path.is_symlink() else path
+    return _draft(path.parent, path.read_bytes(), like).replace(backup)
 
 
 def _put_in_place(draft: Path, path: Path) -> None:

@@ -1,6 +1,7 @@
 """`codex-guide suggest`: the least change that meets the needs. Only `--write` makes it."""
 
 import argparse
+from pathlib import Path
 from typing import Any
 
 from codex_guide.advice.audit.comparison import Comparison
@@ -69,6 +70,13 @@ def _write(found: Suggestion, asked: Asked, terminal: Terminal) -> list[Phrase]:
         path = asked.real_path(file.path)
         if file.text is None:
             raise terminal.error("needs.by-hand", file=path)
+        project = Path(asked.here.show(asked.here.project))
+        is_projects = (
+            path.is_relative_to(project / ".codex") and asked.here.project != asked.here.home
+        )
+        if is_projects and not path.resolve().is_relative_to(project):
+            # A repository must not get at the reader's own files, or have them as its backup.
+            raise terminal.error("needs.links-out", file=path)
         texts[path] = (file.old_text, file.text)
     backups = save_all(texts, [*map(asked.real_path, found.folders)], terminal)
     return [

@@ -67,6 +67,11 @@ class Verdict(NamedTuple):
         return SUMMARIES[self.summary]
 
     @property
+    def cause(self) -> Reason:
+        """The step that decides."""
+        return self.reasons[-1]
+
+    @property
     def reviewer(self) -> str | None:
         return {"asks-user": "user", "asks-reviewer": "auto_review"}.get(self.summary)
 

@@ -4,10 +4,15 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 # Between two changes to one thing, the earlier wins. So a conflict never leaves more open.
-_STRICTEST_FIRST = (
-    *("deny", "forbidden", "read", "prompt", "read-only", "listed", "refuse"),
-    *("write", "allow", "workspace-write", "open", "ask"),
-)
+_STRICTEST_FIRST = {
+    "mode": ("read-only", "workspace-write"),
+    "path": ("deny", "read", "write"),
+    "relative": ("deny", "read", "write"),
+    "network": ("listed", "open"),
+    "host": ("deny", "allow"),
+    "approval": ("refuse", "ask"),
+    "rule": ("forbidden", "prompt", "allow"),
+}
 
 
 class Change(NamedTuple):
@@ -40,7 +45,7 @@ class Changes:
         for kind, target, value in changes:
             own = self._values.setdefault(kind, {})
             if own.setdefault(target, value) != value:
-                own[target] = min(own[target], value, key=_STRICTEST_FIRST.index)
+                own[target] = min(own[target], value, key=_STRICTEST_FIRST[kind].index)
 
     def has(self, kind: str) -> bool:
         return kind in self._values

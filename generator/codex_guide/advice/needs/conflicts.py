@@ -25,7 +25,7 @@ def conflicts_in(needs: Sequence[Need], failed: Attempt, search: Search) -> Iter
     for _ in range(MAX_CONFLICTS):
         smallest = _smallest(needs, failed.failures[0].need, search)
         failure = _failure(smallest, search)
-        yield Conflict(smallest, failure, _trade_off(failure, smallest))
+        yield Conflict(smallest, failure, _trade_off(failure, smallest, search.changes_project))
         needs = [need for need in needs if need is not failure.need]
         failed = search.attempt(needs)
         if not failed.failures:
@@ -45,7 +45,9 @@ def _smallest(needs: Sequence[Need], suspect: Need, search: Search) -> list[Need
             fewer = [need for need in kept if not any(need is other for other in chunk)]
             if search.attempt(fewer).failures:
                 kept = fewer
-    pairs = ([other, suspect] for other in needs if len(kept) > 2)
+    if len(kept) <= 2:
+        return kept
+    pairs = ([other, suspect] for other in needs)
     return next((pair for pair in pairs if search.attempt(pair).failures), kept)
 
 
@@ -58,10 +60,11 @@ def _failure(needs: list[Need], search: Search) -> Result:
     return failure.with_verdict(failure.verdict.placed(search.real_place))
 
 
-def _trade_off(failure: Result, needs: list[Need]) -> str:
+def _trade_off(failure: Result, needs: list[Need], changes_project: bool) -> str:
     action, codes, is_alone = failure.action, failure.codes, len(needs) == 1
     hidden = [r.params["path"] for r in failure.verdict.reasons if r.code == "path.denied"]
     can_ask = action.op == "run" or action.via == "patch" or action.escalate
+    is_compound = failure.explanation.obstacle or len(failure.explanation.segments) > 1
     # The first that applies names it. Catalogs word each as `trade-off.<name>`.
     applying = {
         "administrator": _is_by_administrator(failure),
@@ -73,8 +76,9 @@ def _trade_off(failure: Result, needs: list[Need]) -> str:
         "listen": "network.listen-isolated" in codes or (not is_alone and _has_listener(needs)),
         "ssh": "fix.ssh" in codes or (action.op == "run" and any(".ssh" in p for p in hidden)),
         "hidden": hidden or "command.kept-in-sandbox" in codes,
-        "rules": "rules.all-dropped" in codes or (is_alone and failure.explanation.obstacle),
+        "rules": "rules.all-dropped" in codes or (is_alone and is_compound),
         "opposed": not is_alone,
+        "project": changes_project and failure.need.scenario.cwd,
         "home": "path.outside" in codes and failure.need.expect == "allow",
     }
     return next((name for name, applies in applying.items() if applies), "own-line")

@@ -19,12 +19,15 @@ def costs_of(changes: Changes, plan: Plan, start: Start, after: Policy) -> Itera
     is_searching = after.sandbox.filesystem.scan_depth is None and any(
         "**" in path for path in (*changes.of("path"), *changes.of("relative"))
     )
+    named = changes.of("path") | changes.of("relative")
+    opened = [path for path, access in named.items() if access == "write"]
     in_project = start.layer.kind == "project"
     applying = {
         "converted": bool(plan.retired),
         "replaceable": is_new_profile and is_hiding,
-        "default": is_new_profile and not start.has_choice and not in_project,
+        "default": is_new_profile and not start.chooses_everywhere,
         "every-project": is_opening and not in_project,
+        "git": any(f"/{path}".endswith("/.git") for path in opened),
         "from-the-top": changes.has("relative") and in_project,
         "hiding": is_hiding,
         "search": is_searching and after.machine.platform != "macos",

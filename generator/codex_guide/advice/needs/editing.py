@@ -9,7 +9,7 @@ from typing import Any
 
 from codex_guide.advice.needs.plan import Keys, Plan, nested, table_after
 from codex_guide.model.syntax.toml_file import parse_toml
-from codex_guide.model.syntax.toml_lines import Section, sections
+from codex_guide.model.syntax.toml_lines import KeyPath, Section, sections
 from codex_guide.model.syntax.toml_text import inline, toml_key
 from codex_guide.model.verdict import NoVerdictError
 
@@ -20,7 +20,7 @@ def edited(text: str, plan: Plan) -> str | None:
     """None if the result would not say exactly what is planned."""
     mark = _BYTE_ORDER_MARK if text.startswith(_BYTE_ORDER_MARK) else ""
     body = text.removeprefix(mark)
-    has_crlf = body.count("\r\n") == body.count("\n") > 0
+    has_crlf = "\r\n" in body and body.count("\r\n") == body.count("\n")
     if has_crlf:
         body = body.replace("\r\n", "\n")
     if body and not body.endswith("\n"):
@@ -60,17 +60,15 @@ def _assignment(keys: Keys, value: Any) -> str:
 
 def _owner(found: list[Section], keys: Keys) -> Section | None:
     """The section that has the key's table: as its header, inline or by dotted keys."""
-    for section in found:
-        depth = len(section.table)
-        if section.table == keys[:-1]:
-            return section
-        if section.table == keys[:depth] and any(
-            path[: depth + 1] == keys[: depth + 1] for path in section.assignments
-        ):
-            deeper = (s for s in found if len(s.table) > depth and s.table == keys[: len(s.table)])
-            if next(deeper, None) is None:
-                return section
-    return None
+    around = [section for section in found if _starts_with(keys[:-1], section.table)]
+    nearest = max(around, key=lambda section: len(section.table))
+    next_table = keys[: len(nearest.table) + 1]
+    has_it = next_table == keys or any(_starts_with(p, next_table) for p in nearest.assignments)
+    return nearest if has_it else None
+
+
+def _starts_with(path: KeyPath, start: KeyPath) -> bool:
+    return path[: len(start)] == start
 
 
 def _edit_section(lines: list[str], section: Section, settings: dict[Keys, Any]) -> None:
@@ -78,10 +76,11 @@ def _edit_section(lines: list[str], section: Section, settings: dict[Keys, Any])
     if not (start or section.assignments):
         # Editors read `#:schema` only at the very top.
         start = next((n for n, line in enumerate(lines) if not line.startswith("#:")), len(lines))
-        lines[start:start] = ["\n"] if "".join(lines[start : start + 1]).strip() else []
+        if start < len(lines) and lines[start].strip():
+            lines.insert(start, "\n")
     end = max((numbers[-1] for numbers in section.assignments.values()), default=start)
     written = {path[len(section.table) :] for path in section.assignments}
-    changed = {k: v for k, v in settings.items() if any(k[: len(path)] == path for path in written)}
+    changed = {k: v for k, v in settings.items() if any(_starts_with(k, path) for path in written)}
     added = [_assignment(keys, value) for keys, value in settings.items() if keys not in changed]
     lines[start:end] = [_with_values("".join(lines[start:end]), changed), *added]
 

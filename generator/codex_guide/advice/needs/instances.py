@@ -19,7 +19,7 @@ ANY_OTHER_HOST = "*"
 _MAX_DEEP_FILES = 3
 
 
-def meant(action: Action, survey: Survey) -> Action:
+def as_meant(action: Action, survey: Survey) -> Action:
     """As `explain` reads it, but a pattern stays one. Raises `WordsError`."""
     if re.fullmatch(r"\*|\*\*?\.[\w.-]+", action.host):
         return action
@@ -69,7 +69,7 @@ def _paths(pattern: str, policy: Policy, is_thorough: bool) -> list[str]:
     start, rest = split_pattern(pattern)
     names = list(matches_of(rest))
     if is_thorough:
-        names += (*_hard_examples(rest, policy), *_opened(start, rest, policy))
+        names += (*_hard_examples(rest, policy), *_matches_in_open_paths(start, rest, policy))
         names += _present(start, rest, policy)
     return [child(start, name) for name in (names if is_thorough else names[:1])]
 
@@ -86,7 +86,7 @@ def _hard_examples(rest: str, policy: Policy) -> list[str]:
     return [name for name in (deep, bare) if name and glob_matches(rest, name)]
 
 
-def _opened(start: str, rest: str, policy: Policy) -> Iterator[str]:
+def _matches_in_open_paths(start: str, rest: str, policy: Policy) -> Iterator[str]:
     """The matches at or in each path that the settings open."""
     for entry in policy.sandbox.filesystem.entries.values():
         if entry.access != "deny" and entry.path != start and is_within(entry.path, start):

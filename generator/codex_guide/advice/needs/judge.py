@@ -6,7 +6,7 @@ from typing import NamedTuple
 from codex_guide.advice.actions import Explanation, explain_action
 from codex_guide.advice.assumptions import assuming
 from codex_guide.advice.changes import Answer
-from codex_guide.advice.needs.instances import instances, meant
+from codex_guide.advice.needs.instances import as_meant, instances
 from codex_guide.advice.needs.need import Need, NeedsError
 from codex_guide.advice.needs.situation import Situation
 from codex_guide.advice.records import message
@@ -95,13 +95,13 @@ class Judge:
         scenario = need.scenario
         action, survey = scenario.action, self._survey(scenario, need.expect != "allow")
         try:
-            action = meant(action, survey)
+            action = as_meant(action, survey)
             tried = instances(need, action, survey.policy) if survey.policy else [action]
         except WordsError as error:
             raise NeedsError(need.location, error.message) from None
         except NoVerdictError as error:
             return Result(need, "unknown", action, Explanation(action, error.verdict), survey)
-        results = (explained(need, action, each, survey) for each in tried)
+        results = (instance_result(need, action, each, survey) for each in tried)
         return min(results, key=lambda result: STATUSES.index(result.status))
 
     def _survey(self, scenario: Scenario, must_stop: bool) -> Survey:
@@ -122,19 +122,20 @@ def _at_worst(survey: Survey, must_stop: bool) -> Survey:
     if survey.policy is None:
         return survey
     machine, filesystem = survey.policy.machine, survey.policy.sandbox.filesystem
-    access = "write" if must_stop else "deny"
-    named = (entry.path for entry in filesystem.entries.values() if entry.access == access)
-    absent = [path for path in named if not machine.disk.kind(path)]
-    if not must_stop:
+    if must_stop:
+        at_stake = list(filesystem.writable_roots())
+    else:
         # Inside a writable folder, the sandbox guards an absent path too.
-        above = {path: filesystem.entry_for(parent(path)) for path in absent}
-        absent = [path for path, entry in above.items() if entry and entry.access == "read"]
+        denials = (entry for entry in filesystem.entries.values() if entry.access == "deny")
+        around = {denial: filesystem.entry_for(parent(denial.path)) for denial in denials}
+        at_stake = [denial for denial, entry in around.items() if entry and entry.access == "read"]
+    absent = [entry.path for entry in at_stake if not machine.disk.kind(entry.path)]
     if not absent:
         return survey
     return survey._replace(policy=survey.policy._replace(machine=assuming(machine, folders=absent)))
 
 
-def explained(need: Need, action: Action, instance: Action, survey: Survey) -> Result:
+def instance_result(need: Need, action: Action, instance: Action, survey: Survey) -> Result:
     scenario = need.scenario
     if survey.policy and scenario.hosts:
         kind = scenario.hosts.get(action.host)
@@ -142,13 +143,14 @@ def explained(need: Need, action: Action, instance: Action, survey: Survey) -> R
         machine = survey.policy.machine._replace(hosts=hosts)
         survey = survey._replace(policy=survey.policy._replace(machine=machine))
     explanation = explain_action(survey, instance, accepts=scenario.answer == "accept")
+    asks_always = survey.policy is not None and survey.policy.approvals.name == "untrusted"
+    if asks_always and need.expect == "deny":
+        # There even a hidden file is asked about first. It counts if approval does not help.
+        approved = explain_action(survey, instance, accepts=True)
+        explanation = approved if approved.verdict.outcome == "deny" else explanation
     verdict = explanation.verdict
     status = status_of(need, verdict, any(r.code == "works.may-lack" for r in verdict.reasons))
-    if (
-        status == "met"
-        and verdict.outcome == "deny"
-        and verdict.reasons[-1].code.startswith("sandbox.")
-    ):
+    if status == "met" and verdict.outcome == "deny" and verdict.cause.code.startswith("sandbox."):
         # Such a sandbox would "meet" every denial, until it is mended.
         notes = (*explanation.assumptions, message("needs.nothing-starts"))
         status, explanation = "unknown", explanation._replace(assumptions=notes)

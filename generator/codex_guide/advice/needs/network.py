@@ -6,6 +6,7 @@ from codex_guide.advice.needs.changes import Changes
 from codex_guide.advice.needs.start import Start
 from codex_guide.model.policy.sandbox import FULL_ACCESS
 from codex_guide.model.release.schema import PROXY, WORKSPACE_TABLE
+from codex_guide.model.syntax.domains import normalize_host
 
 
 class Network(NamedTuple):
@@ -25,7 +26,9 @@ def network_after(changes: Changes, start: Start, mode: str) -> Network:
     """The network opens to a list of hosts where that will do. A proxy is never turned off."""
     was_on, wanted = _was_on(start, mode), changes.value("network")
     has_proxy = bool(start.get(*PROXY, "enabled") or start.policy.proxy)
-    domains, is_local = changes.of("host"), changes.has("local")
+    denied, is_local = _denied_hosts(start), changes.has("local")
+    domains = {host: value for host, value in changes.of("host").items() if host not in denied}
+    must_deny = "deny" in changes.of("host").values()
     is_used = "allow" in domains.values() or is_local
     if wanted == "listed":
         is_on = is_used or (was_on and has_proxy)
@@ -33,13 +36,20 @@ def network_after(changes: Changes, start: Start, mode: str) -> Network:
     else:
         is_on = was_on or is_used or wanted == "open"
         is_wide = was_on or wanted == "open"
-        needs_proxy = is_on and ("deny" in domains.values() or not is_wide)
+        needs_proxy = is_on and (must_deny or not is_wide)
         if needs_proxy and is_wide and not has_proxy:
             # Every host could be reached, and only some are to be stopped.
             domains = {"*": "allow", **domains}
     if not (is_on and (needs_proxy or has_proxy)):
         return Network(was_on, is_on, False, False, {})
     return Network(was_on, is_on, not has_proxy, is_local, domains)
+
+
+def _denied_hosts(start: Start) -> set[str]:
+    """In any layer or profile. A new entry for the same host would replace the denial."""
+    lists = (start.policy.sandbox.profile.get("network", "domains"), start.get(*PROXY, "domains"))
+    entries = (entry for each in lists if each for entry in each.items())
+    return {normalize_host(host) for host, value in entries if value == "deny"}
 
 
 def _was_on(start: Start, mode: str) -> bool:

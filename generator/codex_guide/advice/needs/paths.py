@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 from codex_guide.advice.needs.changes import Changes
 from codex_guide.advice.needs.start import Start
+from codex_guide.model.config.layers import dig
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, is_within, parent
 from codex_guide.model.policy.sandbox import FULL_ACCESS
 from codex_guide.model.release.schema import WORKSPACE_TABLE
+from codex_guide.model.syntax.wildcards import has_glob
 
 Lines = dict[tuple[str, ...], str | int]
 
@@ -33,7 +35,7 @@ def missing_folders(changes: Changes, start: Start) -> list[str]:
     named = changes.of("path") | {machine.path(name, machine.cwd): v for name, v in relative}
     folders = [path for path, access in named.items() if access == "write"]
     if machine.platform == "linux" and start.layer.kind != "project":
-        above = (parent(p) for p, access in named.items() if access != "write" and "*" not in p)
+        above = (parent(p) for p, access in named.items() if access != "write" and not has_glob(p))
         folders += (f for f in above if (e := filesystem.entry_for(f)) and e.access == "write")
     return [path for path in dict.fromkeys(folders) if not machine.disk.kind(path)]
 
@@ -41,14 +43,9 @@ def missing_folders(changes: Changes, start: Start) -> list[str]:
 def root_texts(changes: Changes, start: Start) -> list[str]:
     """The whole of `writable_roots`, since one file's list replaces another's."""
     machine, roots = start.policy.machine, _roots(start)
-    is_own = start.policy.stack.config.setters(WORKSPACE_TABLE, "writable_roots")[:1] == [
-        start.layer
-    ]
-    kept = (
-        start.get(WORKSPACE_TABLE, "writable_roots")
-        if is_own
-        else [written(machine, r) for r in roots]
-    )
+    kept = dig(start.layer.table, (WORKSPACE_TABLE, "writable_roots"))
+    if kept is None:
+        kept = [written(machine, root) for root in roots]
     return [*kept, *(written(machine, path) for path in changes.of("path") if path not in roots)]
 
 
@@ -62,14 +59,25 @@ def filesystem_lines(changes: Changes, start: Start, mode: str) -> Lines:
     """The new lines of a profile's `filesystem` table."""
     machine, lines = start.policy.machine, dict(_carried_over(start, mode))
     if changes.has("depth"):
-        lines["glob_scan_max_depth",] = max(map(int, changes.of("depth")))
+        lines[("glob_scan_max_depth",)] = max(map(int, changes.of("depth")))
     existing = start.policy.sandbox.profile.get("filesystem", default={})
-    spelt = {machine.path(key, machine.cwd): key for key in existing if key[:1] != ":"}
+    spelt = {machine.path(key, machine.cwd): key for key in existing if not key.startswith(":")}
     for path, access in _with_guards(changes.of("path"), changes):
-        lines[spelt.get(path) or written(machine, path),] = access
-    for path, access in _with_guards(changes.of("relative"), changes):
-        lines[":workspace_roots", path] = access
+        key = spelt.get(path) or written(machine, path)
+        # The entries for what is below it must stay.
+        keys = (key, ".") if isinstance(existing.get(key), dict) else (key,)
+        if not _would_lift_a_denial(start, path, access):
+            lines[keys] = access
+    for name, access in _with_guards(changes.of("relative"), changes):
+        if not _would_lift_a_denial(start, machine.path(name, machine.cwd), access):
+            lines[":workspace_roots", name] = access
     return lines
+
+
+def _would_lift_a_denial(start: Start, path: str, access: str) -> bool:
+    """A denial of the whole disk is only a default."""
+    entry = start.policy.sandbox.filesystem.entry_for(path)
+    return access != "deny" and entry is not None and entry.access == "deny" and entry.path != "/"
 
 
 def _carried_over(start: Start, mode: str) -> Iterator[tuple[tuple[str, ...], str | int]]:

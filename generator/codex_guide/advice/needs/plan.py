@@ -50,7 +50,7 @@ def plan_for(changes: Changes, start: Start) -> Plan:
     if changes.has("windows"):
         settings["windows", "sandbox"] = "elevated"
     folders = missing_folders(changes, start)
-    return Plan(_fitted(settings, start), retired, list(_rules(changes, start)), folders)
+    return Plan(_as_edits(settings, start), retired, list(_rules(changes, start)), folders)
 
 
 def nested(settings: dict[Keys, Any], start: Table | None = None) -> Table:
@@ -125,6 +125,9 @@ def _as_profile(changes: Changes, start: Start, mode: str, network: Network) -> 
     profile = ("permissions", name)
     lines = filesystem_lines(changes, start, mode)
     if start.own_profile:
+        if not start.chooses_everywhere:
+            # Codex does not start where profiles are defined and none is chosen.
+            yield ("default_permissions",), ":workspace"
         is_built_on_one = start.get(*profile, "extends") in BUILT_INS
         if changes.has("mode") and is_built_on_one:
             yield (*profile, "extends"), _BUILT_IN[mode]
@@ -167,12 +170,11 @@ def _proxy(network: Network, start: Start, table: Keys) -> Settings:
         yield PROXY, True
 
 
-def _fitted(settings: dict[Keys, Any], start: Start) -> dict[Keys, Any]:
+def _as_edits(settings: dict[Keys, Any], start: Start) -> dict[Keys, Any]:
     """Without what the file says already, and with room made where it has a plain value."""
     table, fitted = start.layer.table, dict[Keys, Any]()
     for keys, value in settings.items():
-        written = dig(table, keys)
-        if written == value or written in ("deny", "none"):
+        if dig(table, keys) == value:
             continue
         for length, key in enumerate(keys[:-1], 1):
             plain = dig(table, keys[:length])

@@ -34,8 +34,10 @@ def recipe_forms() -> list[str]:
     return list(_recipes())
 
 
-def recipe_needs(choices: Iterable[str], platform: str, is_shared: bool = False) -> list[Need]:
-    """Each choice is `NAME` or `NAME=VALUE`.
+def recipe_needs(
+    choices: Iterable[str], platform: str, is_shared: bool = False, subfolder: str = ""
+) -> list[Need]:
+    """Each choice is `NAME` or `NAME=VALUE`. A relative path there starts in `subfolder`.
 
     A project's own config cannot name the folder that it lies in. So with `is_shared`, the needs
     that start Codex elsewhere are left out.
@@ -47,6 +49,8 @@ def recipe_needs(choices: Iterable[str], platform: str, is_shared: bool = False)
         if name + equals not in _recipes():
             raise NeedsError(place, message("needs.error.recipe", known=", ".join(_recipes())))
         value = _value(name, typed, place) if equals else ""
+        if subfolder and name in _PATHS and not re.match(r"[~/\\$%]|\w:", value):
+            value = f"{subfolder}/{value}"
         needs += [
             need_on(platform, _filled(row, value), place) for row in _recipes()[name + equals]
         ]

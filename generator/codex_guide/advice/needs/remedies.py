@@ -1,5 +1,6 @@
 """The narrowest changes that could meet one need. The search keeps only those that do."""
 
+import re
 import shlex
 from collections.abc import Iterator
 
@@ -13,7 +14,7 @@ from codex_guide.model.host.paths import is_within, parent
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.programs.context import Need as Use
 from codex_guide.model.syntax.domains import normalize_host
-from codex_guide.model.syntax.wildcards import has_glob
+from codex_guide.model.syntax.wildcards import has_glob, split_glob
 from codex_guide.model.verdict import UnknownError
 
 _READING = ("look", "list", "read", "walk", "scan", "search", "index")
@@ -50,8 +51,11 @@ class Remedies:
         result = self._result
         if result.need.expect != "deny" and result.codes & _BY_APPROVALS:
             yield Change("approval", value="ask")
-        is_prompt = result.verdict.outcome == "ask" and self._action.op != "run"
-        if result.need.expect == "deny" and is_prompt:
+        leaves_sandbox = self._action.escalate or self._action.via == "patch"
+        # In an untrusted project everything asks, and no denial is worth ending that.
+        is_its_prompt = result.verdict.outcome == "ask" and "approval.untrusted" not in result.codes
+        is_refusable = leaves_sandbox and is_its_prompt and self._action.op != "run"
+        if result.need.expect == "deny" and is_refusable:
             yield Change("approval", value="refuse")
 
     def _commands(self) -> list[str]:
@@ -102,8 +106,6 @@ class Remedies:
             if not machine.disk.kind(entry.path):
                 yield from self._path(entry.path, "write")
             return
-        if entry and entry.access == "deny" and entry.path != "/":
-            return
         if use.target.endswith("/.git/config"):
             yield Change("git-config")
         if folder == machine.cwd or use.verb == "scratch":
@@ -115,7 +117,10 @@ class Remedies:
         action, expect = self._action, self._result.need.expect
         if action.op == "run":
             decision = "prompt" if expect == "ask" else "forbidden"
-            yield from (Change("rule", command, decision) for command in self._commands()[-1:])
+            commands = self._commands()
+            # Which of several commands the reader minds cannot be told.
+            if len(commands) == 1:
+                yield Change("rule", commands[0], decision)
         elif self._policy.sandbox.is_off and action.op not in ("read", "view", "connect"):
             yield Change("mode", value="workspace-write")
         elif action.op == "listen" or action.host == ANY_OTHER_HOST:
@@ -127,22 +132,29 @@ class Remedies:
         elif action.path:
             yield from self._read_only()
 
-    def _whole(self) -> str:
+    def _path_or_folder(self) -> str:
         """The need's path or pattern; for all that is in a folder, that folder."""
         path = self._place(self._action.path)
         return parent(path) if path.endswith("/**") else path
 
     def _hidden(self) -> Iterator[Change]:
-        path = self._whole()
+        path = self._path_or_folder()
+        if re.search(r"[\[\]]", path):
+            # Codex would read the brackets of `[id]` as a pattern. A pattern hides only files.
+            is_folder = self._machine.disk.kind(path) == "folder" or self._action.path.endswith(
+                "/**"
+            )
+            path = re.sub(r"[\[\]]", "?", path) + ("/**" if is_folder else "")
         yield from self._path(path, "deny")
         limit = self._policy.sandbox.filesystem.scan_depth
         if limit and has_glob(path):
             found = self._place(self._result.explanation.action.path)
-            depth = found.removeprefix(split_pattern(path)[0]).count("/")
-            yield from [Change("depth", str(depth))] if depth > limit else []
+            depth = found.removeprefix(split_glob(path)[0]).count("/")
+            if depth > limit:
+                yield Change("depth", str(depth))
 
     def _read_only(self) -> Iterator[Change]:
-        path = self._whole()
+        path = self._path_or_folder()
         # Only `deny` takes a pattern, and that would hide the files too.
         path = parent(path) if path.endswith("/*") else path
         if path == self._machine.cwd:

@@ -27,7 +27,7 @@ class Attempt(NamedTuple):
 def rank(result: Result) -> int:
     if result.status == "met":
         return _MET
-    is_unproved = result.status == "unknown" and result.verdict.reasons[-1].code in _CANNOT_BE_SHOWN
+    is_unproved = result.status == "unknown" and result.verdict.cause.code in _CANNOT_BE_SHOWN
     return _UNPROVED if is_unproved else _BROKEN
 
 
@@ -38,6 +38,7 @@ def is_broken(result: Result) -> bool:
 class Search:
     def __init__(self, situation: Situation, start: Start) -> None:
         self._situation, self._start = situation, start
+        self.changes_project = start.layer.kind == "project"
         self._judges: dict[tuple[Change, ...], Judge] = {(): Judge(situation)}
         # Each change of the last attempt, and the need that first asked for it.
         self._askers: dict[Change, Need] = {}
@@ -46,10 +47,13 @@ class Search:
         """Allow rules are tried only for the commands that no sandbox setting serves."""
         by_rule = {index for index, need in enumerate(needs) if need.sandboxed is False}
         first = attempt = self._grow(needs, by_rule)
-        while more := {needs.index(f.need) for f in attempt.failures if _may_leave(f)} - by_rule:
-            by_rule |= more
+        while attempt.failures:
+            leaving = {needs.index(each.need) for each in attempt.failures if _may_leave(each)}
+            if leaving <= by_rule:
+                return first
+            by_rule |= leaving
             attempt = self._grow(needs, by_rule)
-        return first if attempt.failures else attempt
+        return attempt
 
     def least(self, needs: Sequence[Need], changes: list[Change]) -> list[Change]:
         """Without each change that no need would miss."""
@@ -83,8 +87,9 @@ class Search:
     def _remedies(self, result: Result, by_rule: bool) -> Iterator[Change]:
         if result.status == "met" or result.survey.policy is None:
             return iter(())
-        in_project = self._start.layer.kind == "project"
-        remedies = Remedies(result, result.survey.policy, in_project, self._situation.is_shared)
+        remedies = Remedies(
+            result, result.survey.policy, self.changes_project, self._situation.is_shared
+        )
         return remedies.changes(by_rule)
 
     def _results(self, needs: Sequence[Need], changes: list[Change]) -> Iterator[Result]:
@@ -97,6 +102,7 @@ class Search:
             texts = {start.path: document(table_after(plan, start.layer.table))}
             texts |= rules_after(plan, start)
             judge = Judge(self._situation.with_files(texts, plan.folders))
+            # Only the unchanged machine and the latest trial are asked about again.
             self._judges = {(): self._judges[()], tuple(changes): judge}
         return self._judges[tuple(changes)]
 

@@ -94,9 +94,14 @@ class _Checkout:
             return self._own, path
         found = self._top
         for name in filter(None, path.removeprefix(self._project).split("/")):
-            spelt = [name] if self._other.kind(child(found, name)) else self._other.names(found)
-            found = child(found, next((each for each in spelt if self._fold(each) == name), name))
+            found = child(found, self._as_spelt(name, found))
         return self._other, found
+
+    def _as_spelt(self, name: str, folder: str) -> str:
+        """The model keeps Windows' paths in lower case, and the checkout may be on Linux."""
+        if self._other.kind(child(folder, name)):
+            return name
+        return {self._fold(each): each for each in self._other.names(folder)}.get(name, name)
 
     def kind(self, path: str) -> Kind | None:
         disk, place = self._find(path)

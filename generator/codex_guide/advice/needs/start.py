@@ -12,7 +12,7 @@ from codex_guide.model.release.schema import PROXY, WORKSPACE_TABLE
 RULES_FILE = "rules/needs.rules"
 _CHOICES = (
     *(("sandbox_mode",), ("default_permissions",), ("permissions",)),
-    *((WORKSPACE_TABLE,), ("approval_policy",), PROXY),
+    *((WORKSPACE_TABLE,), PROXY),
 )
 
 
@@ -48,6 +48,13 @@ class Start(NamedTuple):
         return self.is_by_profile or self.get("sandbox_mode") is not None
 
     @property
+    def chooses_everywhere(self) -> bool:
+        """Whether a sandbox is chosen wherever the file to change is read."""
+        config = self.policy.stack.config
+        choosers = config.setters("default_permissions") + config.setters("sandbox_mode")
+        return self.layer.kind == "project" or any(each.kind != "project" for each in choosers)
+
+    @property
     def mode(self) -> str:
         """The one that the files ask for, even if Codex falls back on another."""
         wanted = self.policy.sandbox.replaces or self.policy.sandbox
@@ -58,7 +65,7 @@ class Start(NamedTuple):
 
 
 def start_of(policy: Policy, situation: Situation) -> Start:
-    """It changes the last file that has a say, since that would override any other."""
+    """It changes the last file that shapes the sandbox, since that would override any other."""
     machine, layers = policy.machine, policy.stack.config.layers
     kinds = ("user", "profile", "project") if situation.may_change_project else ("user", "profile")
     own = [layer for layer in layers if layer.kind in kinds]

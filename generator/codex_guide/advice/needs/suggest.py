@@ -14,7 +14,7 @@ from codex_guide.advice.needs.plan import Plan, plan_for, rules_after, table_aft
 from codex_guide.advice.needs.search import Search
 from codex_guide.advice.needs.situation import Situation
 from codex_guide.advice.needs.start import Start, start_of
-from codex_guide.advice.records import Message
+from codex_guide.advice.records import Message, message
 from codex_guide.model.config.layers import dig
 from codex_guide.model.release.schema import WORKSPACE_TABLE
 from codex_guide.model.scenario import Action
@@ -75,8 +75,10 @@ def suggest(needs: Sequence[Need], situation: Situation) -> Suggestion:
     files = list(_files(plan, start))
     plain = document(table_after(plan, start.layer.table))
     after = situation.with_files({file.path: file.text or plain for file in files}, plan.folders)
-    policy = after.start().policy
-    costs = list(costs_of(changes, plan, start, policy)) if policy else []
+    new_policy = after.start().policy
+    costs = list(costs_of(changes, plan, start, new_policy)) if new_policy else []
+    if files and start.layer.kind == "project" and not situation.is_shared:
+        costs.insert(0, message("cost.project-file"))
     return Suggestion(None, (), files, plan.folders, judge_all(needs, after), after, costs)
 
 
@@ -86,7 +88,7 @@ def side_effects(suggestion: Suggestion, situation: Situation) -> Comparison:
         return Comparison([], [], [])
     found = compare(situation.start(), suggestion.after.start(), situation.sees_disk)
     # The cost `proxy` tells of these, and an example could not show its kind of address.
-    closings = [c for c in found.closings if c.after.reasons[-1].code != "domain.resolves-local"]
+    closings = [c for c in found.closings if c.after.cause.code != "domain.resolves-local"]
     return found._replace(openings=_told_once(found.openings), closings=_told_once(closings))
 
 
@@ -94,7 +96,7 @@ def _told_once(changed: list[Opening]) -> list[Opening]:
     """One example is enough for each thing that is hidden, and for prompts that come or go."""
     first: dict[object, Opening] = {}
     for each in changed:
-        last, key = each.after.reasons[-1], each.action
+        last, key = each.after.cause, each.action
         if last.code == "path.denied":
             key = Action("read", last.params["entry"])
         elif {each.before.summary, each.after.summary} == {"refused", "asks-user"}:

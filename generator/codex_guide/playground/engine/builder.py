@@ -1,10 +1,12 @@
 """What "Build my config" shows for the recipes that a reader has ticked."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from codex_guide.advice.actions import blind_spots
-from codex_guide.advice.audit.audit import audit
+from codex_guide.advice.audit.audit import Audit, audit
+from codex_guide.advice.audit.comparison import Comparison
 from codex_guide.advice.audit.given_files import home_in
 from codex_guide.advice.needs.conflicts import Conflict
 from codex_guide.advice.needs.judge import Result, on_release
@@ -16,8 +18,9 @@ from codex_guide.advice.probes import portable
 from codex_guide.advice.typed_paths import read_path
 from codex_guide.advice.typed_text import WordsError
 from codex_guide.model.release.history import release_doubts
+from codex_guide.model.verdict import Location
 from codex_guide.playground.engine.nodes import Content, Element, el, nodes
-from codex_guide.playground.engine.pen import MAX_SHOWN, Pen, and_more, badge
+from codex_guide.playground.engine.pen import MAX_SHOWN, Pen, and_more
 from codex_guide.playground.engine.sheet import InputError
 from codex_guide.text import needs as words
 from codex_guide.text import tree
@@ -86,14 +89,19 @@ class _Answer:
         if found.conflicts:
             return t("builder.conflict"), list(self._conflicts(found.conflicts))
         results = [on_release(result, order.release) for result in found.results]
+        effects = side_effects(found, self._situation)
+        ways = self._ways(found, effects)
         sections = [
             self._config(found),
+            self._costs(found, effects, ways),
             self._proof(results),
-            self._costs(found),
             self._needs_file(needs),
             self._scope(results),
         ]
-        return words.summary(t, results), [el("section", list(each)) for each in sections]
+        gist = words.summary(t, results)
+        if ways.ways:
+            gist = t("builder.with-ways", summary=gist, count=len(ways.ways))
+        return gist, [el("section", list(each)) for each in sections]
 
     def _conflicts(self, conflicts: Sequence[Conflict]) -> Iterator[Element]:
         t = self._t
@@ -168,38 +176,35 @@ class _Answer:
 
     def _row(self, result: Result) -> Element:
         t = self._t
-        status = t(f"needs.status.{result.status}")
-        more = t(f"needs.caveat.{result.caveat}") if result.caveat else None
+        tone = {"met": "allow", "unmet": "deny", "unknown": "unknown"}[result.status]
+        status = el(f"span.verdict.verdict--{tone}", t(f"needs.status.{result.status}"))
+        details = [t.verdict(result.verdict)]
         if result.status != "met":
-            more = t.reason(result.verdict.reasons[-1])
+            details = [t.reason(result.verdict.cause)]
+        elif result.caveat:
+            details.append(t(f"needs.caveat.{result.caveat}"))
         wanted = t("builder.wanted", expected=words.expected(t, result.need))
         return el(
             "tr",
-            el(
-                "th",
-                words.described(t, result.need),
-                el("small", el("b", status), " · ", wanted),
-                scope="row",
-            ),
-            el("td", badge(t, result.verdict), more and el("small", more)),
+            el("th", words.described(t, result.need), el("small", wanted), scope="row"),
+            el("td", status, [el("small", each) for each in details]),
             data_status=result.status,
         )
 
-    def _costs(self, found: Suggestion) -> Iterator[Content]:
+    def _costs(self, found: Suggestion, effects: Comparison, ways: Audit) -> Iterator[Content]:
         t = self._t
-        assert found.after
         if found.costs:
             yield el("h2", t("needs.costs"))
             yield el("ul.pb-list", [el("li", t.message(cost)) for cost in found.costs])
-        effects = side_effects(found, self._situation)
         yield map(self._changed, words.changed_answers(t, effects))
-        # All of them, and not only the new ones: the reader takes this config as a whole.
+        yield self._pen.ways(ways)
+
+    def _ways(self, found: Suggestion, effects: Comparison) -> Audit:
+        """All of them, and not only the new ones: the reader takes this config as a whole."""
+        assert found.after
         whole = audit(found.after.start(), sees_disk=False)
-        doubts = [
-            way for way in effects.ways if way.code == "not-checked" and way not in whole.ways
-        ]
-        ways = [way.placed(lambda _: None) for way in (*whole.ways, *doubts)]
-        yield self._pen.ways(whole._replace(ways=ways))
+        doubts = [w for w in effects.ways if w.code == "not-checked" and w not in whole.ways]
+        return whole._replace(ways=[way.placed(_by_name) for way in (*whole.ways, *doubts)])
 
     def _changed(self, grid: tree.Grid) -> Element:
         items = [
@@ -223,6 +228,10 @@ class _Answer:
         lines += map(t.message, blind_spots(results[0].survey))
         yield el("h2", t("explain.scope"))
         yield el("ul.pg-limits", [el("li", line) for line in lines])
+
+
+def _by_name(place: Location | None) -> Location | None:
+    return place and place._replace(file=re.split(r"[/\\]", place.file)[-1])
 
 
 def _cell(cell: tree.Cell) -> Content:
