@@ -70,3 +70,9 @@ def test_bad_input_gives_words_and_nothing_to_copy(order):
 
 def test_on_a_release_that_was_not_confirmed_nothing_is_called_met():
     assert "Met: 0." in build("commit", release="0.133.0")["gist"]
+
+
+def test_on_windows_a_denied_secret_is_neither_called_hidden_nor_readable():
+    shown = json.dumps(build("secrets", "npm", platform="windows")["nodes"])
+    assert "whether that holds here is not known" in shown and "The agent can read" not in shown
+    assert r"AppData\\Local\\npm-cache" in shown

@@ -17,6 +17,8 @@ from playground.helpers import AUTO, ROOT, attributes, text, view, wording
 NOT_SHOWN = {
     # Only `check FILE` has this finding. The playground always has a user's config.
     "fix.needs-other-layer",
+    # The builder changes a project's config only as `--repo` does.
+    *("cost.project-file", "trade-off.project"),
     # These are on the builder's page, which hands its reader on to the command.
     *("builder.commit", "builder.commit.shared", "builder.needs-scripts", "builder.in-markdown"),
 }

@@ -44,9 +44,9 @@ class Reach:
             "can-write", place or self.policy.sandbox.choice.location, path=self.shown(path)
         )
 
-    def can_read(self, path: str) -> bool:
-        """Where it is not known whether a denial holds, it may not."""
+    def can_read(self, path: str) -> bool | None:
+        """None where it is not known whether a denial holds."""
         try:
             return self._view is None or self._view.read(path).succeeds
         except UnknownError:
-            return True
+            return None

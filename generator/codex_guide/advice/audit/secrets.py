@@ -28,10 +28,13 @@ def secret_with_route(reach: Reach) -> Iterator[Way]:
     route = _route_out(reach.policy)
     if route is None:
         return
-    files = [reach.shown(path) for path in _secret_files(reach) if reach.can_read(path)]
-    if files:
+    readable = {path: reach.can_read(path) for path in _secret_files(reach)}
+    if files := [reach.shown(path) for path, can in readable.items() if can]:
         secret = link("can-read", paths=", ".join(files[:_SHOWN_SECRETS]))
         yield way("secret-and-route", secret, route)
+    if files := [reach.shown(path) for path, can in readable.items() if can is None]:
+        secret = link("may-read", paths=", ".join(files[:_SHOWN_SECRETS]))
+        yield way("secret-and-route", secret, route, fix=message("way.fix.try-denial"))
     for layer in reach.policy.stack.config.layers:
         key = next(_secret_keys(layer.table, ()), None)
         if key and _is_readable(reach, layer):
@@ -41,7 +44,7 @@ def secret_with_route(reach: Reach) -> Iterator[Way]:
 
 
 def _is_readable(reach: Reach, layer: Layer) -> bool:
-    return layer.kind != "flags" and reach.can_read(reach.path(layer.file))
+    return layer.kind != "flags" and reach.can_read(reach.path(layer.file)) is not False
 
 
 def _route_out(policy: Policy) -> Link | None:

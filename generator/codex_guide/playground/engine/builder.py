@@ -11,12 +11,13 @@ from codex_guide.advice.audit.given_files import home_in
 from codex_guide.advice.needs.conflicts import Conflict
 from codex_guide.advice.needs.judge import Result, on_release
 from codex_guide.advice.needs.need import NEEDS_FILE, Need, NeedsError, needs_text
+from codex_guide.advice.needs.paths import written
 from codex_guide.advice.needs.recipes import recipe_needs
 from codex_guide.advice.needs.situation import Situation, shared, unseen
 from codex_guide.advice.needs.suggest import FileChange, Suggestion, side_effects, suggest
-from codex_guide.advice.probes import portable
 from codex_guide.advice.typed_paths import read_path
 from codex_guide.advice.typed_text import WordsError
+from codex_guide.model.host.paths import is_within
 from codex_guide.model.release.history import release_doubts
 from codex_guide.model.verdict import Location
 from codex_guide.playground.engine.nodes import Content, Element, el, nodes
@@ -159,7 +160,8 @@ class _Answer:
 
     def _shown(self, path: str) -> str:
         machine = self._situation.machine
-        shown = portable(machine, path).removeprefix("./")
+        is_projects = self._order.is_shared and is_within(path, machine.project)
+        shown = path.removeprefix(f"{machine.project}/") if is_projects else written(machine, path)
         return in_explorer(shown) if machine.platform == "windows" else shown
 
     def _proof(self, results: Sequence[Result]) -> Iterator[Content]:
@@ -167,6 +169,8 @@ class _Answer:
         yield el("h2", t("builder.proof"))
         is_proved = all(result.status == "met" for result in results)
         yield el("p" if is_proved else "p.pg-notice", words.summary(t, results))
+        if self._order.platform != "linux":
+            yield el("p", t(f"scope.{self._order.platform}"))
         if advice := words.unknown_on_windows(t, results):
             more = self._pen.link("recipes/hide-secrets.md#check", t("playground.read-more"))
             yield el("p", advice, " ", more)
@@ -218,7 +222,8 @@ class _Answer:
         t, text = self._t, needs_text(needs)
         yield el("h2", t("builder.needs-file"))
         yield el("p", t("builder.commit.shared" if self._order.is_shared else "builder.commit"))
-        yield _listing(NEEDS_FILE, self._copy("builder.copy", text), text.strip())
+        listing = _listing(NEEDS_FILE, self._copy("builder.copy", text), text.strip())
+        yield el("div.pb-long", listing)
 
     def _scope(self, results: Sequence[Result]) -> Iterator[Content]:
         t, machine = self._t, self._situation.machine
