@@ -28,8 +28,10 @@ function revealing(selector, control) {
   return () => {
     const target = document.querySelector(selector);
     if (!target || moves !== movesBefore) return;
-    target.scrollIntoView({ block: "nearest" });
-    control?.scrollIntoView({ block: "nearest" });
+    // The target may be taller than the window, and its first line matters most.
+    for (const part of [target, target.firstElementChild, control]) {
+      part?.scrollIntoView({ block: "nearest" });
+    }
   };
 }
 

@@ -35,7 +35,8 @@ function watchDownloads(total, library) {
   };
   self.fetch = async (url, options) => {
     const response = await realFetch(url, options).catch(() => Response.error());
-    if (!response.ok) fail();
+    // The page now ends this worker. Until then, Pyodide waits and raises nothing.
+    if (!response.ok) return new Promise(() => fail());
     const counter = new WritableStream({ write: count });
     response.clone().body.pipeTo(counter).catch(() => fail());
     if (String(url) !== library) return response;
