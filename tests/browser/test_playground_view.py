@@ -56,7 +56,9 @@ def test_findings_and_answers_come_into_view(new_page, site_url, width, height):
     page.locator("[data-slot=table] button").last.click()
     assert is_in_view(page, ".pg-verdicts") and is_in_view(page, "[name=op]")
 
-    page.set_viewport_size({"width": width, "height": 450})
+    if width > 375:
+        # Otherwise the answer is in view already.
+        page.set_viewport_size({"width": width, "height": 450})
     page.select_option("[name=op]", "run")
     page.fill("[name=target]", "rm -rf a")
     settle(page)
