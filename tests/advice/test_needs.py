@@ -46,6 +46,7 @@ def result(config, wanted, **keys):
         (WRITE, need("run git commit -m x", "allow", works=False), "met"),
         (WRITE, need("run npm test", "allow", works=True), "unknown"),
         (WRITE, need("run npx vite", "allow"), "unknown"),
+        (WRITE, need("run $ rm -rf build", "allow"), "unmet"),
         (WRITE, need("run ls", "allow", sandboxed=False), "unmet"),
         (ONLINE, need("connect *", "deny"), "unmet"),
         (FILTERED + '"a.test" = "allow"\n', need("connect *", "deny"), "met"),

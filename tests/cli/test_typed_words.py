@@ -24,6 +24,10 @@ def test_a_path_is_judged_by_what_it_means_and_that_is_shown(home, option, typed
     assert verdict["assumptions"][0] == f"`{typed}` is taken to mean `~/.ssh/a`."
 
 
+def test_a_copied_shell_prompt_is_no_part_of_the_command(home):
+    assert home.json("explain", "--run", "$ rm -rf build")["verdict"]["outcome"] == "ask"
+
+
 def test_plain_words_get_no_note(home):
     assert home.json("explain", "--write", "~/a b.txt")["verdict"]["assumptions"] == []
 

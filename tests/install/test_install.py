@@ -41,7 +41,7 @@ def test_the_sdist_holds_the_whole_guide_and_nothing_stray(repository, distribut
 
 
 def test_the_light_install_has_no_mkdocs_babel_or_codex(light):
-    assert light.packages() == {"codex-guide", "tomli"}
+    assert light.packages() == {"codex-guide", "tomli", "tomlkit"}
 
 
 def test_eval(light):

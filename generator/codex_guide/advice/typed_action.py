@@ -3,6 +3,7 @@
 Scenarios and claims do not come this way: their paths and hosts are literal.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -12,6 +13,17 @@ from codex_guide.advice.typed_hosts import bare_host, read_address
 from codex_guide.advice.typed_paths import looks_like_pattern, read_path
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.scenario import PATCH_OPS, REQUIRED_FIELDS, Action
+
+# Shapes that begin no command. `> ` and `# ` do: as a redirect, and as a comment.
+_SURE_PROMPT = re.compile(
+    r"""^[ \t]*(?:\([\w.-]+\)[ ])?  # a virtual environment
+    (?: [$%❯][ \t]
+      | PS(?:[ ](?:[A-Z]:\\|/)[^>\n]*)?>
+      | [A-Z]:\\(?:[^>\n]*[^>\s])?>(?=[ ]?\w)(?<!\.exe>)
+      | \[?[\w.-]+@[\w.-]+[: ][^$%\#\n]*[$%\#][ \t]
+    )[ \t]*""",
+    re.VERBOSE | re.MULTILINE,
+)
 
 
 class Meaning(NamedTuple):
@@ -31,6 +43,8 @@ def action_as_typed(
 ) -> Action | None:
     """None if an operand that `op` needs is blank. What `op` does not take is left out."""
     fields: dict[str, Any] = dict(zip(REQUIRED_FIELDS[op], operands, strict=False))
+    if op == "run":
+        fields["command"] = without_shell_prompts(fields["command"])
     if not all(text.strip() for text in fields.values()):
         return None
     return Action(
@@ -83,3 +97,8 @@ def _host(typed: str, notes: list[Message]) -> str:
     if not is_web:
         notes.append(message("words.not-web"))
     return host
+
+
+def without_shell_prompts(script: str) -> str:
+    """`$ rm -rf a` is a question about `rm`, and not about a program named `$`."""
+    return _SURE_PROMPT.sub("", script) if _SURE_PROMPT.match(script) else script

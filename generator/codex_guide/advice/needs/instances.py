@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from codex_guide.advice.audit.samples import UNNAMED, host_samples, matches_of
 from codex_guide.advice.needs.need import Need
 from codex_guide.advice.survey import Survey
-from codex_guide.advice.typed_action import meaning_of
+from codex_guide.advice.typed_action import meaning_of, without_shell_prompts
 from codex_guide.advice.typed_text import WordsError
 from codex_guide.model.host.paths import child, is_within
 from codex_guide.model.policy.policy import Policy
@@ -21,6 +21,7 @@ _MAX_DEEP_FILES = 3
 
 def as_meant(action: Action, survey: Survey) -> Action:
     """As `explain` reads it, but a pattern stays one. Raises `WordsError`."""
+    action = action._replace(command=without_shell_prompts(action.command))
     if re.fullmatch(r"\*|\*\*?\.[\w.-]+", action.host):
         return action
     if "*" not in action.path:

@@ -11,7 +11,6 @@ from codex_guide.model.scenario import Action, Scenario
 from codex_guide.model.verdict import UnknownError, Verdict
 from codex_guide.playground.engine.command_line import CommandLine, parse_command_line
 from codex_guide.playground.engine.sheet import InputError, Question, Setup
-from codex_guide.playground.engine.shell_line import without_shell_prompts
 from codex_guide.playground.engine.unseen_disk import ready_for, survey_unseen
 
 USER_CONFIG = "~/.codex/config.toml"
@@ -61,11 +60,9 @@ def exact_question_of(scenario: Scenario) -> Question:
 
 def _typed_action(question: Question) -> Action | None:
     """None until the reader has filled in what the action needs."""
-    is_typed_command = question.op == "run" and not question.exact
-    target = without_shell_prompts(question.target) if is_typed_command else question.target
     return action_as_typed(
         question.op,
-        (target, question.to),
+        (question.target, question.to),
         patch=question.patch,
         escalate=question.escalate,
         writes=_lines(question.writes),

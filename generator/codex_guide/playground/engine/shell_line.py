@@ -18,17 +18,6 @@ _PLAIN = rf"[^\s'\"{CURLY_QUOTES};&|<>\\]"
 _WINDOWS_PIECE = rf"""'[^']*'|"[^"]*"|{_CURLY}|{_PLAIN}|\\"""
 _POSIX_PIECE = rf"""'[^']*'|"(?:\\.|[^"\\])*"|{_CURLY}|{_PLAIN}|\\."""
 
-# Shapes that begin no command. `> ` and `# ` do: as a redirect, and as a comment.
-_SURE_PROMPT = re.compile(
-    r"""^[ \t]*(?:\([\w.-]+\)[ ])?  # a virtual environment
-    (?: [$%❯][ \t]
-      | PS(?:[ ](?:[A-Z]:\\|/)[^>\n]*)?>
-      | [A-Z]:\\(?:[^>\n]*[^>\s])?>(?=[ ]?\w)(?<!\.exe>)
-      | \[?[\w.-]+@[\w.-]+[: ][^$%\#\n]*[$%\#][ \t]
-    )[ \t]*""",
-    re.VERBOSE | re.MULTILINE,
-)
-
 
 class Word(NamedTuple):
     written: str
@@ -67,8 +56,3 @@ def _value(piece: str, platform: str) -> str:
     if piece[0] == "‘":
         return re.sub("[“”]", '"', piece[1:-1])
     return piece[1:-1] if platform == "windows" else shlex.split(piece)[0]
-
-
-def without_shell_prompts(script: str) -> str:
-    """`$ rm -rf a` is a question about `rm`, and not about a program named `$`."""
-    return _SURE_PROMPT.sub("", script) if _SURE_PROMPT.match(script) else script
