@@ -65,6 +65,8 @@ def lab_scenario(result: Result, policy: Policy) -> Scenario:
         if entry.origin == "listed"
     )
     folders = [path for path in (machine.cwd, *roots) if machine.disk.kind(path) == "folder"]
+    # Where the disk is not seen, a hidden file passes for a folder.
+    folders = [path for path in folders if path != _full(action.path, machine)]
     files = {child(path, ""): "" for path in folders if not _is_labs_own(path, machine)}
     hosts = {host: "public" for host in action.hosts if re.search(r"[a-z]\.", host)}
     scenario = asked._replace(
