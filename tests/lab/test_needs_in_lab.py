@@ -45,6 +45,13 @@ def test_codex_is_right_where_the_model_disagrees():
     assert {with_answer(result, each).status for each in (None, {"error": "x"})} == {"unknown"}
 
 
+def test_a_sandbox_that_starts_nothing_meets_no_denial_in_the_lab_either():
+    config = 'default_permissions = "p"\n[permissions.p.filesystem]\n":workspace_roots" = "read"\n'
+    [result] = judge_all([need("write a", "deny")], machine(config))
+    answer = {"outcome": "deny", "sandboxed": None, "works": None, "reviewer": None, "message": ""}
+    assert with_answer(result, answer).status == "unknown"
+
+
 def test_the_real_codex_answers_for_a_machine_with_other_folders(
     lab, tmp_path, monkeypatch, capsys
 ):

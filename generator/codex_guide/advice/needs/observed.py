@@ -16,6 +16,9 @@ def with_answer(result: Result, answer: dict[str, Any] | None) -> Result:
         return result.with_verdict(verdict)._replace(status="unknown")
     verdict = _verdict(answer, result.verdict)
     status = status_of(result.need, verdict)
+    if status == "met" and result.status == "unknown" and result.verdict.outcome == "deny":
+        # It fails only because the sandbox starts nothing.
+        status = "unknown"
     # A command that fails without Codex too shows nothing of what the sandbox withholds.
     if status == "met" and verdict.sandboxed is not None and verdict.works is None:
         status = "unknown"
