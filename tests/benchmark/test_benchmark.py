@@ -93,7 +93,8 @@ def test_stock_gets_each_page_once_with_its_tables_written_out(tmp_path):
 def test_one_part_prints_only_its_rows(monkeypatch, capsys):
     monkeypatch.chdir(CHECKOUT)
     assert main(["start", "--repeats", "1"]) == 0
-    assert re.findall(r"(?m)^\| `(\w+)`.* ≤ 10 × ", capsys.readouterr().out) == ["explain", "check"]
+    rows = re.findall(r"(?m)^\| `(\w+)`, against ", capsys.readouterr().out)
+    assert rows == ["explain", "check", "audit", "test", "suggest"]
 
 
 @pytest.mark.parametrize(
