@@ -130,6 +130,7 @@ SECTIONS = {
     "tool.request": "beyond-commands.md#remembered",
     "tool.search": "beyond-commands.md#web-search",
     "unmodelled": "reference/verification.md#limits",
+    "unmodelled.linked-deny": "recipes/hide-secrets.md#check",
     "unmodelled.method": "proxy-limits.md#limited",
     "unmodelled.mxc": "platforms.md#windows",
     "unmodelled.nested-deny": "permission-profiles.md#nested",

@@ -32,11 +32,12 @@ class Reach:
 
     def writing(self, path: str) -> Link | None:
         """The link that says so, if the agent can write there."""
-        entry = self._filesystem.entry_for(self.machine.disk.real(path))
+        real = self.machine.disk.real(path)
+        entry = self._filesystem.entry_for(real)
         is_open, place = bool(entry and entry.access == "write"), entry and entry.location
         # What Windows' sandbox enforces is not always known, so there the policy itself counts.
         if self._view and self.machine.platform != "windows":
-            effect = self._view.write(path)
+            effect = self._view.write(real)
             is_open, place = effect.succeeds, effect.reason.location
         if not is_open:
             return None
@@ -45,8 +46,8 @@ class Reach:
         )
 
     def can_read(self, path: str) -> bool | None:
-        """None where it is not known whether a denial holds."""
+        """By any name. None where it is not known whether a denial holds."""
         try:
-            return self._view is None or self._view.read(path).succeeds
+            return self._view is None or self._view.read(self.machine.disk.real(path)).succeeds
         except UnknownError:
             return None

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from codex_guide.model.config.layers import Setting
 from codex_guide.model.decide.confinement import Effect
 from codex_guide.model.host.machine import Machine
-from codex_guide.model.host.paths import ancestors, child, parent
+from codex_guide.model.host.paths import ancestors, child, is_within, parent
 from codex_guide.model.policy.filesystem import Entry, FileSystem
 from codex_guide.model.policy.mounts import mounts_on
 from codex_guide.model.release.schema import PROTECTED_NAMES
 from codex_guide.model.syntax.wildcards import glob_matches
-from codex_guide.model.verdict import Reason, because
+from codex_guide.model.verdict import Reason, UnknownError, because
 
 _ALWAYS_THERE = ("root", "temporary")
 _SHOWN_DENIALS = 6
@@ -78,7 +78,7 @@ class SandboxView:
     def surprises(self, path: str, writing: bool, effect: Effect) -> Iterator[Reason]:
         """Why a path may fare otherwise than its name suggests. None of these decides anything."""
         real, show = self._disk.real(path), self._machine.show
-        if any(map(self._disk.is_link, ancestors(path))):
+        if any(map(self._disk.is_link, ancestors(path))) and not self._hidden_link(path):
             yield because("path.through-link", path=show(path), real=show(real))
         if effect.succeeds:
             yield from self._missed_denials(real, writing)
@@ -109,6 +109,10 @@ class SandboxView:
             for pattern in patterns
             for above in ancestors(real)
         )
+
+    def _hidden_link(self, path: str) -> Effect | None:
+        """The failure at a link on the way, where the sandbox can hide links."""
+        return None
 
     def _last_link(self, path: str) -> str:
         """Resolve all but the last name: removing a link leaves its target alone."""
@@ -144,7 +148,13 @@ class LinuxView(SandboxView):
             return self.mount_failure
         return because("sandbox.no-runtime")
 
+    def read(self, path: str) -> Effect:
+        self._require_no_moved_mount(path)
+        return self._hidden_link(path) or super().read(path)
+
     def write(self, path: str) -> Effect:
+        if hidden := self._hidden_link(path):
+            return hidden
         real = self._disk.real(path)
         mount = self._mounts.covering(real)
         if mount and mount.is_placeholder and mount.entry.path != real:
@@ -158,6 +168,8 @@ class LinuxView(SandboxView):
         return effect
 
     def remove(self, path: str) -> Effect:
+        if hidden := self._hidden_link(parent(path)):
+            return hidden
         effect = super().remove(path)
         real = self._last_link(path)
         entry = self._entry(real, exists=True)
@@ -167,6 +179,29 @@ class LinuxView(SandboxView):
         looks_denied = folder is None or folder.access != "write"
         busy = because("path.mounted", entry.location, path=real)
         return Effect(False, busy if effect.succeeds else effect.reason, looks_denied)
+
+    def _hidden_link(self, path: str) -> Effect | None:
+        """A link leads nowhere if its own folder is hidden, or was never mounted."""
+        if self._disk.real(path) == path:
+            return None
+        for link in filter(self._disk.is_link, ancestors(path)):
+            mount, own = (
+                self._mounts.covering(self._last_link(link)),
+                self._filesystem.entry_for(link),
+            )
+            is_mounted = mount.entry.access != "deny" if mount else own and own.access == "read"
+            if not is_mounted:
+                return explain_entry(self._machine, mount and mount.entry, link, writing=False)
+        return None
+
+    def _require_no_moved_mount(self, path: str) -> None:
+        """A readable link is mounted under its own name, and `Mounts` keeps only the real one."""
+        mount = self._mounts.covering(self._disk.real(path))
+        if mount and mount.entry.access == "read" and mount.entry.origin == "listed":
+            written = mount.entry.path
+            is_moved = self._disk.real(written) != written and not is_within(path, written)
+            if is_moved and not self._mounts.covering("/"):
+                raise UnknownError("unmodelled.setting", mount.entry.location, key=written)
 
     def _missed_denials(self, real: str, writing: bool) -> Iterator[Reason]:
         yield from super()._missed_denials(real, writing)

@@ -81,7 +81,10 @@ class Mounts:
                 self._fail(because("sandbox.root-glob", glob.location, pattern=glob.path))
                 continue
             files = self._disk.files_below(folder, self._filesystem.scan_depth)
-            matches.update(child(folder, name) for name in matching_paths(rest, files))
+            found = [child(folder, name) for name in matching_paths(rest, files)]
+            if found:
+                self._require_no_link(glob, folder)
+            matches.update(found)
             if len(matches) > _MAX_MATCHES:
                 self._fail(because("sandbox.many-matches", glob.location, limit=str(_MAX_MATCHES)))
 
@@ -167,6 +170,8 @@ class Mounts:
         if not self._disk.kind(real):
             self._guard_absent(entry, real)
             return
+        if entry.access == "deny":
+            self._require_no_link(entry, entry.path)
         cover = self.covering(real)
         if cover and cover.entry.access == "deny" and real not in self._above_roots:
             self._clash(entry, cover.entry)
@@ -176,6 +181,17 @@ class Mounts:
                 path = child(real, name)
                 if (glob := self.glob_for(path)) and path not in self._above_roots:
                     self._clash(glob, entry)
+
+    def _require_no_link(self, denial: Entry, path: str) -> None:
+        """Codex hands bubblewrap the path as written, which mounts only through a relative link.
+
+        A `Disk` does not tell the two kinds apart. Inside a writable root, Codex resolves the link.
+        """
+        real = self._disk.real(path)
+        if real == path or self.mount_failure:
+            return
+        if not any(is_within(path, root.path) for root in self._roots.values()):
+            raise UnknownError("unmodelled.linked-deny", denial.location, path=path, real=real)
 
     def _guard_absent(self, entry: Entry, real: str) -> None:
         missing = [above for above in ancestors(real) if not self._disk.kind(above)][-1]
