@@ -5,6 +5,8 @@ import random
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import chain, combinations
 
 from codex_guide.advice.needs.judge import Result
@@ -45,17 +47,22 @@ def larger_sets(count: int, seed: int) -> Iterator[tuple[str, ...]]:
             yield choices
 
 
+def _outcome(choices: Sequence[str], platform: str) -> str:
+    found = suggestion(choices, platform)
+    if found.conflicts:
+        return f"conflict: {found.conflicts[0].trade_off}"
+    if found.stop or any(result.status == "unmet" for result in found.results):
+        print("neither a config nor a conflict:", *choices, flush=True)
+        return "WRONG"
+    return "config" if found.is_proved else "config, with unknown answers"
+
+
 def _tally(sets: Iterable[Sequence[str]], platform: str) -> int:
     counts = Counter[str]()
-    for choices in sets:
-        found = suggestion(choices, platform)
-        if found.conflicts:
-            counts[f"conflict: {found.conflicts[0].trade_off}"] += 1
-        elif found.stop or any(result.status == "unmet" for result in found.results):
-            counts["WRONG"] += 1
-            print("neither a config nor a conflict:", *choices)
-        else:
-            counts["config" if found.is_proved else "config, with unknown answers"] += 1
+    with ProcessPoolExecutor() as pool:
+        for outcome in pool.map(partial(_outcome, platform=platform), sets):
+            counts[outcome] += 1
+            print(counts.total(), end="\r", file=sys.stderr)
     print(*(f"{count:5} {what}" for what, count in counts.most_common()), sep="\n")
     return counts["WRONG"]
 
