@@ -64,18 +64,47 @@ def test_a_need_is_met_only_by_its_own_answer(config, wanted, status):
     assert result(config, wanted).status == status
 
 
-def test_a_file_deeper_than_the_search_breaks_a_pattern_that_must_be_denied():
+@pytest.mark.parametrize("present", ["a/b/.env", "a/b/main.py"])
+def test_a_folder_deeper_than_the_search_breaks_a_pattern_that_must_be_denied(present):
     config, wanted = HIDDEN + "glob_scan_max_depth = 2\n", need("read **/.env", "deny")
     assert result(config, wanted).status == "met"
-    deep = result(config, wanted, files={"a/b/.env": ""})
+    deep = result(config, wanted, files={present: ""})
     assert (deep.status, deep.explanation.action.path) == ("unmet", "/home/dev/app/a/b/.env")
 
 
 def test_what_met_does_not_mean_is_said():
     assert result(WRITE, need("run npm test", "allow")).caveat == "starts"
     assert result(WRITE, need("run ls", "allow")).caveat == ""
-    reviewed = result(WRITE + REVIEW, need("run git push", "ask"), rules=rule("prompt", "git"))
-    assert (reviewed.status, reviewed.caveat) == ("met", "reviewer")
+    assert result(HIDDEN, need("read **/.env", "deny")).caveat == ""
+    limited = HIDDEN + "glob_scan_max_depth = 9\n"
+    assert result(limited, need("read **/.env", "deny")).caveat == "depth"
+
+
+def test_automatic_review_is_no_prompt_unless_the_need_says_so():
+    def asked(**keys):
+        return result(
+            WRITE + REVIEW, need("run git push", "ask", **keys), rules=rule("prompt", "git")
+        )
+
+    assert asked().status == "unmet"
+    assert (asked(reviewer="any").status, asked(reviewer="any").caveat) == ("met", "reviewer")
+
+
+@pytest.mark.parametrize(
+    ("path", "link"),
+    [("~/.ssh/id", "~/.ssh/id"), ("~/.ssh/**", "~/.ssh/id"), ("**/.env", "web/.env")],
+)
+def test_a_file_is_not_hidden_while_it_can_be_read_behind_its_link(path, link):
+    config, keys = HIDDEN + '"~/.ssh" = "deny"\n', {"files": {"~/dot/k": ""}}
+    found = result(config, need(f"read {path}", "deny"), links={link: "~/dot/k"}, **keys)
+    assert (found.status, found.explanation.action.path) == ("unmet", "/home/dev/dot/k")
+
+
+def test_a_reader_who_wants_a_command_stopped_is_not_told_how_to_make_it_work():
+    def has_fix(expect):
+        return any("fix." in code for code in result(WRITE, need("run git push", expect)).codes)
+
+    assert (has_fix("allow"), has_fix("ask")) == (True, False)
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from advice.machines import (
     ONLINE,
     PATHS,
     PROFILE,
+    REVIEW,
     TABLE,
     TRUSTED,
     WRITE,
@@ -66,6 +67,10 @@ def added(config, *needs, **keys):
             ["enabled = true", '"*" = "allow"', '"a.test" = "deny"'],
         ),
         (PROFILE, need("patch package.json", "ask"), ['"~/app/package.json" = "read"']),
+        # Only `deny` takes a pattern.
+        (PROFILE, need("write db/old/*.sql", "deny"), ['"~/app/db/old" = "read"']),
+        (PROFILE, need("write web/[id]/a.ts", "deny"), ['"~/app/web" = "read"']),
+        (WRITE + REVIEW, need("patch ~/a", "ask"), ['approvals_reviewer = "user"']),
         (
             PROFILE,
             COMMIT,
@@ -155,6 +160,46 @@ def test_hiding_a_file_in_an_untrusted_project_opens_nothing():
     before = machine(TRUSTED.replace('"trusted"', '"untrusted"'))
     found = suggest([HIDE], before)
     assert found.is_proved and not side_effects(found, before).openings
+
+
+def test_what_opens_is_told_for_the_trust_that_the_project_has():
+    before = machine(WRITE, project='sandbox_mode = "read-only"\n')
+    found = suggest([need("listen", "allow")], before)
+    assert "connect" in {each.action.op for each in side_effects(found, before).openings}
+
+
+@pytest.mark.parametrize(
+    ("path", "links", "lines"),
+    [
+        (".env", {".env": "~/dot/k"}, ['"~/dot/k" = "deny"']),
+        ("~/.ssh/**", {"~/.ssh": "~/dot"}, ['"~/dot" = "deny"']),
+        ("~/.ssh/**", {"~/.ssh/k": "~/dot/k"}, ['"~/.ssh" = "deny"', '"~/dot/k" = "deny"']),
+        ("~/.ssh/**", {"~/.ssh/keys": "~/dot"}, ['"~/.ssh" = "deny"', '"~/dot" = "deny"']),
+        ("**/.env", {"a/.env": "~/dot/k"}, ['"~/app/**/.env" = "deny"', '"~/dot/k" = "deny"']),
+    ],
+)
+def test_what_lies_behind_a_link_is_hidden(path, links, lines):
+    assert added(PROFILE, need(f"read {path}", "deny"), files={"~/dot/k": ""}, links=links) == lines
+
+
+@pytest.mark.parametrize(
+    ("situation", "wanted", "cost"),
+    [
+        (machine(), HIDE, "read-only"),
+        (shared("linux", {}), HIDE, "overrides"),
+        (machine(WRITE), need("patch ~/a", "deny"), "untrusted"),
+    ],
+)
+def test_what_a_change_does_to_other_projects_and_people_is_a_cost(situation, wanted, cost):
+    assert f"cost.{cost}" in [each.key for each in suggest([wanted], situation).costs]
+    assert f"cost.{cost}" not in [each.key for each in suggest([HIDE], machine(WRITE)).costs]
+
+
+@pytest.mark.parametrize("needs", [[COMMIT], [need("write a", "allow"), COMMIT]])
+def test_distrust_of_a_project_is_never_undone(needs):
+    before = machine(TRUSTED.replace('"trusted"', '"untrusted"'))
+    found = suggest(needs, before)
+    assert [each.trade_off for each in found.conflicts] == ["untrusted"]
 
 
 def test_a_name_with_brackets_can_be_hidden():

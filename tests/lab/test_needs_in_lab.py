@@ -4,11 +4,13 @@ import json
 import os
 from pathlib import Path
 
+from advice.machines import FILTERED
 from advice.needing import machine, need
 from codex_guide.advice.needs.judge import judge_all
 from codex_guide.advice.needs.observed import with_answer
 from codex_guide.cli.main import main
-from codex_guide.cli.needs_in_lab import lab_scenario
+from codex_guide.cli.needs_in_lab import lab_scenario, observed
+from codex_guide.model import CODEX_RELEASE
 from maintainer_tools.recipes import disagreements
 
 CONFIG = """# hunter2
@@ -43,6 +45,14 @@ def test_codex_is_right_where_the_model_disagrees():
     answer = {"outcome": "allow", "sandboxed": None, "works": None, "reviewer": None, "message": ""}
     assert (result.status, with_answer(result, answer).status) == ("met", "unmet")
     assert {with_answer(result, each).status for each in (None, {"error": "x"})} == {"unknown"}
+
+
+def test_the_lab_does_not_stand_in_for_a_project_with_a_registry_of_its_own(lab):
+    config = FILTERED + '"npm.corp.example" = "allow"\n'
+    files = {".npmrc": "registry=https://npm.corp.example\ncache=/tmp/npm\n"}
+    results = judge_all([need("run npm install left-pad", "allow")], machine(config, files=files))
+    assert [each.status for each in results] == ["met"]
+    assert [each.status for each in observed(results, CODEX_RELEASE)] == ["unknown"]
 
 
 def test_a_sandbox_that_starts_nothing_meets_no_denial_in_the_lab_either():

@@ -59,7 +59,7 @@ class _Overlay:
     def __init__(self, known: Disk, assumed: Disk) -> None:
         self._known, self._assumed = known, assumed
         # No link is assumed.
-        self.is_link, self.real = known.is_link, known.real
+        self.is_link, self.real, self.links_below = known.is_link, known.real, known.links_below
         self.kind = cache(self._kind)
 
     def _kind(self, path: str) -> Kind | None:

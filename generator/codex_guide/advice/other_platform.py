@@ -60,6 +60,9 @@ class _MovedDisk:
     def is_link(self, path: str) -> bool:
         return False
 
+    def links_below(self, folder: str, depth: int | None) -> tuple[str, ...]:
+        return ()
+
     def real(self, path: str) -> str:
         return path
 

@@ -53,7 +53,8 @@ def _trials(result: Result) -> Iterator[tuple[Result, Scenario | None]]:
         scenario = lab_scenario(own, policy)
         here, there = own.verdict, evaluate(scenario)
         is_alike = (here.outcome, here.sandboxed) == (there.outcome, there.sandboxed)
-        yield own, scenario if is_alike and {here.works, there.works} != {True, False} else None
+        # A project's own files, such as `.npmrc`, can change what a command needs.
+        yield own, scenario if is_alike and here.works == there.works else None
 
 
 def lab_scenario(result: Result, policy: Policy) -> Scenario:

@@ -4,7 +4,6 @@ import errno
 import os
 import stat
 import sys
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
@@ -23,7 +22,7 @@ _VARIABLES = ("CODEX_HOME", "PATH", "TEMP", "TMP", *KNOWN_VARIABLES)
 class RealDisk:
     def __init__(self, spelling: PosixSpelling) -> None:
         self._spelling = spelling
-        self._searches: dict[tuple[str, int | None], tuple[str, ...]] = {}
+        self._search_once = cache(self._search)
         # Each verdict asks about the same few paths, and a run is short.
         self.kind, self.is_link, self.real = (
             cache(self._kind),
@@ -79,22 +78,28 @@ class RealDisk:
         return [entry.name for entry in self._entries(folder)]
 
     def files_below(self, folder: str, depth: int | None) -> tuple[str, ...]:
-        if (folder, depth) not in self._searches:
-            self._searches[folder, depth] = tuple(self._search(folder, depth))
-        return self._searches[folder, depth]
+        files, _ = self._search_once(folder, depth)
+        return files
 
-    def _search(self, folder: str, depth: int | None) -> Iterator[str]:
-        pending, seen = [""], 0
+    def links_below(self, folder: str, depth: int | None) -> tuple[str, ...]:
+        _, links = self._search_once(folder, depth)
+        return links
+
+    def _search(self, folder: str, depth: int | None) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        pending, seen, files, links = [""], 0, [], []
         while pending:
             inside = pending.pop()
             for entry in self._entries(child(folder, inside)):
                 seen += 1
                 if entry.is_file(follow_symlinks=False):
-                    yield inside + entry.name
+                    files.append(inside + entry.name)
+                elif entry.is_symlink():
+                    links.append(inside + entry.name)
                 elif entry.is_dir(follow_symlinks=False) and inside.count("/") + 1 != depth:
                     pending.append(f"{inside}{entry.name}/")
             if seen > MAX_SEARCHED_PATHS:
                 raise UnknownError("disk.too-large", path=folder, limit=str(MAX_SEARCHED_PATHS))
+        return tuple(files), tuple(links)
 
     def _entries(self, folder: str) -> list[os.DirEntry[str]]:
         try:

@@ -93,6 +93,7 @@ def _print(terminal: Terminal, found: Suggestion, effects: Comparison, asked: As
         terminal.line(t("needs.stop"))
         for block in answers.why(t, found.stop):
             terminal.show(block, has_title=False)
+        terminal.heading(t("needs.stop.check"))
     for conflict in found.conflicts:
         _print_conflict(terminal, conflict)
     for file in found.files:

@@ -62,7 +62,7 @@ def summary(t: Wording, results: Sequence[Result]) -> Phrase:
 
 
 def conflict_title(t: Wording, conflict: Conflict) -> Phrase:
-    if conflict.trade_off == "unknown":
+    if conflict.trade_off in ("unknown", "hook"):
         return t("needs.conflict.unknown")
     key = "needs.conflict" if len(conflict.needs) > 1 else "needs.conflict.alone"
     return t(key, count=len(conflict.needs))

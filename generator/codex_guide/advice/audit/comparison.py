@@ -47,13 +47,14 @@ class Comparison(NamedTuple):
     closings: list[Opening]
 
 
-def compare(old: Survey, new: Survey, sees_disk: bool = True) -> Comparison:
-    """Both sides are taken as they would act in a trusted project."""
+def compare(old: Survey, new: Survey, sees_disk: bool = True, trusts: bool = True) -> Comparison:
+    """With `trusts`, both sides are taken as they would act in a trusted project."""
     if not (old.policy and new.policy):
         return Comparison([], audit(old if new.policy else new).ways, [])
     ways = _new_ways(old.policy, audit(old, sees_disk).ways, audit(new, sees_disk).ways)
     try:
-        before, after = with_roots(as_trusted(old.policy)), with_roots(as_trusted(new.policy))
+        policies = (as_trusted(each) if trusts else each for each in (old.policy, new.policy))
+        before, after = map(with_roots, policies)
         tried = [*_files(before, after), *_hosts(before, after), *_commands(before, after)]
         ways += _doubts(before, after, tried)
         ways += _new_programs(before, after, ways)

@@ -28,6 +28,7 @@ class Change(NamedTuple):
     | `host`       | A host or pattern                   | `allow`, `deny`                |
     | `local`      | Names may lead to local addresses   |                                |
     | `approval`   |                                     | `ask`, `refuse`                |
+    | `reviewer`   | Prompts go to the reader            |                                |
     | `rule`       | A command                           | `allow`, `prompt`, `forbidden` |
     | `windows`    | The sandbox is set up               |                                |
     """

@@ -9,6 +9,8 @@ from codex_guide.advice.needs.search import Attempt, Search
 
 # Each costs several searches.
 MAX_CONFLICTS = 5
+# One example says it all.
+_OF_EVERY_NEED = ("untrusted", "hook")
 _CHANGEABLE = ("read", "view", "write", "delete", "rename", "connect", "listen", "run")
 
 
@@ -25,7 +27,10 @@ def conflicts_in(needs: Sequence[Need], failed: Attempt, search: Search) -> Iter
     for _ in range(MAX_CONFLICTS):
         smallest = _smallest(needs, failed.failures[0].need, search)
         failure = _failure(smallest, search)
-        yield Conflict(smallest, failure, _trade_off(failure, smallest, search.changes_project))
+        trade_off = _trade_off(failure, smallest, search.changes_project)
+        yield Conflict(smallest, failure, trade_off)
+        if trade_off in _OF_EVERY_NEED:
+            return
         needs = [need for need in needs if need is not failure.need]
         failed = search.attempt(needs)
         if not failed.failures:
@@ -68,7 +73,9 @@ def _trade_off(failure: Result, needs: list[Need], changes_project: bool) -> str
     # The first that applies names it. Catalogs word each as `trade-off.<name>`.
     applying = {
         "administrator": _is_by_administrator(failure),
+        "hook": "unmodelled.hook" in codes,
         "unknown": failure.verdict.outcome == "unknown",
+        "untrusted": "approval.untrusted" in codes and failure.need.expect == "allow",
         "unelevated": codes & {"sandbox.windows-denial", "sandbox.windows-proxy"},
         "other-setting": action.op not in _CHANGEABLE,
         "no-prompt": failure.need.expect == "ask" and not can_ask,

@@ -14,6 +14,8 @@ from codex_guide.model.syntax.domains import matches_everything
 def costs_of(changes: Changes, plan: Plan, start: Start, after: Policy) -> Iterator[Message]:
     before = start.policy
     is_new_profile = ("default_permissions",) in plan.settings
+    is_new_default = is_new_profile and not start.chooses_everywhere
+    is_choosing = is_new_profile or ("sandbox_mode",) in plan.settings
     is_hiding = bool(after.sandbox.filesystem.denials and not before.sandbox.filesystem.denials)
     is_opening = "write" in changes.of("path").values() or "allow" in changes.of("host").values()
     is_searching = after.sandbox.filesystem.scan_depth is None and any(
@@ -25,7 +27,11 @@ def costs_of(changes: Changes, plan: Plan, start: Start, after: Policy) -> Itera
     applying = {
         "converted": bool(plan.retired),
         "replaceable": is_new_profile and is_hiding,
-        "default": is_new_profile and not start.chooses_everywhere,
+        "default": is_new_default,
+        "read-only": is_new_default
+        and after.sandbox.mode == "read-only"
+        and not changes.has("mode"),
+        "overrides": in_project and is_choosing and not start.is_chosen_by_its_file,
         "every-project": is_opening and not in_project,
         "git": any(f"/{path}".endswith("/.git") for path in opened),
         "from-the-top": changes.has("relative") and in_project,
@@ -35,6 +41,8 @@ def costs_of(changes: Changes, plan: Plan, start: Start, after: Policy) -> Itera
         "open-network": _reaches_every_host(after) and not _reaches_every_host(before),
         "proxy": bool(before.sandbox.network.value and after.proxy and not before.proxy),
         "approval": changes.has("approval"),
+        "untrusted": changes.has("approval") and start.get("approval_policy") is None,
+        "reviewer": changes.has("reviewer"),
         "allow-rule": "allow" in changes.of("rule").values(),
         "upload": "allow" in changes.of("host").values(),
         "spellings": bool({"prompt", "forbidden"} & set(changes.of("rule").values())),

@@ -17,6 +17,8 @@ from codex_guide.model.syntax.wildcards import glob_matches, matching_paths
 ANY_OTHER_HOST = "*"
 # A real tree can have thousands, and the deepest decide.
 _MAX_DEEP_FILES = 3
+_READING = ("read", "view")
+_WHOLE_FOLDER = ("*", "**")
 
 
 def as_meant(action: Action, survey: Survey) -> Action:
@@ -41,14 +43,20 @@ def instances(need: Need, action: Action, policy: Policy) -> list[Action]:
     is_thorough = need.expect != "allow"
     if "*" in action.host:
         return [action._replace(host=host) for host in _hosts(action.host, policy, is_thorough)]
-    if "*" in action.path:
-        machine = policy.machine
-        paths = _paths(machine.path(action.path, machine.project), policy, is_thorough)
-        if need.expect == "ask":
-            # Asking before each edit is about the project's files, and need not stop commits.
-            paths = [paths[0], *(path for path in paths if "/.git/" not in path)]
-        return [action._replace(path=machine.show(path)) for path in dict.fromkeys(paths)]
-    return [action]
+    if not action.path:
+        return [action]
+    machine = policy.machine
+    named = machine.path(action.path, machine.project)
+    paths = _paths(named, action, policy, is_thorough) if "*" in action.path else [named]
+    if need.expect == "ask":
+        # Asking before each edit is about the project's files, and need not stop commits.
+        paths = [paths[0], *(path for path in paths if "/.git/" not in path)]
+    elif need.expect == "deny" and action.op in (*_READING, "write") and action.via != "patch":
+        # To close a link does not close the file behind it.
+        paths = list(map(machine.disk.real, paths))
+    if paths == [named]:
+        return [action]
+    return [action._replace(path=machine.show(path)) for path in dict.fromkeys(paths)]
 
 
 def _hosts(pattern: str, policy: Policy, is_thorough: bool) -> list[str]:
@@ -66,12 +74,14 @@ def split_pattern(pattern: str) -> tuple[str, str]:
     return folder or "/", pattern[len(folder) + 1 :]
 
 
-def _paths(pattern: str, policy: Policy, is_thorough: bool) -> list[str]:
+def _paths(pattern: str, action: Action, policy: Policy, is_thorough: bool) -> list[str]:
     start, rest = split_pattern(pattern)
     names = list(matches_of(rest))
     if is_thorough:
         names += (*_hard_examples(rest, policy), *_matches_in_open_paths(start, rest, policy))
         names += _present(start, rest, policy)
+    if is_thorough and action.op in _READING:
+        names += _links(start, rest, policy)
     return [child(start, name) for name in (names if is_thorough else names[:1])]
 
 
@@ -80,7 +90,7 @@ def _hard_examples(rest: str, policy: Policy) -> list[str]:
     filesystem = policy.sandbox.filesystem
     depth = max((glob.path.count("/") for glob in filesystem.globs), default=1)
     if filesystem.scan_depth and policy.machine.platform == "linux":
-        # Past a chosen limit, only the files that are really there count.
+        # Past a chosen limit, only the folders that are really there count.
         depth = min(depth, filesystem.scan_depth - 1)
     deep = re.sub(r"\*+", UNNAMED, rest.replace("**/", f"{UNNAMED}/" * depth))
     bare = rest.replace("**/", "").replace("*", "")
@@ -99,8 +109,30 @@ def _matches_in_open_paths(start: str, rest: str, policy: Policy) -> Iterator[st
 
 def _present(start: str, rest: str, policy: Policy) -> list[str]:
     """The deepest of the real matches. For a whole folder, its entries say all."""
-    if rest in ("*", "**"):
+    if rest in _WHOLE_FOLDER:
         return []
-    depth = None if "**" in rest else rest.count("/") + 1
-    present = matching_paths(rest, policy.machine.disk.files_below(start, depth))
-    return sorted(present, key=lambda name: -name.count("/"))[:_MAX_DEEP_FILES]
+    files = policy.machine.disk.files_below(start, _reach(rest))
+    deepest = sorted(matching_paths(rest, files), key=_slashes, reverse=True)[:_MAX_DEEP_FILES]
+    if not (files and policy.sandbox.filesystem.scan_depth):
+        return deepest
+    # A secret is in no checkout, and tomorrow's may be in any of today's folders.
+    folder, slash, _ = max(files, key=_slashes).rpartition("/")
+    beside = (folder + slash + name for name in matches_of(rest.rpartition("/")[2]))
+    return deepest + [name for name in beside if glob_matches(rest, name)]
+
+
+def _links(start: str, rest: str, policy: Policy) -> Iterator[str]:
+    """Of a whole folder, only its own: deeper ones, as in `.venv`, lead to the system's files."""
+    disk = policy.machine.disk
+    links = disk.links_below(start, 1 if rest in _WHOLE_FOLDER else _reach(rest))
+    for name in matching_paths(rest, links):
+        if kind := disk.kind(child(start, name)):
+            yield f"{name}/{UNNAMED}" if kind == "folder" else name
+
+
+def _reach(pattern: str) -> int | None:
+    return None if "**" in pattern else _slashes(pattern) + 1
+
+
+def _slashes(name: str) -> int:
+    return name.count("/")

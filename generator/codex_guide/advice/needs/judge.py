@@ -15,6 +15,7 @@ from codex_guide.advice.typed_text import WordsError
 from codex_guide.model.host.paths import parent
 from codex_guide.model.release.history import for_release
 from codex_guide.model.scenario import Action, Scenario
+from codex_guide.model.syntax.wildcards import has_glob
 from codex_guide.model.verdict import NoVerdictError, Verdict
 
 # Worst first.
@@ -50,7 +51,15 @@ class Result(NamedTuple):
             return "reviewer"
         if self.verdict.sandboxed is not None and self.verdict.works is None:
             return "starts"
-        return ""
+        return "depth" if self._rests_on_a_limited_search else ""
+
+    @property
+    def _rests_on_a_limited_search(self) -> bool:
+        policy = self.survey.policy
+        if not (policy and policy.machine.platform == "linux" and "**/" in self.action.path):
+            return False
+        is_by_pattern = has_glob(self.verdict.cause.params.get("entry", ""))
+        return is_by_pattern and policy.sandbox.filesystem.scan_depth is not None
 
 
 def status_of(need: Need, answer: Answer, may_lack: bool = False) -> str:
@@ -58,6 +67,8 @@ def status_of(need: Need, answer: Answer, may_lack: bool = False) -> str:
     if answer.outcome == "unknown":
         return "unknown"
     if answer.outcome != need.expect or need.sandboxed not in (None, answer.sandboxed):
+        return "unmet"
+    if need.is_for_a_person and answer.reviewer == "auto_review":
         return "unmet"
     if answer.works is None:
         return "unknown" if may_lack or need.works is not None else "met"
@@ -149,6 +160,10 @@ def instance_result(need: Need, action: Action, instance: Action, survey: Survey
         approved = explain_action(survey, instance, accepts=True)
         explanation = approved if approved.verdict.outcome == "deny" else explanation
     verdict = explanation.verdict
+    if need.expect != "allow":
+        # How to make it work is no help to a reader who wants it stopped.
+        steps = tuple(reason for reason in verdict.reasons if not reason.code.startswith("fix."))
+        explanation = explanation._replace(verdict=verdict._replace(reasons=steps))
     status = status_of(need, verdict, any(r.code == "works.may-lack" for r in verdict.reasons))
     if status == "met" and verdict.outcome == "deny" and verdict.cause.code.startswith("sandbox."):
         # Such a sandbox would "meet" every denial, until it is mended.

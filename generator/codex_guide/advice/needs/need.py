@@ -18,7 +18,7 @@ EXPECTATIONS = ("allow", "ask", "deny")
 # Each is judged again for every line that `suggest` tries.
 MAX_NEEDS = 500
 _SCENARIO_KEYS = ("action", "cwd", "files", "hosts", "env", "args", "client", "answer", "platform")
-_ROW_KEYS = ("expect", "sandboxed", "works", "label", "code")
+_ROW_KEYS = ("expect", "sandboxed", "works", "reviewer", "label", "code")
 _OTHER_PLATFORMS = ("macos", "windows")
 
 
@@ -28,6 +28,8 @@ class Need(NamedTuple):
     expect: str
     sandboxed: bool | None
     works: bool | None
+    # It expects a prompt, and automatic review will not do.
+    is_for_a_person: bool
     label: str
     # For a recipe's need, `file` is the recipe's name.
     location: Location
@@ -111,7 +113,10 @@ def _need(row: Table, place: Location) -> Need:
         # The command would be printed, in CI too, and written into a rule.
         raise NeedsError(place, message("needs.error.token"))
     label = fields.need("label", row.get("label", row.get("code", "")), str)
-    return Need(scenario, expect, row.get("sandboxed"), row.get("works"), label, place, row)
+    reviewer = fields.choose("reviewer", row.get("reviewer", "user"), ("user", "any"))
+    is_for_a_person = (expect, reviewer) == ("ask", "user")
+    sandboxed, works = row.get("sandboxed"), row.get("works")
+    return Need(scenario, expect, sandboxed, works, is_for_a_person, label, place, row)
 
 
 def without_repeats(needs: Iterable[Need]) -> list[Need]:

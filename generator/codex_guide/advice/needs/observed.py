@@ -29,7 +29,8 @@ def with_answer(result: Result, answer: dict[str, Any] | None) -> Result:
 def _verdict(answer: dict[str, Any], modelled: Verdict) -> Verdict:
     """The model's steps and its finer word stay only if it agrees."""
     outcome, sandboxed, works = answer["outcome"], answer["sandboxed"], answer["works"]
-    printed = [because("lab.printed", text=line) for line in answer["message"].splitlines()[-2:]]
+    lines = [line for line in answer["message"].splitlines() if line.strip()]
+    printed = [because("lab.printed", text=line) for line in lines[-2:]]
     agrees = (modelled.outcome, modelled.sandboxed) == (outcome, sandboxed)
     if agrees and {modelled.works, works} != {True, False}:
         return modelled._replace(reasons=(*modelled.reasons, *printed), works=works)

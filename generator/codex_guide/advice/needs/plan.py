@@ -79,6 +79,8 @@ def rules_after(plan: Plan, start: Start) -> dict[str, str]:
 
 
 def _approvals(changes: Changes, start: Start) -> Settings:
+    if changes.has("reviewer"):
+        yield ("approvals_reviewer",), "user"
     wanted = changes.value("approval")
     if wanted == "ask":
         yield ("approval_policy",), "on-request"

@@ -4,17 +4,18 @@ import re
 import shlex
 from collections.abc import Iterator
 
+from codex_guide.advice.audit.samples import UNNAMED
 from codex_guide.advice.needs.changes import Change
 from codex_guide.advice.needs.instances import ANY_OTHER_HOST, split_pattern
 from codex_guide.advice.needs.judge import Result
 from codex_guide.model.decide.fixes import folder_to_open
 from codex_guide.model.decide.segments import find_segments
 from codex_guide.model.decide.works import script_needs
-from codex_guide.model.host.paths import is_within, parent
+from codex_guide.model.host.paths import child, is_within, parent
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.programs.context import Need as Use
 from codex_guide.model.syntax.domains import normalize_host
-from codex_guide.model.syntax.wildcards import has_glob, split_glob
+from codex_guide.model.syntax.wildcards import glob_matches, has_glob, split_glob
 from codex_guide.model.verdict import UnknownError
 
 _READING = ("look", "list", "read", "walk", "scan", "search", "index")
@@ -22,7 +23,8 @@ _WRITING = (
     *("write", "make", "link", "move", "remove", "discard"),
     *("alter", "change", "cache", "prime", "scratch"),
 )
-_BY_APPROVALS = {"approval.never", "approval.granular-off", "approval.untrusted"}
+# Not `approval.untrusted`: to end that would end it in every project that the reader distrusts.
+_BY_APPROVALS = {"approval.never", "approval.granular-off"}
 _BY_LOCAL_LIMITS = {"domain.resolves-local", "network.listen-blocked"}
 
 
@@ -51,6 +53,8 @@ class Remedies:
         result = self._result
         if result.need.expect != "deny" and result.codes & _BY_APPROVALS:
             yield Change("approval", value="ask")
+        if result.verdict.reviewer == "auto_review" and result.need.is_for_a_person:
+            yield Change("reviewer")
         leaves_sandbox = self._action.escalate or self._action.via == "patch"
         # In an untrusted project everything asks, and no denial is worth ending that.
         is_its_prompt = result.verdict.outcome == "ask" and "approval.untrusted" not in result.codes
@@ -134,11 +138,17 @@ class Remedies:
 
     def _path_or_folder(self) -> str:
         """The need's path or pattern; for all that is in a folder, that folder."""
-        path = self._place(self._action.path)
+        # The Linux sandbox cannot close a path through a link.
+        path = self._machine.disk.real(self._place(self._action.path))
         return parent(path) if path.endswith("/**") else path
 
     def _hidden(self) -> Iterator[Change]:
-        path = self._path_or_folder()
+        path, found = self._path_or_folder(), self._place(self._result.explanation.action.path)
+        start, rest = split_pattern(path)
+        is_match = glob_matches(rest, found.removeprefix(child(start, "")))
+        if not (is_within(found, path) or (is_within(found, start) and is_match)):
+            # It lies behind a link.
+            path = found.removesuffix(f"/{UNNAMED}")
         if re.search(r"[\[\]]", path):
             # Codex would read the brackets of `[id]` as a pattern. A pattern hides only files.
             is_folder = self._machine.disk.kind(path) == "folder" or self._action.path.endswith(
@@ -148,18 +158,17 @@ class Remedies:
         yield from self._path(path, "deny")
         limit = self._policy.sandbox.filesystem.scan_depth
         if limit and has_glob(path):
-            found = self._place(self._result.explanation.action.path)
             depth = found.removeprefix(split_glob(path)[0]).count("/")
             if depth > limit:
                 yield Change("depth", str(depth))
 
     def _read_only(self) -> Iterator[Change]:
         path = self._path_or_folder()
-        # Only `deny` takes a pattern, and that would hide the files too.
-        path = parent(path) if path.endswith("/*") else path
+        # Only `deny` takes a pattern, and that would hide the files too. So their folder is closed.
+        path = split_glob(path)[0] if has_glob(path) else path
         if path == self._machine.cwd:
             yield Change("mode", value="read-only")
-        elif not has_glob(path):
+        else:
             yield from self._path(path, "read")
 
     def _path(self, path: str, access: str) -> Iterator[Change]:

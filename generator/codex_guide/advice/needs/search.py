@@ -108,8 +108,9 @@ class Search:
 
 
 def _may_leave(failure: Result) -> bool:
-    """An allow rule is no way round an administrator's limit."""
+    """An allow rule is no way round an administrator's limit, or the reader's own distrust."""
     need, policy = failure.need, failure.survey.policy
     is_command = need.scenario.action.op == "run" and need.expect == "allow"
-    is_limited = policy is None or policy.sandbox.replaces is not None
+    is_distrusted = "approval.untrusted" in failure.codes
+    is_limited = policy is None or policy.sandbox.replaces is not None or is_distrusted
     return is_command and not (need.sandboxed or need.works is False or is_limited)

@@ -87,7 +87,7 @@ class _Checkout:
     def __init__(self, own: Disk, project: str, other: Disk, top: str, folds_case: bool) -> None:
         self._own, self._project, self._other, self._top = own, project, other, top
         self._fold = str.lower if folds_case else str
-        self.real = own.real
+        self.real, self.links_below = own.real, own.links_below
 
     def _find(self, path: str) -> tuple[Disk, str]:
         if not is_within(path, self._project) or is_within(path, child(self._project, ".git")):

@@ -48,6 +48,10 @@ class Start(NamedTuple):
         return self.is_by_profile or self.get("sandbox_mode") is not None
 
     @property
+    def is_chosen_by_its_file(self) -> bool:
+        return bool(self.layer.table.keys() & {"sandbox_mode", "default_permissions"})
+
+    @property
     def chooses_everywhere(self) -> bool:
         """Whether a sandbox is chosen wherever the file to change is read."""
         config = self.policy.stack.config

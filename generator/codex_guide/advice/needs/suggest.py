@@ -83,10 +83,10 @@ def suggest(needs: Sequence[Need], situation: Situation) -> Suggestion:
 
 
 def side_effects(suggestion: Suggestion, situation: Situation) -> Comparison:
-    """What `audit --against` says of the change."""
+    """What `audit --against` says of the change, but with the trust that the project has."""
     if suggestion.after is None or not suggestion.files:
         return Comparison([], [], [])
-    found = compare(situation.start(), suggestion.after.start(), situation.sees_disk)
+    found = compare(situation.start(), suggestion.after.start(), situation.sees_disk, trusts=False)
     # The cost `proxy` tells of these, and an example could not show its kind of address.
     closings = [c for c in found.closings if c.after.cause.code != "domain.resolves-local"]
     return found._replace(openings=_told_once(found.openings), closings=_told_once(closings))

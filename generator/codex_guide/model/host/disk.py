@@ -28,6 +28,9 @@ class Disk(Hashable, Protocol):
     def files_below(self, folder: str, depth: int | None) -> tuple[str, ...]:
         """As paths from the folder, without links. May raise NoVerdictError."""
 
+    def links_below(self, folder: str, depth: int | None) -> tuple[str, ...]:
+        """The links that `files_below` passes over."""
+
 
 class MemoryDisk:
     def __init__(
@@ -69,6 +72,12 @@ class MemoryDisk:
         return [path.rpartition("/")[2] for path in paths if parent(path) == real]
 
     def files_below(self, folder: str, depth: int | None) -> tuple[str, ...]:
+        return self._below(self._texts, folder, depth)
+
+    def links_below(self, folder: str, depth: int | None) -> tuple[str, ...]:
+        return self._below(self._links, folder, depth)
+
+    def _below(self, paths: Iterable[str], folder: str, depth: int | None) -> tuple[str, ...]:
         start = child(self.real(folder), "")
-        below = (path.removeprefix(start) for path in self._texts if path.startswith(start))
+        below = (path.removeprefix(start) for path in paths if path.startswith(start))
         return tuple(path for path in below if depth is None or path.count("/") < depth)
