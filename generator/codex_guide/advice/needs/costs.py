@@ -15,6 +15,7 @@ def costs_of(changes: Changes, plan: Plan, start: Start, after: Policy) -> Itera
     before = start.policy
     is_new_profile = ("default_permissions",) in plan.settings
     is_new_default = is_new_profile and not start.chooses_everywhere
+    stays_read_only = after.sandbox.mode == "read-only" and not changes.has("mode")
     is_choosing = is_new_profile or ("sandbox_mode",) in plan.settings
     is_hiding = bool(after.sandbox.filesystem.denials and not before.sandbox.filesystem.denials)
     is_opening = "write" in changes.of("path").values() or "allow" in changes.of("host").values()
@@ -28,9 +29,7 @@ def costs_of(changes: Changes, plan: Plan, start: Start, after: Policy) -> Itera
         "converted": bool(plan.retired),
         "replaceable": is_new_profile and is_hiding,
         "default": is_new_default,
-        "read-only": is_new_default
-        and after.sandbox.mode == "read-only"
-        and not changes.has("mode"),
+        "read-only": is_new_default and stays_read_only,
         "overrides": in_project and is_choosing and not start.is_chosen_by_its_file,
         "every-project": is_opening and not in_project,
         "git": any(f"/{path}".endswith("/.git") for path in opened),

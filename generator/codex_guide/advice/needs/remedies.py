@@ -144,16 +144,13 @@ class Remedies:
 
     def _hidden(self) -> Iterator[Change]:
         path, found = self._path_or_folder(), self._place(self._result.explanation.action.path)
-        start, rest = split_pattern(path)
-        is_match = glob_matches(rest, found.removeprefix(child(start, "")))
-        if not (is_within(found, path) or (is_within(found, start) and is_match)):
+        if not _covers(path, found):
             # It lies behind a link.
             path = found.removesuffix(f"/{UNNAMED}")
         if re.search(r"[\[\]]", path):
             # Codex would read the brackets of `[id]` as a pattern. A pattern hides only files.
-            is_folder = self._machine.disk.kind(path) == "folder" or self._action.path.endswith(
-                "/**"
-            )
+            is_whole = self._action.path.endswith("/**")
+            is_folder = is_whole or self._machine.disk.kind(path) == "folder"
             path = re.sub(r"[\[\]]", "?", path) + ("/**" if is_folder else "")
         yield from self._path(path, "deny")
         limit = self._policy.sandbox.filesystem.scan_depth
@@ -179,3 +176,9 @@ class Remedies:
             yield Change("relative", path.removeprefix(machine.cwd).lstrip("/") or ".", access)
         elif not (self._is_shared and is_within(path, machine.project)):
             yield Change("path", path, access)
+
+
+def _covers(path_or_pattern: str, path: str) -> bool:
+    start, rest = split_pattern(path_or_pattern)
+    is_match = is_within(path, start) and glob_matches(rest, path.removeprefix(child(start, "")))
+    return is_match or is_within(path, path_or_pattern)

@@ -185,23 +185,24 @@ class LinuxView(SandboxView):
         if self._disk.real(path) == path:
             return None
         for link in filter(self._disk.is_link, ancestors(path)):
-            mount, own = (
-                self._mounts.covering(self._last_link(link)),
-                self._filesystem.entry_for(link),
-            )
-            is_mounted = mount.entry.access != "deny" if mount else own and own.access == "read"
-            if not is_mounted:
-                return explain_entry(self._machine, mount and mount.entry, link, writing=False)
+            mount = self._mounts.covering(self._last_link(link))
+            if mount and mount.entry.access == "deny":
+                return explain_entry(self._machine, mount.entry, link, writing=False)
+            # Codex puts back the system's links, such as `/lib`.
+            own = self._filesystem.entry_for(link)
+            if not mount and not (own and own.access == "read"):
+                return explain_entry(self._machine, None, link, writing=False)
         return None
 
     def _require_no_moved_mount(self, path: str) -> None:
         """A readable link is mounted under its own name, and `Mounts` keeps only the real one."""
-        mount = self._mounts.covering(self._disk.real(path))
-        if mount and mount.entry.access == "read" and mount.entry.origin == "listed":
-            written = mount.entry.path
-            is_moved = self._disk.real(written) != written and not is_within(path, written)
-            if is_moved and not self._mounts.covering("/"):
-                raise UnknownError("unmodelled.setting", mount.entry.location, key=written)
+        if self._mounts.covering("/"):
+            return
+        for entry in self._filesystem.entries.values():
+            target = self._disk.real(entry.path)
+            is_moved = (entry.access, entry.origin) == ("read", "listed") and target != entry.path
+            if is_moved and is_within(self._disk.real(path), target):
+                raise UnknownError("unmodelled.setting", entry.location, key=entry.path)
 
     def _missed_denials(self, real: str, writing: bool) -> Iterator[Reason]:
         yield from super()._missed_denials(real, writing)
