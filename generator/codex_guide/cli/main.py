@@ -1,6 +1,8 @@
 """Pick the subcommand. Each is imported only when called, to keep start-up short."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -21,11 +23,20 @@ COMMANDS = {
 }
 # As a shell reports a death by signal: 128 and the signal's number.
 _INTERRUPTED, _BROKEN_PIPE = 130, 141
+# Python's default is 700.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
+
+def _collect_garbage_rarely() -> None:
+    """A run is short, and keeps most of what it makes. At exit, no search is needed at all."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
 
 
 def main(argv: list[str] | None = None) -> int:
     if argv is None:
         restart_in_utf8_mode()
+        _collect_garbage_rarely()
     words = sys.argv[1:] if argv is None else argv
     parser = argparse.ArgumentParser(
         prog="codex-guide", description="Find out what Codex CLI may do with given settings."

@@ -23,6 +23,8 @@ _SECRET_NAMES = ["*KEY*", "*SECRET*", "*TOKEN*"]
 
 def command_variable(config: Layers, name: str, inherited: str | None) -> Setting:
     """The value that a command sees. Windows has other core variables than these."""
+    if config.get(ENVIRONMENT) is None:
+        return Setting(inherited)
     kept = _patterns(config, "include_only", "include")
     if kept and not _matches(name, kept):
         return Setting(None, config.locate(ENVIRONMENT))

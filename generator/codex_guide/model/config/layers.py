@@ -1,6 +1,6 @@
 """Config layers, and how they merge. Each merged value can be traced to its file and line."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 from itertools import takewhile
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from codex_guide.model.release.schema import (
     PROXY,
     TABLE_ALIASES,
 )
-from codex_guide.model.release.shapes import Shape, mismatches
+from codex_guide.model.release.shapes import Mismatch, Shape, mismatches
 from codex_guide.model.syntax.domains import normalize_host
 from codex_guide.model.syntax.toml_file import Table
 from codex_guide.model.syntax.toml_lines import KeyPath, key_lines
@@ -87,7 +87,10 @@ class Layers:
 
     def errors(self, shape: Shape, strict: bool = False) -> Iterator[InvalidError]:
         """Codex checks the merged table, so a bad value that is overridden does no harm."""
-        for problem, path, expected in mismatches(self.table, shape):
+        return self._errors(mismatches(self.table, shape), strict)
+
+    def _errors(self, found: Iterable[Mismatch], strict: bool) -> Iterator[InvalidError]:
+        for problem, path, expected in found:
             if problem == "odd-spelling" or (problem == "ignored-key" and not strict):
                 continue
             place, key = self.locate(*path), dotted(path)
@@ -102,8 +105,9 @@ class Layers:
 
     def validated(self, shape: Shape, report: Report, strict: bool = False) -> "Layers":
         """These layers, without what does not have the shape."""
-        errors: list[NoVerdictError] = list(self.errors(shape, strict))
-        for problem, path, _ in mismatches(self.table, shape):
+        found = list(mismatches(self.table, shape))
+        errors: list[NoVerdictError] = list(self._errors(found, strict))
+        for problem, path, _ in found:
             if problem == "odd-spelling":
                 errors.append(self._not_covered(path))
         for error in errors:

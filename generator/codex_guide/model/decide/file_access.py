@@ -9,7 +9,7 @@ from codex_guide.model.host.paths import ancestors, child, is_within, parent
 from codex_guide.model.policy.filesystem import Entry, FileSystem
 from codex_guide.model.policy.mounts import mounts_on
 from codex_guide.model.release.schema import PROTECTED_NAMES
-from codex_guide.model.syntax.wildcards import glob_matches
+from codex_guide.model.syntax.wildcards import glob_matches, has_glob
 from codex_guide.model.verdict import Reason, UnknownError, because
 
 _ALWAYS_THERE = ("root", "temporary")
@@ -103,10 +103,10 @@ class SandboxView:
             yield because("path.not-protected", name=name, root=machine.show(root.path))
 
     def _is_under_a_denial(self, real: str) -> bool:
-        patterns = [self._disk.real(denial.path) for denial in self._filesystem.denials]
+        denied = {self._disk.real(denial.path) for denial in self._filesystem.denials}
+        patterns = list(filter(has_glob, denied))
         return any(
-            above == pattern or glob_matches(pattern, above)
-            for pattern in patterns
+            above in denied or any(glob_matches(pattern, above) for pattern in patterns)
             for above in ancestors(real)
         )
 

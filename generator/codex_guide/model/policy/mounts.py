@@ -6,6 +6,7 @@ Follows `create_filesystem_args` in linux-sandbox/src/bwrap.rs.
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from codex_guide.model.config.layers import Setting
@@ -194,8 +195,8 @@ class Mounts:
             raise UnknownError("unmodelled.linked-deny", denial.location, path=path, real=real)
 
     def _guard_absent(self, entry: Entry, real: str) -> None:
-        missing = [above for above in ancestors(real) if not self._disk.kind(above)][-1]
-        if not self._roots_around(parent(missing)):
+        *_, missing = takewhile(lambda above: not self._disk.kind(above), ancestors(real))
+        if parent(missing) not in self._roots and not self._roots_around(parent(missing)):
             return
         is_folder = entry.access == "read" and missing.rpartition("/")[2] in PROTECTED_NAMES
         cover = self.covering(missing)

@@ -67,6 +67,8 @@ class _Tree:
         rules: list[Rule] = []
         for options in pattern:
             nodes = [branch for node in nodes for branch in node._branches_over(options)]
+            if not nodes:
+                break
             rules += [node._strictest for node in nodes if node._strictest]
         return rules
 

@@ -2,6 +2,7 @@
 
 import re
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from string import ascii_lowercase, ascii_uppercase
 
@@ -21,6 +22,7 @@ def ascii_lower(text: str) -> str:
     return text.translate(_ASCII_LOWER)
 
 
+@lru_cache(maxsize=256)
 def normalize_host(host: str) -> str:
     """Drop brackets, port and trailing dots, and fold ASCII case. There is no IDNA conversion."""
     host = host.strip()

@@ -5,6 +5,7 @@ Codex uses tree-sitter-bash, which does not run in the browser. The tests compar
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from codex_guide.model.syntax.shell_words import BLANKS, GiveUpError, Obstacle, WordReader
@@ -46,7 +47,9 @@ class Script(NamedTuple):
     calls: Sequence[Call] = ()
 
 
+@lru_cache(maxsize=256)
 def read_script(text: str) -> Script:
+    """Several steps of a verdict read the same script, so none may change the result."""
     reader = _Reader(text)
     try:
         reader.statements()

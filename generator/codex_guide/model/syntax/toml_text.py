@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Mapping
 
+_JSON = json.JSONEncoder(ensure_ascii=False)
+
 
 def inline(value: object) -> str:
     """Starlark spells strings and lists in the same way."""
@@ -15,7 +17,7 @@ def inline(value: object) -> str:
     if isinstance(value, float) or hasattr(value, "isoformat"):
         return str(value)
     # DEL is the one character that JSON leaves bare and TOML does not.
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
+    return _JSON.encode(value).replace("\x7f", r"\u007f")
 
 
 def toml_key(*names: str) -> str:
