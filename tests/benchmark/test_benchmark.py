@@ -93,8 +93,9 @@ def test_stock_gets_each_page_once_with_its_tables_written_out(tmp_path):
 def test_one_part_prints_only_its_rows(monkeypatch, capsys):
     monkeypatch.chdir(CHECKOUT)
     assert main(["start", "--repeats", "1"]) == 0
-    rows = re.findall(r"(?m)^\| `(\w+)`, against ", capsys.readouterr().out)
-    assert rows == ["explain", "check", "audit", "test", "suggest"]
+    rows = re.findall(r"(?m)^\| `(\w+)`.* ≤ (\d+) × ", capsys.readouterr().out)
+    targets = {"explain": "10", "check": "10", "audit": "12", "test": "10", "suggest": "25"}
+    assert rows == list(targets.items())
 
 
 @pytest.mark.parametrize(
