@@ -179,6 +179,7 @@ class Remedies:
 
 
 def _covers(path_or_pattern: str, path: str) -> bool:
+    if "*" not in path_or_pattern:
+        return is_within(path, path_or_pattern)
     start, rest = split_pattern(path_or_pattern)
-    is_match = is_within(path, start) and glob_matches(rest, path.removeprefix(child(start, "")))
-    return is_match or is_within(path, path_or_pattern)
+    return is_within(path, start) and glob_matches(rest, path.removeprefix(child(start, "")))

@@ -78,7 +78,7 @@ class SandboxView:
     def surprises(self, path: str, writing: bool, effect: Effect) -> Iterator[Reason]:
         """Why a path may fare otherwise than its name suggests. None of these decides anything."""
         real, show = self._disk.real(path), self._machine.show
-        if any(map(self._disk.is_link, ancestors(path))) and not self._hidden_link(path):
+        if any(map(self._disk.is_link, ancestors(path))):
             yield because("path.through-link", path=show(path), real=show(real))
         if effect.succeeds:
             yield from self._missed_denials(real, writing)
@@ -103,16 +103,12 @@ class SandboxView:
             yield because("path.not-protected", name=name, root=machine.show(root.path))
 
     def _is_under_a_denial(self, real: str) -> bool:
-        denied = {self._disk.real(denial.path) for denial in self._filesystem.denials}
+        denied = [self._disk.real(denial.path) for denial in self._filesystem.denials]
         patterns = list(filter(has_glob, denied))
         return any(
             above in denied or any(glob_matches(pattern, above) for pattern in patterns)
             for above in ancestors(real)
         )
-
-    def _hidden_link(self, path: str) -> Effect | None:
-        """The failure at a link on the way, where the sandbox can hide links."""
-        return None
 
     def _last_link(self, path: str) -> str:
         """Resolve all but the last name: removing a link leaves its target alone."""
@@ -180,6 +176,10 @@ class LinuxView(SandboxView):
         busy = because("path.mounted", entry.location, path=real)
         return Effect(False, busy if effect.succeeds else effect.reason, looks_denied)
 
+    def surprises(self, path: str, writing: bool, effect: Effect) -> Iterator[Reason]:
+        if not self._hidden_link(path):
+            yield from super().surprises(path, writing, effect)
+
     def _hidden_link(self, path: str) -> Effect | None:
         """A link leads nowhere if its own folder is hidden, or was never mounted."""
         if self._disk.real(path) == path:
@@ -198,10 +198,11 @@ class LinuxView(SandboxView):
         """A readable link is mounted under its own name, and `Mounts` keeps only the real one."""
         if self._mounts.covering("/"):
             return
+        real = self._disk.real(path)
         for entry in self._filesystem.entries.values():
             target = self._disk.real(entry.path)
             is_moved = (entry.access, entry.origin) == ("read", "listed") and target != entry.path
-            if is_moved and is_within(self._disk.real(path), target):
+            if is_moved and is_within(real, target):
                 raise UnknownError("unmodelled.setting", entry.location, key=entry.path)
 
     def _missed_denials(self, real: str, writing: bool) -> Iterator[Reason]:
