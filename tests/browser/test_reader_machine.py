@@ -61,6 +61,25 @@ def test_a_release_shows_only_what_differs_for_it(page, site_url):
     assert "Since 0.145.0" in text and "Since 0.144.5" not in text
 
 
+def test_a_row_of_its_own_for_windows_is_marked_for_an_older_release(page, site_url):
+    page.goto(f"{site_url}en/approval-details/")
+    page.select_option(RELEASE, "0.147.0")
+    marks = {}
+    for platform in ("linux", "windows"):
+        page.select_option(PLATFORM, platform)
+        row = page.locator("#table-approvals-untrusted tbody tr").filter(visible=True).first
+        marks[platform] = shown(row, ".guide-then")
+    assert marks["windows"] == marks["linux"] != ""
+
+
+def test_the_change_column_compares_the_answers_of_the_chosen_release(page, site_url):
+    page.goto(f"{site_url}en/recipes/ci/")
+    row = page.locator("#table-recipe-ci-leftovers tbody tr:has(.guide-then)").first
+    assert shown(row, ".guide-change").strip() == "Unchanged"
+    page.select_option(RELEASE, "0.147.0")
+    assert shown(row, ".guide-change").strip() == "Tighter"
+
+
 def test_without_scripts_a_page_is_linuxs_and_marks_what_differs(new_page, site_url):
     page = new_page(java_script_enabled=False, user_agent=WINDOWS)
     page.goto(f"{site_url}en/deleting/")

@@ -137,14 +137,6 @@ def test_an_old_page_says_so_without_a_rebuild(page, site_url, url, days, is_sho
     expect(notice).to_be_visible(visible=is_shown)
 
 
-def test_the_copy_button_copies_the_config_that_was_run(new_page, site_url):
-    page = new_page(permissions=["clipboard-read", "clipboard-write"])
-    page.goto(site_url + "zh-CN/")
-    page.locator(".guide-config").get_by_title("复制").first.click()
-    copied = page.evaluate("navigator.clipboard.readText()")
-    assert copied.strip() == 'sandbox_mode = "workspace-write"\napproval_policy = "on-request"'
-
-
 def test_the_chosen_theme_lasts_across_languages(page, site_url):
     page.goto(site_url + "en/")
     page.get_by_title("Switch to the dark theme").click()

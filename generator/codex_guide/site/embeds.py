@@ -12,7 +12,7 @@ from codex_guide.model.scenario import PLATFORMS, Scenario, join_client
 from codex_guide.playground.embed import share_fragment
 from codex_guide.site.conditions import conditions_note
 from codex_guide.site.fragments import Fragment, Place, from_html
-from codex_guide.site.markup import code_block
+from codex_guide.site.markup import highlighted
 from codex_guide.site.phrases import Phrases
 from codex_guide.text.markdown import backticks_around, plain_text
 from codex_guide.text.wording import Phrase, code, in_explorer
@@ -51,7 +51,7 @@ def config_fragment(place: Place, setup: Setup, example: Scenario | None) -> Fra
         name=setup.name,
         listings=listings,
         note=note,
-        code_block=code_block,
+        highlighted=highlighted,
         link="" if setup.release else share_fragment(example or first),
         is_portable=len(forms) > 1,
         recipe=recipe,

@@ -27,10 +27,9 @@ _FORMATTER: HtmlFormatter[str] = HtmlFormatter(nowrap=True)
 
 
 @lru_cache(maxsize=4096)
-def code_block(text: str, language: str) -> str:
-    """For a listing inside generated HTML."""
-    code = pygments.highlight(text, get_lexer_by_name(language), _FORMATTER)
-    return f'<div class="highlight"><pre><code>{code}</code></pre></div>\n'
+def highlighted(text: str, language: str) -> str:
+    """Return the HTML of a listing's code, for a generated fragment."""
+    return pygments.highlight(text, get_lexer_by_name(language), _FORMATTER)
 
 
 def plain_text(inline: Token) -> str:

@@ -1,8 +1,10 @@
 """What a claim's evidence says of older releases."""
 
+from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from codex_guide.advice.changes import Answer, change
 from codex_guide.claims.evidence import Record
 from codex_guide.claims.gate import Checked, behaviour
 from codex_guide.model import CODEX_RELEASE, RELEASES, release_order
@@ -10,7 +12,7 @@ from codex_guide.model.verdict import Verdict
 from codex_guide.site.phrases import Phrases
 from codex_guide.text.wording import Phrase
 
-_NEIGHBOURS = set(pairwise(RELEASES["known"]))
+_PREVIOUS = {release: previous for previous, release in pairwise(RELEASES["known"])}
 
 
 class Period(NamedTuple):
@@ -24,10 +26,19 @@ class Period(NamedTuple):
     before: str
     # Its first release, if the one just before that did otherwise.
     since: str
+    record: Record
 
     @property
     def is_past(self) -> bool:
         return bool(self.before) and release_order(self.before) <= release_order(CODEX_RELEASE)
+
+
+class PastChange(NamedTuple):
+    """How two cells compared on the releases between `after` and `before`."""
+
+    after: str
+    before: str
+    change: str
 
 
 def in_words(t: Phrases, record: Record) -> tuple[str, Phrase]:
@@ -56,9 +67,27 @@ def periods(t: Phrases, checked: Checked) -> list[Period]:
     found = []
     for run, after, before in zip(runs, afters, befores, strict=True):
         (first, record), (last, _) = run[0], run[-1]
-        since = first if (after, first) in _NEIGHBOURS else ""
+        since = first if _PREVIOUS.get(first) == after else ""
         names = " – ".join(dict.fromkeys([first, last]))
         if since and not before:
             names = str(t("site.since", release=since))
-        found.append(Period(names, *in_words(t, record), after, before, since))
+        found.append(Period(names, *in_words(t, record), after, before, since, record))
     return found
+
+
+def past_changes(
+    cells: Sequence[tuple[Answer | None, list[Period]]],
+) -> Iterator[PastChange]:
+    """Compare two cells, each given as today's answer and its periods, on older releases."""
+    past = [period for _, own in cells for period in own if period.is_past]
+    ends = sorted({period.before for period in past}, key=release_order)
+    for after, before in pairwise(["", *ends]):
+        old, new = (_answer_just_before(before, *cell) for cell in cells)
+        yield PastChange(after and _PREVIOUS.get(after, after), before, change(old, new))
+
+
+def _answer_just_before(release: str, today: Answer | None, own: list[Period]) -> Answer | None:
+    for period in own:
+        if period.is_past and release_order(release) <= release_order(period.before):
+            return period.record
+    return today

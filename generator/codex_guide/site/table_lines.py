@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from codex_guide.advice.changes import change
+from codex_guide.advice.changes import Answer, change
 from codex_guide.claims.gate import Checked
 from codex_guide.claims.platforms import spelling_on
 from codex_guide.claims.records import Row, Table
 from codex_guide.model import release_order
 from codex_guide.model.scenario import PLATFORMS
 from codex_guide.site.conditions import heading_notes
-from codex_guide.site.periods import Period, in_words, periods
+from codex_guide.site.periods import PastChange, Period, in_words, past_changes, periods
 from codex_guide.site.phrases import Phrases
 from codex_guide.site.trees import Branch
 from codex_guide.text.wording import Phrase, Span
@@ -23,12 +23,16 @@ class Cell(NamedTuple):
     word: Phrase
     # The heading of its column, or of its setup in a table without columns.
     column: Phrase
-    # Only the Linux build is run on older releases.
+    # What older releases did, on Linux.
     periods: list[Period]
 
     @property
     def checked(self) -> Checked:
         return next(iter(self.checks.values()))
+
+    @property
+    def answer(self) -> Answer | None:
+        return self.checked.shown or self.checked.record
 
 
 class Line(NamedTuple):
@@ -47,6 +51,11 @@ class Line(NamedTuple):
     open_on: Sequence[str] = ()
     # The platform that it is about, whichever the reader has.
     fixed_to: str = ""
+
+    @property
+    def past_changes(self) -> list[PastChange]:
+        compared = (self.cells[0], self.cells[-1])
+        return list(past_changes([(cell.answer, cell.periods) for cell in compared]))
 
     @property
     def latest_periods(self) -> list[Period]:
@@ -73,6 +82,7 @@ def table_lines(t: Phrases, table: Table, checked: Mapping[str, Checked]) -> lis
             continue
         forms = {platform: table.on(platform) for platform in PLATFORMS}
         lines = [_line(t, f, f.rows[number], name, checked, said) for name, f in forms.items()]
+        lines = [_with_periods_of(lines[0], line) for line in lines]
         rows.append([_compared(line, lines) for line in _merged(lines)])
     return rows
 
@@ -89,7 +99,6 @@ def _line(
         return Line(t.heading(row.heading), [], (platform,))
     cells = cells_of(t, table, row, platform, by_id)
     checked = [cell.checked for cell in cells]
-    before, after = (one.shown or one.record for one in (checked[0], checked[-1]))
     notes = heading_notes(t, row.heading, in_tree=table.style == "tree")
     if missing := {release for one in checked for release in one.releases_missing} - said:
         notes.append(not_run_note(t, missing))
@@ -98,10 +107,16 @@ def _line(
         spelt_for(platform, t.heading(row.heading)),
         cells,
         (platform,),
-        change(before, after) if table.compare else "",
+        change(cells[0].answer, cells[-1].answer) if table.compare else "",
         notes=[spelt_for(platform, note) for note in notes],
         setup_notes=[spelt_for(platform, note) for note in setup_notes],
     )
+
+
+def _with_periods_of(on_linux: Line, line: Line) -> Line:
+    """Older releases are run on Linux alone, so every platform's reader is shown what they did."""
+    pairs = zip(line.cells, on_linux.cells, strict=False)
+    return line._replace(cells=[cell._replace(periods=other.periods) for cell, other in pairs])
 
 
 def cells_of(

@@ -108,6 +108,7 @@ def _markdown_row(t: Phrases, table: Table, line: Line) -> list[str]:
         texts.append(_noted(line.cells[0].column, line.setup_notes))
     for cell in line.cells:
         remarks = [] if cell.checked.record else [t("site.not-run").markdown]
-        remarks += [f"{period.releases}: {period.word.markdown}" for period in cell.periods]
+        if "linux" in line.platforms:
+            remarks += [f"{period.releases}: {period.word.markdown}" for period in cell.periods]
         texts.append(cell.word.markdown + (f" ({'; '.join(remarks)})" if remarks else ""))
     return [*texts, t(f"site.change.{line.change}").markdown] if line.change else texts
