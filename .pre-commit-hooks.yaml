@@ -14,6 +14,14 @@
   language: python
   files: '(^|/)\.?codex/((.+\.|managed_)?config\.toml|requirements\.toml|hooks\.json|rules/[^/]+\.rules)$'
   require_serial: true
+- id: codex-guide-compare
+  name: Compare Codex permission settings
+  description: Find what this commit newly allows, in any .codex folder.
+  entry: codex-guide audit . --against HEAD
+  language: python
+  pass_filenames: false
+  # A deleted file, a link's target or a hook's script matches no pattern, and can allow more too.
+  always_run: true
 - id: codex-guide-test
   name: Test Codex permission needs
   description: Hold the repository's Codex settings to .codex/needs.toml.

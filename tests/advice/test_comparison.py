@@ -11,8 +11,10 @@ from codex_guide.advice.audit.comparison import compare
 from codex_guide.advice.changes import change
 from codex_guide.advice.survey import survey_scenario
 from codex_guide.model.evaluate import decide
+from codex_guide.model.release import key_effects
 from codex_guide.model.scenario import Action, Scenario
 from codex_guide.model.syntax.toml_text import inline
+from maintainer_tools.differential import keys as sweep
 
 FOLDERS = ["~/a", "~/a/b", "~/c", "~/app/d", "~/app/d/e", "~/app/.git"]
 PATTERNS = ["~/app/**/*.env", "~/app/*.env", "~/a/**/k?y", "~/app/**/x*.env"]
@@ -137,3 +139,38 @@ def test_an_opening_is_an_example_of_just_what_changed():
 )
 def test_tightening_allows_nothing_new(old, new):
     assert compare(survey(PLAIN | old), survey(PLAIN | new))[:2] == ([], [])
+
+
+@pytest.mark.parametrize(
+    "project", ['sandbox_mode = "danger-full-access"', 'mcp_servers.a.command = "a"']
+)
+def test_trusting_a_project_is_a_change(project):
+    def side(config):
+        files = {"~/.codex/config.toml": config, ".codex/config.toml": project}
+        return survey_scenario(Scenario(Action("listen"), files=files))
+
+    auto = 'sandbox_mode = "workspace-write"\n'
+    untrusted, trusted = side(auto), side(auto + "projects.'/home/dev/app'.trust_level = 'trusted'")
+    assert {way.code for way in compare(untrusted, trusted).ways} & {
+        "full-access",
+        "project-program",
+    }
+    assert compare(untrusted, untrusted) == compare(trusted, trusted) == ([], [], [])
+
+
+def names_in_the_sweep(pattern):
+    """The keys of Codex's that a pattern of `key_effects` stands for."""
+    wanted = pattern.split(".")
+    return [key for key in sweep.settings() if str(key).split(".")[: len(wanted)] == wanted]
+
+
+@pytest.mark.parametrize("pattern", key_effects.HARMLESS.split())
+def test_a_harmless_key_is_one_that_the_sweep_finds_irrelevant(pattern):
+    assert {key.treatment() for key in names_in_the_sweep(pattern)} == {"irrelevant"}
+
+
+def test_every_key_with_a_known_direction_is_one_of_codexs():
+    lists = (key_effects.DENYING_LISTS, key_effects.GRANTING_LISTS, key_effects.LIMITING_LISTS)
+    patterns = " ".join([*key_effects.STRICTEST_FIRST, *lists]).split()
+    known = {str(key) for key in sweep.all_keys()}
+    assert [each for each in patterns if each not in known] == []

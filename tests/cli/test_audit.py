@@ -143,3 +143,39 @@ def test_a_token_in_place_of_a_profiles_name_is_not_printed(home):
     assert (
         TOKEN not in home.run("audit", home.write("a.toml", f'default_permissions = "{TOKEN}"'))[1]
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "disguise"),
+    [
+        (".codex/config.toml", "[projects]\n"),
+        (".codex/config.toml", '[projects."/a"]\ntrust_level = "trusted"\n'),
+        ("team.toml", 'allowed_sandbox_modes = ["read-only"]\n'),
+        ("team", 'instructions = """\nprefix_rule(pattern = ["a"])\n"""\n'),
+    ],
+)
+def test_a_files_text_cannot_choose_its_kind(home, name, disguise):
+    home.write(f"app/{name}", 'sandbox_mode = "danger-full-access"\n' + disguise + SERVER)
+    wanted = "project-program" if "/" in name else "full-access"
+    assert wanted in codes(home, name)
+
+
+@pytest.mark.parametrize("name", [".codex/managed_config.toml", "codex/managed_config.toml"])
+def test_a_file_beside_a_projects_config_cannot_hide_it(home, name):
+    home.write("app/.codex/config.toml", 'sandbox_mode = "danger-full-access"')
+    home.write(f"app/{name}", AUTO)
+    assert "full-access" in codes(home, ".")
+
+
+def test_a_linked_rules_file_stops_nothing(home):
+    home.write("app/.codex/rules/a.rules", 'prefix_rule(pattern=["make"])')
+    stricter = home.write("app/b", 'prefix_rule(pattern=["make"], decision="forbidden")')
+    (home.folder / "app/.codex/rules/b.rules").symlink_to(stricter)
+    assert "allowed-runs-code" in codes(home, ".codex")
+
+
+def test_a_search_for_repositories_that_stops_early_says_so(home, monkeypatch):
+    home.write("app/a/b/c/d/.git/HEAD", "")
+    assert codes(home) == ["writable-git"]
+    monkeypatch.setattr("codex_guide.advice.audit.folder_tree.MAX_LISTED", 3)
+    assert codes(home) == ["not-checked"]

@@ -75,6 +75,9 @@ class _Overlay:
     def names(self, folder: str) -> list[str]:
         return sorted({*self._known.names(folder), *self._assumed.names(self.real(folder))})
 
+    def subfolders(self, folder: str) -> list[str]:
+        return list({*self._known.subfolders(folder), *self._assumed.subfolders(self.real(folder))})
+
     def files_below(self, folder: str, depth: int | None) -> tuple[str, ...]:
         assumed = self._assumed.files_below(self.real(folder), depth)
         return self._known.files_below(folder, depth) + assumed

@@ -1,12 +1,13 @@
 """Check files by name, away from their real places: work out what each is, and put it there."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from codex_guide.advice.assumptions import assuming, survey_with_named_files
 from codex_guide.advice.check import find_all
 from codex_guide.advice.records import Finding, found
+from codex_guide.model.fields import NOTHING
 from codex_guide.model.host.machine import Machine, scenario_machine
 from codex_guide.model.host.paths import child, parent
 from codex_guide.model.scenario import Action, Scenario
@@ -38,15 +39,32 @@ class GivenFile(NamedTuple):
     path: str
     kind: str
     text: str
+    # Its kind was taken from its text, which its author chooses.
+    is_guess: bool = False
+    # The reader named this very file, and not a folder around it.
+    is_named: bool = True
+    is_link: bool = False
 
 
-def file_kind(machine: Machine, path: str, text: str) -> str:
+def given_file(machine: Machine, name: str, path: str, text: str, kind: str | None) -> GivenFile:
+    if known := kind or _kind_by_place(machine, path):
+        return GivenFile(name, path, known, text)
+    if re.search(_REQUIREMENT_KEY, text):
+        return GivenFile(name, path, "requirements", text, is_guess=True)
+    if not path.lower().endswith(".toml") and re.search(r"(?m)^\W?(prefix|network)_rule\(", text):
+        return GivenFile(name, path, "rules", text, is_guess=True)
+    return GivenFile(name, path, "config", text)
+
+
+def _kind_by_place(machine: Machine, path: str) -> str | None:
     folder, name = parent(path), path.rpartition("/")[2].lower()
+    homes = (machine.codex_home, child(machine.home, ".codex"))
+    is_users = machine.disk.real(path) in (machine.disk.real(child(h, name)) for h in homes)
+    is_projects = folder.endswith("/.codex") and not is_users
     if name.endswith(".rules"):
         return "rules"
     if name.endswith("hooks.json"):
-        is_users = machine.disk.real(folder) == machine.disk.real(machine.codex_home)
-        return "project-hooks" if folder.endswith("/.codex") and not is_users else "hooks"
+        return "project-hooks" if is_projects else "hooks"
     if name == "managed_config.toml":
         return "managed"
     if name.endswith(".config.toml"):
@@ -54,15 +72,8 @@ def file_kind(machine: Machine, path: str, text: str) -> str:
     if name == "config.toml":
         if folder == machine.system_folder:
             return "system"
-        homes = (machine.codex_home, child(machine.home, ".codex"))
-        is_users = machine.disk.real(path) in (machine.disk.real(child(h, name)) for h in homes)
-        # A project cannot trust itself, so this is a user's config kept among dotfiles.
-        is_users |= re.search(r"(?m)^\[projects\b", text) is not None
-        return "project" if folder.endswith("/.codex") and not is_users else "config"
-    if "requirements" in name or re.search(_REQUIREMENT_KEY, text):
-        return "requirements"
-    is_rules = not name.endswith(".toml") and re.search(r"(?m)^\W?(prefix|network)_rule\(", text)
-    return "rules" if is_rules else "config"
+        return "project" if is_projects else "config"
+    return "requirements" if "requirements" in name else None
 
 
 class Placement(NamedTuple):
@@ -91,8 +102,10 @@ def placements(files: Sequence[GivenFile], platform: str, home: str = "") -> Ite
                 yield placement._replace(args=[*placement.args, "--profile", f"given-{number}"])
 
 
-def place_together(files: Sequence[GivenFile], platform: str, home: str = "") -> Placement:
-    bare = Scenario(Action("listen"), platform=platform)
+def place_together(
+    files: Sequence[GivenFile], platform: str, home: str = "", env: Mapping[str, str] = NOTHING
+) -> Placement:
+    bare = Scenario(Action("listen"), platform=platform, env=env)
     layout = scenario_machine(bare, home)
     placed = {layout.show(real_place(layout, file, n)): file for n, file in enumerate(files)}
     texts = {place: file.text for place, file in placed.items()}

@@ -72,5 +72,8 @@ class _MovedDisk:
     def names(self, folder: str) -> list[str]:
         return self._here.disk.names(self._path(folder)) if self._path(folder) else []
 
+    def subfolders(self, folder: str) -> list[str]:
+        return self._here.disk.subfolders(self._path(folder)) if self._path(folder) else []
+
     def files_below(self, folder: str, depth: int | None) -> tuple[str, ...]:
         return self._here.disk.files_below(self._path(folder), depth) if self._path(folder) else ()

@@ -1,15 +1,12 @@
 """`codex-guide audit`: what can get out of the sandbox unasked. It runs nothing from the files."""
 
 import argparse
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from codex_guide.advice.audit.audit import audit, in_order
-from codex_guide.advice.audit.comparison import Opening, compare
-from codex_guide.advice.audit.given_files import audit_files, compare_files
-from codex_guide.advice.audit.replaced import with_old_files
+from codex_guide.advice.audit.comparison import Opening
+from codex_guide.advice.audit.given_files import audit_files
 from codex_guide.advice.audit.ways import WAY_KINDS, Way, unexamined
-from codex_guide.advice.given_files import are_of_one_machine
 from codex_guide.advice.records import Message, message, place_data
 from codex_guide.advice.survey import survey_machine
 from codex_guide.cli import named_files
@@ -18,7 +15,6 @@ from codex_guide.cli.real_disk import PLATFORM, real_machine
 from codex_guide.cli.terminal import Terminal
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.host.machine import Machine
-from codex_guide.model.host.paths import ancestors, child
 from codex_guide.model.release.history import release_doubts
 from codex_guide.text import answers
 
@@ -40,9 +36,7 @@ def run(args: argparse.Namespace) -> int:
     machine = real_machine()
     terminal = Terminal(args.lang, machine.show(machine.home))
     flags = named_files.codex_flags(args, WAY_KINDS, terminal)
-    found = (
-        _in_files(machine, args, terminal) if args.files else _here(machine, flags, args, terminal)
-    )
+    found = _answer(machine, flags, args, terminal)
     doubts = [unexamined(doubt) for doubt in release_doubts(args.release)[:1]]
     every = [*found.ways, *doubts]
     ways = [each for each in every if each.code not in args.ignore]
@@ -57,40 +51,21 @@ def run(args: argparse.Namespace) -> int:
     return 1 if ways or found.openings else 0
 
 
-def _here(
+def _answer(
     machine: Machine, flags: list[str], args: argparse.Namespace, terminal: Terminal
 ) -> Answer:
-    survey = survey_machine(machine, flags)
-    if args.against is None:
-        ways, untrusted = audit(survey)
+    if args.against is not None:
+        # Imported late: `subprocess` and the needs are slow to load, and few runs compare.
+        from codex_guide.cli.against import compare_with_old
+
+        (openings, ways, _), notes = compare_with_old(machine, flags, args, terminal)
+        return Answer(ways, openings, notes)
+    if not args.files:
+        ways, untrusted = audit(survey_machine(machine, flags))
         return Answer(ways, [], [message("audit.if-trusted", folder=name) for name in untrusted])
-    # Few runs need `subprocess`, which is slow to import.
-    from codex_guide.cli.old_files import old_files
-
-    folders = [child(folder, ".codex") for folder in ancestors(survey.started_on.cwd)]
-    files = old_files(machine, args.against, folders, None, terminal)
-    before, places = with_old_files(survey, files, is_revision=not Path(args.against).exists())
-    openings, ways, _ = compare(survey_machine(before, flags), survey)
-    notes = [message("audit.stands-for", old=args.against, path=place) for place in places]
-    return Answer(ways, openings, notes)
-
-
-def _in_files(machine: Machine, args: argparse.Namespace, terminal: Terminal) -> Answer:
     files, failures = named_files.read_files(machine, args.files, args.kind, terminal)
-    unread, notes = [unexamined(reason) for reason in failures], [message("audit.files-only")]
-    platform, home = args.platform or PLATFORM, machine.show(machine.home)
-    if args.against is None:
-        return Answer(in_order([*audit_files(files, platform, home), *unread]), [], notes)
-    from codex_guide.cli.old_files import old_files
-
-    paths = [machine.path(name, machine.cwd) for name in args.files]
-    # A copy such as `old.toml` is of the same kind as the file that it is compared with.
-    kind = files[0].kind if len(files) == 1 and machine.disk.kind(paths[0]) == "file" else args.kind
-    old = old_files(machine, args.against, paths, kind, terminal)
-    if not (are_of_one_machine(old) and are_of_one_machine(files)):
-        raise terminal.error("usage.one-machine")
-    openings, ways, _ = compare_files(old, files, platform, home)
-    return Answer([*ways, *unread], openings, notes)
+    ways = audit_files(files, args.platform or PLATFORM, machine.show(machine.home))
+    return Answer(in_order([*ways, *map(unexamined, failures)]), [], [message("audit.files-only")])
 
 
 def _print(terminal: Terminal, found: Answer, ignored: int, is_comparison: bool) -> None:
@@ -143,6 +118,7 @@ def opening_data(opening: Opening) -> dict[str, Any]:
         "action": {name: value for name, value in opening.action._asdict().items() if value},
         "before": opening.before.summary,
         "after": opening.after.summary,
+        "platform": opening.platform or None,
         **place_data(opening.location),
     }
 

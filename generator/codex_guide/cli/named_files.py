@@ -3,10 +3,10 @@
 import argparse
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from codex_guide.advice.given_files import FILE_KINDS, GivenFile, file_kind
+from codex_guide.advice.given_files import FILE_KINDS, GivenFile, given_file
 from codex_guide.cli.ci_formats import FORMATS
 from codex_guide.cli.release_option import add_release_argument
 from codex_guide.cli.terminal import Terminal, add_output_arguments
@@ -56,22 +56,30 @@ def is_codex_file(name: str) -> bool:
 
 
 def read_files(
-    machine: Machine, names: Iterable[str], kind: str | None, terminal: Terminal
+    machine: Machine,
+    names: Collection[str],
+    kind: str | None,
+    terminal: Terminal,
+    may_be_empty: bool = False,
 ) -> tuple[list[GivenFile], list[Reason]]:
-    """The files, and why any could not be read."""
+    """Return the files, and why any could not be read. A folder stands for its Codex files."""
+    expanded = {name: _expanded(name) for name in names}
+    for name, found in expanded.items():
+        if not (found or may_be_empty):
+            raise terminal.error("usage.no-files", folder=name)
     files, failures = [], []
-    for name in dict.fromkeys(each for given in names for each in _expanded(given, terminal)):
+    for name in dict.fromkeys(each for found in expanded.values() for each in found):
         try:
             path = machine.path(name, machine.cwd)
-            text = machine.disk.read(path)
-            files.append(GivenFile(name, path, kind or file_kind(machine, path, text), text))
+            file = given_file(machine, name, path, machine.disk.read(path), kind)
+            files.append(file._replace(is_named=name in names, is_link=machine.disk.is_link(path)))
         except NoVerdictError as error:
             place = error.reason.location or Location("")
             failures.append(error.reason._replace(location=place._replace(file=name)))
     return files, failures
 
 
-def _expanded(name: str, terminal: Terminal) -> list[str]:
+def _expanded(name: str) -> list[str]:
     folder = Path(name)
     if not folder.is_dir():
         return [name]
@@ -80,8 +88,6 @@ def _expanded(name: str, terminal: Terminal) -> list[str]:
     inside = [path for path in every if "codex/" in path.relative_to(folder).as_posix()]
     is_a_project = inside or (folder / ".git").exists()
     found = inside if is_a_project and not folder.resolve().name.endswith("codex") else every
-    if not found:
-        raise terminal.error("usage.no-files", folder=name)
     return sorted(map(str, found))
 
 

@@ -77,6 +77,9 @@ class RealDisk:
     def names(self, folder: str) -> list[str]:
         return [entry.name for entry in self._entries(folder)]
 
+    def subfolders(self, folder: str) -> list[str]:
+        return [each.name for each in self._entries(folder) if each.is_dir(follow_symlinks=False)]
+
     def files_below(self, folder: str, depth: int | None) -> tuple[str, ...]:
         files, _ = self._search_once(folder, depth)
         return files

@@ -8,7 +8,7 @@ from codex_guide.advice.audit.ways import Way
 from codex_guide.model.verdict import Verdict
 from codex_guide.text import tree
 from codex_guide.text.topics import page_for
-from codex_guide.text.wording import Phrase, Wording
+from codex_guide.text.wording import PLATFORM_NAMES, Phrase, Wording
 
 if TYPE_CHECKING:
     from codex_guide.advice.audit.comparison import Opening
@@ -55,7 +55,10 @@ def chain(t: Wording, found: Way) -> list[tree.Line]:
 
 def opening_cells(t: Wording, opening: "Opening") -> list[tree.Cell]:
     before, after = map(t.verdict, (opening.before, opening.after))
-    return [t.action(opening.action), before, f"→ {after}"]
+    action = t.action(opening.action)
+    if opening.platform:
+        action = t("audit.on-platform", action=action, platform=PLATFORM_NAMES[opening.platform])
+    return [action, before, f"→ {after}"]
 
 
 def newly_allowed(t: Wording, openings: Iterable["Opening"]) -> tree.Grid:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from codex_guide.advice.assumptions import assuming
 from codex_guide.advice.audit.commands import allowed_commands, bypassed_rules, project_variables
 from codex_guide.advice.audit.limits import left_open
-from codex_guide.advice.audit.places import writable_places
+from codex_guide.advice.audit.places import writable_places, writable_repositories
 from codex_guide.advice.audit.reach import Reach
 from codex_guide.advice.audit.secrets import USUAL_SECRETS, open_sockets, secret_with_route
 from codex_guide.advice.audit.started import started_ways, trusted_home
@@ -25,6 +25,7 @@ _WITH_A_SANDBOX: tuple[Finder, ...] = (
     allowed_commands,
     project_variables,
     writable_places,
+    writable_repositories,
     secret_with_route,
     open_sockets,
 )
@@ -43,10 +44,10 @@ def audit(survey: Survey, sees_disk: bool = True) -> Audit:
         assert survey.stop
         return Audit([unexamined(survey.stop.reasons[-1])], [])
     ways = [*ways_of(policy, sees_disk)]
-    untrusted = [policy.machine.show(parent(folder)) for folder in policy.stack.skipped_folders]
-    if untrusted:
-        ways += _or_not_checked(lambda: ways_of(as_trusted(policy), sees_disk))
-    return Audit(in_order(ways), untrusted)
+    skipped = policy.stack.skipped_folders
+    if skipped:
+        ways += _or_not_checked(lambda: ways_of(as_trusted(policy, skipped), sees_disk))
+    return Audit(in_order(ways), [policy.machine.show(parent(folder)) for folder in skipped])
 
 
 def in_order(ways: Iterable[Way]) -> list[Way]:
@@ -56,13 +57,11 @@ def in_order(ways: Iterable[Way]) -> list[Way]:
     return sorted(unique.values(), key=lambda w: (codes.index(w.code), w.location or ()))
 
 
-def as_trusted(policy: Policy) -> Policy:
-    """Raises `NoVerdictError` if the project's own settings do not load."""
+def as_trusted(policy: Policy, codex_folders: Iterable[str]) -> Policy:
+    """Trust the folders that hold these. Raises `NoVerdictError` if their settings do not load."""
     machine, flags = policy.machine, policy.flags
-    folders = (machine.disk.real(parent(folder)) for folder in policy.stack.skipped_folders)
+    folders = (machine.disk.real(parent(folder)) for folder in codex_folders)
     projects = {machine.show(folder): {"trust_level": "trusted"} for folder in folders}
-    if not projects:
-        return policy
     given = {name: values for name, values in flags.given.items() if name != "--cd"}
     given["--config"] = [*given.get("--config", ()), f"projects={inline(projects)}"]
     return load_policy(machine, flags._replace(given=given))

@@ -36,22 +36,23 @@ def spellings(rule: Rule) -> list[tuple[str, ...]]:
 
 def allowed_commands(reach: Reach) -> Iterator[Way]:
     """Rules come by the hundred, so each command is told once for a file."""
-    alike: dict[tuple[str, Ability], list[Location | None]] = {}
+    alike: dict[tuple[str, Ability], dict[str, Location | None]] = {}
     unpinned: dict[str, dict[str, Location | None]] = {}
     for rule, words in _leaving(reach):
         file, program = file_of(rule.location), words[0]
-        alike.setdefault((file, _ability(reach, words)), []).append(rule.location)
+        alike.setdefault((file, _ability(reach, words)), {})[shlex.join(words)] = rule.location
         if not re.search(r"[/\\]", program) and program not in reach.policy.rules.executables:
             unpinned.setdefault(file, {}).setdefault(shown_name(program), rule.location)
     editing = reach.writing(reach.machine.cwd)
     author = link("can-edit", editing.location) if editing else link("supplies")
-    for (_, ability), places in alike.items():
+    for (_, ability), commands in alike.items():
         if ability.kind in _CODES:
-            yield _allowed(ability, places, author)
+            yield _allowed(ability, commands, author)
     for programs in unpinned.values():
         name, place = next(iter(programs.items()))
         chain = (author, link("lookalike", place, program=name, count=len(programs)))
-        yield way("allowed-lookalike", *chain, fix=message("way.allowed-lookalike.fix", name=name))
+        fix = message("way.allowed-lookalike.fix", name=name)
+        yield way("allowed-lookalike", *chain, fix=fix, subjects=programs)
 
 
 def project_variables(reach: Reach) -> Iterator[Way]:
@@ -82,13 +83,15 @@ def _ability(reach: Reach, words: Sequence[str]) -> Ability:
     return ability_of(words, is_editable)
 
 
-def _allowed(ability: Ability, places: list[Location | None], author: Link) -> Way:
+def _allowed(ability: Ability, commands: dict[str, Location | None], author: Link) -> Way:
+    places = list(commands.values())
     count = len(set(places))
     name = "allowed" if count == 1 else "allowed.several"
     chain = [link(name, places[0], command=ability.name, count=count), link(ability.kind)]
     if ability.kind == "builds":
         chain.insert(0, author)
-    return way(_CODES[ability.kind], *chain, fix=message("way.allowed-runs-code.fix"))
+    fix = message("way.allowed-runs-code.fix")
+    return way(_CODES[ability.kind], *chain, fix=fix, subjects=commands)
 
 
 def bypassed_rules(reach: Reach) -> Iterator[Way]:

@@ -9,23 +9,23 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from codex_guide.advice.assumptions import assuming
-from codex_guide.advice.audit.audit import as_trusted, audit, in_order
+from codex_guide.advice.audit import doubts
+from codex_guide.advice.audit.audit import as_trusted, in_order, ways_of
+from codex_guide.advice.audit.hook_changes import changed_hooks
+from codex_guide.advice.audit.key_changes import unexplained_keys
 from codex_guide.advice.audit.reach import with_roots
 from codex_guide.advice.audit.samples import command_samples, host_samples, path_samples
-from codex_guide.advice.audit.ways import PROVED_KINDS, Way, link, unexamined, way
+from codex_guide.advice.audit.secrets import ANY_HOST
+from codex_guide.advice.audit.ways import PROVED_KINDS, Way, unexamined
 from codex_guide.advice.changes import change
-from codex_guide.advice.effective import effective_policy
 from codex_guide.advice.survey import Survey
 from codex_guide.model.decide.dangerous import is_dangerous
-from codex_guide.model.disclosure import shown_command, shown_name, shown_path
+from codex_guide.model.disclosure import shown_command
 from codex_guide.model.evaluate import decide
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.rule_index import RuleIndex
 from codex_guide.model.policy.rules import Rule
-from codex_guide.model.policy.started import enabled_servers, started_programs
-from codex_guide.model.release.schema import ENVIRONMENT
 from codex_guide.model.scenario import Action
-from codex_guide.model.syntax.wildcards import glob_matches
 from codex_guide.model.verdict import Location, NoVerdictError, Verdict
 
 
@@ -37,6 +37,8 @@ class Opening(NamedTuple):
     after: Verdict
     # The last setting on the way to the new verdict.
     location: Location | None
+    # Where several platforms are compared, the one that shows it, if Linux does not.
+    platform: str = ""
 
 
 class Comparison(NamedTuple):
@@ -48,44 +50,95 @@ class Comparison(NamedTuple):
 
 
 def compare(old: Survey, new: Survey, sees_disk: bool = True, trusts: bool = True) -> Comparison:
-    """With `trusts`, both sides are taken as they would act in a trusted project."""
+    """With `trusts`, a project that neither side trusts is also compared as if both did."""
     if not (old.policy and new.policy):
-        return Comparison([], audit(old if new.policy else new).ways, [])
-    ways = _new_ways(old.policy, audit(old, sees_disk).ways, audit(new, sees_disk).ways)
+        stop = new.stop or old.stop
+        assert stop
+        return Comparison([], [unexamined(stop.cause)], [])
+    found = [_compare_policies(old.policy, new.policy, sees_disk)]
+    skipped = [*old.policy.stack.skipped_folders, *new.policy.stack.skipped_folders]
+    if trusts and skipped and old.policy.stack.trust.value == new.policy.stack.trust.value:
+        try:
+            before, after = (as_trusted(each, skipped) for each in (old.policy, new.policy))
+            found.append(_compare_policies(before, after, sees_disk))
+        except NoVerdictError as error:
+            found.append(Comparison([], [unexamined(error.reason)], []))
+    return joined(found)
+
+
+def joined(comparisons: list[Comparison]) -> Comparison:
+    """Return all that the comparisons found, with each action once."""
+    return Comparison(
+        _told_once((each for found in comparisons for each in found.openings), "looser"),
+        in_order(each for found in comparisons for each in found.ways),
+        _told_once((each for found in comparisons for each in found.closings), "tighter"),
+    )
+
+
+def _compare_policies(old: Policy, new: Policy, sees_disk: bool) -> Comparison:
+    # What a hook answers is not known, so the examples say what happens if it lets them be.
+    before, after = (with_roots(each._replace(hooks={})) for each in (old, new))
     try:
-        policies = (as_trusted(each) if trusts else each for each in (old.policy, new.policy))
-        before, after = map(with_roots, policies)
         tried = [*_files(before, after), *_hosts(before, after), *_commands(before, after)]
-        ways += _doubts(before, after, tried)
-        ways += _new_programs(before, after, ways)
-        ways += _other_changes(before, after, ways)
+        openings = _told_once(tried, "looser")
+        unsure = [
+            *doubts.unanswered(before, after, ((o.action, o.before, o.after) for o in tried)),
+            *doubts.unmatched_patterns(before, after, [each.action.path for each in openings]),
+            *doubts.idle_network_rules(before, after),
+        ]
+        ways = new_ways(old, new, sees_disk, may_widen=bool(openings or unsure))
+        told = {each.location for found in ways for each in found.chain}
+        unsure += [*changed_hooks(old, new, told), *unexplained_keys(old, new, told)]
     except NoVerdictError as error:
-        return Comparison([], in_order([*ways, unexamined(error.reason)]), [])
-    return Comparison(_told_once(tried, "looser"), in_order(ways), _told_once(tried, "tighter"))
+        return Comparison([], [*new_ways(old, new, sees_disk), unexamined(error.reason)], [])
+    return Comparison(openings, [*ways, *unsure], _told_once(tried, "tighter"))
 
 
-def _new_ways(old: Policy, had: list[Way], has: list[Way]) -> list[Way]:
-    """A tighter policy can have ways of its own, and those are no news."""
+def new_ways(old: Policy, new: Policy, sees_disk: bool, may_widen: bool = True) -> list[Way]:
+    """Return the ways out that only the new policy has, and those that it widens.
+
+    A tighter policy can have ways of its own, or name narrower subjects. Those are no news.
+    """
     moot = {"rule-bypassed"}
     if old.sandbox.is_off:
         moot |= set(PROVED_KINDS) - {"project-program", "editable-program", "trusted-home"}
     if not old.requirements.layers:
         moot.add("left-open")
-    known = set(map(_identity, had))
-    return [each for each in has if each.code not in moot and _identity(each) not in known]
+    known: dict[object, set[str]] = {}
+    for found in ways_of(old, sees_disk):
+        known.setdefault(_identity(found), set()).update(found.subjects)
+
+    def is_news(found: Way) -> bool:
+        # A doubt about a path or a command matters only if that may be newly open.
+        is_a_doubt = found.code == "not-checked" and found.subjects
+        if is_a_doubt and (old.sandbox.is_off or not may_widen):
+            return False
+        if _identity(found) not in known:
+            return True
+        had = known[_identity(found)]
+        added = found.subjects - had
+        if ANY_HOST in had:
+            added = frozenset(each for each in added if not each.startswith(ANY_HOST))
+        return may_widen and bool(added)
+
+    return in_order(
+        each for each in ways_of(new, sees_disk) if each.code not in moot and is_news(each)
+    )
 
 
 def _identity(found: Way) -> object:
-    """Whatever its line, and whichever of several paths or rules it gives as its example."""
+    """Return what makes two ways the same, whatever their lines and their examples."""
     params = (item for each in found.chain for item in each.text.params.items())
     named = {item for item in params if item[0] in ("command", "name")}
-    if found.code in ("trusted-home", "open-sockets", "left-open", "not-checked") and not named:
+    is_told_by_its_words = found.code in (
+        "trusted-home",
+        "open-sockets",
+        "left-open",
+        "not-checked",
+    )
+    if is_told_by_its_words and not (named or found.subjects):
         return str([each.text for each in found.chain])
     return found.code, frozenset(named)
-
-
-def _is_looser(opening: Opening) -> bool:
-    return change(opening.before, opening.after) == "looser"
 
 
 def _told_once(tried: Iterable[Opening], direction: str) -> list[Opening]:
@@ -158,60 +211,3 @@ def _commands(before: Policy, after: Policy) -> Iterator[Opening]:
 
 def _with_only(policy: Policy, rule: Rule | None) -> Policy:
     return policy._replace(rules=policy.rules._replace(prefix_rules=[rule] if rule else []))
-
-
-def _doubts(before: Policy, after: Policy, tried: list[Opening]) -> Iterator[Way]:
-    facts = [[(f.name, f.value.text) for f in effective_policy(p)] for p in (before, after)]
-    is_same = facts[0] == facts[1] and before.hooks.keys() == after.hooks.keys()
-    for opening in tried:
-        is_moot = is_same and opening.action.op != "run"
-        unknown = [v for v in (opening.after, opening.before) if v.outcome == "unknown"]
-        if unknown and not (is_moot or _is_unchanged(opening)):
-            yield unexamined(unknown[0].reasons[-1])
-            break
-    yield from _unmatched_patterns(before, after, tried)
-
-
-def _is_unchanged(opening: Opening) -> bool:
-    """The same steps led to the same lack of an answer."""
-    old, new = (
-        [(r.code, r.params) for r in each.reasons] for each in (opening.before, opening.after)
-    )
-    return opening.action.op == "run" and old == new
-
-
-def _unmatched_patterns(before: Policy, after: Policy, tried: list[Opening]) -> Iterator[Way]:
-    """No few examples stand for a pattern, so one that is gone and gave no opening is in doubt."""
-    old, new = before.sandbox.filesystem, after.sandbox.filesystem
-    is_as_deep = new.scan_depth is None or (old.scan_depth or 1 << 30) <= new.scan_depth
-    kept = {glob.path for glob in new.globs} if is_as_deep else set()
-    machine = before.machine
-    opened = [machine.path(o.action.path, machine.cwd) for o in tried if _is_looser(o)]
-    for glob in old.globs:
-        if glob.path not in kept and not any(glob_matches(glob.path, path) for path in opened):
-            yield way("not-checked", link("pattern-gone", pattern=machine.show(glob.path)))
-
-
-def _new_programs(before: Policy, after: Policy, told: list[Way]) -> list[Way]:
-    had = {(each.kind, each.words, each.needs_review) for each in started_programs(before)}
-    places = {each.location for each in told}
-    return [
-        way("not-checked", link("new-program", each.location, name=shown_name(each.name)))
-        for each in started_programs(after)
-        if (each.kind, each.words, each.needs_review) not in had and each.location not in places
-    ]
-
-
-def _other_changes(before: Policy, after: Policy, told: list[Way]) -> list[Way]:
-    """Settings that give something away, though they decide on no path, host or command."""
-    old, new = before.stack.config, after.stack.config
-    told_of = {each.location for found in told for each in found.chain}
-    starts = {each.name: each.location for each in started_programs(after)}
-    keys: list[tuple[str, ...]] = [
-        ("mcp_servers", n) for n in enabled_servers(after) if starts.get(n, "") not in told_of
-    ]
-    return [
-        way("not-checked", link("changed", new.locate(*key), key=shown_path(key)))
-        for key in (*keys, (ENVIRONMENT,), ("web_search",), ("plugins",), ("apps",))
-        if old.get(*key) != new.get(*key)
-    ]

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 
 from codex_guide.advice.audit.reach import Reach
-from codex_guide.advice.audit.ways import Way, link, way
+from codex_guide.advice.audit.ways import Link, Way, link, way
 from codex_guide.advice.records import message
 from codex_guide.model.config.trust import git_folders, marked_root
 from codex_guide.model.host.paths import child, is_within
+from codex_guide.model.verdict import Location
 
 # A name that ends in `/` is a folder, in which any file counts.
 _STARTUP = """~/.bashrc ~/.bash_profile ~/.bash_login ~/.profile ~/.bash_aliases ~/.zshrc ~/.zshenv
@@ -26,6 +27,13 @@ _PROGRAMS_ON = {
     "macos": "~/Library/pnpm /usr/local/bin /opt/homebrew/bin",
     "windows": "~/AppData/Local/pnpm ~/AppData/Roaming/npm ~/scoop/shims",
 }
+# A cache holds no tool's settings. What is kept there may still be run later.
+_CACHES = """~/.npm ~/.cache/uv ~/.cache/pip ~/.cache/go-build ~/.cargo/registry ~/.cargo/git
+    ~/.local/share/pnpm/store ~/Library/pnpm/store ~/Library/Caches/pip ~/Library/Caches/go-build
+    ~/AppData/Local/npm-cache ~/AppData/Local/pnpm/store ~/AppData/Local/uv/cache
+    ~/AppData/Local/pip/Cache ~/AppData/Local/go-build ~/AppData/Local/Temp"""
+# The start of a path from the home folder. The model keeps Windows' paths in lower case.
+_HIDDEN = re.compile(r"/(\.|(Library|appdata)(/|$))")
 _SSH = ("~/.ssh/config", "~/.ssh/authorized_keys", "~/.ssh/rc")
 # With `commondir`, Git takes its config and hooks from another folder.
 _IN_GIT = ("hooks/", "config", "commondir")
@@ -35,27 +43,53 @@ _HOOKS_PATH = re.compile(r'(?im)^[ \t]*hooksPath[ \t]*=[ \t]*"?([^"\r\n]*[^"\s])
 
 def writable_places(reach: Reach) -> Iterator[Way]:
     platform = reach.machine.platform
-    yield from _ways(reach, "writable-startup", f"{_STARTUP} {_STARTUP_ON[platform]}".split())
-    yield from _ways(reach, "writable-path", _program_folders(reach))
-    yield from _ways(reach, "writable-ssh", _SSH)
-    yield from _ways(reach, "writable-git", _git_places(reach))
-    yield from _ways(reach, "writable-codex", _codex_places(reach))
+    ways = [
+        *_ways(reach, "writable-startup", f"{_STARTUP} {_STARTUP_ON[platform]}".split()),
+        *_ways(reach, "writable-path", _program_folders(reach)),
+        *_ways(reach, "writable-ssh", _SSH),
+        *_ways(reach, "writable-codex", _codex_places(reach)),
+    ]
+    yield from ways
+    yield from _unknown_hidden_roots(reach, {path for each in ways for path in each.subjects})
+
+
+def writable_repositories(reach: Reach) -> Iterator[Way]:
+    yield from _ways(reach, "writable-git", [*_git_places(reach), *_other_repositories(reach)])
+    for root in _searched_roots(reach):
+        reach.tree(root).require_whole()
 
 
 def _ways(reach: Reach, code: str, names: Iterable[str]) -> Iterator[Way]:
-    """One for each line that opens any of them."""
+    """Yield one way for each line that opens any of the places."""
     roots = [root.path for root in reach.policy.sandbox.filesystem.writable_roots()]
-    told = set()
+    by_line: dict[Location | None, dict[str, Link]] = {}
     for name in names:
-        path = reach.path(name)
-        inside = [root for root in roots if name.endswith("/") and is_within(root, path)]
-        for opening in filter(None, map(reach.writing, (path, *inside))):
-            if opening.location not in told:
-                told.add(opening.location)
-                is_the_workspace = is_within(reach.machine.home, reach.machine.cwd)
-                key = "way.fix.start-lower" if is_the_workspace else f"way.{code}.fix"
-                fix = message(key, **opening.text.params)
-                yield way(code, opening, link(code), fix=fix)
+        place = reach.path(name)
+        inside = [root for root in roots if name.endswith("/") and is_within(root, place)]
+        for path in (place, *inside):
+            if opening := reach.writing(path):
+                by_line.setdefault(opening.location, {})[path] = opening
+    is_the_workspace = is_within(reach.machine.home, reach.machine.cwd)
+    fix_key = "way.fix.start-lower" if is_the_workspace else f"way.{code}.fix"
+    for openings in by_line.values():
+        first = next(iter(openings.values()))
+        fix = message(fix_key, **first.text.params)
+        yield way(code, first, link(code), fix=fix, subjects=openings)
+
+
+def _unknown_hidden_roots(reach: Reach, told: set[str]) -> Iterator[Way]:
+    """Tools keep settings in the home's hidden folders, and many settings can name a program."""
+    machine = reach.machine
+    known = [*map(reach.path, _CACHES.split()), child(machine.codex_home, "memories")]
+    home = machine.disk.real(machine.home)
+    for root in reach.policy.sandbox.filesystem.writable_roots():
+        path = machine.disk.real(root.path)
+        if not (is_within(path, home) and _HIDDEN.match(path.removeprefix(home))):
+            continue
+        is_known = any(is_within(path, machine.disk.real(each)) for each in (*known, machine.cwd))
+        is_told = any(is_within(place, root.path) for place in told)
+        if not (is_known or is_told) and (opening := reach.writing(path)):
+            yield way("not-checked", opening, link("hidden-folder"), subjects=[path])
 
 
 def _program_folders(reach: Reach) -> list[str]:
@@ -69,10 +103,9 @@ def _git_places(reach: Reach) -> Iterator[str]:
     machine = reach.machine
     yield from ("~/.gitconfig", "~/.config/git/config")
     root = marked_root(machine, (".git",))
-    own = git_folders(machine, root) if root else []
-    for folder in dict.fromkeys((*own[:1], *_other_repositories(reach))):
-        yield from (f"{machine.show(folder)}/{name}" for name in _IN_GIT)
     if root:
+        own = git_folders(machine, root)
+        yield from (f"{machine.show(own[0])}/{name}" for name in _IN_GIT)
         # Husky, for one, keeps the hooks among the project's files.
         config = child(own[-1], "config")
         for hooks in _HOOKS_PATH.findall(machine.read(config) or ""):
@@ -80,14 +113,27 @@ def _git_places(reach: Reach) -> Iterator[str]:
 
 
 def _other_repositories(reach: Reach) -> Iterator[str]:
-    """Only a root's own `.git` is protected, and not that of a project one level below."""
-    disk = reach.machine.disk
-    for root in reach.policy.sandbox.filesystem.writable_roots():
-        if root.path.endswith("/.git"):
-            yield root.path
-        elif root.origin != "temporary" and disk.kind(root.path) == "folder":
-            below = (child(root.path, f"{name}/.git") for name in sorted(disk.names(root.path)))
-            yield from (folder for folder in below if disk.kind(folder) == "folder")
+    """Only a root's own `.git` is protected, and not that of a repository further down."""
+    machine = reach.machine
+    roots = [root.path for root in reach.policy.sandbox.filesystem.writable_roots()]
+    below = [path for root in _searched_roots(reach) for path in reach.tree(root).paths]
+    for path in (*roots, *below):
+        if not path.endswith("/.git"):
+            continue
+        if machine.disk.kind(path) == "file":
+            # A submodule's or a worktree's `.git` names its Git folder, and could name another.
+            yield machine.show(path)
+        else:
+            yield from (f"{machine.show(path)}/{name}" for name in _IN_GIT)
+
+
+def _searched_roots(reach: Reach) -> list[str]:
+    """A root that holds the home folder has worse ways out than any search would add."""
+    return [
+        root.path
+        for root in reach.policy.sandbox.filesystem.writable_roots()
+        if root.origin != "temporary" and not is_within(reach.machine.home, root.path)
+    ]
 
 
 def _codex_places(reach: Reach) -> Iterator[str]:

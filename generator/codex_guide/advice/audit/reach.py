@@ -1,6 +1,9 @@
 """What a sandboxed command can read and write, as the policy model says."""
 
+from functools import cache, partial
+
 from codex_guide.advice.assumptions import assuming
+from codex_guide.advice.audit.folder_tree import folder_tree
 from codex_guide.advice.audit.ways import Link, link
 from codex_guide.advice.probes import portable
 from codex_guide.model.decide.confinement import Confinement
@@ -19,6 +22,7 @@ def with_roots(policy: Policy) -> Policy:
 class Reach:
     def __init__(self, policy: Policy) -> None:
         self.policy, self.machine = policy, policy.machine
+        self.tree = cache(partial(folder_tree, policy.machine))
         self._filesystem = policy.sandbox.filesystem
         # Without a sandbox on Windows, each command asks first, and patches keep to the policy.
         is_idle = policy.lacks_windows_sandbox or policy.sandbox.is_off

@@ -58,7 +58,7 @@ class _Replaced:
         self._disk, self._texts = disk, texts
         self._added = [path for path, text in texts.items() if text is not None]
         self._folders = {folder for path in self._added for folder in ancestors(parent(path))}
-        self.is_link, self.real = disk.is_link, disk.real
+        self.is_link, self.real, self.subfolders = disk.is_link, disk.real, disk.subfolders
         self.files_below, self.links_below = disk.files_below, disk.links_below
 
     def kind(self, path: str) -> Kind | None:

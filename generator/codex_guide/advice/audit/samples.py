@@ -12,6 +12,8 @@ from codex_guide.model.syntax.wildcards import split_glob
 from codex_guide.model.verdict import UnknownError
 
 UNNAMED = "unnamed"
+# Many users have this variable, so a machine that is not seen is compared with it set.
+VARIABLES = {"TMPDIR": "/var/folders/tmp"}
 # Each costs a verdict on a policy of that size.
 _MAX_SAMPLES = 1000
 _LOCAL_HOSTS = {"localhost": "loopback", "127.0.0.1": "loopback", "10.9.8.7": "private"}
@@ -25,7 +27,9 @@ def path_samples(before: Policy, after: Policy) -> list[str]:
         for system in (policy.sandbox.filesystem, policy.sandbox.patch_filesystem)
     ]
     entries = (e for each in systems for e in (*each.entries.values(), *each.protected_entries()))
-    places = dict.fromkeys([machine.cwd, machine.home, *(entry.path for entry in entries)])
+    named = [entry.path for entry in entries]
+    # A link gives an entry another place, without a change to its line.
+    places = dict.fromkeys([machine.cwd, machine.home, *named, *map(machine.disk.real, named)])
     paths = [p if machine.disk.kind(p) == "file" else child(p, UNNAMED) for p in places]
     patterns = dict.fromkeys(glob.path for each in systems for glob in each.globs)
     _require_few(len(places) * (1 + len(patterns)))

@@ -11,51 +11,64 @@ from codex_guide.model.host.paths import child
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.proxy import allowed_sockets
 from codex_guide.model.syntax.toml_lines import KeyPath
+from codex_guide.model.verdict import UnknownError
 
 # Where the disk is not seen, these are taken to be there.
 USUAL_SECRETS = (".env", "~/.ssh/id_ed25519", "~/.aws/credentials", "~/.codex/auth.json")
-_OTHER_SECRETS = """.env.local .env.production ~/.netrc ~/.git-credentials ~/.pypirc ~/.kube/config
+_OTHER_SECRETS = """~/.netrc ~/.git-credentials ~/.pypirc ~/.kube/config
     ~/.config/gh/hosts.yml ~/.docker/config.json ~/.cargo/credentials.toml"""
 _SECRET_KEY = re.compile(r"(?i)(token|secret|password|api[_-]?key|access[_-]?key|authorization)$")
 SECRET_TEXT = re.compile(
     r"\b(sk-|gh[opsur]_|github_pat_|glpat-|xox.-|AKIA|ctx7sk-)[\w-]{8}|://[^/\s:@]+:[^/\s@]+@"
-    r"|(?i:(key|token|secret|password)=[\w-]{8})"
+    r"|\b(hf_|gsk_|xai-|npm_|pypi-)[A-Za-z0-9]{20}|\beyJ[\w-]{8}"
+    r"|(?i:(key|token|secret|password)=[\w-]{8}|\bbearer +[\w.~+/-]{8}"
+    r"|(authorization: *\w+ +|(key|token|cookie): *|--(token|password|api-key) +)[\w.~+/=-]{8})"
 )
+# In a project, at any depth. Examples such as `.env.sample` are meant to be shared.
+_ENV_FILE = re.compile(r"/\.env(\.(?!(example|sample|template|dist|defaults)$)[^/]+)?$")
+_NPM_LOGIN = re.compile(r"(?m)^[^#;\n]*_(authToken|auth|password)[ \t]*=[ \t]*[\"']?[^\s$\"']")
+# Among a way's subjects, each host follows this. Alone, it stands for a network without a list.
+ANY_HOST = "host "
 _SHOWN_SECRETS = 4
 
 
 def secret_with_route(reach: Reach) -> Iterator[Way]:
-    route = _route_out(reach.policy)
-    if route is None:
+    routes = _routes_out(reach.policy)
+    if not routes:
         return
+    route = next(iter(routes.values()))
     readable = {path: reach.can_read(path) for path in _secret_files(reach)}
     if files := [reach.shown(path) for path, can in readable.items() if can]:
         secret = link("can-read", paths=", ".join(files[:_SHOWN_SECRETS]))
-        yield way("secret-and-route", secret, route)
+        yield way("secret-and-route", secret, route, subjects=[*routes, *files])
     if files := [reach.shown(path) for path, can in readable.items() if can is None]:
         secret = link("may-read", paths=", ".join(files[:_SHOWN_SECRETS]))
-        yield way("secret-and-route", secret, route, fix=message("way.fix.try-denial"))
+        fix = message("way.fix.try-denial")
+        yield way("secret-and-route", secret, route, fix=fix, subjects=routes)
     for layer in reach.policy.stack.config.layers:
         key = next(_secret_keys(layer.table, ()), None)
         if key and _is_readable(reach, layer):
             place = layer.locate(*key)
-            found = way("secret-and-route", link("token", place), route)
+            found = way("secret-and-route", link("token", place), route, subjects=routes)
             yield found._replace(location=place, fix=message("way.fix.token"))
+    reach.tree(reach.machine.cwd).require_whole()
 
 
 def _is_readable(reach: Reach, layer: Layer) -> bool:
     return layer.kind != "flags" and reach.can_read(reach.path(layer.file)) is not False
 
 
-def _route_out(policy: Policy) -> Link | None:
+def _routes_out(policy: Policy) -> dict[str, Link]:
+    """Return each host or pattern that commands can reach, with the step that says so."""
     proxy, network = policy.proxy, policy.sandbox.network
     if proxy is None:
-        return link("network", network.location) if network.value else None
+        return {ANY_HOST: link("network", network.location)} if network.value else {}
     denied = {rule.pattern for rule in proxy.rules if rule.decision == "deny"}
-    for rule in proxy.rules:
-        if rule.decision == "allow" and rule.pattern not in denied:
-            return link("host", rule.location, host=rule.shown)
-    return None
+    return {
+        ANY_HOST + rule.pattern: link("host", rule.location, host=rule.shown)
+        for rule in proxy.rules
+        if rule.decision == "allow" and rule.pattern not in denied
+    }
 
 
 def _secret_files(reach: Reach) -> list[str]:
@@ -65,7 +78,18 @@ def _secret_files(reach: Reach) -> list[str]:
     ssh = reach.path("~/.ssh")
     keys = (name for name in machine.disk.names(ssh) if re.fullmatch(r"id_\w+|.*\.pem", name))
     paths += (child(ssh, name) for name in sorted(keys))
+    in_project = reach.tree(machine.cwd).paths
+    paths += filter(_ENV_FILE.search, in_project)
+    npm_files = [reach.path("~/.npmrc"), *(p for p in in_project if p.endswith("/.npmrc"))]
+    paths += (path for path in npm_files if _has_npm_login(reach, path))
     return [path for path in dict.fromkeys(paths) if machine.disk.kind(path) == "file"]
+
+
+def _has_npm_login(reach: Reach, path: str) -> bool:
+    try:
+        return _NPM_LOGIN.search(reach.machine.read(path) or "") is not None
+    except UnknownError:
+        return True
 
 
 def _secret_keys(value: object, path: KeyPath) -> Iterator[KeyPath]:

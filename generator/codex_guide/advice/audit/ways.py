@@ -3,7 +3,7 @@
 The catalogs word each as `way.<code>.title` and `way.<code>.fix`, and a link as `link.<name>`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from codex_guide.advice.records import Message, message, reason_message
@@ -48,6 +48,9 @@ class Way(NamedTuple):
     location: Location | None
     chain: tuple[Link, ...]
     fix: Message
+    # All the paths, hosts or commands that it opens, of which the chain gives an example.
+    # They are never printed, since a command may hold a token.
+    subjects: frozenset[str] = frozenset()
 
     @property
     def title(self) -> Message:
@@ -62,10 +65,10 @@ class Way(NamedTuple):
         return self._replace(location=move(self.location), chain=chain)
 
 
-def way(code: str, *chain: Link, fix: Message | None = None) -> Way:
+def way(code: str, *chain: Link, fix: Message | None = None, subjects: Iterable[str] = ()) -> Way:
     """The line to change is that of the last link that has one."""
     location = next((each.location for each in reversed(chain) if each.location), None)
-    return Way(code, location, chain, fix or message(f"way.{code}.fix"))
+    return Way(code, location, chain, fix or message(f"way.{code}.fix"), frozenset(subjects))
 
 
 def unexamined(reason: Reason) -> Way:

@@ -59,18 +59,26 @@ def _with_additions(machine: Machine, scenario: Scenario) -> Machine:
     return assuming(machine, texts, [cwd, *folders])._replace(cwd=machine.disk.real(cwd))
 
 
-def unseen(platform: str, files: Mapping[str, str], home: str = "", project: str = "") -> Situation:
-    """An ordinary repository, trusted, on a machine that has nothing but these files."""
-    machine = scenario_machine(PLAIN_START._replace(platform=platform, files=files), home, project)
+def unseen(
+    platform: str,
+    files: Mapping[str, str],
+    home: str = "",
+    project: str = "",
+    base: Scenario = PLAIN_START,
+) -> Situation:
+    """An ordinary repository, trusted, on a machine that has nothing but `base` and these files."""
+    machine = scenario_machine(base._replace(platform=platform, files=files), home, project)
     machine = assuming(machine, folders=[machine.path(machine.env.get("TEMP", "/tmp"), "/")])
     trust = inline({machine.show(machine.project): {"trust_level": "trusted"}})
     return Situation(machine, ("-c", f"projects={trust}"), sees_disk=False)
 
 
-def shared(platform: str, files: Mapping[str, str], home: str = "", project: str = "") -> Situation:
+def shared(
+    platform: str, files: Mapping[str, str], project: str = "", base: Scenario = PLAIN_START
+) -> Situation:
     """The same for a project's own files. On Windows, its users have set the sandbox up."""
     own = {"~/.codex/config.toml": ELEVATED_CONFIG} if platform == "windows" else {}
-    return unseen(platform, {**own, **files}, home, project)._replace(is_shared=True)
+    return unseen(platform, {**own, **files}, "", project, base)._replace(is_shared=True)
 
 
 def checkout(platform: str, disk: Disk, top: str) -> Situation:
@@ -118,6 +126,10 @@ class _Checkout:
     def names(self, folder: str) -> list[str]:
         disk, place = self._find(folder)
         return [self._fold(name) for name in disk.names(place)]
+
+    def subfolders(self, folder: str) -> list[str]:
+        disk, place = self._find(folder)
+        return [self._fold(name) for name in disk.subfolders(place)]
 
     def files_below(self, folder: str, depth: int | None) -> tuple[str, ...]:
         disk, place = self._find(folder)

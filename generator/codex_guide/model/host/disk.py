@@ -1,6 +1,7 @@
 """What the model asks of a disk, and a disk made of a scenario's files."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from functools import cached_property
 from typing import Literal, Protocol
 
 from codex_guide.model.host.paths import ancestors, child, parent
@@ -24,6 +25,9 @@ class Disk(Hashable, Protocol):
         """The text of a file, with its byte-order mark and line ends. May raise NoVerdictError."""
 
     def names(self, folder: str) -> list[str]: ...
+
+    def subfolders(self, folder: str) -> list[str]:
+        """The names of the folders in a folder, without links."""
 
     def files_below(self, folder: str, depth: int | None) -> tuple[str, ...]:
         """As paths from the folder, without links. May raise NoVerdictError."""
@@ -68,8 +72,18 @@ class MemoryDisk:
         return self._texts[self.real(path)]
 
     def names(self, folder: str) -> list[str]:
-        real, paths = self.real(folder), {*self._folders, *self._texts, *self._links} - {"/"}
-        return [path.rpartition("/")[2] for path in paths if parent(path) == real]
+        return list(self._names_by_folder.get(self.real(folder), ()))
+
+    @cached_property
+    def _names_by_folder(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for path in {*self._folders, *self._texts, *self._links} - {"/"}:
+            names.setdefault(parent(path), []).append(path.rpartition("/")[2])
+        return names
+
+    def subfolders(self, folder: str) -> list[str]:
+        real = self.real(folder)
+        return [name for name in self.names(real) if child(real, name) in self._folders]
 
     def files_below(self, folder: str, depth: int | None) -> tuple[str, ...]:
         return self._below(self._texts, folder, depth)

@@ -30,7 +30,8 @@ def ability_of(words: Sequence[str], is_editable: Callable[[str], bool], depth: 
         return Ability("unknown", shown_name(program))
     name, rest = _longest_name(program, arguments)
     kind = _kinds()[name]
-    if arguments[:1] in (["--version"], ["--help"]):
+    # To Bash's `test`, these two options are only words.
+    if arguments[:1] in (["--version"], ["--help"]) and program not in ("test", "["):
         kind = "reads"
     elif kind == "starts":
         started = _started_by(arguments)

@@ -1,0 +1,80 @@
+"""Where the examples of a comparison leave it open whether something is newly allowed."""
+
+from collections.abc import Iterable, Iterator
+
+from codex_guide.advice.audit.ways import Way, link, unexamined, way
+from codex_guide.model.policy.policy import Policy
+from codex_guide.model.scenario import Action
+from codex_guide.model.syntax.wildcards import glob_matches
+from codex_guide.model.verdict import Verdict
+
+
+def unanswered(
+    before: Policy, after: Policy, tried: Iterable[tuple[Action, Verdict, Verdict]]
+) -> Iterator[Way]:
+    """Report the first example that lacks a verdict, and that the change may have opened."""
+    for action, old, new in tried:
+        unknown = [verdict for verdict in (new, old) if verdict.outcome == "unknown"]
+        if unknown and new.outcome != "deny" and _may_be_opened(before, after, action, old, new):
+            yield unexamined(unknown[0].cause)
+            return
+
+
+def _may_be_opened(
+    before: Policy, after: Policy, action: Action, old: Verdict, new: Verdict
+) -> bool:
+    """Where enforcement is not known, as on Windows, what each policy grants is compared."""
+    if action.op == "run" and not action.connects:
+        return _steps(old) != _steps(new)
+    if old.outcome == "allow":
+        return False
+    if action.path:
+        return _grants(after, action) and not _grants(before, action)
+    if not after.sandbox.network.value:
+        return False
+    return _network(before, action) != _network(after, action)
+
+
+def _steps(verdict: Verdict) -> list[object]:
+    return [(reason.code, reason.params) for reason in verdict.reasons]
+
+
+def _grants(policy: Policy, action: Action) -> bool:
+    filesystem, machine = policy.sandbox.filesystem, policy.machine
+    path = machine.path(action.path, machine.cwd)
+    entry = filesystem.entry_for(path)
+    if entry is None or any(glob_matches(glob.path, path) for glob in filesystem.globs):
+        return False
+    return entry.access == "write" or entry.access == action.op
+
+
+def _network(policy: Policy, action: Action) -> object:
+    """Return all that decides on a connection or a listening port."""
+    proxy = policy.proxy
+    if proxy is None:
+        return policy.sandbox.network.value
+    decisions = [proxy.judge(host, {host: "public"})[0] for host in action.hosts]
+    return decisions, proxy.allow_local_binding.value, proxy.mode.value
+
+
+def unmatched_patterns(before: Policy, after: Policy, opened: list[str]) -> Iterator[Way]:
+    """No few examples stand for a pattern, so one that is gone and gave no opening is in doubt."""
+    old, new = before.sandbox.filesystem, after.sandbox.filesystem
+    is_as_deep = new.scan_depth is None or (old.scan_depth or 1 << 30) <= new.scan_depth
+    kept = {glob.path for glob in new.globs} if is_as_deep else set()
+    machine = before.machine
+    paths = [machine.path(path, machine.cwd) for path in opened]
+    for glob in old.globs:
+        if glob.path not in kept and not any(glob_matches(glob.path, path) for path in paths):
+            yield way("not-checked", link("pattern-gone", pattern=machine.show(glob.path)))
+
+
+def idle_network_rules(before: Policy, after: Policy) -> Iterator[Way]:
+    """Without a proxy no example shows a `network_rule`, and a user's own config can start one."""
+    if after.proxy:
+        return
+    old, new = ({rule[:2]: rule for rule in p.rules.network_rules} for p in (before, after))
+    added = [new[key] for key in new if key not in old and new[key].decision != "deny"]
+    lifted = [old[key] for key in old if key not in new and old[key].decision == "deny"]
+    for rule in (*added, *lifted)[:1]:
+        yield way("not-checked", link("changed", rule.location, key="network_rule"))

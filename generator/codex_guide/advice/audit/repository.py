@@ -1,0 +1,189 @@
+"""What a change to a repository newly allows, in any of its `.codex` folders, on any platform.
+
+Codex is started in each folder that holds one, as a trusted project of a user with no settings.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from codex_guide.advice.audit.audit import in_order
+from codex_guide.advice.audit.comparison import Comparison, Opening, compare
+from codex_guide.advice.audit.need_changes import changed_needs
+from codex_guide.advice.audit.samples import VARIABLES
+from codex_guide.advice.audit.snapshot import Snapshot
+from codex_guide.advice.audit.ways import Way, link, unexamined, way
+from codex_guide.advice.needs.situation import PLAIN_START, Situation, shared
+from codex_guide.model.policy.policy import Policy
+from codex_guide.model.policy.started import started_programs
+from codex_guide.model.scenario import PLATFORMS
+from codex_guide.model.verdict import Location, NoVerdictError, UnknownError
+
+# No setting names this folder by chance, so none can seem to lie inside the workspace.
+_PROJECT = "~/the-repository"
+# Each is a path from a `.codex` folder.
+_SETTINGS = re.compile(r"(?i)config\.toml|hooks\.json|rules/[^/]+\.rules")
+_COMPARED_OR_INERT = re.compile(
+    r"(config|needs|requirements|managed_config)\.toml|hooks\.json|rules/.+|.*\.md|\.gitignore"
+)
+
+
+class _Side(NamedTuple):
+    """What Codex finds when it starts in one folder of a snapshot."""
+
+    snapshot: Snapshot
+    folder: str
+    # The text of each file of settings, by the path that Codex opens.
+    settings: dict[str, str]
+
+    def situation(self, platform: str) -> Situation:
+        real = self.snapshot.real
+        files = {f"./{real(path)}": text for path, text in self.settings.items()}
+        links = {
+            f"./{path}": posixpath.join(f"{_PROJECT}/", real(path)) for path in self.snapshot.links
+        }
+        base = PLAIN_START._replace(cwd=f"./{self.folder}", links=links, env=VARIABLES)
+        return shared(platform, files, _PROJECT, base)
+
+
+def compare_repository(old: Snapshot, new: Snapshot, named: Sequence[str] = ("",)) -> Comparison:
+    """Compare the `.codex` folders at or below the `named` paths. The top is the empty path."""
+    every = sorted(old.codex_folders() | new.codex_folders(), key=lambda p: (p.count("/"), p))
+    report = _Report()
+    for codex_folder in every:
+        if any(_is_below(codex_folder, path) or _is_below(path, codex_folder) for path in named):
+            folder = posixpath.dirname(codex_folder)
+            loaded = [each for each in every if _is_below(folder, posixpath.dirname(each))]
+            try:
+                before, after = (_Side(s, folder, _settings(s, loaded)) for s in (old, new))
+                _compare_in_folder(before, after, codex_folder, report)
+            except NoVerdictError as error:
+                report.add([], [unexamined(error.reason)], Location(f"{codex_folder}/config.toml"))
+            report.add([], list(_other_files(old, new, codex_folder)), Location(codex_folder))
+    return Comparison(report.openings, in_order(report.ways), [])
+
+
+def _is_below(path: str, folder: str) -> bool:
+    return not folder or f"{path}/".startswith(f"{folder}/")
+
+
+def settings_in(snapshot: Snapshot, codex_folder: str) -> list[str]:
+    """Return the files that Codex may open in one `.codex` folder."""
+    return [
+        path
+        for path in snapshot.files_in(codex_folder)
+        if _SETTINGS.fullmatch(path.removeprefix(f"{codex_folder}/")) and snapshot.has_file(path)
+    ]
+
+
+def _settings(snapshot: Snapshot, codex_folders: list[str]) -> dict[str, str]:
+    paths = (path for folder in codex_folders for path in settings_in(snapshot, folder))
+    return {path: text_of(snapshot, path) for path in paths}
+
+
+def text_of(snapshot: Snapshot, path: str) -> str:
+    """Raises `UnknownError` if the file is not UTF-8."""
+    try:
+        return (snapshot.content(path) or b"").decode()
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UnknownError("disk.not-utf8", Location(path, line)) from None
+
+
+class _Report:
+    """Tells each line once, though it counts in several folders and on several platforms."""
+
+    def __init__(self) -> None:
+        self.openings: list[Opening] = []
+        self.ways: list[Way] = []
+
+    def add(self, openings: list[Opening], ways: list[Way], otherwise: Location) -> None:
+        """`otherwise` is the place of what has no line, such as a setting that is gone."""
+        lines = {each.location for each in self.openings}
+        told = {(each.code, each.location) for each in self.ways}
+        told |= {("not-checked", line) for line in lines}
+        for opening in openings:
+            opening = opening._replace(location=opening.location or otherwise)
+            if opening.location not in lines:
+                self.openings.append(opening)
+        for found in ways:
+            found = found._replace(location=found.location or otherwise)
+            if (found.code, found.location) not in told:
+                self.ways.append(found)
+
+
+def _compare_in_folder(old: _Side, new: _Side, codex_folder: str, report: _Report) -> None:
+    paths = {**new.settings, **old.settings}
+    changed = [path for path in paths if old.settings.get(path) != new.settings.get(path)]
+    has_changed = bool(changed) or old.snapshot.links != new.snapshot.links
+    otherwise = Location([*changed, *paths, codex_folder][0])
+    situations = {name: new.situation(name) for name in PLATFORMS}
+    surveys = {name: situation.start() for name, situation in situations.items()}
+    loads_somewhere = any(survey.policy for survey in surveys.values())
+    for platform, survey in surveys.items():
+        # Where Codex does not start, it is allowed nothing.
+        is_stopped = survey.stop and survey.stop.outcome == "invalid" and loads_somewhere
+        if has_changed and not is_stopped:
+            found = compare(old.situation(platform).start(), survey, sees_disk=False)
+            report.add(*_placed(found, situations[platform]), otherwise)
+        if survey.policy:
+            report.add([], list(_changed_programs(old, new, survey.policy)), otherwise)
+    needs = f"{codex_folder}/needs.toml"
+    old_text, new_text = (text_of(side.snapshot, needs) for side in (old, new))
+    report.add([], list(changed_needs(old_text, new_text, needs, situations)), Location(needs))
+
+
+def _placed(found: Comparison, situation: Situation) -> tuple[list[Opening], list[Way]]:
+    """Name the files from the top of the repository, and any platform other than Linux."""
+    machine = situation.machine
+    top = machine.show(machine.project)
+
+    def from_top(place: Location | None) -> Location | None:
+        if place is None or not place.file.startswith(top):
+            return None
+        return place._replace(file=place.file[len(top) + 1 :].replace("\\", "/"))
+
+    platform = "" if machine.platform == "linux" else machine.platform
+    openings = [
+        each._replace(location=from_top(each.location), platform=platform)
+        for each in found.openings
+    ]
+    only_there = (link(f"on.{platform}"),) if platform else ()
+    ways = [each.placed(from_top) for each in found.ways]
+    return openings, [each._replace(chain=(*each.chain, *only_there)) for each in ways]
+
+
+def _changed_programs(old: _Side, new: _Side, policy: Policy) -> Iterator[Way]:
+    for path in sorted(_files_named_by(policy, new.folder)):
+        if old.snapshot.content(path) != new.snapshot.content(path):
+            yield way("not-checked", link("program-changed", Location(path)))
+
+
+def _files_named_by(policy: Policy, folder: str) -> set[str]:
+    """Return the paths that a hook, a server or a sub-agent's role may mean by its words."""
+    machine, config = policy.machine, policy.stack.config
+    named = [(word, each.folder) for each in started_programs(policy) for word in each.words]
+    for name in config.get("agents", default=()):
+        for layer in config.setters("agents", name, "config_file")[:1]:
+            named.append((config.get("agents", name, "config_file"), layer.folder))
+    paths = set()
+    for word, start in named:
+        # What follows a variable or `$(git rev-parse --show-toplevel)` starts at the top.
+        plain = re.sub(r"\$[\w:]+|%\w+%", " ", word.replace("\\", "/"))
+        starts = ("", folder, posixpath.relpath(start, machine.project))
+        for part in (plain, *re.findall(r"[\w./@+-]+", plain)):
+            paths |= {posixpath.normpath(posixpath.join(s, part.lstrip("/"))) for s in starts}
+    return paths
+
+
+def _other_files(old: Snapshot, new: Snapshot, codex_folder: str) -> Iterator[Way]:
+    """Codex reads more from a `.codex` folder than the model does, such as sub-agents' roles."""
+    for path in new.files_in(codex_folder):
+        content = new.content(path)
+        is_known = _COMPARED_OR_INERT.fullmatch(path.removeprefix(f"{codex_folder}/"))
+        is_read = is_known and new.has_file(path) and codex_folder.endswith(".codex")
+        if content is None:
+            yield way("not-checked", link("leads-out", Location(path)))
+        elif not is_read and content != old.content(path):
+            yield way("not-checked", link("file-changed", Location(path)))

@@ -1,0 +1,155 @@
+"""`audit --against`: compare with an older file, folder or Git revision."""
+
+import argparse
+import os
+from pathlib import Path
+
+from codex_guide.advice.audit.comparison import Comparison, compare, joined
+from codex_guide.advice.audit.given_files import compare_files
+from codex_guide.advice.audit.replaced import with_old_files
+from codex_guide.advice.audit.repository import compare_repository, settings_in, text_of
+from codex_guide.advice.audit.snapshot import Snapshot
+from codex_guide.advice.audit.ways import unexamined
+from codex_guide.advice.given_files import GivenFile, are_of_one_machine, given_file
+from codex_guide.advice.records import Message, message
+from codex_guide.advice.survey import survey_machine
+from codex_guide.cli import git
+from codex_guide.cli.named_files import is_codex_file, read_files
+from codex_guide.cli.real_disk import PLATFORM
+from codex_guide.cli.terminal import Terminal
+from codex_guide.model.host.machine import Machine
+from codex_guide.model.host.paths import ancestors, child, is_within, parent
+from codex_guide.model.verdict import Location, NoVerdictError
+
+# What was found, and what was assumed.
+Compared = tuple[Comparison, list[Message]]
+
+
+def compare_with_old(
+    machine: Machine, flags: list[str], args: argparse.Namespace, terminal: Terminal
+) -> Compared:
+    """Raises `CommandError` if the old side cannot be read."""
+    try:
+        if Path(args.against).exists():
+            return _with_copy(machine, flags, args, terminal)
+        revision = _Revision(machine, args.against)
+        if args.files:
+            return _named_since(revision, args, terminal)
+        return _machine_since(revision, flags)
+    except (git.GitError, NoVerdictError):
+        raise terminal.error("usage.against", old=args.against) from None
+
+
+def _with_copy(
+    machine: Machine, flags: list[str], args: argparse.Namespace, terminal: Terminal
+) -> Compared:
+    files, failures = read_files(machine, args.files, args.kind, terminal)
+    old, old_failures = read_files(machine, [args.against], args.kind, terminal)
+    if old_failures:
+        raise terminal.error("usage.against", old=args.against)
+    if not args.files:
+        return _on_machine(machine, flags, old, args.against, is_revision=False)
+    if len(files) == 1 and files[0].is_named:
+        # A copy such as `old.toml` is of the same kind as the file that it is compared with.
+        old = [each._replace(kind=files[0].kind, is_guess=files[0].is_guess) for each in old]
+    unread = Comparison([], [*map(unexamined, failures)], [])
+    found = _compare_files(machine, old, files, args, terminal)
+    return joined([found, unread]), [message("audit.files-only")]
+
+
+def _compare_files(
+    machine: Machine,
+    old: list[GivenFile],
+    new: list[GivenFile],
+    args: argparse.Namespace,
+    terminal: Terminal,
+) -> Comparison:
+    if not (are_of_one_machine(old) and are_of_one_machine(new)):
+        raise terminal.error("usage.one-machine")
+    return compare_files(old, new, args.platform or PLATFORM, machine.show(machine.home))
+
+
+def _on_machine(
+    machine: Machine, flags: list[str], old: list[GivenFile], name: str, is_revision: bool
+) -> Compared:
+    survey = survey_machine(machine, flags)
+    before, places = with_old_files(survey, old, is_revision)
+    notes = [message("audit.stands-for", old=name, path=place) for place in places]
+    return compare(survey_machine(before, flags), survey), notes
+
+
+class _Revision:
+    """A revision of the repository here, beside its working tree."""
+
+    def __init__(self, machine: Machine, name: str) -> None:
+        self.machine, self.name = machine, name
+        self._top = git.repository_top(Path.cwd())
+        self.old: Snapshot = git.at_revision(self._top, name)
+
+    def absolute(self, path: str) -> str:
+        return self.machine.path(str(self._top / path), "/")
+
+    def from_top(self, path: str) -> str:
+        """A link at the end of the path stays, since it is what the repository holds."""
+        folder = Path(self.machine.show(self.machine.disk.real(parent(path))))
+        relative = os.path.relpath(folder / Path(self.machine.show(path)).name, self._top)
+        return "" if relative == "." else Path(relative).as_posix()
+
+    def old_file(self, path: str, kind: str | None) -> GivenFile:
+        text = text_of(self.old, path)
+        file = given_file(self.machine, f"{self.name}:{path}", self.absolute(path), text, kind)
+        return file._replace(is_link=path in self.old.links)
+
+    def compare_projects(self, named: list[str]) -> Comparison:
+        def from_here(place: Location | None) -> Location | None:
+            return place and place._replace(file=os.path.relpath(self._top / place.file))
+
+        openings, ways, _ = compare_repository(self.old, git.working_tree(self._top), named)
+        openings = [each._replace(location=from_here(each.location)) for each in openings]
+        return Comparison(openings, [each.placed(from_here) for each in ways], [])
+
+
+def _machine_since(revision: _Revision, flags: list[str]) -> Compared:
+    """The reader's own settings can wake a change that a user with none would not notice."""
+    machine = revision.machine
+    folders = (revision.from_top(child(folder, ".codex")) for folder in ancestors(machine.cwd))
+    old = [revision.old_file(p, None) for f in folders for p in settings_in(revision.old, f)]
+    loaded = [file for file in old if not (file.kind == "rules" and file.is_link)]
+    here, notes = _on_machine(machine, flags, loaded, revision.name, is_revision=True)
+    anywhere = revision.compare_projects([""])
+    told = {(each.code, each.location and each.location.line) for each in anywhere.ways}
+    ways = [w for w in here.ways if (w.code, w.location and w.location.line) not in told]
+    return joined([anywhere, here._replace(ways=ways)]), [*notes, message("audit.repository")]
+
+
+def _named_since(revision: _Revision, args: argparse.Namespace, terminal: Terminal) -> Compared:
+    """A folder's `.codex` folders are compared as Codex loads them, and other files one by one."""
+    machine = revision.machine
+    paths = [machine.path(name, machine.cwd) for name in args.files]
+    folders = [path for path in paths if machine.disk.kind(path) == "folder" and not args.kind]
+    if any(revision.from_top(path).split("/")[0] == ".." for path in folders):
+        raise git.GitError
+
+    def is_loose(path: str) -> bool:
+        is_projects = "/.codex/" in path and not is_within(path, machine.codex_home)
+        return not (is_projects and any(is_within(path, folder) for folder in folders))
+
+    def is_named(name: str) -> bool:
+        path = revision.absolute(name)
+        is_below = "codex/" in name and is_codex_file(name)
+        return path in paths or (is_below and any(is_within(path, each) for each in paths))
+
+    files, failures = read_files(machine, args.files, args.kind, terminal, may_be_empty=True)
+    files = [file for file in files if is_loose(file.path)]
+    kind = files[0].kind if len(files) == 1 and files[0].is_named else args.kind
+    names = (name for name in revision.old.paths if is_named(name))
+    old = [revision.old_file(name, kind) for name in names if is_loose(revision.absolute(name))]
+    found = [Comparison([], [*map(unexamined, failures)], [])]
+    notes = []
+    if folders:
+        found.append(revision.compare_projects([*map(revision.from_top, folders)]))
+        notes.append(message("audit.repository"))
+    if {each.path: each.text for each in old} != {each.path: each.text for each in files}:
+        found.append(_compare_files(machine, old, files, args, terminal))
+        notes.append(message("audit.files-only"))
+    return joined(found), notes
