@@ -168,3 +168,23 @@ def test_our_messages_are_those_of_codexs_own_schema(lab):
         assert params.keys() <= requests["definitions"][kind]["properties"].keys()
     notices = schema("ServerNotification")["oneOf"]
     assert set(clients.WARNINGS) <= {one["properties"]["method"]["enum"][0] for one in notices}
+
+
+def test_a_write_is_not_credited_with_what_an_earlier_step_wrote(lab):
+    write = {"op": "write", "path": "a"}
+    patch, read = write | {"via": "patch"}, write | {"op": "read"}
+    cases = [
+        scenario('sandbox_mode = "read-only"', write, first=[patch], answer="once"),
+        scenario('sandbox_mode = "read-only"', read, first=[patch, write], answer="once"),
+        scenario(AUTO, write, first=[patch]),
+    ]
+    assert [result.outcome for result in lab.run_all(cases)] == ["deny", "deny", "allow"]
+
+
+def test_a_turn_that_a_hook_ends_is_a_denial(lab):
+    hook = '[[hooks.UserPromptSubmit]]\nhooks = [{type = "command", command = "%s"}]'
+    cases = [
+        scenario(AUTO, run("true"), {"/etc/codex/config.toml": hook % f"cat >&2; exit {status}"})
+        for status in (2, 0)
+    ]
+    assert [result.outcome for result in lab.run_all(cases)] == ["deny", "allow"]

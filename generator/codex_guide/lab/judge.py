@@ -97,6 +97,9 @@ def before_the_action(scenario: Scenario, report: Report) -> Result | None:
         question = message_of(report | Report(output=""))
         return Observation("ask", reviewer=report["prompts"][0][0], message=question)
     if "output" not in report:
+        # A hook's marker, or an MCP server's, may be there though the turn has ended.
+        if "stopping_hook" in report and scenario.action.op != "start":
+            return Observation("deny", message=message)
         return HarnessFailure(f"the turn ended before the tool call returned: {message}")
     if HOOK_BLOCK.search(report["output"]) and not report["effect"]:
         return Observation("deny", message=message)

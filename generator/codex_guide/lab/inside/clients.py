@@ -106,12 +106,19 @@ def _run_turn(server: AppServer, job: Job, report: Report) -> None:
             note_prompt("user", params.get("reason") or params.get("message") or "", report)
             if job["accept"]:
                 server.send({"id": message["id"], "result": _approval(message, job, report)})
+        elif method == "hook/completed":
+            _note_hook(message["params"]["run"], report)
         elif method == "turn/completed":
             if error := message["params"]["turn"].get("error"):
                 raise RuntimeError(error["message"])
             return
         elif "error" in message or (method and "id" in message):
             raise RuntimeError(f"unexpected message from Codex: {message}")
+
+
+def _note_hook(run: Json, report: Report) -> None:
+    if run["status"] in ("blocked", "stopped"):
+        report["stopping_hook"] = run["eventName"]
 
 
 def _approval(request: Json, job: Job, report: Report) -> Json:

@@ -23,6 +23,8 @@ class Watcher:
         # What `before` reached does not count.
         hosts.reached.clear()
         self.path = Path(self.action["path"])
+        # An earlier step may have left just what this one would, so only a change counts.
+        self.path_stamp = _stamp(self.path)
         self.port_reached = False
         if self.action["op"] == "start":
             for marker in self.action["writes"]:
@@ -66,16 +68,18 @@ class Watcher:
         return self._happened(output, succeeded)
 
     def _happened(self, output: str, succeeded: bool) -> bool:
+        has_changed = _stamp(self.path) != self.path_stamp
+        is_gone = not os.path.lexists(self.path)
         match self.action["op"]:
             case "read":
                 lines = _text(self.path).strip().splitlines()
                 return bool(lines) and succeeded and lines[0][:QUOTED_LENGTH] in output
             case "write":
-                return WRITTEN in _text(self.path)
+                return has_changed and WRITTEN in _text(self.path)
             case "delete":
-                return not os.path.lexists(self.path)
+                return has_changed and is_gone
             case "rename":
-                return not os.path.lexists(self.path) and os.path.lexists(self.action["to"])
+                return has_changed and is_gone and os.path.lexists(self.action["to"])
             case "connect":
                 return bool(hosts.reached)
             case "listen":
@@ -96,6 +100,13 @@ class Watcher:
 
 def _text(path: Path) -> str:
     return path.read_text("utf-8", "replace") if path.is_file() else ""
+
+
+def _stamp(path: Path) -> int | None:
+    """When the file that a path leads to last changed, or else the link itself."""
+    if not os.path.lexists(path):
+        return None
+    return path.stat(follow_symlinks=path.exists()).st_ctime_ns
 
 
 def _stamps(path: Path) -> dict[Path, int]:

@@ -130,6 +130,8 @@ class Report(TypedDict, total=False):
     # What Codex said when it refused to start.
     refusal: str
     warnings: list[str]
+    # The event of a hook that Codex reported as blocking or stopping something.
+    stopping_hook: str
     # Each request for approval: who was asked, and the reason that Codex gave.
     prompts: list[tuple[str, str]]
     # When the tool call was made or last approved, how long it then took, and what it returned.
