@@ -5,7 +5,7 @@ import json
 import pytest
 
 from codex_guide.model.config.flags import parse_flags
-from codex_guide.model.evaluate import evaluate
+from codex_guide.model.evaluate import decide, evaluate
 from codex_guide.model.fields import FieldError
 from codex_guide.model.host.machine import scenario_machine
 from codex_guide.model.policy.policy import load_policy
@@ -97,3 +97,30 @@ def test_earlier_actions_survive_being_saved():
 def test_a_malformed_action_is_refused(data):
     with pytest.raises(FieldError):
         parse_scenario(data)
+
+
+def test_a_tilde_in_a_servers_folder_leads_into_the_project():
+    (server,) = programs({USER: SERVER + 'cwd = "~/tools"\n', "~/tools/": ""})
+    assert (server.folder, server.can_start) == ("/home/dev/app/~/tools", False)
+
+
+def test_an_earlier_step_may_make_a_servers_folder():
+    data = {"files": {USER: SERVER + 'cwd = "tools"\n'}, "action": start("mcp")}
+    assert evaluate(parse_scenario(data)).outcome == "deny"
+    assert evaluate(parse_scenario(data | {"before": "mkdir tools"})).outcome == "unknown"
+
+
+def test_a_hook_that_may_end_the_turn_is_named_before_the_steps_of_an_action():
+    files = {"/etc/codex/hooks.json": HOOKS.replace("Stop", "UserPromptSubmit")}
+    scenario = parse_scenario({"files": files, "action": LIST})
+    policy = load_policy(scenario_machine(scenario), parse_flags((), "interactive"))
+    tried = decide(policy, scenario.action)
+    assert tried.outcome == "allow"
+    assert "hook.may-end-turn" in [reason.code for reason in tried.reasons]
+    assert evaluate(scenario).outcome == "unknown"
+
+
+def test_a_hook_that_may_end_the_turn_leaves_notify_unknown():
+    files = {"/etc/codex/hooks.json": HOOKS.replace("Stop", "UserPromptSubmit")}
+    data = {"files": files | {USER: 'notify = ["true"]'}, "action": start("notify")}
+    assert evaluate(parse_scenario(data)).outcome == "unknown"

@@ -301,3 +301,72 @@ def test_without_links_or_patterns_the_most_specific_entry_wins(entries, folder)
     access = entries[max(covering, key=len)] if covering else "write"
     assert (outcome(read(path), config) == "allow") == (access != "deny")
     assert (outcome(write(path), config, files={path: ""}) == "allow") == (access == "write")
+
+
+@pytest.mark.parametrize(
+    ("action", "expected"),
+    [
+        ({"op": "connect", "host": "10.9.8.7:53"}, "allow"),
+        (run("curl --noproxy '*' a.test:53") | {"connects": ["a.test:53"]}, "allow"),
+        # Whether these skip the proxy is up to the program.
+        ({"op": "connect", "host": "a.test:53"}, "unknown"),
+        (run("nc a.test 53") | {"connects": ["a.test"]}, "unknown"),
+        (run("dig @a.test b.test") | {"connects": ["a.test"]}, "unknown"),
+        ({"op": "connect", "host": "a.test:5353"}, "deny"),
+        (run("curl --noproxy '*' a.test:530") | {"connects": ["a.test:530"]}, "deny"),
+    ],
+)
+def test_local_binding_opens_port_53_of_any_host(action, expected):
+    rule, hosts = '"a.test" = "deny"', {"a.test": "public"}
+    assert outcome(action, LOCAL + rule, hosts=hosts) == expected
+    assert outcome(action, PROXY + rule, hosts=hosts) == "deny"
+
+
+def test_a_command_for_port_53_is_not_said_to_fail():
+    result = on_macos(run("curl --noproxy '*' http://a.test:53/"), LOCAL)
+    assert (result.works, result.reasons[-2].code) == (None, "unmodelled.dns-port")
+
+
+def installing(entry=""):
+    roots = "".join(f'"{path}" = "write"\n' for path in ("~/app/.git", "~/.npm", "~/.cache"))
+    return f"{PROFILE}{roots}{entry}\n[permissions.p.network]\nenabled = true"
+
+
+PROJECT_FILES = dict.fromkeys(["src/a", "~/.npm/", "~/.cache/"], "")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "npm ci",
+        "npm install a",
+        "pnpm install --store-dir /tmp/store",
+        "uv sync",
+        "uv venv",
+        ".venv/bin/pip install a",
+        "python3 -m venv --clear .venv",
+        "git checkout other",
+        "git stash -u",
+        "git clean -fd",
+        "git rm -r src/a",
+        "find . -type d -empty -delete",
+        "mkdir d && rmdir d",
+        "mkdir d && mv d e",
+        "cp -r src d && rm -r d",
+    ],
+)
+def test_a_program_that_removes_folders_is_not_said_to_work_where_a_pattern_holds_them(command):
+    held = on_macos(run(command), installing('"~/app/**/.env" = "deny"'), files=PROJECT_FILES)
+    assert (held.works, held.reasons[-2].code) == (None, "works.folders-held")
+    for entry in ("", '"~/app/*.env" = "deny"', '"~/notes/**/.env" = "deny"'):
+        assert on_macos(run(command), installing(entry), files=PROJECT_FILES).works, entry
+
+
+@pytest.mark.parametrize("command", ["rm src/a", "rm -r src/a", "mv src/a b", "git commit -m x"])
+def test_a_pattern_leaves_commands_on_files_working(command):
+    assert on_macos(run(command), installing('"~/app/**/.env" = "deny"'), files=PROJECT_FILES).works
+
+
+def test_declared_needs_do_not_settle_whether_folders_can_be_removed():
+    action = run("npm ci") | {"writes": ["node_modules/a"]}
+    assert outcome(action, denying("~/app/**/.env")) == "unknown"

@@ -6,8 +6,9 @@ from codex_guide.model.decide.conversation import Memory, remember
 from codex_guide.model.decide.patches import decide_patch
 from codex_guide.model.decide.startup import decide_start
 from codex_guide.model.decide.tools import DECIDERS, decide_search, require_code_mode
-from codex_guide.model.decide.trace import Trace
+from codex_guide.model.decide.trace import NO_APPROVALS, EarlierApprovals, Trace
 from codex_guide.model.host.machine import scenario_machine
+from codex_guide.model.policy.hooks import TURN_ENDING_EVENTS
 from codex_guide.model.policy.policy import Policy, load_policy
 from codex_guide.model.scenario import HOST_NAME, Action, Scenario
 from codex_guide.model.verdict import NoVerdictError, Verdict, because
@@ -26,6 +27,9 @@ def evaluate(scenario: Scenario) -> Verdict:
         _, verdict = _take_step(last, memory)
     except NoVerdictError as error:
         return error.verdict
+    if (scenario.before or scenario.first) and verdict.cause.code == "start.no-folder":
+        # An earlier step may have made the server's folder.
+        return Verdict("unknown", (*verdict.reasons, because("unmodelled.first")))
     if scenario.first and scenario.action.op == "start" and verdict.outcome == "allow":
         # Hooks were trusted before those steps, so nobody is asked now.
         verdict = verdict._replace(summary="runs-unsandboxed")
@@ -43,16 +47,19 @@ def _take_step(step: Scenario, memory: Memory) -> tuple[Policy, Verdict]:
     flags = parse_flags(step.args, step.client)
     policy = load_policy(scenario_machine(step)._replace(host_name=HOST_NAME), flags)
     policy = memory.applied_to(policy)
-    if not memory.approves(policy, step.action):
-        return policy, decide(policy, step.action, accepts=step.answer == "accept")
-    verdict = decide(policy, step.action, accepts=True)
-    # Its steps would tell of a prompt that is not shown.
-    return policy, Verdict("allowed", ()) if verdict.outcome == "allow" else verdict
+    verdict = decide(policy, step.action, step.answer == "accept", memory.approvals)
+    # A scenario is a whole turn, and a hook may end that before the agent acts. What is denied
+    # does not happen either way.
+    if step.action.op != "start" and verdict.outcome in ("allow", "ask"):
+        verdict = _unless_hooked(policy, TURN_ENDING_EVENTS, verdict)
+    return policy, verdict
 
 
-def decide(policy: Policy, action: Action, accepts: bool = False) -> Verdict:
-    """The verdict on one action. With `accepts`, every prompt is approved."""
-    trace = Trace(policy, accepts)
+def decide(
+    policy: Policy, action: Action, accepts: bool = False, earlier: EarlierApprovals = NO_APPROVALS
+) -> Verdict:
+    """The verdict on one action that the agent tries. With `accepts`, every prompt is approved."""
+    trace = Trace(policy, accepts, earlier)
     try:
         if action.op == "start":
             return decide_start(policy, action.program, accepts)
@@ -68,14 +75,14 @@ def decide(policy: Policy, action: Action, accepts: bool = False) -> Verdict:
             verdict = decide_command(trace, action)
     except NoVerdictError as error:
         return error.verdict
-    return _unless_a_hook_decides(trace, verdict)
-
-
-def _unless_a_hook_decides(trace: Trace, verdict: Verdict) -> Verdict:
-    """The steps stay, since they say what happens if the hook lets it be."""
     events = ("PreToolUse", "PermissionRequest") if trace.has_asked else ("PreToolUse",)
+    return _unless_hooked(policy, events, verdict)
+
+
+def _unless_hooked(policy: Policy, events: tuple[str, ...], verdict: Verdict) -> Verdict:
+    """The steps stay, since they say what happens if the hook lets it be."""
     for event in events:
-        if event in trace.policy.hooks:
-            hook = because("unmodelled.hook", trace.policy.hooks[event], event=event)
+        if event in policy.hooks:
+            hook = because("unmodelled.hook", policy.hooks[event], event=event)
             return Verdict("unknown", (*verdict.reasons, hook))
     return verdict

@@ -52,11 +52,13 @@ SECTIONS = {
     "fix.ssh": "tools.md#ssh",
     "flag": "errors.md#startup",
     "flag.exec-needs-git": "errors.md#not-trusted",
+    "hook": "beyond-commands.md#started",
     "lab": "reference/command-line.md#test",
     "flag.ignores-config": "unattended.md#inherited",
     "flag.ignores-rules": "unattended.md#inherited",
     "limit": "reference/verification.md#limits",
     "network": "network-switches.md#switches",
+    "network.dns-port": "platforms.md#macos",
     "network.limited": "proxy-limits.md#limited",
     "network.listen": "recipes/dev-server.md#open",
     "network.listen-blocked": "recipes/dev-server.md#macos",
@@ -130,6 +132,7 @@ SECTIONS = {
     "tool.request": "beyond-commands.md#remembered",
     "tool.search": "beyond-commands.md#web-search",
     "unmodelled": "reference/verification.md#limits",
+    "unmodelled.dns-port": "platforms.md#macos",
     "unmodelled.linked-deny": "recipes/hide-secrets.md#check",
     "unmodelled.method": "proxy-limits.md#limited",
     "unmodelled.mxc": "platforms.md#windows",
@@ -137,8 +140,10 @@ SECTIONS = {
     "variable": "beyond-commands.md#variables",
     "works": "reference/programs.md#assumes",
     "works.earlier-steps": "reference/programs.md#starts",
+    "works.folders-held": "platforms.md#macos",
     "works.may-lack": "reference/programs.md#starts",
     "works.not-known": "reference/programs.md#starts",
+    "works.windows-https": "platforms.md#windows-https",
 }
 
 

@@ -8,7 +8,7 @@ from codex_guide.model.decide.patches import decide_patch
 from codex_guide.model.decide.segments import Segment, Segments, find_segments
 from codex_guide.model.decide.shell_patches import patch_in_command
 from codex_guide.model.decide.trace import Trace
-from codex_guide.model.decide.works import with_works
+from codex_guide.model.decide.works import with_declared_needs, with_works
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.rules import DECISIONS, Rule
 from codex_guide.model.release.options import APPROVE_FOR_ME
@@ -151,7 +151,7 @@ def _run(trace: Trace, action: Action, confinement: Confinement) -> Verdict:
         if result.sandboxed is None:
             return result
         if action.writes or action.connects:
-            return result._replace(works=True)
+            return with_declared_needs(result, policy, action, view)
         verdict, looks_denied = with_works(result, trace, action.command, confinement, view)
         if retries and looks_denied:
             # A prompt follows only if the command fails within 150 ms.

@@ -17,13 +17,18 @@ from codex_guide.model.syntax import domains
 from codex_guide.model.syntax.shell import read_script
 from codex_guide.model.verdict import UnknownError, Verdict, because
 
+_ASKS_DNS = re.compile(r"(?<![\w.-])53(?![\w.-])|(?<![\w.-])(dig|drill|host|nslookup)\s")
+
 
 def connect(trace: Trace, written: str, command: str, confinement: Confinement) -> Verdict | Effect:
     """Programs are taken to honour the proxy variables, unless `command` says otherwise."""
     policy = trace.policy
     host = _url_host(written)
     if policy.proxy and confinement is not Confinement.NONE:
-        if result := _with_proxy(trace, policy.proxy, host, command, confinement.is_sandboxed):
+        result = _with_proxy(trace, policy.proxy, host, command, confinement.is_sandboxed)
+        if result and confinement.is_sandboxed and policy.machine.platform == "macos":
+            result = _unless_dns_port(policy.machine, policy.proxy, written, command, result)
+        if result:
             return result
     elif confinement.is_sandboxed and not policy.sandbox.network.value:
         return _no_network(policy)
@@ -63,7 +68,7 @@ def _with_proxy(
 
 
 def _past_proxy_on_macos(machine: Machine, proxy: Proxy, host: str) -> Effect:
-    """`allow_local_binding` opens only the loopback, on any port (sandboxing/src/seatbelt.rs)."""
+    """`allow_local_binding` opens the loopback, on any port (sandboxing/src/seatbelt.rs)."""
     is_open, place = proxy.allow_local_binding
     if not is_open:
         return Effect(False, because("network.proxy-ignored", proxy.location))
@@ -75,6 +80,28 @@ def _past_proxy_on_macos(machine: Machine, proxy: Proxy, host: str) -> Effect:
     if is_odd_loopback or machine.known_hosts().get(host) == "loopback":
         raise machine.not_established()
     return Effect(False, because("network.loopback-only", place, host=host))
+
+
+def _unless_dns_port(
+    machine: Machine, proxy: Proxy, written: str, command: str, result: Verdict | Effect
+) -> Verdict | Effect:
+    """`allow_local_binding` also opens port 53 of every host (sandboxing/src/seatbelt.rs).
+
+    A connection that would otherwise be stopped may get through there.
+    """
+    is_open, place = proxy.allow_local_binding
+    is_stopped = result.outcome != "allow" if isinstance(result, Verdict) else not result.succeeds
+    if not (is_open and is_stopped):
+        return result
+    host = _url_host(written)
+    names_the_port = written.endswith(":53") and not domains.address(written)
+    is_direct = isinstance(result, Effect) and result.reason.code == "network.loopback-only"
+    if names_the_port and is_direct:
+        opened = Effect(True, because("network.dns-port", place, host=host))
+        return _lookup_failure(machine, host) or opened
+    if names_the_port or _ASKS_DNS.search(command):
+        raise UnknownError("unmodelled.dns-port", place)
+    return result
 
 
 def dial(policy: Policy, host: str, confinement: Confinement) -> Effect:

@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 from codex_guide.model.decide.segments import find_segments
+from codex_guide.model.decide.shell_patches import patch_in_command
+from codex_guide.model.decide.trace import NO_APPROVALS, EarlierApprovals
 from codex_guide.model.host.paths import child, is_within
 from codex_guide.model.policy.filesystem import Entry
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.rules import Rule
-from codex_guide.model.scenario import Action
+from codex_guide.model.scenario import PATCH_OPS, Action
 from codex_guide.model.verdict import Location, Reason, UnknownError, Verdict, because
 
 
@@ -16,23 +18,15 @@ class Memory(NamedTuple):
     written: tuple[str, ...] = ()
     # From "don't ask again".
     rules: tuple[Rule, ...] = ()
-    # Paths whose patches are approved for the rest of the conversation.
-    patchable: tuple[str, ...] = ()
-    # Folders that `request_permissions` has opened.
-    granted: tuple[str, ...] = ()
+    approvals: EarlierApprovals = NO_APPROVALS
     reasons: tuple[Reason, ...] = ()
 
     def applied_to(self, policy: Policy) -> Policy:
         rules = policy.rules._replace(prefix_rules=[*policy.rules.prefix_rules, *self.rules])
-        opened = policy.sandbox.filesystem.with_entries(
-            Entry(path, "write") for path in self.granted
-        )
-        sandbox = policy.sandbox._replace(filesystem=opened) if self.granted else policy.sandbox
+        granted = [Entry(path, "write") for path in self.approvals.granted]
+        opened = policy.sandbox.filesystem.with_entries(granted)
+        sandbox = policy.sandbox._replace(filesystem=opened) if granted else policy.sandbox
         return policy._replace(rules=rules, sandbox=sandbox)
-
-    def approves(self, policy: Policy, action: Action) -> bool:
-        paths = _changed_paths(policy, action)
-        return action.via == "patch" and set(paths) <= set(self.patchable)
 
 
 def remember(
@@ -40,7 +34,9 @@ def remember(
 ) -> Memory:
     """After an action that happened. `answer` is the scenario's."""
     paths = _changed_paths(policy, action)
-    if action.op in ("delete", "rename") or any(_holds_settings(policy, path) for path in paths):
+    if any(map(_takes_a_name_away, _changes(policy, action))):
+        raise UnknownError("unmodelled.first")
+    if any(_holds_settings(policy, path) for path in paths):
         raise UnknownError("unmodelled.first")
     is_bare_run = action.op == "run" and not (paths or action.connects)
     if is_bare_run and verdict.sandboxed and verdict.works is False:
@@ -54,19 +50,22 @@ def remember(
 
 
 def _with_approval(memory: Memory, policy: Policy, action: Action, answer: str) -> Memory:
-    machine, paths = policy.machine, _changed_paths(policy, action)
+    machine, earlier = policy.machine, memory.approvals
     if action.op == "request" and answer != "always":
         path = machine.path(action.path, machine.project)
         reasons = (*memory.reasons, because("first.granted", path=machine.show(path)))
-        return memory._replace(granted=(*memory.granted, path), reasons=reasons)
+        approvals = earlier._replace(granted=(*earlier.granted, path))
+        return memory._replace(approvals=approvals, reasons=reasons)
     by_user = policy.approvals.reviewer.value == "user"
-    if answer == "always" and by_user:
+    is_patch = _changes(policy, action)[0].via == "patch"
+    if answer == "always" and by_user and not is_patch:
         rule = _saved_rule(policy, action)
         saved = because("first.saved-rule", pattern=str(rule))
         return memory._replace(rules=(*memory.rules, rule), reasons=(*memory.reasons, saved))
-    if answer == "session" and by_user and action.via == "patch":
+    if answer == "session" and by_user and is_patch:
         reasons = (*memory.reasons, because("first.session"))
-        return memory._replace(patchable=(*memory.patchable, *paths), reasons=reasons)
+        patchable = (*earlier.patchable, *_changed_paths(policy, action))
+        return memory._replace(approvals=earlier._replace(patchable=patchable), reasons=reasons)
     if answer in ("always", "session") or action.hosts:
         raise UnknownError("unmodelled.first")
     return memory._replace(reasons=(*memory.reasons, because("first.once")))
@@ -76,10 +75,22 @@ def _was_approved(verdict: Verdict) -> bool:
     return because("approval.accepted") in verdict.reasons
 
 
+def _changes(policy: Policy, action: Action) -> list[Action]:
+    """The parts of a patch that was sent as a command, or else the action itself."""
+    return patch_in_command(policy.machine, action.command) or [action]
+
+
+def _takes_a_name_away(change: Action) -> bool:
+    # A patch's update is kept as a rename onto itself.
+    return change.op in ("delete", "rename") and change.to != change.path
+
+
 def _changed_paths(policy: Policy, action: Action) -> list[str]:
-    changes_path = action.op in ("write", "delete", "rename")
-    named = (action.path, action.to) if changes_path else action.writes
-    return [policy.machine.path(text, policy.machine.project) for text in named if text]
+    named: list[str] = []
+    for change in _changes(policy, action):
+        named += (change.path, change.to) if change.op in PATCH_OPS else change.writes
+    paths = (policy.machine.path(text, policy.machine.project) for text in named if text)
+    return list(dict.fromkeys(paths))
 
 
 def _holds_settings(policy: Policy, path: str) -> bool:

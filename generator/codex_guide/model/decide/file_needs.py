@@ -40,6 +40,8 @@ class FileNeeds:
             "change": self._change,
             "alter": self._alter,
             "sweep": self._sweep,
+            # Only macOS withholds this, and `doubts.py` judges it.
+            "prune": lambda _: iter(()),
         }
 
     def effects(self, verb: str, path: str) -> Effects:

@@ -13,7 +13,7 @@ from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.seatbelt_grants import unaliased
 from codex_guide.model.policy.windows import refusal
 from codex_guide.model.scenario import Action
-from codex_guide.model.verdict import Reason, Verdict, because
+from codex_guide.model.verdict import Reason, UnknownError, Verdict, because
 
 
 def decide_patch(trace: Trace, changes: Sequence[Action]) -> Verdict:
@@ -24,8 +24,18 @@ def decide_patch(trace: Trace, changes: Sequence[Action]) -> Verdict:
         if unreadable := read_failure(policy, change):
             return trace.end("fails", unreadable)
     paths = [path for change in changes for path in _paths(policy, change)]
-    if _needs_approval(trace, paths) and (stop := trace.ask("sandbox_approval")):
-        return stop
+    earlier_approval = None
+    if _needs_approval(trace, paths):
+        if earlier_approval := _earlier_approval(trace, paths):
+            trace.add(earlier_approval)
+        elif stop := trace.ask("sandbox_approval"):
+            return stop
+    return _run(trace, changes, paths, is_approved=trace.is_approved or bool(earlier_approval))
+
+
+def _run(trace: Trace, changes: Sequence[Action], paths: list[str], is_approved: bool) -> Verdict:
+    """Apply the patch, and perhaps again outside the sandbox."""
+    policy = trace.policy
     filesystem = policy.sandbox.patch_filesystem
     if filesystem.writes_everywhere or policy.lacks_windows_sandbox:
         return trace.succeed(sandboxed=False)
@@ -40,8 +50,12 @@ def decide_patch(trace: Trace, changes: Sequence[Action]) -> Verdict:
     can_retry = failure.looks_denied and not policy.approvals.refusal("sandbox_approval")
     if not can_retry or filesystem.denials:
         return trace.end("fails")
-    if not trace.is_approved and (stop := trace.ask()):
-        return stop
+    if not is_approved:
+        if set(paths) <= set(trace.earlier.patchable):
+            # Whether an approved retry is remembered too has not been shown.
+            raise UnknownError("unmodelled.first")
+        if stop := trace.ask():
+            return stop
     if any(policy.machine.disk.real(path) != path for path in paths):
         return trace.end("fails", because("patch.no-links"))
     return trace.succeed(sandboxed=False)
@@ -95,6 +109,16 @@ def _as_written(policy: Policy, path: str) -> Effect:
         disk = MacDisk(policy.machine.disk)
         filesystem, path = unaliased(disk, filesystem), disk.unaliased(path)
     return explain_entry(policy.machine, filesystem.entry_for(path), path, writing=True)
+
+
+def _earlier_approval(trace: Trace, paths: list[str]) -> Reason | None:
+    """Why Codex skips a prompt that is due (core/src/tools/runtimes/apply_patch.rs)."""
+    # Any grant will do, even one for another folder, if the patch needs nothing more.
+    if trace.earlier.granted and all(_as_written(trace.policy, path).succeeds for path in paths):
+        return because("first.grant-covers-patch")
+    if set(paths) <= set(trace.earlier.patchable):
+        return because("first.patch-remembered")
+    return None
 
 
 def _needs_approval(trace: Trace, paths: list[str]) -> bool:

@@ -85,6 +85,11 @@ class SeatbeltView(SandboxView):
             return Effect(False, reason, looks_denied=True)
         return effect
 
+    def pattern_holding(self, folder: str) -> Entry | None:
+        """The deny pattern that keeps a folder at this path from being renamed or removed."""
+        real = self._mac.real(folder)
+        return next((g for g in self._grants.globs if could_hold_a_match(g.path, real)), None)
+
     def _change(self, real: str) -> Effect:
         """Creating, writing and removing are one permission."""
         self._require_decidable(real)
@@ -119,9 +124,8 @@ class SeatbeltView(SandboxView):
                 if is_within(folder, root.path) and is_within(entry.path, folder):
                     place = entry.location
                     return because("path.folder-held", place, path=folder, entry=entry.path)
-        for glob in self._grants.globs:
-            if could_hold_a_match(glob.path, folder):
-                return because("path.folder-held", glob.location, path=folder, entry=glob.path)
+        if glob := self.pattern_holding(folder):
+            return because("path.folder-held", glob.location, path=folder, entry=glob.path)
         for entry in self._grants.filesystem.protected_entries():
             if is_within(entry.path, folder):
                 self._require_no_inner_protection(entry.path)

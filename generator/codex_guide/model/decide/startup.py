@@ -1,6 +1,8 @@
 """Decide whether a program of some kind runs when Codex starts and one turn passes."""
 
 from codex_guide.model.disclosure import shown_name
+from codex_guide.model.host.paths import is_within
+from codex_guide.model.policy.hooks import TURN_ENDING_EVENTS
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.requirements import feature
 from codex_guide.model.policy.started import StartedProgram, started_programs
@@ -15,8 +17,11 @@ def decide_start(policy: Policy, kind: str, accepts: bool) -> Verdict:
     """With `accepts`, the user trusts every hook that Codex lists for review."""
     # `codex exec` has no such step.
     trusts = accepts and policy.flags.client == "interactive"
-    programs = [each for each in started_programs(policy) if each.kind == kind and _is_due(each)]
-    running = [each for each in programs if trusts or not each.needs_review]
+    listed = started_programs(policy)
+    programs = [each for each in listed if each.kind == kind and _is_due(each)]
+    running = [each for each in programs if each.can_start and (trusts or not each.needs_review)]
+    if running and kind == "notify":
+        _require_whole_turn(listed, trusts)
     for program in running:
         if program.is_certain and not (kind == "hook" and program.name in _NOT_ESTABLISHED):
             summary = "approved-unsandboxed" if program.needs_review else "runs-unsandboxed"
@@ -26,9 +31,27 @@ def decide_start(policy: Policy, kind: str, accepts: bool) -> Verdict:
     plugins = policy.stack.config.setting("plugins")
     if plugins.value and kind != "notify":
         raise UnknownError("unmodelled.setting", plugins.location, key="plugins")
+    if programs and kind == "mcp":
+        return Verdict("not-started", (no_folder_reason(policy, programs[0]),))
     if programs:
         return Verdict("not-started", (because("start.needs-review", programs[0].location),))
     return Verdict("not-started", (*_what_is_left_out(policy, kind), because("start.none")))
+
+
+def no_folder_reason(policy: Policy, server: StartedProgram) -> Reason:
+    place = policy.stack.config.locate("mcp_servers", server.name, "cwd")
+    if not is_within(server.folder, policy.machine.home):
+        # A scenario does not list all of the system's folders.
+        raise UnknownError("unmodelled.start", place)
+    return because("start.no-folder", place, name=shown_name(server.name))
+
+
+def _require_whole_turn(programs: list[StartedProgram], trusts: bool) -> None:
+    """`notify` runs after the agent's answer, which a hook may prevent."""
+    for each in programs:
+        may_end_turn = each.kind == "hook" and each.name in TURN_ENDING_EVENTS
+        if may_end_turn and (trusts or not each.needs_review):
+            raise UnknownError("unmodelled.hook", each.location, event=each.name)
 
 
 def _is_due(program: StartedProgram) -> bool:

@@ -6,11 +6,12 @@ from codex_guide.model.config.environment import command_variable, require_progr
 from codex_guide.model.config.layers import Setting
 from codex_guide.model.decide.commands import decide_command
 from codex_guide.model.decide.patches import read_failure
+from codex_guide.model.decide.startup import no_folder_reason
 from codex_guide.model.decide.trace import Trace
 from codex_guide.model.disclosure import shown_name
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.requirements import feature
-from codex_guide.model.policy.started import enabled_servers
+from codex_guide.model.policy.started import enabled_servers, started_programs
 from codex_guide.model.policy.web_search import web_search_mode
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import UnknownError, Verdict, because
@@ -58,6 +59,9 @@ def decide_call(trace: Trace, action: Action) -> Verdict:
     if not (server and is_listed) or tool in server.get("disabled_tools", ()):
         place = config.setting("mcp_servers", name).location
         return trace.end("not-offered", because("tool.off", place, tool=action.name))
+    for program in started_programs(policy):
+        if (program.kind, program.name) == ("mcp", name) and not program.can_start:
+            return trace.end("not-offered", no_folder_reason(policy, program))
     mode = config.setting("mcp_servers", name, "tools", tool, "approval_mode")
     if mode.value is None:
         mode = config.setting("mcp_servers", name, "default_tools_approval_mode", default="auto")

@@ -1,7 +1,9 @@
 """Collect the reasons on the way to a verdict, and stop where Codex would ask."""
 
 from copy import copy
+from typing import NamedTuple
 
+from codex_guide.model.policy.hooks import TURN_ENDING_EVENTS
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.verdict import Reason, Verdict, because
 
@@ -9,9 +11,23 @@ from codex_guide.model.verdict import Reason, Verdict, because
 _NO_REPEAT_WITHIN = 3
 
 
+class EarlierApprovals(NamedTuple):
+    """What the user has approved for more than one action."""
+
+    # Paths whose patches are approved for the rest of the conversation.
+    patchable: tuple[str, ...] = ()
+    # Folders that `request_permissions` has opened.
+    granted: tuple[str, ...] = ()
+
+
+NO_APPROVALS = EarlierApprovals()
+
+
 class Trace:
-    def __init__(self, policy: Policy, accepts: bool) -> None:
-        self.policy = policy
+    def __init__(
+        self, policy: Policy, accepts: bool, earlier: EarlierApprovals = NO_APPROVALS
+    ) -> None:
+        self.policy, self.earlier = policy, earlier
         self.has_asked = False
         self.is_approved = False
         self._accepts = accepts
@@ -24,6 +40,8 @@ class Trace:
         if policy.flags.has("--ignore-rules"):
             self.reasons.append(because("flag.ignores-rules"))
         self.reasons += [*policy.sandbox.notes, *policy.approvals.notes]
+        if event := next((each for each in TURN_ENDING_EVENTS if each in policy.hooks), None):
+            self.reasons.append(because("hook.may-end-turn", policy.hooks[event], event=event))
 
     def fork(self, policy: Policy) -> "Trace":
         """A copy, for a step that may turn out to change nothing."""

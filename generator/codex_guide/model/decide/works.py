@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from codex_guide.model.config.environment import command_variable, require_programs
 from codex_guide.model.decide.confinement import Confinement, Effect
 from codex_guide.model.decide.connections import connect, dial, listen, unix_socket
+from codex_guide.model.decide.doubts import platform_doubts
 from codex_guide.model.decide.file_access import SandboxView, explain_entry
 from codex_guide.model.decide.file_needs import FileNeeds
 from codex_guide.model.decide.fixes import fix_for
@@ -14,6 +15,7 @@ from codex_guide.model.policy.policy import Policy
 from codex_guide.model.programs.context import CODE, Need
 from codex_guide.model.programs.scripts import Findings, follow_script, follow_words
 from codex_guide.model.release.schema import ENVIRONMENT
+from codex_guide.model.scenario import Action
 from codex_guide.model.syntax.domains import normalize_host
 from codex_guide.model.verdict import Reason, UnknownError, Verdict, because
 
@@ -68,11 +70,14 @@ def with_works(
     judge = _Judge(trace, script, confinement, view, needs)
     lacks: list[tuple[Need, Effect]] = []
     is_known = is_followed = True
+    doubts: tuple[Reason, ...] = ()
     for need in needs:
         try:
             result = judge.result(need)
-        except UnknownError:
+        except UnknownError as error:
             is_known = False
+            if error.reason.code == "unmodelled.dns-port":
+                doubts = (error.reason, trace.policy.machine.not_established().reason)
             continue
         if isinstance(result, Verdict):
             return result, False
@@ -84,11 +89,25 @@ def with_works(
     if lacks:
         works = False if certain else None
         reasons = [*_explained(trace.policy, certain or lacks)]
+    elif doubts := doubts or platform_doubts(trace.policy, view, script, needs):
+        works, reasons = None, [*doubts]
     else:
         works = True if is_known else None
         reasons = [_MET.reason if is_known else because("works.not-known")]
     verdict = started._replace(reasons=(*started.reasons, *reasons), works=works)
     return verdict, any(effect.looks_denied for _, effect in lacks)
+
+
+def with_declared_needs(
+    met: Verdict, policy: Policy, action: Action, view: SandboxView | None
+) -> Verdict:
+    """The verdict on a command that has all that it declares. `allow` then promises success."""
+    if view and policy.machine.platform != "linux":
+        needs = [Need("connect", host) for host in action.connects]
+        needs += script_needs(policy, action.command)
+        if doubts := platform_doubts(policy, view, action.command, needs):
+            return Verdict("unknown", (*met.reasons, *doubts))
+    return met._replace(works=True)
 
 
 def _explained(policy: Policy, lacks: list[tuple[Need, Effect]]) -> Iterator[Reason]:

@@ -28,6 +28,8 @@ class Machine(NamedTuple):
     host_name: str | None = None
     # Real sessions run commands in the user's login shell. Scenarios use `/bin/bash -c`.
     login_shell: str | None = None
+    # Where Codex was started, if `--cd` has made another folder the working one.
+    launch_folder: str | None = None
 
     def known_hosts(self) -> dict[str, str]:
         return {normalize_host(name): kind for name, kind in self.hosts.items()}

@@ -17,7 +17,16 @@ from codex_guide.model.release.tool_settings import HOOK_EVENTS, HOOK_TYPES
 from codex_guide.model.verdict import InvalidError, Location, UnknownError
 
 # Each event, and its name in the keys of `[hooks.state]`.
-_DECIDING_EVENTS = {"PreToolUse": "pre_tool_use", "PermissionRequest": "permission_request"}
+_DECIDING_EVENTS = {
+    "PreToolUse": "pre_tool_use",
+    "PermissionRequest": "permission_request",
+    "SessionStart": "session_start",
+    "UserPromptSubmit": "user_prompt_submit",
+    "PreCompact": "pre_compact",
+    "PostCompact": "post_compact",
+}
+# In the lab, hooks for these can end a turn before the agent acts. They cannot allow anything.
+TURN_ENDING_EVENTS = ("UserPromptSubmit", "SessionStart", "PreCompact", "PostCompact")
 MANAGED_KINDS = ("system", "managed", "requirements")
 _PLAIN_MATCHER = r"[\w|^$-]*|\.?\*"
 

@@ -60,7 +60,7 @@ def enter_folder(machine: Machine, flags: Flags) -> Machine:
     cwd = machine.path(folder, machine.cwd)
     if machine.disk.kind(cwd) != "folder":
         raise InvalidError("flag.no-folder", Location("--cd"), path=machine.show(cwd))
-    return machine._replace(cwd=cwd)
+    return machine._replace(cwd=cwd, launch_folder=machine.cwd)
 
 
 def load_policy(machine: Machine, flags: Flags) -> Policy:

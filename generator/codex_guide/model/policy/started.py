@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from codex_guide.model.config.layers import Layer, Layers
+from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import child
+from codex_guide.model.limits import MAX_PATH_LENGTH
 from codex_guide.model.policy.hook_sources import hook_sources
 from codex_guide.model.policy.hooks import MANAGED_KINDS
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.requirements import feature
 from codex_guide.model.release.tool_settings import HOOK_EVENTS
-from codex_guide.model.verdict import Location
+from codex_guide.model.verdict import Location, UnknownError
 
 # Whoever sets one of these chooses the code that a server runs.
 _SERVER_PROGRAM_KEYS = ("command", "args", "cwd", "env", "http_headers_helper")
@@ -33,6 +35,8 @@ class StartedProgram(NamedTuple):
     needs_review: bool = False
     # False if it also depends on what the model does not work out, such as a saved hash.
     is_certain: bool = True
+    # False for a server whose `cwd` leads to no folder today. The agent may be able to make it.
+    can_start: bool = True
 
 
 def started_programs(policy: Policy) -> list[StartedProgram]:
@@ -78,10 +82,30 @@ def _servers(policy: Policy) -> Iterator[StartedProgram]:
             for layer in config.setters("mcp_servers", name, key)[:1]
         ]
         layer, key = next((each for each in setters if each[0].kind == "project"), setters[0])
-        folder = machine.path(server.get("cwd", "."), machine.cwd)
+        folder, can_start = machine.cwd, True
+        if "cwd" in server:
+            folder, can_start = _server_folder(machine, server["cwd"])
         place = layer.locate("mcp_servers", name, key)
-        is_certain = not is_lazy and machine.disk.kind(folder) == "folder"
-        yield StartedProgram("mcp", name, words, folder, place, layer.kind, is_certain=is_certain)
+        program = StartedProgram("mcp", name, words, folder, place, layer.kind)
+        yield program._replace(is_certain=not is_lazy, can_start=can_start)
+
+
+def _server_folder(machine: Machine, written: str) -> tuple[str, bool]:
+    """Where a server's `cwd` leads, and whether a program can start there.
+
+    Codex hands the text to the system as it is (rmcp-client/src/stdio_server_launcher.rs). So `~`
+    and `$HOME` are plain names, and a relative path starts where Codex was started.
+    """
+    if len(written) > MAX_PATH_LENGTH:
+        raise UnknownError("limit.length", limit=str(MAX_PATH_LENGTH))
+    disk, parse = machine.disk, machine.spelling.parse
+    folder, can_start = machine.launch_folder or machine.cwd, bool(written)
+    # Windows drops `name/..` from the text. Other systems enter each folder on the way.
+    steps = [written] if machine.platform == "windows" else re.findall(r"^/|[^/]+", written)
+    for step in steps:
+        folder = disk.real(parse(step, folder))
+        can_start = can_start and disk.kind(folder) == "folder"
+    return folder, can_start
 
 
 def _notify(policy: Policy) -> Iterator[StartedProgram]:

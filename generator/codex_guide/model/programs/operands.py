@@ -63,6 +63,13 @@ def found_files(context: Context) -> list[Word]:
     ]
 
 
+def trees(context: Context) -> list[Word]:
+    """The operands of `rmdir` or `rm -r`, which may be folders."""
+    command = context.command
+    is_recursive = command.options.keys() & {"-r", "-R", "--recursive", "-d", "--dir"}
+    return command.operands if is_recursive or command.name == "rmdir" else []
+
+
 def uploads(context: Context) -> list[Word]:
     """The files that curl is told to send with `@`."""
     options = ("-d", "--data", "--data-binary", "--json", "-F", "--form", "-H", "--header")

@@ -199,6 +199,7 @@ _PLACES: dict[str, Callable[[Context], list[Word]]] = {
     "BESIDE": operands.beside,
     "CLONE": operands.clone,
     "FOUND": operands.found_files,
+    "TREES": operands.trees,
     "UPLOADS": operands.uploads,
     "TEMPORARY": _temporary,
     "VIRTUAL_ENV": _virtual_env,
