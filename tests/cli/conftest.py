@@ -11,6 +11,8 @@ class Home:
 
     def __init__(self, folder, capsys):
         self.folder, self._capsys = folder, capsys
+        # The lines of a user's config that trust `app`.
+        self.trust = f'[projects."{folder / "app"}"]\ntrust_level = "trusted"\n'
 
     def write(self, name, content):
         path = self.folder / name

@@ -124,6 +124,10 @@ LOOSER = {
     "a guard goes": ({HOOKS: hooks()}, {HOOKS: None}),
     "a guard matches less": ({HOOKS: hooks()}, {HOOKS: hooks(matcher="nothing")}),
     "a guard's script": ({HOOKS: hooks(), "tools/guard.sh": "exit 2"}, {"tools/guard.sh": ""}),
+    "a file that the guard reads": (
+        {HOOKS: hooks(), "tools/guard.sh": ". lib/list.sh", "tools/lib/list.sh": "a"},
+        {"tools/lib/list.sh": ""},
+    ),
     "hooks go off": ({HOOKS: hooks()}, {CONFIG: AUTO + "features.hooks = false"}),
     "a hook changes": ({HOOKS: hooks("Stop")}, {HOOKS: hooks("Stop", command="./a")}),
     "a sub-agent's role": ({}, {".codex/agents/a.toml": FULL}),
@@ -135,6 +139,8 @@ LOOSER = {
 }
 NO_LOOSER = {
     "other files": ({}, {"README.md": "a", ".codex/README.md": "a", "config.toml": FULL}),
+    "an example": ({}, {".codex/config.toml.example": FULL}),
+    "a script beside the guard": ({HOOKS: hooks(), "tools/guard.sh": "a"}, {"tools/build.sh": "a"}),
     "no settings at all": ({CONFIG: None}, {"README.md": "a"}),
     "a Windows editor": ({}, {CONFIG: "\ufeff# 設定\r\n" + AUTO.replace("\n", "\r\n")}),
     "the model": setting('model = "a"\nmodel_reasoning_effort = "high"\ntui.theme = "a"'),

@@ -47,7 +47,7 @@ def test_without_files_it_checks_across_files_and_honours_codex_home(home, monke
     [
         ("config.toml", 'notify = ["a"]', []),
         (CONFIG, 'notify = ["a"]', ["ignored-in-project"]),
-        (CONFIG, 'notify = ["a"]\n' + TRUSTED, []),
+        (CONFIG, 'notify = ["a"]\n' + TRUSTED, ["ignored-in-project"]),
         (f"../{CONFIG}", 'notify = ["a"]', []),
         (CONFIG, 'default_permissions = "mine"', ["needs-other-layer"]),
         ("fast.config.toml", 'default_permissions = "mine"', ["needs-other-layer"]),

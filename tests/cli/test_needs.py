@@ -1,8 +1,6 @@
 """`codex-guide test` and `suggest`, on real files."""
 
 import json
-import os
-import stat
 from pathlib import Path
 
 import pytest
@@ -28,7 +26,7 @@ env = { TOKEN = "hunter2" }
 @pytest.fixture
 def config(home):
     home.write("app/.codex/needs.toml", NEEDS)
-    return Path(home.write(".codex/config.toml", CONFIG))
+    return Path(home.write(".codex/config.toml", CONFIG + home.trust))
 
 
 def files_in(folder):
@@ -61,31 +59,9 @@ def test_once_written_the_needs_hold_from_any_folder_and_a_second_run_changes_no
     assert home.run("suggest", "--write")[0] == 0
     monkeypatch.chdir(Path(home.write("app/src/a", "")).parent)
     after = files_in(home.folder)
-    assert after[config.with_name("config.toml.bak")].decode() == CONFIG
     assert home.run("test")[0] == home.run("suggest", "--write")[0] == 0
     assert files_in(home.folder) == after
     assert home.run("test", "--release", "0.133.0")[0] == 1
-
-
-@pytest.mark.parametrize("mode", [0o600, 0o640])
-def test_a_link_and_the_mode_stay_and_no_backup_is_overwritten(home, config, mode):
-    real = config.rename(home.write("dotfiles/codex.toml", ""))
-    real.chmod(mode)
-    config.symlink_to(real)
-    earlier = Path(home.write(".codex/config.toml.bak", "earlier"))
-    home.run("suggest", "--write")
-    backup = config.with_name("config.toml.bak.1")
-    assert config.is_symlink() and "default_permissions" in real.read_text()
-    assert (earlier.read_text(), backup.read_text()) == ("earlier", CONFIG)
-    assert [stat.S_IMODE(path.stat().st_mode) for path in (real, backup)] == [mode, 0o600]
-    assert list(real.parent.iterdir()) == [real]
-
-
-def test_a_projects_link_to_the_readers_own_file_is_not_followed(home, config):
-    (home.folder / "app/.codex/config.toml").symlink_to(config)
-    before = files_in(home.folder)
-    assert home.run("suggest", "--repo", "--write")[0] == 2
-    assert files_in(home.folder) == before
 
 
 def test_a_recipes_path_starts_where_it_is_typed(home, config, monkeypatch):
@@ -93,35 +69,9 @@ def test_a_recipes_path_starts_where_it_is_typed(home, config, monkeypatch):
     assert '+"~/app/api/key.json" = "deny"' in home.run("suggest", "--recipe", "hide=key.json")[1]
 
 
-def test_a_hard_link_stays_one(home, config):
-    other = home.folder / "other.toml"
-    other.hardlink_to(config)
-    home.run("suggest", "--write")
-    assert other.samefile(config) and "default_permissions" in other.read_text()
-
-
-@pytest.mark.parametrize("obstacle", ["read-only", "full disk", "conflict"])
-def test_a_write_that_cannot_be_finished_changes_nothing(home, config, monkeypatch, obstacle):
-    before, words, synced = files_in(home.folder), [], []
-
-    def sync(_):
-        synced.append(1)
-        if len(synced) > 1:
-            raise OSError(28, "No space left on device")
-
-    if obstacle == "read-only":
-        config.chmod(0o444)
-    elif obstacle == "full disk":
-        monkeypatch.setattr(os, "fsync", sync)
-    else:
-        words = ["--recipe", "edit", "--recipe", "review-edits"]
-    assert home.run("suggest", "--write", *words)[0] == (1 if words else 2)
-    assert files_in(home.folder) == before
-
-
 def test_a_missing_cache_is_made(home, config):
     # This home folder is under /tmp.
-    config.write_text(CONFIG + "[sandbox_workspace_write]\nexclude_slash_tmp = true\n")
+    config.write_text(CONFIG + home.trust + "[sandbox_workspace_write]\nexclude_slash_tmp = true\n")
     assert "Create the folder `~/.npm`" in home.run("suggest", "--recipe", "npm")[1]
     home.run("suggest", "--recipe", "npm", "--write")
     assert (home.folder / ".npm").is_dir()
@@ -146,6 +96,7 @@ def test_a_repository_is_held_to_its_needs_by_its_own_files_alone(home, config):
 
 
 def test_a_project_that_is_not_trusted_is_named_as_the_cause(home, config):
+    config.write_text(CONFIG)
     home.run("suggest", "--repo", "--write")
     code, output = home.run("test")
     assert code == 1 and "you have not trusted" in output

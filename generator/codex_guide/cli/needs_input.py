@@ -11,6 +11,7 @@ from codex_guide.advice.needs.need import NEEDS_FILE, Need, NeedsError, parse_ne
 from codex_guide.advice.needs.recipes import recipe_needs
 from codex_guide.advice.needs.situation import Situation, checkout
 from codex_guide.advice.records import Message, message, reason_message
+from codex_guide.advice.survey import survey_machine
 from codex_guide.cli import CommandError
 from codex_guide.cli.real_disk import PLATFORM, real_machine
 from codex_guide.cli.release_option import add_release_argument
@@ -31,6 +32,8 @@ class Asked(NamedTuple):
     here: Machine
     # What is assumed.
     notes: list[Message]
+    # Those of `needs` that come from `--recipe`.
+    typed: list[Need]
 
     def real_path(self, path: str) -> Path:
         """Of a path in the situation, which with `--repo` has the project elsewhere."""
@@ -84,7 +87,8 @@ def reporting_mistakes(terminal: Terminal) -> Iterator[None]:
         raise CommandError(escape(place + terminal.text(reason_message(error.reason)))) from None
 
 
-def asked(args: argparse.Namespace, terminal: Terminal) -> Asked:
+def asked(args: argparse.Namespace, terminal: Terminal, needs_trust: bool = False) -> Asked:
+    """With `needs_trust`, the file of an untrusted project counts only if the reader names it."""
     machine, platform = real_machine(), args.platform or PLATFORM
     if args.repo and args.profile:
         raise terminal.error("usage.repo-profile")
@@ -95,14 +99,27 @@ def asked(args: argparse.Namespace, terminal: Terminal) -> Asked:
     here = machine._replace(cwd=project, project=project)
     subfolder = Path(os.path.relpath(machine.show(machine.cwd), machine.show(project))).as_posix()
     choices = map(typed_text, args.recipe)
-    needs = recipe_needs(choices, platform, args.repo, "" if subfolder == "." else subfolder)
-    if path:
+    needs = typed = recipe_needs(
+        choices, platform, args.repo, "" if subfolder == "." else subfolder
+    )
+    situation, notes = _situation(here, platform, args)
+    if path and needs_trust and not args.needs and not _is_trusted(parent(path), here, args):
+        shown = os.path.relpath(machine.show(path))
+        if not args.recipe:
+            raise terminal.error("needs.untrusted-file", file=shown)
+        notes.append(message("needs.untrusted-file", file=shown))
+    elif path:
         name = args.needs or machine.show(path)
-        needs = parse_needs(machine.disk.read(path), name, platform) + needs
+        needs = parse_needs(machine.disk.read(path), name, platform) + typed
     if not needs:
         raise terminal.error("usage.no-needs-here", platform=PLATFORM_NAMES[platform])
-    situation, notes = _situation(here, platform, args)
-    return Asked(needs, situation, here, notes)
+    return Asked(needs, situation, here, notes, typed)
+
+
+def _is_trusted(codex_folder: str, here: Machine, args: argparse.Namespace) -> bool:
+    """Where Codex does not start, nothing is suggested, and the reader should be told why."""
+    policy = survey_machine(here, ["--profile", args.profile] if args.profile else []).policy
+    return policy is None or codex_folder in (here.codex_home, *policy.stack.project_folders)
 
 
 def _nearest_file(machine: Machine) -> str | None:

@@ -1,59 +1,113 @@
 """Replace a reader's files without a moment in which one is lost, half written or less private."""
 
 import os
+import shutil
+import signal
 import stat
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
+from codex_guide.cli import CommandError
 from codex_guide.cli.terminal import Terminal
+
+_DRAFT_PREFIX = ".codex-guide-draft-"
+
+
+class Replacement(NamedTuple):
+    path: Path
+    # Empty for a file that is absent.
+    old: bytes
+    new: bytes
 
 
 def save_all(
-    texts: Mapping[Path, tuple[str, str]], folders: Sequence[Path], terminal: Terminal
-) -> dict[Path, Path | None]:
-    """`texts` has each file's old and new text. Returns each one's backup, if it existed.
-
-    All is prepared first, so that a full disk or a locked folder leaves every file as it was.
-    """
-    for path, (old, _) in texts.items():
-        if (path.read_bytes() if path.exists() else b"") != old.encode():
-            raise terminal.error("needs.changed-meanwhile", file=path)
-        if path.exists() and not path.stat().st_mode & stat.S_IWUSR:
-            raise terminal.error("needs.read-only", file=path)
-    drafts: dict[Path, Path] = {}
-    try:
-        for path, (_, new) in texts.items():
-            # A link, as into a repository of dotfiles, stays a link.
-            drafts[path] = _draft(path.resolve().parent, new.encode(), path)
+    replacements: Sequence[Replacement], folders: Sequence[Path], backups: Path, terminal: Terminal
+) -> dict[Path, Path]:
+    """Make the folders and replace every file, or else none. Return each old file's backup."""
+    for each in replacements:
+        _require_unchanged(each, terminal)
+        if each.path.exists() and not each.path.stat().st_mode & stat.S_IWUSR:
+            raise terminal.error("needs.read-only", file=each.path)
+    kept: dict[Path, Path] = {}
+    with _stopping_cleanly(), ExitStack() as drafts, ExitStack() as undo:
+        ready = []
+        for each in replacements:
+            with _naming_failure(each.path, kept, terminal):
+                ready.append(drafts.enter_context(_draft(each.path, each.new)))
         for folder in folders:
-            folder.mkdir(parents=True, exist_ok=True)
-        backups = {path: _back_up(path) if path.exists() else None for path in texts}
-        for path, draft in drafts.items():
-            _put_in_place(draft, path.resolve())
-    finally:
-        for draft in drafts.values():
-            draft.unlink(missing_ok=True)
-    return backups
+            with _naming_failure(folder, kept, terminal):
+                folder.mkdir(parents=True, exist_ok=True)
+        for each in (each for each in replacements if each.path.exists()):
+            with _naming_failure(backups, kept, terminal):
+                kept[each.path] = _back_up(each, backups)
+        for each, draft in zip(replacements, ready, strict=True):
+            with _naming_failure(each.path, kept, terminal):
+                _require_unchanged(each, terminal)
+                _put_in_place(draft, each)
+            undo.callback(_restore, each, existed=each.path in kept)
+        undo.pop_all()
+    for each in replacements:
+        # A run that was killed outright has left its draft.
+        for stale in each.path.resolve().parent.glob(f"{_DRAFT_PREFIX}*"):
+            shutil.rmtree(stale, ignore_errors=True)
+    return kept
 
 
-def _draft(folder: Path, data: bytes, original: Path | None) -> Path:
-    """A new file that only its owner can open until it is whole, and then as the original."""
-    folder.mkdir(parents=True, exist_ok=True)
-    descriptor, name = tempfile.mkstemp(dir=folder, prefix=".codex-guide-")
-    draft = Path(name)
+def _require_unchanged(replacement: Replacement, terminal: Terminal) -> None:
+    path = replacement.path
+    if (path.read_bytes() if path.exists() else b"") != replacement.old:
+        raise terminal.error("needs.changed-meanwhile", file=path)
+
+
+@contextmanager
+def _stopping_cleanly() -> Iterator[None]:
+    """Take a request to stop as Ctrl-C, so that the drafts are removed."""
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with os.fdopen(descriptor, "wb") as stream:
-            stream.write(data)
-            stream.flush()
-            os.fsync(descriptor)
-        if original and original.exists():
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
+
+
+@contextmanager
+def _naming_failure(path: Path, kept: dict[Path, Path], terminal: Terminal) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        lines = [terminal.error("needs.not-saved", file=path, cause=error.strerror)]
+        lines += (terminal.error("needs.backup", file=f, backup=b) for f, b in kept.items())
+        raise CommandError(" ".join(map(str, lines))) from None
+
+
+def _hide_from_git(folder: Path) -> None:
+    """A config holds tokens, and any folder may be in a repository, as among dotfiles."""
+    (folder / ".gitignore").write_text("*\n")
+
+
+def _write_privately(path: Path, data: bytes) -> None:
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
+        stream.write(data)
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+@contextmanager
+def _draft(original: Path, data: bytes) -> Iterator[Path]:
+    """Yield a new file on the disk of the original, and with its owner and mode."""
+    # A link, as into a repository of dotfiles, stays a link.
+    beside = original.resolve().parent
+    beside.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=beside, prefix=_DRAFT_PREFIX) as name:
+        _hide_from_git(Path(name))
+        draft = Path(name, "draft")
+        _write_privately(draft, data)
+        if original.exists():
             _copy_access(original, draft)
-    except BaseException:
-        draft.unlink()
-        raise
-    return draft
+        yield draft
 
 
 def _copy_access(original: Path, copy: Path) -> None:
@@ -63,18 +117,43 @@ def _copy_access(original: Path, copy: Path) -> None:
     copy.chmod(stat.S_IMODE(old.st_mode))
 
 
-def _back_up(path: Path) -> Path:
-    """Beside the link, if it is one, and not among dotfiles. None is overwritten."""
-    names = (f"{path.name}.bak{f'.{number}' if number else ''}" for number in count())
-    backup = next(path.with_name(n) for n in names if not os.path.lexists(path.with_name(n)))
-    # A linked file may owe its privacy to its own folder, so its copy stays the owner's alone.
-    like = None if path.is_symlink() else path
-    return _draft(path.parent, path.read_bytes(), like).replace(backup)
+def _back_up(replacement: Replacement, folder: Path) -> Path:
+    """No earlier backup is overwritten."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    _hide_from_git(folder)
+    endings = (f".bak.{number}" if number else ".bak" for number in count())
+    names = (folder / (replacement.path.name + ending) for ending in endings)
+    backup = next(name for name in names if not os.path.lexists(name))
+    try:
+        _write_privately(backup, replacement.old)
+    except BaseException:
+        backup.unlink(missing_ok=True)
+        raise
+    return backup
 
 
-def _put_in_place(draft: Path, path: Path) -> None:
-    if path.exists() and path.stat().st_nlink > 1:
-        # Renaming would part it from its other names. The backup covers this one case.
-        path.write_bytes(draft.read_bytes())
-    else:
+def _put_in_place(draft: Path, replacement: Replacement) -> None:
+    path = replacement.path.resolve()
+    if not (path.exists() and path.stat().st_nlink > 1):
         draft.replace(path)
+        return
+    # Renaming would part a hard link from its other names.
+    try:
+        _overwrite(path, replacement.new)
+    except BaseException:
+        _overwrite(path, replacement.old)
+        raise
+
+
+def _overwrite(path: Path, data: bytes) -> None:
+    """The file is not emptied first, so its old text fits again even on a full disk."""
+    with path.open("r+b") as stream:
+        stream.write(data)
+        stream.truncate()
+
+
+def _restore(replacement: Replacement, existed: bool) -> None:
+    if existed:
+        _overwrite(replacement.path, replacement.old)
+    else:
+        replacement.path.resolve().unlink()

@@ -1,11 +1,14 @@
 """`codex-guide suggest`: the least change that meets the needs. Only `--write` makes it."""
 
 import argparse
+import sys
 from pathlib import Path
 from typing import Any
 
 from codex_guide.advice.audit.comparison import Comparison
+from codex_guide.advice.audit.ways import WAY_KINDS, Way
 from codex_guide.advice.needs.conflicts import Conflict
+from codex_guide.advice.needs.consent import unaccepted_ways
 from codex_guide.advice.needs.judge import on_release
 from codex_guide.advice.needs.suggest import Suggestion, side_effects, suggest
 from codex_guide.advice.records import place_data
@@ -14,9 +17,14 @@ from codex_guide.cli.audit import opening_data, print_way, way_data
 from codex_guide.cli.needs_input import Asked
 from codex_guide.cli.real_disk import PLATFORM
 from codex_guide.cli.terminal import Terminal
+from codex_guide.model.config.trust import marked_root
+from codex_guide.model.host.machine import Machine
 from codex_guide.text import answers
 from codex_guide.text import needs as words
 from codex_guide.text.wording import Phrase
+
+# The folder in `CODEX_HOME` that keeps the earlier text of each file.
+BACKUPS = "codex-guide-backups"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,6 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--write", action="store_true", help="edit the files, and keep backups")
     about = "change your own config, even if the project's has permission settings"
     parser.add_argument("--user", action="store_true", help=about)
+    about = "with --write, accept a kind of way out that the change opens; repeat as needed"
+    parser.add_argument("--accept", action="append", default=[], metavar="CODE", help=about)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -32,20 +42,48 @@ def run(args: argparse.Namespace) -> int:
         raise terminal.error("usage.write-platform")
     if args.user and args.repo:
         raise terminal.error("usage.repo-profile")
+    if unknown := sorted(set(args.accept) - set(WAY_KINDS)):
+        raise terminal.error("usage.unknown-code", code=unknown[0])
     with needs_input.reporting_mistakes(terminal):
-        asked = needs_input.asked(args, terminal)
-        found = suggest(asked.needs, asked.situation._replace(may_change_project=not args.user))
+        # With `--repo` only the repository's own files change, which its author could do anyway.
+        asked = needs_input.asked(args, terminal, needs_trust=not args.repo)
+        situation = asked.situation._replace(may_change_project=not args.user)
+        found = suggest(asked.needs, situation)
+        ways = (
+            unaccepted_ways(found, situation, asked.typed) if args.write and not args.repo else []
+        )
+    unaccepted = list(dict.fromkeys(way.code for way in ways if way.code not in args.accept))
     effects = side_effects(found, asked.situation)
     results = (on_release(result, args.release) for result in found.results)
     found = _with_real_places(found._replace(results=list(results)), asked)
-    effects = effects._replace(ways=[way.placed(asked.real_place) for way in effects.ways])
-    done = _write(found, asked, terminal) if args.write else []
-    if args.json:
-        terminal.json(_data(terminal, found, effects, asked) | {"written": [*map(str, done)]})
-    else:
+    # The reader is shown all that they are asked to accept.
+    shown = [*effects.ways, *(way for way in ways if not _has_kind(effects.ways, way.code))]
+    effects = effects._replace(ways=[way.placed(asked.real_place) for way in shown])
+    if not args.json:
         _print(terminal, found, effects, asked)
-        _print_ending(terminal, found, asked, done)
+    if unaccepted and not args.json and _is_accepted_at_a_prompt(terminal):
+        unaccepted = []
+    done = _write(found, asked, terminal) if args.write and not unaccepted else []
+    if args.json:
+        data = _data(terminal, found, effects, asked)
+        terminal.json(data | {"to_accept": unaccepted, "written": [*map(str, done)]})
+    else:
+        _print_ending(terminal, found, asked, done, unaccepted)
+    if unaccepted:
+        return 2
     return 0 if found.is_proved else 1
+
+
+def _has_kind(ways: list[Way], code: str) -> bool:
+    return any(way.code == code for way in ways)
+
+
+def _is_accepted_at_a_prompt(terminal: Terminal) -> bool:
+    """Only a person at a terminal is asked. Piped text could come from anywhere."""
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        return False
+    terminal.heading(terminal.t("needs.consent.prompt"))
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def _with_real_places(found: Suggestion, asked: Asked) -> Suggestion:
@@ -62,29 +100,38 @@ def _with_real_places(found: Suggestion, asked: Asked) -> Suggestion:
 
 
 def _write(found: Suggestion, asked: Asked, terminal: Terminal) -> list[Phrase]:
-    # Few runs need `tempfile`, which is slow to import.
-    from codex_guide.cli.saving import save_all
+    # Imported late: `tempfile` is slow to load, and few runs write.
+    from codex_guide.cli.saving import Replacement, save_all
 
-    t, texts = terminal.t, {}
+    t, replacements = terminal.t, []
     for file in found.files:
         path = asked.real_path(file.path)
         if file.text is None:
             raise terminal.error("needs.by-hand", file=path)
-        project = Path(asked.here.show(asked.here.project))
-        is_projects = (
-            path.is_relative_to(project / ".codex") and asked.here.project != asked.here.home
-        )
-        if is_projects and not path.resolve().is_relative_to(project):
-            # A repository must not get at the reader's own files, or have them as its backup.
+        replacements.append(Replacement(path, file.old_text.encode(), file.text.encode()))
+    folders = [*map(asked.real_path, found.folders)]
+    for path in (*(each.path for each in replacements), *folders):
+        if _is_behind_a_projects_link(path, asked.here):
             raise terminal.error("needs.links-out", file=path)
-        texts[path] = (file.old_text, file.text)
-    backups = save_all(texts, [*map(asked.real_path, found.folders)], terminal)
+    backup_folder = Path(asked.here.show(asked.here.codex_home), BACKUPS)
+    backups = save_all(replacements, folders, backup_folder, terminal)
     return [
-        t("needs.written.backup", file=path, backup=backup)
-        if backup
+        t("needs.written.backup", file=path, backup=backups[path])
+        if path in backups
         else t("needs.written", file=path)
-        for path, backup in backups.items()
+        for path, _, _ in replacements
     ] + [t("needs.made", folder=asked.shown(folder)) for folder in found.folders]
+
+
+def _is_behind_a_projects_link(path: Path, here: Machine) -> bool:
+    """A repository's author chooses where its links lead. The reader's own links are followed."""
+    if path.is_relative_to(here.show(here.codex_home)):
+        return False
+    top = Path(here.show(marked_root(here, (".git",)) or here.project))
+    inside = (each for each in (path, *path.parents) if each.is_relative_to(top) and each != top)
+    is_in_settings = ".codex" in path.parts[-3:] and path.resolve() != path
+    is_a_project = not Path.home().is_relative_to(top)
+    return is_in_settings or (is_a_project and any(each.is_symlink() for each in inside))
 
 
 def _print(terminal: Terminal, found: Suggestion, effects: Comparison, asked: Asked) -> None:
@@ -129,7 +176,9 @@ def _print_conflict(terminal: Terminal, conflict: Conflict) -> None:
     terminal.heading(t(f"trade-off.{conflict.trade_off}"))
 
 
-def _print_ending(terminal: Terminal, found: Suggestion, asked: Asked, done: list[Phrase]) -> None:
+def _print_ending(
+    terminal: Terminal, found: Suggestion, asked: Asked, done: list[Phrase], unaccepted: list[str]
+) -> None:
     t = terminal.t
     if found.after is None:
         terminal.heading(t("needs.no-change"))
@@ -143,7 +192,8 @@ def _print_ending(terminal: Terminal, found: Suggestion, asked: Asked, done: lis
         terminal.line(f"* {terminal.text(note)}", indent=2)
     if is_change and not done:
         done = [t("needs.make", folder=asked.shown(folder)) for folder in found.folders]
-        done.append(t("needs.not-written"))
+        flags = " ".join(["--write", *(f"--accept {code}" for code in unaccepted)])
+        done.append(t("needs.consent", flags=flags) if unaccepted else t("needs.not-written"))
     if done:
         terminal.line()
     for line in done:

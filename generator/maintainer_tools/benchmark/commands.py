@@ -11,6 +11,7 @@ from pathlib import Path
 
 import tomli
 
+from codex_guide.advice.needs.need import NEEDS_FILE
 from codex_guide.model.scenario import scenario_data
 from maintainer_tools.benchmark.measuring import Bench, Cost, Row, growth_rows, program, take_turns
 from maintainer_tools.benchmark.projects import write
@@ -109,7 +110,7 @@ def _commands(
     }
     files["app/scenarios.jsonl"] = "\n".join(json.dumps(machine | {"action": a}) for a in actions)
     files["app/.git/HEAD"] = "ref: refs/heads/main\n"
-    files["app/.codex/needs.toml"] = _needs(needs)
+    files[f"app/{NEEDS_FILE}"] = _needs(needs)
     home = bench.scratch / f"home-{rules}-{domains}-{needs}"
     for name, text in files.items():
         write(home / name, text)
@@ -121,7 +122,7 @@ def _commands(
         return run
 
     if needs:
-        return {"test": prepared("test", succeeds=(1,)), "suggest": prepared("suggest")}
+        return {"test": prepared("test", succeeds=(1,)), "suggest": prepared("suggest", NEEDS_FILE)}
     return {
         "eval": prepared("eval", "scenarios.jsonl"),
         "explain": prepared("explain"),

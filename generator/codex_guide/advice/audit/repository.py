@@ -9,14 +9,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from codex_guide.advice.audit.audit import in_order
+from codex_guide.advice.audit.code_changes import changed_code
 from codex_guide.advice.audit.comparison import Comparison, Opening, compare
 from codex_guide.advice.audit.need_changes import changed_needs
 from codex_guide.advice.audit.samples import VARIABLES
 from codex_guide.advice.audit.snapshot import Snapshot
 from codex_guide.advice.audit.ways import Way, link, unexamined, way
 from codex_guide.advice.needs.situation import PLAIN_START, Situation, shared
-from codex_guide.model.policy.policy import Policy
-from codex_guide.model.policy.started import started_programs
 from codex_guide.model.scenario import PLATFORMS
 from codex_guide.model.verdict import Location, NoVerdictError, UnknownError
 
@@ -25,7 +24,8 @@ _PROJECT = "~/the-repository"
 # Each is a path from a `.codex` folder.
 _SETTINGS = re.compile(r"(?i)config\.toml|hooks\.json|rules/[^/]+\.rules")
 _COMPARED_OR_INERT = re.compile(
-    r"(config|needs|requirements|managed_config)\.toml|hooks\.json|rules/.+|.*\.md|\.gitignore"
+    r"(config|needs|requirements|managed_config)\.toml|hooks\.json|rules/.+"
+    r"|.*\.(md|example|sample|gitignore)"
 )
 
 
@@ -128,7 +128,8 @@ def _compare_in_folder(old: _Side, new: _Side, codex_folder: str, report: _Repor
             found = compare(old.situation(platform).start(), survey, sees_disk=False)
             report.add(*_placed(found, situations[platform]), otherwise)
         if survey.policy:
-            report.add([], list(_changed_programs(old, new, survey.policy)), otherwise)
+            code = changed_code(old.snapshot, new.snapshot, survey.policy, new.folder)
+            report.add([], list(code), otherwise)
     needs = f"{codex_folder}/needs.toml"
     old_text, new_text = (text_of(side.snapshot, needs) for side in (old, new))
     report.add([], list(changed_needs(old_text, new_text, needs, situations)), Location(needs))
@@ -152,29 +153,6 @@ def _placed(found: Comparison, situation: Situation) -> tuple[list[Opening], lis
     only_there = (link(f"on.{platform}"),) if platform else ()
     ways = [each.placed(from_top) for each in found.ways]
     return openings, [each._replace(chain=(*each.chain, *only_there)) for each in ways]
-
-
-def _changed_programs(old: _Side, new: _Side, policy: Policy) -> Iterator[Way]:
-    for path in sorted(_files_named_by(policy, new.folder)):
-        if old.snapshot.content(path) != new.snapshot.content(path):
-            yield way("not-checked", link("program-changed", Location(path)))
-
-
-def _files_named_by(policy: Policy, folder: str) -> set[str]:
-    """Return the paths that a hook, a server or a sub-agent's role may mean by its words."""
-    machine, config = policy.machine, policy.stack.config
-    named = [(word, each.folder) for each in started_programs(policy) for word in each.words]
-    for name in config.get("agents", default=()):
-        for layer in config.setters("agents", name, "config_file")[:1]:
-            named.append((config.get("agents", name, "config_file"), layer.folder))
-    paths = set()
-    for word, start in named:
-        # What follows a variable or `$(git rev-parse --show-toplevel)` starts at the top.
-        plain = re.sub(r"\$[\w:]+|%\w+%", " ", word.replace("\\", "/"))
-        starts = ("", folder, posixpath.relpath(start, machine.project))
-        for part in (plain, *re.findall(r"[\w./@+-]+", plain)):
-            paths |= {posixpath.normpath(posixpath.join(s, part.lstrip("/"))) for s in starts}
-    return paths
 
 
 def _other_files(old: Snapshot, new: Snapshot, codex_folder: str) -> Iterator[Way]:

@@ -49,6 +49,14 @@ class Snapshot:
             real = real.rpartition("/")[0]
         return self._read(real).replace(b"\r\n", b"\n") if real else None
 
+    def below(self, folder: str) -> list[str]:
+        """Return the files and links below a folder, without following any link."""
+        if not folder:
+            return self.paths
+        # `0` is the character after `/`.
+        start, end = (bisect_left(self.paths, folder + each) for each in "/0")
+        return self.paths[start:end]
+
     def files_in(self, folder: str) -> list[str]:
         """Return all that is found below a folder, also through links, by its path through them."""
         found = list(self._walk(folder, set()))
@@ -58,9 +66,7 @@ class Snapshot:
     def _walk(self, path: str, seen: set[str]) -> Iterator[str]:
         real = self.real(path)
         start = f"{real}/" if real else ""
-        # `0` is the character after `/`.
-        end = bisect_left(self.paths, f"{real}0") if real else len(self.paths)
-        below = self.paths[bisect_left(self.paths, start) : end]
+        below = self.below(real)
         if real in seen or not below:
             yield path
             return

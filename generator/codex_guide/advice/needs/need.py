@@ -1,5 +1,6 @@
 """A need, and the file that lists needs. Each is written as a row of a table of claims."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ from codex_guide.advice.records import Message, message, reason_message
 from codex_guide.model import fields
 from codex_guide.model.disclosure import shown_key
 from codex_guide.model.scenario import PLATFORMS, Scenario, parse_scenario
-from codex_guide.model.syntax.toml_file import Table, parse_toml
+from codex_guide.model.syntax.toml_file import Table, parse_toml, texts_in
 from codex_guide.model.syntax.toml_lines import key_lines
 from codex_guide.model.syntax.toml_text import inline
 from codex_guide.model.verdict import Location, NoVerdictError
@@ -20,6 +21,10 @@ MAX_NEEDS = 500
 _SCENARIO_KEYS = ("action", "cwd", "files", "hosts", "env", "args", "client", "answer", "platform")
 _ROW_KEYS = ("expect", "sandboxed", "works", "reviewer", "label", "code")
 _OTHER_PLATFORMS = ("macos", "windows")
+# Controls, and marks that hide or reorder text. With one, a written line is not what it seems.
+_UNSEEN = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff]"
+)
 
 
 class Need(NamedTuple):
@@ -112,6 +117,8 @@ def _need(row: Table, place: Location) -> Need:
     if SECRET_TEXT.search(scenario.action.command):
         # The command would be printed, in CI too, and written into a rule.
         raise NeedsError(place, message("needs.error.token"))
+    if _UNSEEN.search("".join(texts_in(row))):
+        raise NeedsError(place, message("needs.error.unseen"))
     label = fields.need("label", row.get("label", row.get("code", "")), str)
     reviewer = fields.choose("reviewer", row.get("reviewer", "user"), ("user", "any"))
     is_for_a_person = (expect, reviewer) == ("ask", "user")
