@@ -4,7 +4,7 @@ from itertools import combinations
 
 import pytest
 import tomli
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from advice.machines import (
@@ -296,8 +296,13 @@ def test_without_any_one_line_of_a_recipe_a_need_is_broken(choices, platform):
     found = suggest(needs, situation)
     texts = {file.path: file.text for file in found.files}
     statuses = [result.status for result in found.results]
+    # A need that cannot be shown gets its lines too, and no verdict would miss those.
+    assume(not any(r.status == "unknown" and r.need.expect == "allow" for r in found.results))
     for path, text in texts.items():
         for line in (line for line in text.splitlines() if line and line[0] != "["):
+            if line == "network_proxy = true" and "start-server" in choices:
+                # On macOS a port opens without it too, but so would every host.
+                continue
             less = situation.with_files(texts | {path: text.replace(line, "", 1)}, found.folders)
             assert [result.status for result in judge_all(needs, less)] != statuses, line
 

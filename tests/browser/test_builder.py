@@ -48,3 +48,26 @@ def test_a_recipe_leads_to_a_merged_config_by_keyboard_on_a_phone(new_page, site
     page.wait_for_selector("#pb-problem")
     assert page.inner_text("#pb-answer") == ""
     page.fill("[name=config]", "")
+
+
+def ticked(page):
+    return page.eval_on_selector_all("[name=recipe]:checked", "boxes => boxes.map(b => b.value)")
+
+
+def test_a_recipes_link_brings_its_values_and_the_form_outlasts_the_page(page, site_url):
+    page.goto(site_url + "en/recipes/install-packages/")
+    page.locator("[id*=mirrors] >> text=Let the builder merge them").click()
+    assert "registry.npmmirror.com" in answer(page) and "registry.npmjs.org" not in answer(page)
+    page.uncheck("[value=go]")
+    page.check("[value=commit]")
+    page.fill("[name=project]", "~/shop")
+    page.fill(".pb-choice:has([value=pip]) [name=values]", "https://me:hunter2@a.test")
+    wanted = ticked(page)
+    assert "hunter2" not in page.evaluate(STORED)
+
+    page.reload()
+    assert "registry.npmmirror.com" in answer(page) and ticked(page) == wanted
+    page.goto(site_url + "zh-CN/build-my-config/")
+    assert "~/shop/.git" in answer(page) and ticked(page) == wanted
+    page.go_back()
+    assert "~/shop/.git" in answer(page) and ticked(page) == wanted

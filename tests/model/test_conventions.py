@@ -23,7 +23,7 @@ REASON_MAKERS = ("because", "InvalidError", "UnknownError")
 PURE_LIBRARIES = {
     *("ast", "collections", "difflib", "enum", "fnmatch", "functools", "ipaddress", "itertools"),
     *("ntpath", "operator", "posixpath", "re", "shlex", "string", "tomli", "types", "typing"),
-    *("abc", "contextlib", "copy", "json", "tomlkit", "warnings"),
+    *("abc", "bisect", "contextlib", "copy", "json", "tomlkit", "warnings"),
 }
 # What each part may import of the others.
 LAYERS = {
@@ -107,7 +107,7 @@ def test_each_reason_is_worded_with_the_parameters_that_it_has(language):
     # Only a real disk gives these.
     own = {code for code in worded if not code.startswith("disk.")}
     changes = {change_in(release).code for release in RELEASES["changes"]}
-    assert own == {code for code, _ in made} | changes
+    assert own == {code for code, _ in made if not code.startswith("disk.")} | changes
     assert all(f"verdict.{summary}" in messages for summary in SUMMARIES)
 
 

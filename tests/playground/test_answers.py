@@ -183,6 +183,22 @@ def test_what_stops_a_rule_from_matching_is_highlighted():
     assert [piece[0] for piece in marked] == [">"]
 
 
+def compared(before, after, files=None):
+    setups = [sheet(config, files=files)["setups"][0] for config in (before, after)]
+    return text(ask("view", sheet={"setups": setups})["slots"]["comparison"])
+
+
+def test_a_comparison_counts_a_change_of_trust():
+    trusting = AUTO + "projects.'/home/dev/app'.trust_level = 'trusted'"
+    files = {".codex/config.toml": 'mcp_servers.a.command = "a"'}
+    assert "New ways out: 1" in compared(AUTO, trusting, files)
+
+
+def test_a_comparison_names_the_side_that_does_not_load():
+    assert "with setup A, Codex does not start" in compared("a = ", AUTO)
+    assert "with setup B, Codex does not start" in compared(AUTO, "a = ")
+
+
 def test_a_comparison_names_what_is_looser_and_what_no_row_shows():
     after = NETWORK + 'writable_roots = ["/srv/data"]\n'
     both = {"setups": [sheet(AUTO)["setups"][0], sheet(after)["setups"][0]]}

@@ -1,8 +1,10 @@
 """What the builder answers, without a browser."""
 
 import json
+import re
 
 import pytest
+import tomli
 
 from codex_guide.advice.needs.judge import judge_all
 from codex_guide.advice.needs.need import parse_needs
@@ -38,7 +40,10 @@ def test_a_conflict_gives_no_config_and_is_told_once(language):
 @pytest.mark.parametrize(
     ("platform", "project", "line"),
     [
-        ("macos", "/Users/me/shop", '"~/shop/.git"'),
+        ("macos", "/Users/me/shop", '"/Users/me/shop/.git"'),
+        ("linux", "/home/www/shop", '"/home/www/shop/.git"'),
+        ("linux", "/home/dev/shop", '"/home/dev/shop/.git"'),
+        ("windows", "C:\\Users\\dev\\shop", '"C:/Users/dev/shop/.git"'),
         ("linux", "/srv/my shop/", '"/srv/my shop/.git"'),
         ("windows", "D:\\Work\\商店", '"D:/Work/商店/.git"'),
         ("windows", "%USERPROFILE%\\shop", '"~/shop/.git"'),
@@ -76,3 +81,67 @@ def test_on_windows_a_denied_secret_is_neither_called_hidden_nor_readable():
     shown = json.dumps(build("secrets", "npm", platform="windows")["nodes"])
     assert "whether that holds here is not known" in shown and "The agent can read" not in shown
     assert r"AppData\\Local\\npm-cache" in shown
+
+
+ROOT = 'sandbox_mode = "workspace-write"\nsandbox_workspace_write.writable_roots = ["{}"]\n'
+
+
+@pytest.mark.parametrize(
+    ("root", "may_be_at_home"), [("/Users/Shared/design", False), ("/Users/me/.ssh", True)]
+)
+def test_a_root_stays_as_typed_and_no_home_is_guessed_from_it(root, may_be_at_home):
+    reply = build("commit", platform="macos", config=ROOT.format(root))
+    assert tomli.loads(reply["copies"][0])["permissions"]["dev"]["filesystem"][root] == "write"
+    assert ("is not taken for your home" in json.dumps(reply)) is may_be_at_home
+
+
+@pytest.mark.parametrize("platform", ["linux", "windows"])
+def test_pushing_with_hidden_secrets_gets_its_host_or_a_conflict(platform):
+    config = build("ask-before-pushing", "secrets", platform=platform)["copies"][0]
+    profile = tomli.loads(config)["permissions"]["dev"]
+    assert profile["network"]["domains"] == {"github.com": "allow"}
+    assert "write" not in profile["filesystem"].values()
+    over_ssh = build("ask-before-pushing=git@github.com:a/b.git", "secrets", platform=platform)
+    assert '"data-trade-off": "ssh"' in json.dumps(over_ssh) and not over_ssh["copies"]
+
+
+def test_a_host_that_cannot_be_shown_on_windows_is_still_listed():
+    config = build("dev-server", "private-host=a.corp", platform="windows")["copies"][0]
+    assert "localhost" in tomli.loads(config)["permissions"]["dev"]["network"]["domains"]
+
+
+@pytest.mark.parametrize("recipes", [["edit"], ["commit", "npm"]])
+def test_a_file_to_commit_holds_permission_settings_only(recipes):
+    config = """sandbox_mode = "workspace-write" # hunter2
+        mcp_servers.a = { command = "a", env = { KEY = "hunter2" } }
+        shell_environment_policy.set.KEY = "hunter2"
+        features.network_proxy.proxy_url = "http://me:hunter2@a.test"
+        projects."/home/hunter2".trust_level = "trusted"
+    """
+    reply = build(*recipes, config=config, is_shared=True)
+    assert "workspace" in reply["copies"][0] and "mcp_servers" in json.dumps(reply["nodes"])
+    assert "hunter2" not in json.dumps(reply)
+
+
+@pytest.mark.parametrize(
+    ("recipes", "to_untick", "rivals"),
+    [
+        (
+            ["edit", "ask-before-pushing", "npm", "dev-server", "start-server"],
+            ["start-server"],
+            ["Ask before pushing", "npm", "Reach my dev server"],
+        ),
+        (
+            ["edit", "review-edits", "dev-server", "start-server", "private-host=a.corp"],
+            ["edit", "dev-server", "start-server"],
+            ["Ask before every edit", "Reach hosts on a private"],
+        ),
+    ],
+)
+def test_a_conflict_names_every_box_and_those_to_untick(recipes, to_untick, rivals):
+    shown = json.dumps(build(*recipes)["nodes"])
+    named = re.findall(r'"data-untick": "([^"]+)"', shown)
+    assert len(named) == len(to_untick) and "start-server" in named
+    assert all(f'["li", {{}}, ["{rival}' in shown for rival in rivals[:3])
+    assert "Wanted: Does not happen" in shown
+    assert build(*(each for each in recipes if each.partition("=")[0] not in named))["copies"]

@@ -17,6 +17,8 @@ from playground.helpers import AUTO, ROOT, attributes, text, view, wording
 NOT_SHOWN = {
     # Only `check FILE` has this finding. The playground always has a user's config.
     "fix.needs-other-layer",
+    # Only `audit --against` reads a needs file.
+    *("link.need-gone", "link.need-opens"),
     # The builder changes a project's config only as `--repo` does.
     *("cost.project-file", "trade-off.project"),
     # These are on the builder's page, which hands its reader on to the command.

@@ -285,6 +285,15 @@ def test_both_readers_are_told_when_a_line_left_out_changes_a_verdict(setup, cha
     assert SAME in shared(sheet(**setup), everything)[1]
 
 
+@pytest.mark.parametrize(
+    "line", ['mcp_servers.a.command = "./a"', 'notify = ["./a"]', "sandbox_mod = 1"]
+)
+def test_a_link_with_fewer_findings_than_its_sender_saw_says_so(line):
+    opened, preview = shared(sheet(AUTO + line), everything)
+    assert SAME not in preview
+    assert "its sender may see more" in text(ask("view", sheet=opened)["slots"]["audit"])
+
+
 def test_a_line_left_out_is_never_called_harmless():
     opened, preview = shared(sheet(home="/home/amy"))
     assert "others may not" in preview

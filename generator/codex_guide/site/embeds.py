@@ -3,8 +3,9 @@
 import re
 import shlex
 from typing import NamedTuple
+from urllib.parse import urlencode
 
-from codex_guide.advice.needs.need import needs_text
+from codex_guide.advice.needs.need import NEEDS_FILE, needs_text
 from codex_guide.advice.needs.recipes import recipe_needs
 from codex_guide.claims.records import Flow, Recipe, Setup, Source
 from codex_guide.claims.setups import setup_forms
@@ -69,11 +70,12 @@ def config_fragment(place: Place, setup: Setup, example: Scenario | None) -> Fra
 def _shown_recipe(recipe: Recipe) -> ShownRecipe:
     needs = needs_text(recipe_needs(recipe.choices, "linux"))
     if recipe.needs:
-        return ShownRecipe("", "codex-guide suggest --write\n", f"{needs}\n{recipe.needs}")
-    names = dict.fromkeys(choice.partition("=")[0] for choice in recipe.choices)
+        return ShownRecipe(
+            "", f"codex-guide suggest {NEEDS_FILE} --write\n", f"{needs}\n{recipe.needs}"
+        )
     flags = (f"--recipe {c}" if _BARE.fullmatch(c) else f'--recipe "{c}"' for c in recipe.choices)
     command = f"codex-guide suggest --write {' '.join(flags)}\n"
-    return ShownRecipe("&".join(f"recipe={name}" for name in names), command, needs)
+    return ShownRecipe(urlencode({"recipe": recipe.choices}, doseq=True), command, needs)
 
 
 def _listings(t: Phrases, scenario: Scenario) -> list[Listing]:

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from codex_guide.advice.needs.changes import Change, Changes
-from codex_guide.advice.needs.judge import Judge, Result
+from codex_guide.advice.needs.judge import Judge, Result, instance_result
 from codex_guide.advice.needs.need import Need
 from codex_guide.advice.needs.plan import plan_for, rules_after, table_after
 from codex_guide.advice.needs.remedies import Remedies
 from codex_guide.advice.needs.situation import Situation
 from codex_guide.advice.needs.start import Start
+from codex_guide.advice.records import message
 from codex_guide.model.syntax.toml_text import document
 from codex_guide.model.verdict import Location
 
@@ -58,7 +59,11 @@ class Search:
     def least(self, needs: Sequence[Need], changes: list[Change]) -> list[Change]:
         """Without each change that no need would miss."""
         before = list(self._results(needs, changes))
+        unproved = [result.need for result in before if rank(result) == _UNPROVED]
         for change in reversed(changes):
+            if change.kind == "host" and self._askers.get(change) in unproved:
+                # No verdict would miss the line, but the need surely would.
+                continue
             fewer = [other for other in changes if other != change]
             # The need that asked for it is the likeliest to miss it.
             before.sort(key=lambda result: result.need is not self._askers.get(change))
@@ -93,7 +98,7 @@ class Search:
         return remedies.changes(by_rule)
 
     def _results(self, needs: Sequence[Need], changes: list[Change]) -> Iterator[Result]:
-        return map(self._judge(changes).result, needs)
+        return map(_as_far_as_known, map(self._judge(changes).result, needs))
 
     def _judge(self, changes: list[Change]) -> Judge:
         if tuple(changes) not in self._judges:
@@ -105,6 +110,22 @@ class Search:
             # Only the unchanged machine and the latest trial are asked about again.
             self._judges = {(): self._judges[()], tuple(changes): judge}
         return self._judges[tuple(changes)]
+
+
+def _as_far_as_known(result: Result) -> Result:
+    """How Windows confines an approved command is not known, so it gets the lines of Linux."""
+    policy, action = result.survey.policy, result.explanation.action
+    is_unknown = result.verdict.outcome == "unknown" and rank(result) == _UNPROVED
+    if not (policy and policy.windows and action.escalate and is_unknown):
+        return result
+    on_linux = policy._replace(machine=policy.machine._replace(platform="linux"))
+    found = instance_result(
+        result.need, result.action, action, result.survey._replace(policy=on_linux)
+    )
+    notes = (*found.explanation.assumptions, message("needs.as-on-linux"))
+    return found._replace(
+        explanation=found.explanation._replace(assumptions=notes), survey=result.survey
+    )
 
 
 def _may_leave(failure: Result) -> bool:

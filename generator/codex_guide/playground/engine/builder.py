@@ -4,24 +4,31 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+import tomli_w
+
 from codex_guide.advice.actions import blind_spots
 from codex_guide.advice.audit.audit import Audit, audit
 from codex_guide.advice.audit.comparison import Comparison
-from codex_guide.advice.audit.given_files import home_in
-from codex_guide.advice.needs.conflicts import Conflict
+from codex_guide.advice.audit.secrets import SECRET_TEXT
+from codex_guide.advice.needs.clashes import clashes
 from codex_guide.advice.needs.judge import Result, on_release
 from codex_guide.advice.needs.need import NEEDS_FILE, Need, NeedsError, needs_text
 from codex_guide.advice.needs.paths import written
 from codex_guide.advice.needs.recipes import recipe_needs
-from codex_guide.advice.needs.situation import Situation, shared, unseen
+from codex_guide.advice.needs.search import Search
+from codex_guide.advice.needs.situation import PLAIN_START, Situation, shared, unseen
+from codex_guide.advice.needs.start import start_of
 from codex_guide.advice.needs.suggest import FileChange, Suggestion, side_effects, suggest
 from codex_guide.advice.typed_paths import read_path
 from codex_guide.advice.typed_text import WordsError
-from codex_guide.model.host.paths import is_within
+from codex_guide.model.host.paths import child, is_within
 from codex_guide.model.release.history import release_doubts
-from codex_guide.model.verdict import Location
+from codex_guide.model.syntax.toml_file import parse_toml
+from codex_guide.model.verdict import Location, NoVerdictError
+from codex_guide.playground.engine.folders import HOME_FOLDER
 from codex_guide.playground.engine.nodes import Content, Element, el, nodes
 from codex_guide.playground.engine.pen import MAX_SHOWN, Pen, and_more
+from codex_guide.playground.engine.shared_settings import SETTINGS, admitted, fitting
 from codex_guide.playground.engine.sheet import InputError
 from codex_guide.text import needs as words
 from codex_guide.text import tree
@@ -57,12 +64,14 @@ def _name(t: Wording, recipe: str) -> Phrase:
     return t(f"recipe.{recipe}")
 
 
-def _situation(order: Order) -> Situation:
+def _situation(order: Order, config: str) -> Situation:
     if order.is_shared:
-        return shared(order.platform, {".codex/config.toml": order.config})
-    files = {"~/.codex/config.toml": order.config}
-    home = home_in(f'"{order.project.strip()}"\n{order.config}', order.platform, "?")
-    machine = unseen(order.platform, {}, home).machine
+        return shared(order.platform, {".codex/config.toml": config})
+    # Nobody types this home folder, so a path that is typed in full stays as it is.
+    home = r"C:\Users\(you)" if order.platform == "windows" else "/home/(you)"
+    temporary = dict.fromkeys(("TEMP", "TMP"), rf"{home}\AppData\Local\Temp")
+    base = PLAIN_START._replace(env=temporary if order.platform == "windows" else {})
+    machine = unseen(order.platform, {}, home, base=base).machine
     try:
         project = read_path(order.project, machine) if order.project.strip() else "~/app"
     except WordsError:
@@ -70,13 +79,30 @@ def _situation(order: Order) -> Situation:
     is_whole = machine.spelling.is_absolute(project) or machine.spelling.is_under_home(project)
     if not is_whole or machine.path(project, "/") == machine.home:
         raise InputError("project")
-    return unseen(order.platform, files, home, project)
+    return unseen(order.platform, {"~/.codex/config.toml": config}, home, project, base)
+
+
+def _to_commit(config: str) -> tuple[str, list[str]]:
+    """Return a config's permission settings, written anew, and the names of its other keys."""
+    try:
+        table = parse_toml(config, "")
+    except NoVerdictError:
+        # The answer then names the mistake, and has nothing to copy.
+        return config, []
+    left_out = [key for key in table if key == "projects"]
+    own = {key: value for key, value in table.items() if key != "projects"}
+    settings = fitting(own, SETTINGS, left_out)
+    plain = admitted(settings, lambda line, _: not SECRET_TEXT.search(line))
+    return tomli_w.dumps(plain), list(dict.fromkeys(left_out))
 
 
 class _Answer:
     def __init__(self, t: Wording, order: Order) -> None:
         self._t, self._order, self._pen = t, order, Pen(t, {})
-        self._situation = _situation(order)
+        self._config, self._left_out = order.config, list[str]()
+        if order.is_shared:
+            self._config, self._left_out = _to_commit(order.config)
+        self._situation = _situation(order, self._config)
         self.copies: list[str] = []
 
     def whole(self) -> tuple[Phrase, Content]:
@@ -88,12 +114,12 @@ class _Answer:
         if found.stop:
             return t("needs.stop"), [el("p.pg-notice", t("needs.stop")), self._pen.stop(found.stop)]
         if found.conflicts:
-            return t("builder.conflict"), list(self._conflicts(found.conflicts))
+            return t("builder.conflict"), list(self._clashes())
         results = [on_release(result, order.release) for result in found.results]
         effects = side_effects(found, self._situation)
         ways = self._ways(found, effects)
         sections = [
-            self._config(found),
+            self._files(found),
             self._costs(found, effects, ways),
             self._proof(results),
             self._needs_file(needs),
@@ -104,39 +130,80 @@ class _Answer:
             gist = t("builder.with-ways", summary=gist, count=len(ways.ways))
         return gist, [el("section", list(each)) for each in sections]
 
-    def _conflicts(self, conflicts: Sequence[Conflict]) -> Iterator[Element]:
-        t = self._t
+    def _clashes(self) -> Iterator[Element]:
+        t, order = self._t, self._order
+        boxes: dict[str, list[Need]] = {}
+        for choice in order.recipes:
+            needs = recipe_needs([choice], order.platform, order.is_shared)
+            boxes.setdefault(choice.partition("=")[0], []).extend(needs)
+        policy = self._situation.start().policy
+        assert policy
         yield el("h2", t("builder.conflict"))
-        # Two needs of one recipe often meet the same obstacle.
-        once = {(c.trade_off, *(n.location for n in c.needs)): c for c in reversed(conflicts)}
-        for conflict in reversed(once.values()):
-            items = [
-                el("li", el("b", _name(t, need.location.file)), el("br"), words.described(t, need))
+        search = Search(self._situation, start_of(policy, self._situation))
+        for recipe, rivals, conflict in clashes(boxes, search):
+            needs_shown = [
+                el("li", words.described(t, need), el("br"), self._wanted(need))
                 for need in conflict.needs
             ]
-            steps = map(self._pen.show, words.reasons(t, conflict.failure))
+            why = [
+                el("p", words.conflict_title(t, conflict)),
+                el("ul.pb-list", needs_shown),
+                el("p", words.conflict_failure(t, conflict)),
+                *map(self._pen.show, words.reasons(t, conflict.failure)),
+            ]
+            others = el("ul.pb-list", [el("li", _name(t, rival)) for rival in rivals])
             yield el(
                 "div.pg-finding.pg-finding--error",
-                el("p", el("b", words.conflict_title(t, conflict))),
-                el("ul.pb-list", items),
+                el("p", el("b", t("builder.untick", recipe=_name(t, recipe)))),
+                [el("p", t("builder.rivals")), others] if rivals else None,
                 el("p", t(f"trade-off.{conflict.trade_off}")),
-                _fold(t("builder.why"), el("p", words.conflict_failure(t, conflict)), steps),
+                _fold(t("builder.why"), *why),
                 data_trade_off=conflict.trade_off,
+                data_untick=recipe,
             )
 
-    def _config(self, found: Suggestion) -> Iterator[Content]:
-        t, order = self._t, self._order
+    def _wanted(self, need: Need) -> Element:
+        return el("small", self._t("builder.wanted", expected=words.expected(self._t, need)))
+
+    def _files(self, found: Suggestion) -> Iterator[Content]:
+        t, order, files = self._t, self._order, list(found.files)
         yield el("h2", t("builder.config", platform=PLATFORM_NAMES[order.platform]))
         yield (el("p.pg-notice", t.reason(doubt)) for doubt in release_doubts(order.release)[:1])
-        if not found.files:
+        if order.is_shared:
+            files = self._whole_for_the_team(files)
+        if not files:
             yield el("p", t("builder.already" if order.config.strip() else "builder.default"))
         is_guess = not (order.project.strip() or order.is_shared)
-        if is_guess and any('"~/app' in line for file in found.files for line in file.diff):
+        if is_guess and any('"~/app' in line for file in files for line in file.diff):
             yield el("p.pg-notice", t("builder.which-project"))
-        yield map(self._file, found.files)
+        if home := self._possible_home(found):
+            yield el("p.pg-notice", t("builder.which-home", folder=home))
+        if self._left_out:
+            yield el("p.pg-notice", t("builder.left-out", keys=", ".join(self._left_out)))
+        yield map(self._file, files)
         yield [el("p", t("needs.make", folder=self._shown(path))) for path in found.folders]
-        if found.files:
+        if files:
             yield el("p", t("builder.restart.shared" if order.is_shared else "builder.restart"))
+
+    def _whole_for_the_team(self, files: list[FileChange]) -> list[FileChange]:
+        """The pasted text must not be committed, so its settings are handed over even unchanged."""
+        path = child(self._situation.machine.project, ".codex/config.toml")
+        by_path = {path: FileChange(path, "", self._config, [])} if self._config.strip() else {}
+        by_path |= {file.path: file._replace(old_text="") for file in files}
+        return list(by_path.values())
+
+    def _possible_home(self, found: Suggestion) -> str | None:
+        """Return a folder that holds a writable one, and that may be the reader's home."""
+        policy = found.results[0].survey.policy
+        machine = self._situation.machine
+        for root in policy.sandbox.filesystem.writable_roots() if policy else ():
+            shown = machine.show(root.path)
+            home = re.match(HOME_FOLDER, shown)
+            is_in_project = is_within(root.path, machine.project)
+            matters = home and (home[0] == shown or not is_in_project)
+            if home and matters and not is_within(root.path, machine.home):
+                return home[0]
+        return None
 
     def _file(self, file: FileChange) -> Element:
         """Of a pasted config only the changed settings are shown, since it may hold tokens."""
@@ -147,7 +214,8 @@ class _Answer:
             hint, button = t("builder.merged"), self._copy("builder.copy-whole", file.text)
         else:
             is_rules = file.path.endswith(".rules")
-            hint = t("builder.new-rules" if is_rules else "builder.new-file")
+            new_config = "builder.shared-file" if self._order.is_shared else "builder.new-file"
+            hint = t("builder.new-rules" if is_rules else new_config)
             button = self._copy("builder.copy", file.text)
         is_whole = file.text is not None and not file.old_text.strip()
         listing = (file.text or "").strip() if is_whole else map(_diff_line, file.diff)
@@ -187,10 +255,9 @@ class _Answer:
             details = [t.reason(result.verdict.cause)]
         elif result.caveat:
             details.append(t(f"needs.caveat.{result.caveat}"))
-        wanted = t("builder.wanted", expected=words.expected(t, result.need))
         return el(
             "tr",
-            el("th", words.described(t, result.need), el("small", wanted), scope="row"),
+            el("th", words.described(t, result.need), self._wanted(result.need), scope="row"),
             el("td", status, [el("small", each) for each in details]),
             data_status=result.status,
         )
@@ -227,7 +294,7 @@ class _Answer:
 
     def _scope(self, results: Sequence[Result]) -> Iterator[Content]:
         t, machine = self._t, self._situation.machine
-        lines = [t("builder.assumed", project=machine.show(machine.project))]
+        lines = [t("builder.assumed", project=written(machine, machine.project))]
         if self._order.is_shared and machine.platform == "windows":
             lines.append(t("needs.repo.windows"))
         lines += map(t.message, blind_spots(results[0].survey))

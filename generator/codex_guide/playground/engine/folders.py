@@ -12,7 +12,9 @@ from codex_guide.playground.engine.sheet import Setup
 from codex_guide.text.wording import Wording
 
 MAX_OFFERS = 6
-_HOME = r"(?:/Users|/home|[A-Za-z]:[\\/][Uu]sers)[\\/](?!(?:Shared|Public)\b)[^\\/*]+|/root(?=/|$)"
+HOME_FOLDER = (
+    r"(?:/Users|/home|[A-Za-z]:[\\/][Uu]sers)[\\/](?!(?:Shared|Public)\b)[^\\/*]+|/root(?=/|$)"
+)
 _DRIVE = r"[A-Za-z]:[\\/]"
 _ROOT = f"/|{_DRIVE}"
 
@@ -39,7 +41,7 @@ def _likely_folders(policy: Policy) -> tuple[str, list[str]]:
     config, own_home = policy.stack.config, policy.machine.show(policy.machine.home)
     texts = [text for key in PERMISSION_SETTINGS for text in texts_in(config.get(key))]
     paths = (text.removeprefix("\\\\?\\") for text in texts)
-    homes = (found[0] for path in paths if (found := re.match(_HOME, path)))
+    homes = (found[0] for path in paths if (found := re.match(HOME_FOLDER, path)))
     home = next((home for home in homes if home != own_home), "")
     projects = [path for path in config.get("projects", default={}) if re.match(_ROOT, path)]
     if home:

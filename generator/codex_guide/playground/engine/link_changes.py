@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from codex_guide.advice.actions import EVERYDAY_ACTIONS, explain_action
+from codex_guide.advice.audit.audit import audit
+from codex_guide.advice.check import find_all
 from codex_guide.advice.effective import effective_policy
 from codex_guide.advice.probes import named_commands, named_files, named_hosts
 from codex_guide.advice.survey import Survey
@@ -43,7 +45,14 @@ def compare(own: Setup, shared: Setup, question: Question, shared_question: Ques
         if action not in verdicts:
             verdicts[action] = (_verdict(here, action), _verdict(there, action))
     changed = {action: (a, b) for action, (a, b) in verdicts.items() if a.word != b.word}
-    return Comparison(len(verdicts), changed, not changed and _facts(here) == _facts(there))
+    is_same = not changed and _facts(here) == _facts(there) and _codes(here) == _codes(there)
+    return Comparison(len(verdicts), changed, is_same)
+
+
+def _codes(survey: Survey) -> list[str]:
+    """Return the kind of each finding and each way out that the page lists."""
+    ways = audit(survey, sees_disk=False).ways
+    return sorted([*(each.code for each in find_all(survey)), *(each.code for each in ways)])
 
 
 def _verdict(survey: Survey, action: Action) -> Verdict:

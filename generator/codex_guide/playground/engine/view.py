@@ -73,6 +73,7 @@ def view_of(sheet: Sheet, active: int, t: Wording, release: str = CODEX_RELEASE)
     announcement = t.verdict(verdict) if verdict else t("playground.updated", count=len(findings))
     audited = audit(survey, sees_disk=False) if survey.policy else None
     is_partial = any(one.partial for one in sheet.setups)
+    unshared = el("p.pg-notice", t("playground.partial.ways")) if setup.partial else None
     doubts = [el("p", t.reason(doubt)) for doubt in release_doubts(release)]
     content: dict[str, Content] = {
         "summary": summary_view(t, verdict, findings, audited.ways if audited else []),
@@ -84,7 +85,7 @@ def view_of(sheet: Sheet, active: int, t: Wording, release: str = CODEX_RELEASE)
         "folders": folders_view(t, setup, survey),
         "explanation": explanation,
         "findings": pen.findings(findings),
-        "audit": pen.ways(audited) if audited else None,
+        "audit": [pen.ways(audited), unshared] if audited else None,
         "comparison": _comparison_view(pen, surveys),
         "rows": _table_view(t, _guide_rows(sheet, surveys), "playground.guide-rows"),
         "table": _table_view(t, _everyday_rows(surveys), "explain.everyday"),
@@ -99,15 +100,21 @@ def view_of(sheet: Sheet, active: int, t: Wording, release: str = CODEX_RELEASE)
 
 def _comparison_view(pen: Pen, surveys: list[Survey]) -> list[Node]:
     """The table of everyday actions is only a sample. This covers all that either side names."""
-    if len(surveys) == 1 or not all(survey.policy for survey in surveys):
+    if len(surveys) == 1:
         return []
     t = pen.t
+    title = el("h2", t("playground.newly-allowed"))
+    if stopped := [name for name, one in zip(SETUP_LETTERS, surveys, strict=True) if one.stop]:
+        return [
+            title,
+            *(el("p.pg-notice", t("playground.not-compared", letter=x)) for x in stopped),
+        ]
     openings, ways, _ = compare(surveys[0], surveys[1], sees_disk=False)
     items = [el("li", t.action(each.action), " ", badge(t, each.after)) for each in openings]
     items += (el("li", t.message(each.title), ": ", t.message(each.chain[0].text)) for each in ways)
     summary = answers.audit_summary(t, ways, len(openings), is_comparison=True)
     listed = el("ul.pg-limits", items[:MAX_SHOWN], and_more(t, items))
-    return [el("h2", t("playground.newly-allowed")), el("p", summary), listed]
+    return [title, el("p", summary), listed]
 
 
 def _everyday_rows(surveys: list[Survey]) -> list[Row]:

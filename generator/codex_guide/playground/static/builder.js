@@ -1,4 +1,4 @@
-// "Build my config": send the form to the worker, and show its answer. Nothing is stored or sent away.
+// "Build my config": send the form to the worker, and show its answer. Nothing is sent away.
 import { fill } from "./dom.js";
 import { engine, EngineError } from "./engine.js";
 
@@ -7,13 +7,16 @@ const root = document.getElementById("pb");
 const field = (name) => root.querySelector(`[name="${name}"]`);
 const says = (key) => root.getAttribute(`data-says-${key}`);
 const boxes = [...root.querySelectorAll('[name="recipe"]')];
+const KEPT = "guide-builder";
 let copies = [];
 let isAsking = false;
 let isStale = false;
 
+const valuesOf = (box) => box.closest(".pb-choice").querySelector('[name="values"]');
+
 // A recipe that cannot do without a value is sent with an empty one, so that the reader is told.
 function choicesOf(box) {
-  const input = box.closest(".pb-choice").querySelector('[name="values"]');
+  const input = valuesOf(box);
   const values = (input?.value ?? "").split("\n").filter((line) => line.trim());
   if (values.length) return values.map((value) => `${box.value}=${value}`);
   return [input?.required ? `${box.value}=` : box.value];
@@ -84,10 +87,47 @@ async function copy(button) {
   }
 }
 
-// A recipe's page links here with its name.
-const linked = new URLSearchParams(location.search).getAll("recipe");
-if (linked.length) for (const box of boxes) box.checked = linked.includes(box.value);
+function tick(choices) {
+  for (const box of boxes) {
+    const own = choices.filter((choice) => choice.split("=")[0] === box.value);
+    box.checked = own.length > 0;
+    const input = valuesOf(box);
+    if (input) input.value = own.map((choice) => choice.slice(box.value.length + 1)).join("\n");
+  }
+}
 
+// This tab keeps the form for a reload, or another language. What may hold a token is not kept:
+// the pasted config, and an address with a login or a query.
+function keep() {
+  const { recipes, project, is_shared } = order();
+  const plain = recipes.map((choice) => (/:\/\/(?!git@)[^/]*@|:\/\/.*\?/.test(choice) ? choice.split("=")[0] : choice));
+  try {
+    sessionStorage.setItem(KEPT, JSON.stringify({ recipes: plain, project, is_shared }));
+  } catch {
+    // Storage is blocked. The form still works.
+  }
+}
+
+function restore() {
+  try {
+    const { recipes, project, is_shared } = JSON.parse(sessionStorage.getItem(KEPT));
+    tick(recipes);
+    field("project").value = project;
+    field("shared").checked = is_shared;
+  } catch {
+    // Nothing was kept.
+  }
+  // A recipe's page links here with its choices. A reload must not bring them back.
+  const linked = new URLSearchParams(location.search).getAll("recipe");
+  if (linked.length) {
+    tick(linked);
+    keep();
+    history.replaceState(history.state, "", location.pathname + location.hash);
+  }
+}
+
+restore();
+byId("form").addEventListener("input", keep);
 byId("form").addEventListener("input", (event) => event.isComposing || update());
 byId("form").addEventListener("compositionend", update);
 document.addEventListener("guide-machine", update);
