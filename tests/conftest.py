@@ -5,6 +5,21 @@ settings.register_profile("repeatable", derandomize=True, deadline=None)
 settings.load_profile("repeatable")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also run the tests that are marked slow")
+
+
 def pytest_itemcollected(item):
     if {"lab", "windows_lab"} & set(item.fixturenames):
         item.add_marker("lab")
+    needs_more_than_python = item.get_closest_marker("lab") or item.get_closest_marker("install")
+    if needs_more_than_python or item.path.parent.name == "browser":
+        item.add_marker("slow")
+
+
+def pytest_collection_modifyitems(config, items):
+    """A bare `pytest` runs the quick tests. A path or a marker runs whatever it names."""
+    is_bare = config.args_source is config.ArgsSource.TESTPATHS and not config.option.markexpr
+    if is_bare and not config.getoption("all"):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]

@@ -23,7 +23,10 @@ LOCALES = {
     "c-not-utf8": {"LC_ALL": "C", "PYTHONUTF8": "0"},
     "c-not-coerced": {"LANG": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"},
 }
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere paths are always UTF-8")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="elsewhere paths are always UTF-8"),
+]
 
 
 @pytest.fixture(scope="module")

@@ -5,9 +5,12 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from playground.helpers import ROOT
 
 
+@pytest.mark.slow
 def test_without_npm_only_the_strict_build_fails(tmp_path):
     for name in ("docs", "locales"):
         shutil.copytree(ROOT / name, tmp_path / name)

@@ -107,6 +107,7 @@ def test_the_lock_file_pins_every_package_by_hash_and_names_no_registry():
     assert "://" not in text
 
 
+@pytest.mark.slow
 @needs_npm
 def test_a_warm_build_runs_no_program_and_ships_the_notice(monkeypatch):
     first = playground_assets(ROOT / ".cache")
@@ -117,6 +118,7 @@ def test_a_warm_build_runs_no_program_and_ships_the_notice(monkeypatch):
     assert "Mozilla Public License" in files[f"{FOLDER}/NOTICE.txt"].read_text()
 
 
+@pytest.mark.slow
 @needs_npm
 def test_the_download_is_at_most_five_and_a_half_megabytes():
     files = playground_assets(ROOT / ".cache")[0].values()
@@ -124,6 +126,7 @@ def test_the_download_is_at_most_five_and_a_half_megabytes():
     assert 4_000_000 < sum(len(zlib.compress(data)) for data in contents) <= 5_500_000
 
 
+@pytest.mark.slow
 @needs_npm
 def test_bytecode_is_the_same_every_time_and_follows_the_sources(tmp_path):
     cache = ROOT / ".cache" / "playground"

@@ -24,6 +24,7 @@ from codex_guide.site.extension import EXTENSIONS
 from codex_guide.site.memo import Memo
 from codex_guide.site.sources import read_sources
 
+pytestmark = pytest.mark.slow
 PROJECT = Path(__file__).parents[2]
 
 
