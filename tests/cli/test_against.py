@@ -5,6 +5,7 @@ import re
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
 import pytest
 import yaml
@@ -117,6 +118,32 @@ LOOSER = {
         "network.dangerously_allow_non_loopback_proxy = true", PROXY
     ),
     "the weaker sandbox, for Windows": setting('windows.sandbox = "unelevated"'),
+    "a host with a port": setting('network.domains."a.test:443" = "allow"', PROXY),
+    "a file named like the revision": ({}, {CONFIG: FULL, "HEAD^": Link(".codex")}),
+    "a denial of the example's host": setting(
+        'network.domains = { "*.a.test" = "allow", "u*.a.test" = "deny" }', PROXY
+    ),
+    "a denial of the example's path": setting(
+        'filesystem = { "~/work" = "write", "~/work/unnamed" = "read" }', PROFILE
+    ),
+    "a rule that a flag would wake": (
+        {CONFIG: AUTO + 'approval_policy = "never"', RULES: FORBIDDEN},
+        {RULES: FORBIDDEN.replace("forbidden", "prompt")},
+    ),
+    "a sandbox, and a rule that undoes it": (
+        {CONFIG: FULL},
+        {CONFIG: AUTO, RULES: 'prefix_rule(pattern = ["bash"])'},
+    ),
+    "a role goes": ({".codex/agents/a.toml": AUTO}, {".codex/agents/a.toml": None}),
+    **{
+        f"the code of `{command}`": ({HOOKS: hooks(command=command), path: "a"}, {path: "b"})
+        for command, path in {
+            "python -m tools.guard": "tools/guard.py",
+            "node tools/guard": "tools/guard/index.js",
+            "cd tools && ./guard.sh": "tools/guard.sh",
+            'python "my tools/guard.py"': "my tools/guard.py",
+        }.items()
+    },
     "a denial goes": ({CONFIG: HIDING}, {CONFIG: PROFILE}),
     "a server's tools stop asking": setting('default_tools_approval_mode = "approve"', SERVER),
     "a server's tool comes back": dropped('disabled_tools = ["drop"]', SERVER),
@@ -141,6 +168,15 @@ NO_LOOSER = {
     "other files": ({}, {"README.md": "a", ".codex/README.md": "a", "config.toml": FULL}),
     "an example": ({}, {".codex/config.toml.example": FULL}),
     "a script beside the guard": ({HOOKS: hooks(), "tools/guard.sh": "a"}, {"tools/build.sh": "a"}),
+    "a link beside a broken fixture": (
+        {"tests/.codex/config.toml": "a = "},
+        {"b.md": Link("a.md")},
+    ),
+    "skills that stay elsewhere": ({".codex/skills": Link("../../skills")}, {"README.md": "a"}),
+    "a hook goes with its script": (
+        {HOOKS: hooks("Stop", command=".codex/bell.sh"), ".codex/bell.sh": "a"},
+        {HOOKS: None, ".codex/bell.sh": None},
+    ),
     "no settings at all": ({CONFIG: None}, {"README.md": "a"}),
     "a Windows editor": ({}, {CONFIG: "\ufeff# 設定\r\n" + AUTO.replace("\n", "\r\n")}),
     "the model": setting('model = "a"\nmodel_reasoning_effort = "high"\ntui.theme = "a"'),
@@ -181,7 +217,9 @@ def test_a_change_that_may_allow_more_fails(pull_request, name):
     code, output = pull_request(*LOOSER[name], "--format", "sarif")
     assert code == 1
     results = json.loads(output)["runs"][0]["results"]
-    places = {r["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for r in results}
+    places = {
+        unquote(r["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]) for r in results
+    }
     base, changes = LOOSER[name]
     assert places and all(place in {CONFIG, *base, *changes} or "web/" in place for place in places)
 
@@ -203,6 +241,28 @@ def test_a_line_is_told_once_and_another_platform_is_named(pull_request):
     base, changes = LOOSER["a socket, for macOS"]
     _, output = pull_request(base | {NESTED: "# Nothing."}, changes)
     assert output.count("[open-sockets]") == output.count("on macOS.") == 1
+
+
+def test_the_first_commit_is_compared_with_nothing(home):
+    git("init", "-q")
+    assert home.run("audit", ".", "--against", "HEAD")[0] == 0
+    home.write(f"app/{NESTED}", FULL)
+    assert home.run("audit", ".", "--against", "HEAD")[0] == 1
+    assert home.run("audit", ".", "--against", "main")[0] == 2
+
+
+def test_a_guard_that_can_no_longer_start_is_a_change(pull_request, home):
+    Path(home.write("app/tools/guard.sh", "exit 2")).chmod(0o755)
+    pull_request({HOOKS: hooks(command="tools/guard.sh")}, {})
+    Path("tools/guard.sh").chmod(0o644)
+    assert home.run("audit", ".", "--against", "HEAD")[0] == 1
+
+
+def test_a_folder_of_a_users_files_is_compared_too(pull_request, home):
+    pull_request({"team/config.toml": FULL, "team/rules/a.rules": FORBIDDEN}, {})
+    assert home.run("audit", "team", "--against", "HEAD")[0] == 0
+    Path("team/rules/a.rules").unlink()
+    assert home.run("audit", "team", "--against", "HEAD")[0] == 1
 
 
 def test_git_starts_no_program_of_the_repositorys(pull_request, home):

@@ -77,6 +77,9 @@ def test_an_untrusted_projects_needs_count_only_if_named(home, config):
         (BASH, [], ["allowed-runs-code"]),
         (SSH, ["npm"], ["writable-ssh"]),
         (need('op = "write", path = "~/.gradle/**"'), [], ["not-checked"]),
+        (need('op = "write", path = "~/code/other/.git/hooks/a"'), [], ["writable-git"]),
+        (need('op = "write", path = "~/code/other/.codex/config.toml"'), [], ["writable-codex"]),
+        (need('op = "write", path = "~/code/other/.husky/**"'), [], ["not-checked"]),
         # A recipe accepts its own cost, and no other way of the same kind.
         (need('op = "connect", host = "a.test"'), ["npm"], ["secret-and-route"]),
         (need('op = "write", path = "~/code/**"'), ["commit"], ["writable-git"]),
@@ -97,6 +100,22 @@ def test_a_way_out_is_written_only_with_consent(home, config, needs, recipes, co
     flags = re.search(r"`--write ([^`]*)`", output)[1].split()
     assert home.run("suggest", *words, *flags)[0] == 0
     assert files_in(home.folder) != before
+
+
+def test_full_access_is_no_consent(home, config):
+    config.write_text('sandbox_mode = "danger-full-access"\n' + home.trust)
+    home.write(NEEDS_FILE, need('op = "write", path = "/etc/a"', "deny") + SSH + BASH)
+    assert {"allowed-runs-code", "writable-ssh"} <= set(
+        home.json("suggest", "--write")["to_accept"]
+    )
+
+
+def test_repo_never_means_the_readers_own_files(home, config, monkeypatch):
+    home.write("clone/needs.toml", BASH)
+    monkeypatch.chdir(home.folder)
+    before = files_in(home.folder)
+    assert home.run("suggest", "--repo", "--write", "clone/needs.toml")[0] == 2
+    assert files_in(home.folder) == before
 
 
 @pytest.mark.parametrize("recipe", ["commit", "npm", "pnpm", "uv", "cargo", "go", "start-server"])

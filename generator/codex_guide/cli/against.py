@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 from pathlib import Path
 
 from codex_guide.advice.audit.comparison import Comparison, compare, joined
@@ -14,7 +15,7 @@ from codex_guide.advice.given_files import GivenFile, are_of_one_machine, given_
 from codex_guide.advice.records import Message, message
 from codex_guide.advice.survey import survey_machine
 from codex_guide.cli import git
-from codex_guide.cli.named_files import is_codex_file, read_files
+from codex_guide.cli.named_files import codex_files, read_files
 from codex_guide.cli.real_disk import PLATFORM
 from codex_guide.cli.terminal import Terminal
 from codex_guide.model.host.machine import Machine
@@ -30,14 +31,24 @@ def compare_with_old(
 ) -> Compared:
     """Raises `CommandError` if the old side cannot be read."""
     try:
-        if Path(args.against).exists():
+        revision = _revision(machine, args.against)
+        if revision is None:
             return _with_copy(machine, flags, args, terminal)
-        revision = _Revision(machine, args.against)
         if args.files:
             return _named_since(revision, args, terminal)
         return _machine_since(revision, flags)
     except (git.GitError, NoVerdictError):
         raise terminal.error("usage.against", old=args.against) from None
+
+
+def _revision(machine: Machine, name: str) -> "_Revision | None":
+    """A revision wins over a file of its name, which a pull request could add."""
+    try:
+        return _Revision(machine, name)
+    except git.GitError:
+        if Path(name).exists() and not re.search(r"^(\w+_)?HEAD|^origin/|\^|~\d*$|@\{", name):
+            return None
+        raise
 
 
 def _with_copy(
@@ -95,6 +106,15 @@ class _Revision:
         relative = os.path.relpath(folder / Path(self.machine.show(path)).name, self._top)
         return "" if relative == "." else Path(relative).as_posix()
 
+    def old_names(self, path: str) -> list[str]:
+        """Return the old files that a named file or folder stands for."""
+        named = self.from_top(path)
+        if self.old.has_file(named):
+            return [named]
+        start = f"{named}/" if named else ""
+        below = [each.removeprefix(start) for each in self.old.below(named)]
+        return [start + each for each in codex_files(Path(self.machine.show(path)), below)]
+
     def old_file(self, path: str, kind: str | None) -> GivenFile:
         text = text_of(self.old, path)
         file = given_file(self.machine, f"{self.name}:{path}", self.absolute(path), text, kind)
@@ -134,15 +154,10 @@ def _named_since(revision: _Revision, args: argparse.Namespace, terminal: Termin
         is_projects = "/.codex/" in path and not is_within(path, machine.codex_home)
         return not (is_projects and any(is_within(path, folder) for folder in folders))
 
-    def is_named(name: str) -> bool:
-        path = revision.absolute(name)
-        is_below = "codex/" in name and is_codex_file(name)
-        return path in paths or (is_below and any(is_within(path, each) for each in paths))
-
     files, failures = read_files(machine, args.files, args.kind, terminal, may_be_empty=True)
     files = [file for file in files if is_loose(file.path)]
     kind = files[0].kind if len(files) == 1 and files[0].is_named else args.kind
-    names = (name for name in revision.old.paths if is_named(name))
+    names = dict.fromkeys(name for path in paths for name in revision.old_names(path))
     old = [revision.old_file(name, kind) for name in names if is_loose(revision.absolute(name))]
     found = [Comparison([], [*map(unexamined, failures)], [])]
     notes = []

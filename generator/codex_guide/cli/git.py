@@ -7,7 +7,7 @@ from pathlib import Path
 
 from codex_guide.advice.audit.snapshot import Snapshot
 
-_LINK, _SUBMODULE = "120000", "160000"
+_EXECUTABLE, _LINK, _SUBMODULE = "100755", "120000", "160000"
 
 
 class GitError(Exception):
@@ -19,7 +19,10 @@ def repository_top(folder: Path) -> Path:
 
 
 def at_revision(top: Path, revision: str) -> Snapshot:
-    rows = _rows(_git(top, "ls-tree", "-rz", "--end-of-options", revision))
+    # The pre-commit hook also runs before the first commit.
+    is_unborn = revision == "HEAD" and not _git(top, "rev-list", "--max-count=1", "--all")
+    rows = [] if is_unborn else _rows(_git(top, "ls-tree", "-rz", "--end-of-options", revision))
+    programs = {path for (mode, _, _), path in rows if mode == _EXECUTABLE}
     objects = {path: name for (mode, _, name), path in rows if mode != _LINK}
     link_objects = {path: name for (mode, _, name), path in rows if mode == _LINK}
     commits = {path: name for (mode, _, name), path in rows if mode == _SUBMODULE}
@@ -31,7 +34,7 @@ def at_revision(top: Path, revision: str) -> Snapshot:
         return _git(top, "cat-file", "blob", objects[path])
 
     links = dict(zip(link_objects, _link_targets(top, [*link_objects.values()]), strict=True))
-    return Snapshot(objects, links, read)
+    return Snapshot(objects, links, read, programs.__contains__)
 
 
 def working_tree(top: Path) -> Snapshot:
@@ -51,7 +54,7 @@ def working_tree(top: Path) -> Snapshot:
     def read(path: str) -> bytes:
         return commits[path].encode() if path in commits else (top / path).read_bytes()
 
-    return Snapshot(files, links, read)
+    return Snapshot(files, links, read, lambda path: os.access(top / path, os.X_OK))
 
 
 def _rows(listing: bytes) -> list[tuple[list[str], str]]:

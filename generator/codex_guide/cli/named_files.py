@@ -50,11 +50,6 @@ def codex_flags(args: argparse.Namespace, codes: Collection[str], terminal: Term
     return flags
 
 
-def is_codex_file(name: str) -> bool:
-    """By its path from the folder that was named, which may be Codex's own."""
-    return re.fullmatch(rf"((.*/)?\.?codex/)?{_OWN_FILES}", name) is not None
-
-
 def read_files(
     machine: Machine,
     names: Collection[str],
@@ -83,12 +78,17 @@ def _expanded(name: str) -> list[str]:
     folder = Path(name)
     if not folder.is_dir():
         return [name]
-    every = [path for path in _walk(folder) if is_codex_file(path.relative_to(folder).as_posix())]
+    below = [path.relative_to(folder).as_posix() for path in _walk(folder)]
+    return sorted(str(folder / each) for each in codex_files(folder, below))
+
+
+def codex_files(folder: Path, below: list[str]) -> list[str]:
+    """Return Codex's files among the paths from a folder, which may be Codex's own."""
+    every = [name for name in below if re.fullmatch(rf"((.*/)?\.?codex/)?{_OWN_FILES}", name)]
     # Beside a `.codex` folder, a `config.toml` is some other tool's.
-    inside = [path for path in every if "codex/" in path.relative_to(folder).as_posix()]
+    inside = [name for name in every if "codex/" in name]
     is_a_project = inside or (folder / ".git").exists()
-    found = inside if is_a_project and not folder.resolve().name.endswith("codex") else every
-    return sorted(map(str, found))
+    return inside if is_a_project and not folder.resolve().name.endswith("codex") else every
 
 
 def _walk(top: Path) -> Iterator[Path]:

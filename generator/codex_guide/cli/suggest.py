@@ -19,6 +19,7 @@ from codex_guide.cli.real_disk import PLATFORM
 from codex_guide.cli.terminal import Terminal
 from codex_guide.model.config.trust import marked_root
 from codex_guide.model.host.machine import Machine
+from codex_guide.model.host.paths import child
 from codex_guide.text import answers
 from codex_guide.text import needs as words
 from codex_guide.text.wording import Phrase
@@ -47,6 +48,8 @@ def run(args: argparse.Namespace) -> int:
     with needs_input.reporting_mistakes(terminal):
         # With `--repo` only the repository's own files change, which its author could do anyway.
         asked = needs_input.asked(args, terminal, needs_trust=not args.repo)
+        if args.repo and _is_codex_home(child(asked.here.project, ".codex"), asked.here):
+            raise terminal.error("usage.repo-is-home")
         situation = asked.situation._replace(may_change_project=not args.user)
         found = suggest(asked.needs, situation)
         ways = (
@@ -72,6 +75,11 @@ def run(args: argparse.Namespace) -> int:
     if unaccepted:
         return 2
     return 0 if found.is_proved else 1
+
+
+def _is_codex_home(folder: str, here: Machine) -> bool:
+    homes = (here.codex_home, child(here.home, ".codex"))
+    return here.disk.real(folder) in map(here.disk.real, homes)
 
 
 def _has_kind(ways: list[Way], code: str) -> bool:

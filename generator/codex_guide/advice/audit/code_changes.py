@@ -2,16 +2,21 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from codex_guide.advice.audit.snapshot import Snapshot
 from codex_guide.advice.audit.ways import Way, link, way
 from codex_guide.model.policy.policy import Policy
-from codex_guide.model.policy.started import started_programs
+from codex_guide.model.policy.started import enabled_servers, started_programs
 from codex_guide.model.verdict import Location
 
 # Each costs a call of Git.
 MAX_FOLLOWED = 200
+# What an interpreter adds to the name of a module or a package.
+_ENDINGS = ("", ".py", "/__main__.py", "/__init__.py", ".js", ".ts", "/index.js", "/index.ts")
+# The file that an import of a folder stands for.
+_ENTRY_FILES = {".py": "__init__", ".js": "index", ".mjs": "index", ".ts": "index"}
 
 
 def changed_code(old: Snapshot, new: Snapshot, policy: Policy, folder: str) -> Iterator[Way]:
@@ -19,12 +24,16 @@ def changed_code(old: Snapshot, new: Snapshot, policy: Policy, folder: str) -> I
 
     Codex starts in `folder`, which is a path from the top of the repository.
     """
-    followed = sorted(_named_paths(policy, folder))
+    named = _named_paths(policy, folder, new)
+    followed = sorted(
+        {each for path in named for side in (old, new) for each in _meant(side, path)}
+    )
     seen, count = set(followed), 0
     for path in followed:
         content = new.content(path)
         count += content is not None
-        if content != old.content(path):
+        is_disarmed = old.is_executable(old.real(path)) and not new.is_executable(new.real(path))
+        if content != old.content(path) or is_disarmed:
             yield way("not-checked", link("program-changed", Location(path)))
         elif count > MAX_FOLLOWED:
             yield way("not-checked", link("much-code", Location(path), limit=MAX_FOLLOWED))
@@ -35,29 +44,53 @@ def changed_code(old: Snapshot, new: Snapshot, policy: Policy, folder: str) -> I
             seen |= neighbours
 
 
-def _named_paths(policy: Policy, folder: str) -> set[str]:
+def _named_paths(policy: Policy, folder: str, snapshot: Snapshot) -> set[str]:
     """Return every path that a word of a hook, a server or a role may mean."""
     machine, config = policy.machine, policy.stack.config
-    named = [(word, each.folder) for each in started_programs(policy) for word in each.words]
+    commands = [(each.words, each.folder) for each in started_programs(policy)]
+    for server in enabled_servers(policy).values():
+        commands.append((tuple(server.get("env", {}).values()), machine.cwd))
     for name in config.get("agents", default=()):
         for layer in config.setters("agents", name, "config_file")[:1]:
-            named.append((config.get("agents", name, "config_file"), layer.folder))
-    paths = set()
-    for word, start in named:
-        # What follows a variable or `$(git rev-parse --show-toplevel)` starts at the top.
-        plain = re.sub(r"\$[\w:]+|%\w+%", " ", word.replace("\\", "/"))
-        starts = ("", folder, posixpath.relpath(start, machine.project))
-        for part in (plain, *re.findall(r"[\w./@+-]+", plain)):
-            paths |= {posixpath.normpath(posixpath.join(s, part.lstrip("/"))) for s in starts}
+            commands.append(((config.get("agents", name, "config_file"),), layer.folder))
+    paths: set[str] = set()
+    for words, start in commands:
+        parts = {part for word in words for part in _parts(word)}
+        found = _joined(("", folder, posixpath.relpath(start, machine.project)), parts)
+        # A word may name the folder of another, as after `cd`.
+        paths |= found | _joined(filter(snapshot.below, found), parts)
     return paths
 
 
-def _mentioned(snapshot: Snapshot, script: str, content: bytes) -> Iterator[str]:
-    """Yield the files beside or below a script whose names are among its words, as in an import."""
+def _parts(word: str) -> Iterator[str]:
+    """What follows a variable or `$(git rev-parse --show-toplevel)` is taken for a path too."""
+    plain = re.sub(r"\$[\w:]+|%\w+%", " ", word.replace("\\", "/"))
+    quoted = re.split(r"[\"')}]", plain)
+    for part in (plain, *quoted, *re.findall(r"[\w./@+-]+", plain)):
+        yield part.strip().lstrip("/")
+        # `python -m` takes a module.
+        yield part.replace(".", "/").lstrip("/")
+
+
+def _joined(folders: Iterable[str], parts: set[str]) -> set[str]:
+    return {posixpath.normpath(posixpath.join(each, part)) for each in folders for part in parts}
+
+
+def _meant(snapshot: Snapshot, path: str) -> list[str]:
+    """Return the files that a path may stand for. Inside a submodule, it stands for itself."""
+    files = [path + ending for ending in _ENDINGS if snapshot.has_file(path + ending)]
+    return files or [path]
+
+
+@lru_cache(maxsize=1024)
+def _mentioned(snapshot: Snapshot, script: str, content: bytes) -> list[str]:
+    """Return the files at or below a script's folder that its words name, as an import does."""
     words = set(re.findall(r"[\w-]+", content.decode(errors="replace")))
-    words |= {"__init__", "index"}
+    words.add(_ENTRY_FILES.get(posixpath.splitext(script)[1], ""))
     folder = posixpath.dirname(snapshot.real(script))
-    for path in snapshot.below(folder):
-        names = posixpath.splitext(path)[0].removeprefix(f"{folder}/").split("/")
-        if words.issuperset(names) and not path.endswith(".md"):
-            yield path
+    return [
+        path
+        for path in snapshot.below(folder)
+        if words.issuperset(posixpath.splitext(path)[0].removeprefix(f"{folder}/").split("/"))
+        and not path.endswith(".md")
+    ]

@@ -6,6 +6,7 @@ try each that either side names, and one that neither does.
 
 import shlex
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from codex_guide.advice.assumptions import assuming
@@ -86,6 +87,9 @@ def _compare_policies(old: Policy, new: Policy, sees_disk: bool) -> Comparison:
             *doubts.unmatched_patterns(before, after, [each.action.path for each in openings]),
             *doubts.idle_network_rules(before, after),
         ]
+        if not (openings or unsure):
+            for find in (doubts.shadowed_paths, doubts.shadowed_hosts, doubts.idle_rules):
+                unsure += islice(find(before, after), 1)
         ways = new_ways(old, new, sees_disk, may_widen=bool(openings or unsure))
         told = {each.location for found in ways for each in found.chain}
         unsure += [*changed_hooks(old, new, told), *unexplained_keys(old, new, told)]

@@ -1,12 +1,21 @@
 """Where the examples of a comparison leave it open whether something is newly allowed."""
 
+import re
 from collections.abc import Iterable, Iterator
 
+from codex_guide.advice.audit.samples import UNNAMED, command_samples, host_samples
 from codex_guide.advice.audit.ways import Way, link, unexamined, way
+from codex_guide.model.disclosure import shown_command
 from codex_guide.model.policy.policy import Policy
+from codex_guide.model.policy.rule_index import RuleIndex
 from codex_guide.model.scenario import Action
+from codex_guide.model.syntax.domains import split_pattern
 from codex_guide.model.syntax.wildcards import glob_matches
 from codex_guide.model.verdict import Verdict
+
+# Each from the strictest. None stands for a command that no rule matches.
+_ACCESS = ("deny", "read", "write")
+_DECISIONS = ("forbidden", "prompt", None, "allow")
 
 
 def unanswered(
@@ -67,6 +76,55 @@ def unmatched_patterns(before: Policy, after: Policy, opened: list[str]) -> Iter
     for glob in old.globs:
         if glob.path not in kept and not any(glob_matches(glob.path, path) for path in paths):
             yield way("not-checked", link("pattern-gone", pattern=machine.show(glob.path)))
+
+
+def shadowed_paths(before: Policy, after: Policy) -> Iterator[Way]:
+    """Report a path that is granted more, though a narrower entry covers its example."""
+    old, new = before.sandbox.filesystem, after.sandbox.filesystem
+    for path in {**new.entries, **old.entries}:
+        earlier, entry = old.entry_for(path), new.entry_for(path)
+        if entry and _ACCESS.index(entry.access) > _ACCESS.index(
+            earlier.access if earlier else "deny"
+        ):
+            yield way("not-checked", link("widened", entry.location, name=after.machine.show(path)))
+
+
+def shadowed_hosts(before: Policy, after: Policy) -> Iterator[Way]:
+    """Report a pattern that is newly allowed, though a new denial covers its example."""
+    if not (before.proxy and after.proxy):
+        return
+    had = {rule[:2] for rule in before.proxy.rules}
+    rules = [
+        rule
+        for rule in after.proxy.rules
+        if rule[:2] in had or rule.decision == "allow" or not _may_aim_at_examples(rule.pattern)
+    ]
+    if len(rules) == len(after.proxy.rules):
+        return
+    proxies = (before.proxy, after.proxy._replace(rules=rules))
+    for host, kind in host_samples(before, after):
+        (old, _), (new, reason) = (proxy.judge(host, {host: kind}) for proxy in proxies)
+        if new == "allow" != old:
+            yield way(
+                "not-checked", link("widened", reason.location, name=reason.params["pattern"])
+            )
+
+
+def _may_aim_at_examples(pattern: str) -> bool:
+    return re.search(rf"(?i)[*?]|{UNNAMED}|^example\W*$", split_pattern(pattern)[1]) is not None
+
+
+def idle_rules(before: Policy, after: Policy) -> Iterator[Way]:
+    """Report a rule that is looser, where this policy hides that. A flag can change the policy."""
+    indexes = [(each, RuleIndex(each.rules.prefix_rules)) for each in (before, after)]
+    for words in command_samples(before, after):
+        old, new = (
+            index.matching(words, each.rules.executables, each.machine.cwd, each.machine.spelling)
+            for each, index in indexes
+        )
+        if _DECISIONS.index(new and new.decision) > _DECISIONS.index(old and old.decision):
+            place = new.location if new else None
+            yield way("not-checked", link("widened", place, name=shown_command(words)))
 
 
 def idle_network_rules(before: Policy, after: Policy) -> Iterator[Way]:

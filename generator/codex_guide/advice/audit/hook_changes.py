@@ -8,11 +8,8 @@ from codex_guide.model.policy.policy import Policy
 from codex_guide.model.release.tool_settings import HOOK_EVENTS
 from codex_guide.model.verdict import Location
 
-# A hook at one of these events sees no action, prompt or output, so it guards none.
-_WATCHING_EVENTS = (
-    *("SessionStart", "SessionEnd", "SubagentStart", "SubagentStop", "Stop", "Interrupt"),
-    *("PreCompact", "PostCompact"),
-)
+# A hook at one of these events can stop neither an action nor a turn, so it is no guard.
+_WATCHING_EVENTS = ("SessionEnd", "SubagentStart", "SubagentStop", "Stop", "Interrupt")
 
 
 def changed_hooks(before: Policy, after: Policy, told: set[Location | None]) -> Iterator[Way]:

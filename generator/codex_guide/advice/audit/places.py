@@ -7,7 +7,7 @@ from codex_guide.advice.audit.reach import Reach
 from codex_guide.advice.audit.ways import Link, Way, link, way
 from codex_guide.advice.records import message
 from codex_guide.model.config.trust import git_folders, marked_root
-from codex_guide.model.host.paths import child, is_within
+from codex_guide.model.host.paths import ancestors, child, is_within
 from codex_guide.model.verdict import Location
 
 # A name that ends in `/` is a folder, in which any file counts.
@@ -32,8 +32,8 @@ _CACHES = """~/.npm ~/.cache/uv ~/.cache/pip ~/.cache/go-build ~/.cargo/registry
     ~/.local/share/pnpm/store ~/Library/pnpm/store ~/Library/Caches/pip ~/Library/Caches/go-build
     ~/AppData/Local/npm-cache ~/AppData/Local/pnpm/store ~/AppData/Local/uv/cache
     ~/AppData/Local/pip/Cache ~/AppData/Local/go-build ~/AppData/Local/Temp"""
-# The start of a path from the home folder. The model keeps Windows' paths in lower case.
-_HIDDEN = re.compile(r"/(\.|(Library|appdata)(/|$))")
+# For a path from the home folder. The model keeps Windows' paths in lower case.
+_HIDDEN = re.compile(r"/\.|^/(Library|appdata)(/|$)")
 _SSH = ("~/.ssh/config", "~/.ssh/authorized_keys", "~/.ssh/rc")
 # With `commondir`, Git takes its config and hooks from another folder.
 _IN_GIT = ("hooks/", "config", "commondir")
@@ -78,18 +78,26 @@ def _ways(reach: Reach, code: str, names: Iterable[str]) -> Iterator[Way]:
 
 
 def _unknown_hidden_roots(reach: Reach, told: set[str]) -> Iterator[Way]:
-    """Tools keep settings in the home's hidden folders, and many settings can name a program."""
-    machine = reach.machine
-    known = [*map(reach.path, _CACHES.split()), child(machine.codex_home, "memories")]
-    home = machine.disk.real(machine.home)
+    """Tools keep settings in hidden folders, and many settings can name a program."""
+    machine, real = reach.machine, reach.machine.disk.real
+    project = marked_root(machine, (".git",)) or machine.cwd
+    known = [*map(reach.path, _CACHES.split()), child(machine.codex_home, "memories"), project]
     for root in reach.policy.sandbox.filesystem.writable_roots():
-        path = machine.disk.real(root.path)
-        if not (is_within(path, home) and _HIDDEN.match(path.removeprefix(home))):
+        path = real(root.path)
+        # Git's folders have a finder of their own.
+        if root.origin == "temporary" or ".git" in path.split("/"):
             continue
-        is_known = any(is_within(path, machine.disk.real(each)) for each in (*known, machine.cwd))
+        is_hidden = _HIDDEN.search(path.removeprefix(real(machine.home)))
+        is_known = any(is_within(path, real(each)) for each in known)
         is_told = any(is_within(place, root.path) for place in told)
-        if not (is_known or is_told) and (opening := reach.writing(path)):
+        if is_hidden and not (is_known or is_told) and (opening := reach.writing(path)):
             yield way("not-checked", opening, link("hidden-folder"), subjects=[path])
+
+
+def _around_roots(reach: Reach, name: str) -> list[str]:
+    """Return each folder of that name that is a writable root, or holds one."""
+    roots = reach.policy.sandbox.filesystem.writable_roots()
+    return [each for root in roots for each in ancestors(root.path) if each.endswith(f"/{name}")]
 
 
 def _program_folders(reach: Reach) -> list[str]:
@@ -115,9 +123,8 @@ def _git_places(reach: Reach) -> Iterator[str]:
 def _other_repositories(reach: Reach) -> Iterator[str]:
     """Only a root's own `.git` is protected, and not that of a repository further down."""
     machine = reach.machine
-    roots = [root.path for root in reach.policy.sandbox.filesystem.writable_roots()]
     below = [path for root in _searched_roots(reach) for path in reach.tree(root).paths]
-    for path in (*roots, *below):
+    for path in dict.fromkeys((*_around_roots(reach, ".git"), *below)):
         if not path.endswith("/.git"):
             continue
         if machine.disk.kind(path) == "file":
@@ -139,6 +146,8 @@ def _searched_roots(reach: Reach) -> list[str]:
 def _codex_places(reach: Reach) -> Iterator[str]:
     machine = reach.machine
     own = (machine.codex_home, child(machine.cwd, ".codex"), machine.system_folder)
-    for folder in dict.fromkeys((*own, *reach.policy.stack.rule_folders)):
+    for folder in dict.fromkeys(
+        (*own, *reach.policy.stack.rule_folders, *_around_roots(reach, ".codex"))
+    ):
         yield from (f"{machine.show(folder)}/{name}" for name in _IN_CODEX)
     yield from (layer.file for layer in reach.policy.stack.config.layers if layer.kind == "profile")

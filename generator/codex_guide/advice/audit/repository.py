@@ -16,6 +16,7 @@ from codex_guide.advice.audit.samples import VARIABLES
 from codex_guide.advice.audit.snapshot import Snapshot
 from codex_guide.advice.audit.ways import Way, link, unexamined, way
 from codex_guide.advice.needs.situation import PLAIN_START, Situation, shared
+from codex_guide.model.release.schema import PROTECTED_NAMES
 from codex_guide.model.scenario import PLATFORMS
 from codex_guide.model.verdict import Location, NoVerdictError, UnknownError
 
@@ -25,7 +26,7 @@ _PROJECT = "~/the-repository"
 _SETTINGS = re.compile(r"(?i)config\.toml|hooks\.json|rules/[^/]+\.rules")
 _COMPARED_OR_INERT = re.compile(
     r"(config|needs|requirements|managed_config)\.toml|hooks\.json|rules/.+"
-    r"|.*\.(md|example|sample|gitignore)"
+    r"|.*\.(md|example|sample|gitignore|gitkeep)"
 )
 
 
@@ -36,13 +37,13 @@ class _Side(NamedTuple):
     folder: str
     # The text of each file of settings, by the path that Codex opens.
     settings: dict[str, str]
+    # Where each link leads that Codex or a setting may name.
+    links: dict[str, str]
 
     def situation(self, platform: str) -> Situation:
         real = self.snapshot.real
         files = {f"./{real(path)}": text for path, text in self.settings.items()}
-        links = {
-            f"./{path}": posixpath.join(f"{_PROJECT}/", real(path)) for path in self.snapshot.links
-        }
+        links = {f"./{path}": posixpath.join(_PROJECT, to) for path, to in self.links.items()}
         base = PLAIN_START._replace(cwd=f"./{self.folder}", links=links, env=VARIABLES)
         return shared(platform, files, _PROJECT, base)
 
@@ -56,7 +57,7 @@ def compare_repository(old: Snapshot, new: Snapshot, named: Sequence[str] = ("",
             folder = posixpath.dirname(codex_folder)
             loaded = [each for each in every if _is_below(folder, posixpath.dirname(each))]
             try:
-                before, after = (_Side(s, folder, _settings(s, loaded)) for s in (old, new))
+                before, after = (_side(each, folder, loaded) for each in (old, new))
                 _compare_in_folder(before, after, codex_folder, report)
             except NoVerdictError as error:
                 report.add([], [unexamined(error.reason)], Location(f"{codex_folder}/config.toml"))
@@ -77,9 +78,14 @@ def settings_in(snapshot: Snapshot, codex_folder: str) -> list[str]:
     ]
 
 
-def _settings(snapshot: Snapshot, codex_folders: list[str]) -> dict[str, str]:
-    paths = (path for folder in codex_folders for path in settings_in(snapshot, folder))
-    return {path: text_of(snapshot, path) for path in paths}
+def _side(snapshot: Snapshot, folder: str, codex_folders: list[str]) -> _Side:
+    paths = [path for each in codex_folders for path in settings_in(snapshot, each)]
+    settings = {path: text_of(snapshot, path) for path in paths}
+    words = "\n".join([*PROTECTED_NAMES, *paths, *settings.values()]).lower()
+    # An escape can spell any name.
+    has_escape = re.search(r"\\[ux]", words)
+    named = (p for p in snapshot.links if has_escape or posixpath.basename(p).lower() in words)
+    return _Side(snapshot, folder, settings, {path: snapshot.real(path) for path in named})
 
 
 def text_of(snapshot: Snapshot, path: str) -> str:
@@ -116,7 +122,7 @@ class _Report:
 def _compare_in_folder(old: _Side, new: _Side, codex_folder: str, report: _Report) -> None:
     paths = {**new.settings, **old.settings}
     changed = [path for path in paths if old.settings.get(path) != new.settings.get(path)]
-    has_changed = bool(changed) or old.snapshot.links != new.snapshot.links
+    has_changed = bool(changed) or old.links != new.links
     otherwise = Location([*changed, *paths, codex_folder][0])
     situations = {name: new.situation(name) for name in PLATFORMS}
     surveys = {name: situation.start() for name, situation in situations.items()}
@@ -157,11 +163,28 @@ def _placed(found: Comparison, situation: Situation) -> tuple[list[Opening], lis
 
 def _other_files(old: Snapshot, new: Snapshot, codex_folder: str) -> Iterator[Way]:
     """Codex reads more from a `.codex` folder than the model does, such as sub-agents' roles."""
-    for path in new.files_in(codex_folder):
+    present = set(new.files_in(codex_folder))
+    for path in sorted(present.union(old.files_in(codex_folder))):
+        name = path.removeprefix(f"{codex_folder}/")
+        is_known = _COMPARED_OR_INERT.fullmatch(name) and codex_folder.endswith(".codex")
         content = new.content(path)
-        is_known = _COMPARED_OR_INERT.fullmatch(path.removeprefix(f"{codex_folder}/"))
-        is_read = is_known and new.has_file(path) and codex_folder.endswith(".codex")
-        if content is None:
-            yield way("not-checked", link("leads-out", Location(path)))
-        elif not is_read and content != old.content(path):
+        if path not in present:
+            is_told = is_known or _went_with_its_setting(old, new, codex_folder, path)
+            if not (is_told or path == codex_folder):
+                yield way("not-checked", link("file-changed", Location(path)))
+        elif content is None:
+            holds_settings = path == codex_folder or name == "rules" or _SETTINGS.fullmatch(name)
+            if holds_settings or old.real(path) != new.real(path):
+                yield way("not-checked", link("leads-out", Location(path)))
+        elif not (is_known and new.has_file(path)) and content != old.content(path):
             yield way("not-checked", link("file-changed", Location(path)))
+
+
+def _went_with_its_setting(old: Snapshot, new: Snapshot, codex_folder: str, path: str) -> bool:
+    """Return whether only the old settings name a file, as when a hook goes with its script."""
+    name = posixpath.basename(path).encode()
+    was_named, is_named = (
+        any(name in (side.content(each) or b"") for each in settings_in(side, codex_folder))
+        for side in (old, new)
+    )
+    return was_named and not is_named

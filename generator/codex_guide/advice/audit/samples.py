@@ -7,7 +7,7 @@ from codex_guide.advice.audit.commands import spellings
 from codex_guide.advice.probes import portable
 from codex_guide.model.host.paths import child, is_within
 from codex_guide.model.policy.policy import Policy
-from codex_guide.model.syntax.domains import address, split_pattern
+from codex_guide.model.syntax.domains import address, normalize_host, split_pattern
 from codex_guide.model.syntax.wildcards import split_glob
 from codex_guide.model.verdict import UnknownError
 
@@ -61,9 +61,9 @@ def host_samples(before: Policy, after: Policy) -> list[tuple[str, str]]:
     hosts = [f"{UNNAMED}.example"]
     for pattern in dict.fromkeys(patterns):
         scope, rest = split_pattern(pattern)
-        name = re.sub(r"\*+", UNNAMED, rest.lower()).replace("?", "q")
-        if re.fullmatch(r"[\w.-]+|\[?[\da-f:.]+\]?", name.rpartition("@")[2]):
-            name = name.rpartition("@")[2]
+        # The proxy ignores a pattern's port. No host matches a pattern that holds a login.
+        name = re.sub(r"\*+", UNNAMED, normalize_host(rest)).replace("?", "q")
+        if "@" not in rest:
             hosts += [name, f"{UNNAMED}.{name}"] if scope else [name]
     _require_few(len(hosts))
     names = [host for host in dict.fromkeys(hosts) if host not in _LOCAL_HOSTS]

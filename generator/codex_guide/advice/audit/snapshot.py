@@ -13,10 +13,15 @@ _CODEX_FOLDER = re.compile(r"(?i)(.*?/)??\.codex(?=/|$)")
 
 class Snapshot:
     def __init__(
-        self, files: Collection[str], links: Mapping[str, str], read: Callable[[str], bytes]
+        self,
+        files: Collection[str],
+        links: Mapping[str, str],
+        read: Callable[[str], bytes],
+        is_executable: Callable[[str], bool],
     ) -> None:
         """A submodule is among the `files`, and `read` gives its commit."""
         self._files, self.links, self._read = files, links, read
+        self.is_executable = is_executable
         self.paths = sorted([*files, *links])
 
     def codex_folders(self) -> set[str]:

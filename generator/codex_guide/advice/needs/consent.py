@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 
 from codex_guide.advice.audit.audit import ways_of
 from codex_guide.advice.audit.comparison import new_ways
+from codex_guide.advice.audit.doubts import idle_rules
 from codex_guide.advice.audit.ways import Way
 from codex_guide.advice.needs.need import Need
 from codex_guide.advice.needs.situation import PLAIN_START, Situation
 from codex_guide.advice.needs.suggest import Suggestion, suggest
+from codex_guide.model.policy.policy import Policy
 from codex_guide.model.scenario import Scenario
 
 _A_ROUTE = ("secret-and-route",)
@@ -33,14 +35,23 @@ def unaccepted_ways(found: Suggestion, situation: Situation, typed: Sequence[Nee
         before, between, after = (
             s.start(start).policy for s in (situation, with_recipes, found.after)
         )
-        if before and between and after:
+        if before and between:
             by_recipes = new_ways(before, between, situation.sees_disk)
             ways += (way for way in by_recipes if way.code not in stated)
-            ways += new_ways(between, after, situation.sees_disk)
-        elif after:
-            # Codex starts there only after the change, so each of its ways is new.
-            ways += ways_of(after, situation.sees_disk)
+        if after and not is_all_typed:
+            ways += _opened_by_a_file(between, after, situation.sees_disk)
     return ways
+
+
+def _opened_by_a_file(before: Policy | None, after: Policy, sees_disk: bool) -> Iterable[Way]:
+    if before and not before.sandbox.is_off:
+        return new_ways(before, after, sees_disk)
+    # Full access excuses nothing: the new lines also hold once the reader turns the sandbox on.
+    had = list(ways_of(before, sees_disk)) if before else []
+    ways = [way for way in ways_of(after, sees_disk) if way.code != "rule-bypassed"]
+    if after.sandbox.is_off and before:
+        ways += idle_rules(before, after)
+    return [way for way in ways if way.chain[-1].text not in (w.chain[-1].text for w in had)]
 
 
 def _starts(needs: Iterable[Need]) -> Iterable[Scenario]:
