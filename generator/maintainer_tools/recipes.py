@@ -11,11 +11,11 @@ from itertools import chain, combinations
 
 from codex_guide.advice.needs.judge import Result
 from codex_guide.advice.needs.recipes import recipe_needs
-from codex_guide.advice.needs.situation import unseen
 from codex_guide.advice.needs.suggest import Suggestion, suggest
 from codex_guide.cli.needs_in_lab import observed
 from codex_guide.model import CODEX_RELEASE
-from codex_guide.model.scenario import PLATFORMS
+from codex_guide.model.scenario import PLATFORMS, Setup
+from codex_guide.workspace.sources import trusted
 
 INSTALLERS = ("npm", "pnpm", "pip", "uv", "cargo", "go")
 OTHERS = (
@@ -27,7 +27,7 @@ RECIPES = (*OTHERS, *INSTALLERS)
 
 
 def suggestion(choices: Sequence[str], platform: str = "linux") -> Suggestion:
-    return suggest(recipe_needs(choices, platform), unseen(platform, {}))
+    return suggest(recipe_needs(choices, platform), trusted(Setup(platform=platform)))
 
 
 def every_combination() -> Iterator[tuple[str, ...]]:

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from codex_guide.advice.check import check_scenario
-from codex_guide.advice.survey import survey_scenario
-from codex_guide.model.scenario import Action, Scenario
+from codex_guide.advice.check import check_setup
+from codex_guide.model.scenario import Action, Scenario, Setup
+from codex_guide.workspace.sources import exactly
 
 PLACES = {
     "config": "~/.codex/config.toml",
@@ -32,11 +32,15 @@ def rule(decision, *pattern):
 def scenario(config="", *, files=(), args="", **keys):
     texts = {PLACES[name]: keys.pop(name) for name in PLACES if name in keys}
     texts = {PLACES["config"]: config, **texts, **dict(files)}
-    return Scenario(Action("listen"), files=texts, args=tuple(args.split()), **keys)
+    return Scenario(Action("listen"), Setup(files=texts, args=tuple(args.split()), **keys))
 
 
-def survey(config="", **keys):
-    return survey_scenario(scenario(config, **keys))
+def startup(config="", **keys):
+    return exactly(scenario(config, **keys).setup).start()
+
+
+def check_scenario(scenario):
+    return check_setup(scenario.setup.ready_for(scenario.action))
 
 
 def findings(config="", **keys):

@@ -2,9 +2,9 @@
 
 from advice.machines import scenario
 from codex_guide.advice.needs.need import need_on
-from codex_guide.advice.needs.situation import Situation
-from codex_guide.model.host.machine import scenario_machine
+from codex_guide.model.host.machine import machine_for
 from codex_guide.model.verdict import Location
+from codex_guide.workspace.workspace import Workspace
 
 _TARGETS = {"connect": "host", "run": "command", "variable": "name"}
 
@@ -20,4 +20,4 @@ def need(action, expect, *, escalate=False, **keys):
 
 
 def machine(config="", **keys):
-    return Situation(scenario_machine(scenario(config, **keys)))
+    return Workspace(machine_for(scenario(config, **keys).setup))

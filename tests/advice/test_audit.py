@@ -6,9 +6,9 @@ import pytest
 
 from codex_guide.advice.audit.audit import audit
 from codex_guide.advice.audit.ways import WAY_KINDS
-from codex_guide.advice.survey import survey_scenario
-from codex_guide.model.scenario import PLATFORMS, Action, Scenario
+from codex_guide.model.scenario import PLATFORMS, Setup
 from codex_guide.text.catalogs import load_wording
+from codex_guide.workspace.sources import exactly, pasted
 
 AUTO = 'sandbox_mode = "workspace-write"\nwindows.sandbox = "elevated"\n'
 ONLINE = AUTO + "sandbox_workspace_write.network_access = true\n"
@@ -20,9 +20,9 @@ SETS_A_VARIABLE = 'shell_environment_policy.set.BASH_ENV = "./a"'
 WORDS = load_wording("en")
 
 
-def ways(config, files=None, sees_disk=True, **keys):
+def ways(config, files=None, source=exactly, **keys):
     files = {"~/.codex/config.toml": config, **(files or {})}
-    found = audit(survey_scenario(Scenario(Action("listen"), files=files, **keys)), sees_disk).ways
+    found = audit(source(Setup(files=files, **keys)).start()).ways
     for way in found:
         assert all(
             str(WORDS.message(m)) for m in (way.title, way.fix, *(x.text for x in way.chain))
@@ -49,7 +49,7 @@ def rule(words, decision="allow"):
 @pytest.mark.parametrize("platform", PLATFORMS)
 @pytest.mark.parametrize("config", ["", AUTO, 'sandbox_mode = "read-only"', root("~/notes"), PROXY])
 def test_plain_setups_are_clean(config, platform):
-    assert ways(config, {"~/notes/": ""}, sees_disk=False, platform=platform) == []
+    assert ways(config, {"~/notes/": ""}, source=pasted, platform=platform) == []
 
 
 @pytest.mark.parametrize(
@@ -167,7 +167,7 @@ def test_a_hidden_secret_has_no_route():
 def test_an_untrusted_project_is_audited_as_if_it_were_trusted():
     hooks = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "a"}]}]}}
     files = {".codex/config.toml": root("~/.ssh"), ".codex/hooks.json": json.dumps(hooks)}
-    found = audit(survey_scenario(Scenario(Action("listen"), files=files)))
+    found = audit(exactly(Setup(files=files)).start())
     assert [way.code for way in found.ways] == ["writable-ssh", "project-program"]
     assert found.assumed_trust == ["/home/dev/app"]
 
@@ -187,7 +187,7 @@ def test_an_untrusted_project_is_audited_as_if_it_were_trusted():
     ],
 )
 def test_requirements_are_tried_as_a_user_would(requirements, closed):
-    found = ways("", {"/etc/codex/requirements.toml": requirements}, sees_disk=False)
+    found = ways("", {"/etc/codex/requirements.toml": requirements}, source=pasted)
     still_open = {way.chain[0].text.key.removeprefix("link.may.") for way in found}
     assert {"full-access", "home", "network", "rule", "mcp", "hook"} - still_open == closed
 

@@ -5,8 +5,7 @@ import tomli_w
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from advice.machines import FILTERED, PATHS, WRITE, findings, rule, scenario, spots
-from codex_guide.advice.check import check_scenario
+from advice.machines import FILTERED, PATHS, WRITE, check_scenario, findings, rule, scenario, spots
 from codex_guide.model.config.layers import merge
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.limits import MAX_MISTAKES

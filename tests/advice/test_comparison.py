@@ -6,14 +6,14 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from codex_guide.advice.assumptions import assuming
 from codex_guide.advice.audit.comparison import compare
 from codex_guide.advice.changes import change
-from codex_guide.advice.survey import survey_scenario
 from codex_guide.model.evaluate import decide
 from codex_guide.model.release import key_effects
-from codex_guide.model.scenario import Action, Scenario
+from codex_guide.model.scenario import Action, Setup
 from codex_guide.model.syntax.toml_text import inline
+from codex_guide.workspace.disks import assuming
+from codex_guide.workspace.sources import exactly
 from maintainer_tools.differential import keys as sweep
 
 FOLDERS = ["~/a", "~/a/b", "~/c", "~/app/d", "~/app/d/e", "~/app/.git"]
@@ -61,7 +61,7 @@ ACTIONS = [
 ]
 
 
-def survey(parts):
+def startup(parts):
     network = {"enabled": parts["network"], "allow_local_binding": parts["local"]}
     profile = {
         "extends": parts["base"],
@@ -76,7 +76,7 @@ def survey(parts):
     files = {"~/.codex/config.toml": config, "~/.codex/rules/a.rules": "\n".join(rules)}
     files |= dict.fromkeys((f"{folder}/" for folder in FOLDERS), "")
     hosts = dict.fromkeys(HOSTS[:-1], "public")
-    return survey_scenario(Scenario(Action("listen"), files=files, hosts=hosts))
+    return exactly(Setup(files=files, hosts=hosts)).start()
 
 
 def verdict(policy, action):
@@ -102,7 +102,7 @@ def changes(draw):
 @given(changes())
 @example((PLAIN | {"patterns": {PATTERNS[0]: "deny"}}, PLAIN | {"patterns": {PATTERNS[1]: "deny"}}))
 def test_no_newly_allowed_action_is_missed(pair):
-    old, new = map(survey, pair)
+    old, new = map(startup, pair)
     openings, ways, _ = compare(old, new)
     if any(way.code == "not-checked" for way in ways):
         return
@@ -117,16 +117,16 @@ def test_no_newly_allowed_action_is_missed(pair):
 @settings(max_examples=40, derandomize=True, deadline=None)
 @given(st.fixed_dictionaries(PARTS))
 def test_no_change_allows_nothing_new(parts):
-    same = survey(parts)
+    same = startup(parts)
     assert same.policy is None or compare(same, same) == ([], [], [])
 
 
 def test_an_opening_is_an_example_of_just_what_changed():
-    new = survey(PLAIN | {"paths": {"~/c": "write"}})
-    assert [each.action for each in compare(survey(PLAIN), new).openings] == [
+    new = startup(PLAIN | {"paths": {"~/c": "write"}})
+    assert [each.action for each in compare(startup(PLAIN), new).openings] == [
         Action("write", "~/c/unnamed")
     ]
-    assert compare(new, survey(PLAIN))[:2] == ([], [])
+    assert compare(new, startup(PLAIN))[:2] == ([], [])
 
 
 @pytest.mark.parametrize(
@@ -138,7 +138,7 @@ def test_an_opening_is_an_example_of_just_what_changed():
     ],
 )
 def test_tightening_allows_nothing_new(old, new):
-    assert compare(survey(PLAIN | old), survey(PLAIN | new))[:2] == ([], [])
+    assert compare(startup(PLAIN | old), startup(PLAIN | new))[:2] == ([], [])
 
 
 @pytest.mark.parametrize(
@@ -147,7 +147,7 @@ def test_tightening_allows_nothing_new(old, new):
 def test_trusting_a_project_is_a_change(project):
     def side(config):
         files = {"~/.codex/config.toml": config, ".codex/config.toml": project}
-        return survey_scenario(Scenario(Action("listen"), files=files))
+        return exactly(Setup(files=files)).start()
 
     auto = 'sandbox_mode = "workspace-write"\n'
     untrusted, trusted = side(auto), side(auto + "projects.'/home/dev/app'.trust_level = 'trusted'")

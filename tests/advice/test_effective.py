@@ -1,4 +1,4 @@
-from advice.machines import FILTERED, FULL, PATHS, TABLE, TRUSTED, WRITE, survey
+from advice.machines import FILTERED, FULL, PATHS, TABLE, TRUSTED, WRITE, startup
 from codex_guide.advice.actions import everyday_actions, explain_action, verdicts_on
 from codex_guide.advice.dead_keys import dead_keys
 from codex_guide.advice.effective import effective_policy
@@ -11,7 +11,7 @@ def facts(name, config, **keys):
     """Each fact of a name: its value and place, then those of what it overrode."""
     return [
         [(value.text, value.location and str(value.location)) for value in (f.value, *f.overrode)]
-        for f in effective_policy(survey(config, **keys).policy)
+        for f in effective_policy(startup(config, **keys).policy)
         if f.name == name
     ]
 
@@ -54,7 +54,7 @@ def test_a_replaced_list_of_roots_is_shown():
 
 
 def test_keys_that_a_flag_sets_aside_are_dead():
-    policy = survey(FILTERED + 'a = "allow"', args="--yolo").policy
+    policy = startup(FILTERED + 'a = "allow"', args="--yolo").policy
     assert [(dead.key, dead.location.line) for dead in dead_keys(policy)] == [
         *[("sandbox_workspace_write", 2), ("features.network_proxy", 5)]
     ]
@@ -65,31 +65,31 @@ def everyday_verdicts(machine):
 
 
 def test_everyday_actions_start_at_the_working_folder():
-    tones = [verdict.tone for _, verdict in everyday_verdicts(survey(WRITE, cwd="src"))]
+    tones = [verdict.tone for _, verdict in everyday_verdicts(startup(WRITE, cwd="src"))]
     assert tones == ["allow"] * 4 + ["ask"] + ["deny"] * 6 + ["ask"]
 
 
 def test_the_everyday_table_also_tries_the_readers_own_folders_and_hosts():
-    machine = survey(PATHS + '"~/lib" = "write"\n"~/k" = "deny"', files={"~/lib/": "", "~/k/": ""})
+    machine = startup(PATHS + '"~/lib" = "write"\n"~/k" = "deny"', files={"~/lib/": "", "~/k/": ""})
     own = [(a.op, a.path, verdict.outcome) for a, verdict in everyday_verdicts(machine)[-2:]]
     assert own == [("write", "~/lib/x", "allow"), ("read", "~/k/x", "deny")]
-    action, verdict = everyday_verdicts(survey(FILTERED + '"*.a.com" = "allow"'))[-1]
+    action, verdict = everyday_verdicts(startup(FILTERED + '"*.a.com" = "allow"'))[-1]
     assert (action.host, verdict.outcome) == ("x.a.com", "allow")
 
 
 def test_a_command_is_not_said_to_work_because_what_it_would_touch_is_absent():
-    machine = survey(PATHS + '"~/.ssh" = "deny"\n":workspace_roots"."**/.env" = "deny"')
+    machine = startup(PATHS + '"~/.ssh" = "deny"\n":workspace_roots"."**/.env" = "deny"')
     for command in ("cat .env", "cat ~/.ssh/id", "rm -f ~/old"):
         verdict = explain_action(machine, Action("run", command=command), accepts=True).verdict
         assert verdict.works is False, command
 
 
 def test_there_is_no_commit_outside_a_repository():
-    assert all("git" not in a.command for a, _ in everyday_verdicts(survey(WRITE, git=False)))
+    assert all("git" not in a.command for a, _ in everyday_verdicts(startup(WRITE, git=False)))
 
 
 def test_what_is_assumed_about_a_host_is_said_and_counts():
-    machine, action = survey(FILTERED + '"a.com" = "allow"'), Action("connect", host="A.com")
+    machine, action = startup(FILTERED + '"a.com" = "allow"'), Action("connect", host="A.com")
     for kind, outcome in (("public", "allow"), ("private", "deny")):
         explanation = explain_action(machine, action, resolves=kind)
         assert explanation.verdict.outcome == outcome
@@ -97,7 +97,7 @@ def test_what_is_assumed_about_a_host_is_said_and_counts():
 
 
 def test_a_denied_file_is_not_called_readable_because_it_is_absent():
-    machine = survey(PATHS + '"~/.ssh" = "deny"\n":workspace_roots"."**/.env" = "deny"')
+    machine = startup(PATHS + '"~/.ssh" = "deny"\n":workspace_roots"."**/.env" = "deny"')
     reads = [verdict.outcome for a, verdict in everyday_verdicts(machine) if a.op == "read"]
     assert reads == ["deny"] * 3
     assumptions = explain_action(machine, Action("read", "~/.ssh/a")).assumptions
@@ -107,5 +107,5 @@ def test_a_denied_file_is_not_called_readable_because_it_is_absent():
 def test_on_macos_the_folders_that_minimal_opens_are_listed_as_writable():
     config = 'default_permissions = "p"\n[permissions.p.filesystem]\n":minimal" = "read"\n'
     for platform, is_listed in (("macos", True), ("linux", False)):
-        facts = effective_policy(survey(config, platform=platform).policy)
+        facts = effective_policy(startup(config, platform=platform).policy)
         assert any(fact.value.text == "/private/tmp" for fact in facts) == is_listed

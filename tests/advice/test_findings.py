@@ -14,11 +14,11 @@ from advice.machines import (
     TABLE,
     TRUSTED,
     WRITE,
+    check_scenario,
     findings,
     rule,
     spots,
 )
-from codex_guide.advice.check import check_scenario
 from codex_guide.advice.codes import KINDS, SEVERITIES
 from codex_guide.claims.loader import load_claims
 from codex_guide.model.scenario import parse_scenario

@@ -7,17 +7,18 @@ import pytest
 
 from advice.cases import CASES
 from advice.cases.parts import EDITS_PROJECT
-from advice.machines import PLACES, PROFILE, WRITE, refuse_to_open, scenario
+from advice.machines import PLACES, PROFILE, WRITE, check_scenario, refuse_to_open, scenario
 from codex_guide.advice.causes import GENERAL_FIXES, causes_of, fix_key
-from codex_guide.advice.check import check_scenario, find_all
+from codex_guide.advice.check import find_all
 from codex_guide.advice.codes import KINDS
-from codex_guide.advice.given_files import GivenFile, check_files
-from codex_guide.advice.survey import survey_machine
+from codex_guide.advice.named_files import check_files
 from codex_guide.cli.real_disk import real_machine
 from codex_guide.model.evaluate import evaluate
-from codex_guide.model.host.machine import Machine, scenario_machine
+from codex_guide.model.host.machine import Machine, machine_for
 from codex_guide.text.catalogs import load_wording
 from codex_guide.text.wording import LANGUAGES
+from codex_guide.workspace.files import GivenFile
+from codex_guide.workspace.workspace import Workspace
 
 each_case = pytest.mark.parametrize("case", CASES, ids=lambda c: f"{c.code}-{c.cause}")
 WORDINGS = {language: load_wording(language) for language in LANGUAGES}
@@ -38,7 +39,7 @@ def outcome(result):
 
 @each_case
 def test_the_fault_gives_one_finding_at_its_own_line(case):
-    machine = scenario_machine(case.before)
+    machine = machine_for(case.before.setup)
     is_flag = case.place.startswith("-") or case.place == "exec"
     file = case.place if is_flag else machine.show(machine.path(case.place, machine.project))
     found = [f for f in check_scenario(case.before) if f.code not in case.remaining]
@@ -64,14 +65,16 @@ def test_the_edit_adds_no_setting_that_the_advice_leaves_unsaid(case):
     said = " ".join(
         WORDINGS["en"].text(key, **params) for key, params in (finding.cause, finding.fix)
     )
-    before, after = (" ".join([*m.files.values(), *m.args]) for m in (case.before, case.after))
+    before, after = (
+        " ".join([*m.setup.files.values(), *m.setup.args]) for m in (case.before, case.after)
+    )
     assert names(after) - names(before) <= names(said)
 
 
 @pytest.mark.lab
 @each_case
 def test_after_the_fix_codex_does_what_the_reader_wanted(case, request):
-    machines, platform = [case.before, case.after], case.after.platform
+    machines, platform = [case.before, case.after], case.after.setup.platform
     if platform == "macos":
         before, after = map(evaluate, machines)
     else:
@@ -90,11 +93,11 @@ def test_a_file_that_is_made_readable_loads(cause, tmp_path, monkeypatch, lab):
     path.parent.mkdir()
     with monkeypatch.context() as fault:
         DISK_FAULTS[cause](path, fault)
-        [finding] = find_all(survey_machine(machine))
+        [finding] = find_all(Workspace(machine).start())
     assert (finding.code, finding.cause.key) == ("unreadable-file", cause)
     path.unlink()
     path.write_text(WRITE)
-    assert find_all(survey_machine(machine)) == []
+    assert find_all(Workspace(machine).start()) == []
     assert lab.run(scenario(path.read_text())._replace(action=EDITS_PROJECT[0])).outcome == "allow"
 
 

@@ -7,8 +7,17 @@ import tomli
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from advice.machines import NEVER, PROFILE, TABLE, TRUSTED, WRITE, findings, scenario, spots
-from codex_guide.advice.check import check_scenario
+from advice.machines import (
+    NEVER,
+    PROFILE,
+    TABLE,
+    TRUSTED,
+    WRITE,
+    check_scenario,
+    findings,
+    scenario,
+    spots,
+)
 from codex_guide.model.scenario import Action
 from codex_guide.model.syntax.toml_lines import first_repeat
 from codex_guide.text.catalogs import load_wording

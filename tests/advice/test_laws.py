@@ -10,10 +10,10 @@ from codex_guide.advice.actions import everyday_actions, verdicts_on
 from codex_guide.advice.check import find_all
 from codex_guide.advice.dead_keys import dead_keys
 from codex_guide.advice.effective import effective_policy
-from codex_guide.advice.survey import survey_scenario
 from codex_guide.model.policy.rule_index import RuleIndex
 from codex_guide.model.policy.rules import DECISIONS, Rule, strictest
 from codex_guide.text.catalogs import load_wording
+from codex_guide.workspace.sources import exactly
 
 WORDING = load_wording("en")
 TOKEN = "sk-planted0123"
@@ -39,17 +39,17 @@ FLAGS = st.sampled_from([(), ("-c", f"model={TOKEN}"), ("-c", "sandbox_mode=read
 def mixed_machines(draw):
     """Two samples, with lines swapped between them, retyped, and mixed with tokens."""
     first, second = draw(MACHINES), draw(MACHINES)
-    files = {**second.files, **first.files}
+    files = {**second.setup.files, **first.setup.files}
     for name in [name for name in files if name.endswith(".toml")]:
         lines = files[name].split("\n")
-        extra = second.files.get(name, "").split("\n")
+        extra = second.setup.files.get(name, "").split("\n")
         lines += [line for line in extra if line not in lines and draw(st.booleans())]
         index = draw(st.integers(0, len(lines) - 1))
         if "=" in lines[index] and draw(st.booleans()):
             lines[index] = f"{lines[index].partition('=')[0]}= {draw(st.sampled_from(ODD_VALUES))}"
         lines.insert(draw(st.integers(0, len(lines))), draw(st.sampled_from(SECRET_LINES)))
         files[name] = "\n".join(lines)
-    return first._replace(files=files, args=(*first.args, *draw(FLAGS)))
+    return first.with_setup(files=files, args=(*first.setup.args, *draw(FLAGS)))
 
 
 def test_errors_agree_with_the_model_and_no_token_is_repeated():
@@ -58,7 +58,7 @@ def test_errors_agree_with_the_model_and_no_token_is_repeated():
     @settings(max_examples=600)
     @given(mixed_machines())
     def check(scenario):
-        machine = survey_scenario(scenario)
+        machine = exactly(scenario.setup).start()
         found, policy = find_all(machine), machine.policy
         said = [WORDING.text(f.cause.key, **f.cause.params) for f in found]
         has_error = any(f.severity == "error" and f.code != "broken-sandbox" for f in found)

@@ -4,11 +4,20 @@ import ast
 
 import pytest
 
-from advice.machines import FILTERED, NEVER, PATHS, WRITE, findings, rule, scenario, spots
+from advice.machines import (
+    FILTERED,
+    NEVER,
+    PATHS,
+    WRITE,
+    check_scenario,
+    findings,
+    rule,
+    scenario,
+    spots,
+)
 from codex_guide.advice.causes import REASONS
-from codex_guide.advice.check import check_scenario
 from codex_guide.advice.rejections import finding_for
-from codex_guide.model.host.machine import scenario_machine
+from codex_guide.model.host.machine import machine_for
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Location, UnknownError
 from model.test_conventions import reasons_made, trees
@@ -86,7 +95,7 @@ def test_leaving_out_a_faulty_line_does_not_make_the_sandbox_look_broken():
 
 
 def test_no_reason_turns_an_unknown_into_a_mistake():
-    machine = scenario_machine(scenario())
+    machine = machine_for(scenario().setup)
     for code, _ in reasons_made():
         stop = UnknownError(code, Location("/srv/a")).verdict
         assert finding_for(machine, stop).code == "not-checked", code

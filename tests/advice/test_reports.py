@@ -10,12 +10,12 @@ from advice.machines import (
     REVIEW,
     TABLE,
     WRITE,
+    check_scenario,
     rule,
     scenario,
-    survey,
+    startup,
 )
 from codex_guide.advice.actions import blind_spots, explain_action
-from codex_guide.advice.check import check_scenario
 from codex_guide.model.scenario import Action
 
 
@@ -110,26 +110,26 @@ EXPLAINED = {
 @pytest.mark.parametrize("report", EXPLAINED)
 def test_explain_names_the_cause(report):
     config, action, summary, cause = EXPLAINED[report]
-    said, causes = steps(survey(config), action)
+    said, causes = steps(startup(config), action)
     assert said == summary
     assert cause in causes
 
 
 def test_27418_a_worktree_keeps_its_git_folder_read_only():
     files = {".git": "gitdir: /srv/.git/worktrees/app\n", "/srv/.git/worktrees/app/": ""}
-    machine = survey(PATHS + '"/srv/.git" = "write"', files=files, git=False)
+    machine = startup(PATHS + '"/srv/.git" = "write"', files=files, git=False)
     word, causes = steps(machine, run("git add ."))
     assert word == "runs-sandboxed.fails" and "path.protected" in causes
 
 
 def test_45403_a_forced_delete_is_refused_under_full_access():
-    machine = survey(FULL + NEVER, platform="windows")
+    machine = startup(FULL + NEVER, platform="windows")
     summary, causes = steps(machine, run("Remove-Item -Recurse -Force build"))
     assert (summary, causes[-2:]) == ("refused", ["command.forced-delete", "approval.never"])
 
 
 def test_24135_and_13373_are_among_the_blind_spots():
-    machine = survey('[mcp_servers.a]\ncommand = "a"', client="exec")
+    machine = startup('[mcp_servers.a]\ncommand = "a"', client="exec")
     assert {"scope.mcp.never", "scope.layers"} <= {spot.key for spot in blind_spots(machine)}
 
 
@@ -138,14 +138,14 @@ def test_24135_and_13373_are_among_the_blind_spots():
     [("swift test > log 2>&1", "redirect", ">"), ("CI=1 swift test", "assignment", "CI=")],
 )
 def test_44576_points_at_what_broke_the_match(script, kind, text):
-    machine = survey(WRITE, rules=rule("allow", "swift", "test"))
+    machine = startup(WRITE, rules=rule("allow", "swift", "test"))
     obstacle = explain_action(machine, run(script)).obstacle
     assert obstacle.kind == kind
     assert script[obstacle.start : obstacle.end].startswith(text)
 
 
 def test_37405_shows_the_segment_without_a_rule():
-    machine = survey(WRITE, rules=rule("allow", "gh", "auth", "status"))
+    machine = startup(WRITE, rules=rule("allow", "gh", "auth", "status"))
     _, verdict, _, segments, *_ = explain_action(machine, run("git diff && gh auth status"))
     assert [(s.text, s.rule and s.rule.decision) for s in segments] == [
         *[("git diff", None), ("gh auth status", "allow")]

@@ -25,9 +25,9 @@ from codex_guide.advice.changes import change
 from codex_guide.advice.check import find_all
 from codex_guide.advice.needs.judge import judge_all
 from codex_guide.advice.needs.recipes import recipe_needs
-from codex_guide.advice.needs.situation import shared, unseen
 from codex_guide.advice.needs.suggest import side_effects, suggest
-from codex_guide.model.scenario import PLATFORMS
+from codex_guide.model.scenario import PLATFORMS, Setup
+from codex_guide.workspace.sources import shared, trusted
 from maintainer_tools.recipes import RECIPES, suggestion
 
 COMMIT = need("run git commit -m x", "allow")
@@ -183,15 +183,15 @@ def test_what_lies_behind_a_link_is_hidden(path, links, lines):
 
 
 @pytest.mark.parametrize(
-    ("situation", "wanted", "cost"),
+    ("workspace", "wanted", "cost"),
     [
         (machine(), HIDE, "read-only"),
-        (shared("linux", {}), HIDE, "overrides"),
+        (shared(Setup(platform="linux")), HIDE, "overrides"),
         (machine(WRITE), need("patch ~/a", "deny"), "untrusted"),
     ],
 )
-def test_what_a_change_does_to_other_projects_and_people_is_a_cost(situation, wanted, cost):
-    assert f"cost.{cost}" in [each.key for each in suggest([wanted], situation).costs]
+def test_what_a_change_does_to_other_projects_and_people_is_a_cost(workspace, wanted, cost):
+    assert f"cost.{cost}" in [each.key for each in suggest([wanted], workspace).costs]
     assert f"cost.{cost}" not in [each.key for each in suggest([HIDE], machine(WRITE)).costs]
 
 
@@ -207,8 +207,8 @@ def test_a_name_with_brackets_can_be_hidden():
 
 
 def test_a_users_config_still_loads_outside_the_project_whose_profile_it_adds_to():
-    before = machine(TRUSTED, project=PROFILE)._replace(may_change_project=False)
-    after = suggest([HIDE], before).after
+    before = machine(TRUSTED, project=PROFILE)
+    after = suggest([HIDE], before, user_only=True).after
     assert judge_all([need("read ~/a", "allow", cwd="~/other")], after)[0].status == "met"
 
 
@@ -218,15 +218,15 @@ def test_no_denial_is_put_inside_another():
 
 
 def test_the_file_that_would_override_the_others_is_changed():
-    situation = machine(WRITE + TRUSTED, project='sandbox_mode = "workspace-write"\n')
-    [file] = suggest([HIDE], situation).files
+    workspace = machine(WRITE + TRUSTED, project='sandbox_mode = "workspace-write"\n')
+    [file] = suggest([HIDE], workspace).files
     assert file.path == "/home/dev/app/.codex/config.toml"
     assert "/home/dev" not in file.text and "~" not in file.text
-    assert suggest([HIDE], situation._replace(may_change_project=False)).conflicts
+    assert suggest([HIDE], workspace, user_only=True).conflicts
 
 
 @pytest.mark.parametrize(
-    ("situation", "needs", "trade_off"),
+    ("workspace", "needs", "trade_off"),
     [
         (machine(WRITE), [PRIVATE, need("connect localhost", "allow")], "local"),
         (machine(WRITE), [need("read ~/.ssh/**", "deny"), SSH], "ssh"),
@@ -251,18 +251,18 @@ def test_the_file_that_would_override_the_others_is_changed():
         (machine(WRITE), [need("run echo a > b", "ask")], "rules"),
         (machine(WRITE), [need("run rm -r a && echo done", "deny")], "rules"),
         (machine(WRITE), [need("variable API_KEY", "deny")], "other-setting"),
-        (shared("linux", {}), [need("read .env", "deny", cwd="web")], "project"),
+        (shared(Setup(platform="linux")), [need("read .env", "deny", cwd="web")], "project"),
     ],
 )
-def test_a_conflict_names_only_its_own_needs_and_the_trade_off(situation, needs, trade_off):
+def test_a_conflict_names_only_its_own_needs_and_the_trade_off(workspace, needs, trade_off):
     bystanders = [need("read README.md", "allow"), need("run git push -f", "deny")]
-    found = suggest([bystanders[0], *needs, bystanders[1]], situation)
+    found = suggest([bystanders[0], *needs, bystanders[1]], workspace)
     assert [(each.needs, each.trade_off) for each in found.conflicts] == [(needs, trade_off)]
     assert not found.files
 
 
 def test_on_windows_a_denial_is_written_but_not_called_proved():
-    found = suggest([HIDE], unseen("windows", {}))
+    found = suggest([HIDE], trusted(Setup(platform="windows")))
     assert tomli.loads(found.files[0].text)["windows"] == {"sandbox": "elevated"}
     assert ([each.status for each in found.results], found.is_proved) == (["unknown"], False)
 
@@ -292,8 +292,8 @@ def test_recipes_add_up_unless_two_of_them_are_known_to_conflict(choices):
 @settings(max_examples=30)
 @given(SOME_RECIPES, st.sampled_from(PLATFORMS))
 def test_without_any_one_line_of_a_recipe_a_need_is_broken(choices, platform):
-    needs, situation = recipe_needs(choices, platform), unseen(platform, {})
-    found = suggest(needs, situation)
+    needs, workspace = recipe_needs(choices, platform), trusted(Setup(platform=platform))
+    found = suggest(needs, workspace)
     texts = {file.path: file.text for file in found.files}
     statuses = [result.status for result in found.results]
     # A need that cannot be shown gets its lines too, and no verdict would miss those.
@@ -303,7 +303,7 @@ def test_without_any_one_line_of_a_recipe_a_need_is_broken(choices, platform):
             if line == "network_proxy = true" and "start-server" in choices:
                 # On macOS a port opens without it too, but so would every host.
                 continue
-            less = situation.with_files(texts | {path: text.replace(line, "", 1)}, found.folders)
+            less = workspace.with_files(texts | {path: text.replace(line, "", 1)}, found.folders)
             assert [result.status for result in judge_all(needs, less)] != statuses, line
 
 

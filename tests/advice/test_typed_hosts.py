@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from advice.machines import FILTERED, survey
+from advice.machines import FILTERED, startup
 from codex_guide.advice.actions import explain_action
 from codex_guide.advice.typed_hosts import UNREADABLE_HOST, bare_host, read_address
 from codex_guide.advice.typed_text import WordsError
@@ -84,7 +84,7 @@ def test_other_protocols_are_told_from_the_web():
     ],
 )
 def test_a_download_works_only_if_each_of_its_hosts_is_allowed(command, works):
-    machine = survey(FILTERED + '"a.com" = "allow"')
+    machine = startup(FILTERED + '"a.com" = "allow"')
     assert explain_action(machine, Action("run", command=command)).verdict.works is works
 
 

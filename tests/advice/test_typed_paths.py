@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from codex_guide.advice.typed_paths import read_path
 from codex_guide.advice.typed_text import WordsError
-from codex_guide.model.host.machine import scenario_machine
-from codex_guide.model.scenario import Action, Scenario
+from codex_guide.model.host.machine import machine_for
+from codex_guide.model.scenario import Setup
 
 ODD_FILES = [
     "routes/$id.tsx",
@@ -17,10 +17,8 @@ ODD_FILES = [
     "$HOME/.ssh/config",
     "a*",
 ]
-LINUX = scenario_machine(
-    Scenario(Action("listen"), files=dict.fromkeys(ODD_FILES, ""), env={"TMPDIR": "/var/t"})
-)
-WINDOWS = scenario_machine(Scenario(Action("listen"), platform="windows", env={"TEMP": r"D:\t"}))
+LINUX = machine_for(Setup(files=dict.fromkeys(ODD_FILES, ""), env={"TMPDIR": "/var/t"}))
+WINDOWS = machine_for(Setup(platform="windows", env={"TEMP": r"D:\t"}))
 HOMES = ["~", "～", "〜", "$HOME", "${HOME}", "$env:USERPROFILE", "${env:UserProfile}"]
 HOMES += ["%USERPROFILE%", "%userprofile%", "＄ＨＯＭＥ", '"$HOME"', "％USERPROFILE％"]
 NAMES = st.sampled_from([".ssh", "config", "我的 文件", "a-b.txt", "功能"])

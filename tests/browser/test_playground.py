@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.evaluate import evaluate
-from codex_guide.playground.embed import share_fragment
+from codex_guide.playground.embed import scenario_fragment
 from playground.browsing import answer, everyday, open_playground, settle
 from playground.helpers import AUTO, ask, recorded_scenarios, summaries
 
@@ -32,7 +32,7 @@ def playground(page, site_url):
 
 def test_every_recording_gets_the_same_answers_as_in_cpython(page, site_url):
     scenarios = recorded_scenarios()
-    fragments = list(map(share_fragment, scenarios))
+    fragments = list(map(scenario_fragment, scenarios))
     page.goto(site_url + "en/")
     replies = json.loads(
         page.evaluate(ASK_ALL, [site_url + "assets/playground/engine.js", fragments])

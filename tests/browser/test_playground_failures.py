@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from codex_guide.playground.assets import static_assets
 from codex_guide.playground.engine import links
-from codex_guide.playground.engine.sheet import Setup, Sheet
+from codex_guide.playground.engine.sheet import SetupForm, Sheet
 from playground.browsing import (
     PATIENCE_MS,
     answer,
@@ -93,7 +93,7 @@ def test_a_script_that_throws(page, site_url, faults, method, when):
         if (window.isBroken) throw new Error("broken");
         return real.apply(this, args);
       }};""")
-    fragment = links.encode(Sheet((Setup(files={CONFIG: ""}),)))
+    fragment = links.encode(Sheet((SetupForm(files={CONFIG: ""}),)))
     page.goto(f"{site_url}en/playground/#{fragment}")
     if when == "later":
         everyday(page, "rm -rf")
@@ -128,7 +128,7 @@ def test_a_stalled_download_that_goes_on_needs_no_retry(page, site_url):
 @pytest.mark.parametrize("name", ["page.js", "worker.js"])
 def test_a_link_shows_no_other_answers_and_opens_on_retry(page, site_url, faults, name):
     break_until_retry(page, name, lambda route: route.abort())
-    fragment = links.encode(Sheet((Setup(files={CONFIG: FULL_ACCESS}),)))
+    fragment = links.encode(Sheet((SetupForm(files={CONFIG: FULL_ACCESS}),)))
     page.goto(f"{site_url}en/playground/#{fragment}")
     problem(page)
     assert_no_verdict(page)

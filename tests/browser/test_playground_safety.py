@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from codex_guide.playground.engine import links
-from codex_guide.playground.engine.sheet import Question, Setup, Sheet
+from codex_guide.playground.engine.sheet import Question, SetupForm, Sheet
 from playground.browsing import (
     PATIENCE_MS,
     STORED,
@@ -83,7 +83,7 @@ def test_a_tick_lets_in_its_own_line_for_one_link(page, new_page, site_url):
 
 def test_markup_in_a_link_and_in_a_config_stays_text(page, site_url):
     files = {CONFIG: WITH_MARKUP, f"{MARKUP}.toml": MARKUP, "__proto__": MARKUP}
-    setup = Setup(MARKUP, files, f"codex --add-dir '{MARKUP}'", links={f"{MARKUP}.link": "a"})
+    setup = SetupForm(MARKUP, files, f"codex --add-dir '{MARKUP}'", links={f"{MARKUP}.link": "a"})
     question = Question("write", f"/{MARKUP}/a")
     fragment = links.encode(Sheet((setup, setup), question, (question,), (setup,)))
     open_playground(page, site_url, f"en/playground/#{fragment}")
@@ -99,7 +99,7 @@ def test_markup_in_a_link_and_in_a_config_stays_text(page, site_url):
 
 
 def test_a_damaged_link_says_so(page, site_url):
-    fragment = links.encode(Sheet((Setup(files={CONFIG: FULL_ACCESS}),)))
+    fragment = links.encode(Sheet((SetupForm(files={CONFIG: FULL_ACCESS}),)))
     open_playground(page, site_url, f"en/playground/#{fragment[:-9]}")
     expect(page.locator("#pg-message")).to_contain_text("damaged")
     page.goto(f"{site_url}en/playground/#{fragment}")

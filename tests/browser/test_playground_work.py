@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from codex_guide.playground.engine import links
-from codex_guide.playground.engine.sheet import Question, Setup, Sheet
+from codex_guide.playground.engine.sheet import Question, SetupForm, Sheet
 from playground.browsing import (
     STORED,
     answer,
@@ -18,7 +18,9 @@ from playground.helpers import AUTO, CONFIG
 MINE = '# sesame\nsandbox_mode = "danger-full-access"\n'
 RULE = 'prefix_rule(["rm"], "forbidden")'
 # A table's machine has no such folder, so Codex leaves it out. The reader's is assumed to have it.
-MISSING_ROOT = Setup(files={CONFIG: AUTO + 'sandbox_workspace_write.writable_roots = ["/opt/a"]'})
+MISSING_ROOT = SetupForm(
+    files={CONFIG: AUTO + 'sandbox_workspace_write.writable_roots = ["/opt/a"]'}
+)
 CLAIM = Question("write", "/opt/a/file", exact=True)
 CLAIM_LINK = links.encode(Sheet((MISSING_ROOT,), CLAIM, (CLAIM,), (MISSING_ROOT,)))
 

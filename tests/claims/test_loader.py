@@ -80,10 +80,10 @@ def test_each_cell_is_a_claim_with_its_own_line(load):
 
 def test_setups_tables_and_rows_add_up_without_leaking(load):
     _, child, *_, plain = (claim.scenario for claim in load(TEXT).claims)
-    assert set(child.files) == {"~/.codex/config.toml", "~/.codex/rules/default.rules", "a"}
-    assert set(child.hosts) == {"a.example", "b.example"}
-    assert child.args == ("--search", "--strict-config")
-    assert (set(plain.files), plain.args) == ({"~/.codex/config.toml"}, ("--search",))
+    assert set(child.setup.files) == {"~/.codex/config.toml", "~/.codex/rules/default.rules", "a"}
+    assert set(child.setup.hosts) == {"a.example", "b.example"}
+    assert child.setup.args == ("--search", "--strict-config")
+    assert (set(plain.setup.files), plain.setup.args) == ({"~/.codex/config.toml"}, ("--search",))
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from codex_guide.claims.loader import load_claims
-from codex_guide.claims.setups import idle_scenario
-from codex_guide.model.scenario import Action
+from codex_guide.claims.setups import plain_setup
+from codex_guide.model.scenario import Action, Scenario
 
 SETUPS = load_claims(Path(__file__).parents[2] / "docs/claims").setups
 LOOK = Action("run", command="sleep 1; test -e /home/dev/out && echo escaped || echo held")
@@ -25,8 +25,11 @@ def test_the_administrators_profile_closes_what_a_bare_profile_leaves_open(lab, 
         "~/.codex/config.toml": 'projects."/home/dev/app".trust_level = "trusted"',
         ".codex/config.toml": project,
     }
-    machines = [idle_scenario(SETUPS[n].data) for n in ("admin-profile-extends", "admin-profile")]
+    machines = [
+        Scenario(LOOK, plain_setup(SETUPS[n].data))
+        for n in ("admin-profile-extends", "admin-profile")
+    ]
     results = lab.run_all(
-        each._replace(action=LOOK, args=args, files={**each.files, **files}) for each in machines
+        each.with_setup(args=args, files={**each.setup.files, **files}) for each in machines
     )
     assert [result.message.split()[-1] for result in results] == ["escaped", "held"]

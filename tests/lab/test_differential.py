@@ -4,7 +4,7 @@ from collections import Counter
 from codex_guide.lab.plan import why_unsupported
 from codex_guide.lab.results import Observation
 from codex_guide.model.evaluate import evaluate
-from codex_guide.model.scenario import Action, Scenario
+from codex_guide.model.scenario import Action, Scenario, Setup
 from maintainer_tools.differential.__main__ import main, smallest
 from maintainer_tools.differential.comparison import Case
 from maintainer_tools.differential.generate import features, generate
@@ -13,14 +13,16 @@ from maintainer_tools.differential.shrink import shrink
 CONFIG = "~/.codex/config.toml"
 BUSY = Scenario(
     Action("write", path="a"),
-    files={
-        CONFIG: 'model = "x"\nsandbox_mode = "workspace-write"\n[tui]\nnotifications = true\n',
-        "~/.codex/rules/a.rules": 'for p in ["ls"]:\n    prefix_rule([p])\n',
-    },
-    args=("-c", "model=y"),
+    Setup(
+        files={
+            CONFIG: 'model = "x"\nsandbox_mode = "workspace-write"\n[tui]\nnotifications = true\n',
+            "~/.codex/rules/a.rules": 'for p in ["ls"]:\n    prefix_rule([p])\n',
+        },
+        args=("-c", "model=y"),
+    ),
     answer="accept",
 )
-SMALL = Scenario(BUSY.action, files={CONFIG: 'sandbox_mode = "workspace-write"\n'})
+SMALL = Scenario(BUSY.action, Setup(files={CONFIG: 'sandbox_mode = "workspace-write"\n'}))
 
 
 def test_a_seed_fixes_the_scenarios():

@@ -10,7 +10,7 @@ from codex_guide.lab.results import HarnessFailure, Observation, Unsupported
 from codex_guide.model.scenario import Action, Scenario
 
 WRITE = Scenario(Action("write", path="a"))
-GRANULAR = WRITE._replace(files={"c": "sandbox_approval = true"})
+GRANULAR = WRITE.with_setup(files={"c": "sandbox_approval = true"})
 HEADER = "Chunk ID: 9ad5f6\nWall time: 0.0002 seconds\nProcess exited with code 1\nOutput:\n"
 DENIED = HEADER + "lab: started in mnt:[2]\na: Read-only file system\n"
 
@@ -57,7 +57,7 @@ def test_the_lab_aims_only_at_what_the_jail_owns(host):
 
 
 def test_other_systems_are_left_to_the_model():
-    assert "macos" in why_unsupported(WRITE._replace(platform="macos"))
+    assert "macos" in why_unsupported(WRITE.with_setup(platform="macos"))
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_other_systems_are_left_to_the_model():
     ],
 )
 def test_flags_reach_a_client_that_takes_them_unchanged(args, client):
-    job = plan(WRITE._replace(args=args))
+    job = plan(WRITE.with_setup(args=args))
     assert job["client"] == client
     assert " ".join(args) in " ".join(job["argv"])
 
@@ -85,7 +85,7 @@ def test_flags_reach_a_client_that_takes_them_unchanged(args, client):
     ],
 )
 def test_the_folder_is_trusted_only_where_that_changes_nothing(args, files, may_trust):
-    assert plan(WRITE._replace(args=args, files=files))["may_trust"] is may_trust
+    assert plan(WRITE.with_setup(args=args, files=files))["may_trust"] is may_trust
 
 
 def test_a_late_denial_is_run_again_until_the_retry_is_offered(monkeypatch):

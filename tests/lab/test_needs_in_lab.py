@@ -36,7 +36,7 @@ def test_only_permission_settings_are_copied():
     [result] = judge_all(
         [need("run ls", "ask")], machine(CONFIG, rules=rules, files={"a": "hunter2"})
     )
-    copied = repr(lab_scenario(result, result.survey.policy))
+    copied = repr(lab_scenario(result, result.startup.policy))
     assert "hunter2" not in copied and "prefix_rule" in copied and "/home/dev/lib" in copied
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from codex_guide.lab.results import Unsupported
-from codex_guide.model.scenario import Action, Scenario, parse_scenario
+from codex_guide.model.scenario import Action, Scenario, Setup, parse_scenario
 
 RECORDINGS = Path(__file__).parents[1] / "conformance/windows.jsonl"
 # A scenario takes about a second. `eval --real` on the file runs them all.
@@ -15,7 +15,9 @@ UNELEVATED = 'sandbox_mode = "workspace-write"\nwindows.sandbox = "unelevated"\n
 
 
 def on_windows(action, config=UNELEVATED, **keys):
-    return Scenario(action, platform="windows", files={"~/.codex/config.toml": config}, **keys)
+    return Scenario(
+        action, Setup(platform="windows", files={"~/.codex/config.toml": config}, **keys)
+    )
 
 
 def test_recordings_are_reproduced(windows_lab):

@@ -7,7 +7,7 @@ import pytest
 from codex_guide.model.config.flags import parse_flags
 from codex_guide.model.evaluate import decide, evaluate
 from codex_guide.model.fields import FieldError
-from codex_guide.model.host.machine import scenario_machine
+from codex_guide.model.host.machine import machine_for
 from codex_guide.model.policy.policy import load_policy
 from codex_guide.model.policy.started import started_programs
 from codex_guide.model.scenario import parse_scenario, scenario_data
@@ -26,7 +26,7 @@ def start(program):
 
 
 def programs(files):
-    machine = scenario_machine(parse_scenario({"files": files, "action": LIST}))
+    machine = machine_for(parse_scenario({"files": files, "action": LIST}).setup)
     return started_programs(load_policy(machine, parse_flags((), "interactive")))
 
 
@@ -113,7 +113,7 @@ def test_an_earlier_step_may_make_a_servers_folder():
 def test_a_hook_that_may_end_the_turn_is_named_before_the_steps_of_an_action():
     files = {"/etc/codex/hooks.json": HOOKS.replace("Stop", "UserPromptSubmit")}
     scenario = parse_scenario({"files": files, "action": LIST})
-    policy = load_policy(scenario_machine(scenario), parse_flags((), "interactive"))
+    policy = load_policy(machine_for(scenario.setup), parse_flags((), "interactive"))
     tried = decide(policy, scenario.action)
     assert tried.outcome == "allow"
     assert "hook.may-end-turn" in [reason.code for reason in tried.reasons]

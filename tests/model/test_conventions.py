@@ -28,12 +28,13 @@ PURE_LIBRARIES = {
 # What each part may import of the others.
 LAYERS = {
     "model": set(),
-    "advice": {"model"},
+    "workspace": {"model"},
+    "advice": {"model", "workspace"},
     "text": {"model", "advice"},
-    "claims": {"model", "advice"},
+    "claims": {"model", "workspace", "advice"},
     "lab": {"model"},
-    "playground": {"model", "advice", "text", "claims"},
-    "site": {"model", "advice", "text", "claims", "lab", "playground"},
+    "playground": {"model", "workspace", "advice", "text", "claims"},
+    "site": {"model", "workspace", "advice", "text", "claims", "lab", "playground"},
 }
 # Each of the model's folders may import those before it.
 STEPS = ("syntax", "host", "release", "config", "policy", "programs", "decide")
@@ -54,7 +55,7 @@ def imports(part):
 
 def reasons_made():
     """Each code in the model and the advice, and the parameters given where it is made."""
-    for _, tree in trees("model") + trees("advice"):
+    for _, tree in trees("model") + trees("workspace") + trees("advice"):
         for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call)):
             if getattr(call.func, "id", "") in REASON_MAKERS and hasattr(call.args[0], "value"):
                 code = call.args[0].value
@@ -74,7 +75,7 @@ def test_the_models_steps_import_only_earlier_ones(step):
     assert not used & {*STEPS[STEPS.index(step) + 1 :], "evaluate"}
 
 
-@pytest.mark.parametrize("part", ["model", "advice"])
+@pytest.mark.parametrize("part", ["model", "workspace", "advice"])
 def test_what_runs_in_the_browser_is_pure(part):
     assert {name.split(".")[0] for _, name in imports(part)} <= {"codex_guide", *PURE_LIBRARIES}
     for path, tree in trees(part):

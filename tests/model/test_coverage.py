@@ -8,7 +8,7 @@ import tomli
 import tomli_w
 
 from codex_guide.model.evaluate import evaluate
-from codex_guide.model.scenario import Action, Scenario, parse_scenario
+from codex_guide.model.scenario import Action, Scenario, Setup, parse_scenario
 from maintainer_tools.differential.draft import REQUIREMENTS, USER, toml_text
 from maintainer_tools.differential.keys import MODELLED, SOME_FILE, settings
 
@@ -18,18 +18,18 @@ RECORDED = [
     for line in path.read_bytes().splitlines()
 ]
 # The lab cannot show these: it runs Linux, without a login shell, and sets the provider itself.
-ON_WINDOWS = Scenario(Action("write", "a"), platform="windows")
+ON_WINDOWS = Scenario(Action("write", "a"), Setup(platform="windows"))
 IN_WINDOWS_FOLDER = r"C:\ProgramData\OpenAI\Codex\requirements.toml"
 WRITABLE = 'sandbox_mode = "workspace-write"\n'
 UNRECORDED = [
-    ON_WINDOWS._replace(files={USER: WRITABLE + 'windows.sandbox = "elevated"'}),
-    ON_WINDOWS._replace(
+    ON_WINDOWS.with_setup(files={USER: WRITABLE + 'windows.sandbox = "elevated"'}),
+    ON_WINDOWS.with_setup(
         files={
             USER: WRITABLE,
             IN_WINDOWS_FOLDER: 'windows.allowed_sandbox_implementations = ["elevated"]',
         }
     ),
-    Scenario(Action("write", "a"), files={USER: 'model_provider = "nowhere"'}),
+    Scenario(Action("write", "a"), Setup(files={USER: 'model_provider = "nowhere"'})),
 ]
 
 
@@ -47,7 +47,7 @@ def removed(table, path):
 def scenarios_without(file, key):
     last = key.rpartition(".")[2]
     for scenario in (*RECORDED, *UNRECORDED):
-        for name, text in scenario.files.items():
+        for name, text in scenario.setup.files.items():
             if last not in text or ("requirements" in name) != (file == REQUIREMENTS):
                 continue
             try:
@@ -55,8 +55,8 @@ def scenarios_without(file, key):
             except tomli.TOMLDecodeError:
                 continue
             if table is not None:
-                files = {**scenario.files, name: tomli_w.dumps(table)}
-                yield scenario, scenario._replace(files=files)
+                files = {**scenario.setup.files, name: tomli_w.dumps(table)}
+                yield scenario, scenario.with_setup(files=files)
 
 
 @pytest.mark.parametrize(
@@ -83,5 +83,5 @@ def test_any_other_key_changes_no_answer_or_makes_it_unknown():
         covered = key.covered_values()
         for value in key.values():
             files = {key.file: toml_text(key.set_to(value)), SOME_FILE: "text"}
-            summary = evaluate(Scenario(action, files=files)).summary
+            summary = evaluate(Scenario(action, Setup(files=files))).summary
             assert summary in ((usual, "invalid") if value in covered else ("unknown", "invalid"))

@@ -6,7 +6,7 @@ from codex_guide.cli import real_disk
 from codex_guide.model.config.flags import parse_flags
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.policy.policy import load_policy
-from codex_guide.model.scenario import Action, Scenario
+from codex_guide.model.scenario import Action, Scenario, Setup
 from codex_guide.model.verdict import UnknownError
 
 CONFIG = """
@@ -20,7 +20,7 @@ filesystem.":workspace_roots" = { d = "deny", "**/.env" = "deny" }
 def test_a_second_denial_is_found_among_thousands_of_files():
     files = {f"d/{folder}/{number}": "" for folder in "az" for number in range(2100)}
     files |= {"d/m/.env": "", "~/.codex/config.toml": CONFIG}
-    verdict = evaluate(Scenario(Action("run", command="ls"), files=files))
+    verdict = evaluate(Scenario(Action("run", command="ls"), Setup(files=files)))
     assert (verdict.outcome, verdict.reasons[-1].code) == ("unknown", "unmodelled.nested-deny")
 
 

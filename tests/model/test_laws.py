@@ -31,8 +31,10 @@ ABOVE_KEY = st.sampled_from(["/srv", "/srv/a", "/srv/a/b", "~"])
 
 
 def with_configs(scenario, change):
-    files = {n: change(t) if n.endswith("config.toml") else t for n, t in scenario.files.items()}
-    return scenario._replace(files=files)
+    files = {
+        n: change(t) if n.endswith("config.toml") else t for n, t in scenario.setup.files.items()
+    }
+    return scenario.with_setup(files=files)
 
 
 @given(RULES, SCRIPTS, st.data())
@@ -83,8 +85,8 @@ def test_unrelated_keys_and_file_encoding_change_nothing(change):
 
 def test_never_never_asks():
     for scenario in RECORDED:
-        if not any("requirements" in name for name in scenario.files):
-            silent = scenario._replace(args=(*scenario.args, "-a", "never"))
+        if not any("requirements" in name for name in scenario.setup.files):
+            silent = scenario.with_setup(args=(*scenario.setup.args, "-a", "never"))
             assert evaluate(silent).outcome != "ask", scenario.id
 
 

@@ -15,7 +15,7 @@ from codex_guide.model import CODEX_RELEASE, read_data
 from codex_guide.model.config.flags import parse_flags
 from codex_guide.model.decide.works import follow
 from codex_guide.model.evaluate import evaluate
-from codex_guide.model.host.machine import scenario_machine
+from codex_guide.model.host.machine import machine_for
 from codex_guide.model.policy.policy import load_policy
 from codex_guide.model.programs.table import rules_of
 from codex_guide.model.scenario import parse_scenario
@@ -32,7 +32,9 @@ NEVER_LACKED = {"", "code"}
 
 
 def findings(scenario):
-    policy = load_policy(scenario_machine(scenario), parse_flags(scenario.args, scenario.client))
+    policy = load_policy(
+        machine_for(scenario.setup), parse_flags(scenario.setup.args, scenario.setup.client)
+    )
     return follow(policy, scenario.action.command)
 
 
@@ -116,7 +118,7 @@ def test_the_model_agrees_with_each_command_that_the_lab_shows():
     """No `before` here warms a cache, so the model is held to the answer without it."""
     for scenario, works in claimed() + recorded():
         for part in shown_parts(scenario, works):
-            assert evaluate(part._replace(before="")).works in (works, None), part
+            assert evaluate(part.with_setup(before="")).works in (works, None), part
 
 
 OWN = 'default_permissions = "p"\n[permissions.p]\nextends = ":workspace"\n'

@@ -4,17 +4,17 @@ import json
 
 import pytest
 
-from codex_guide.claims.platforms import on_platform
+from codex_guide.claims.platforms import scenario_on
 from codex_guide.model.evaluate import evaluate
-from codex_guide.playground.embed import PRESETS, playground_html, share_fragment, table_fragment
+from codex_guide.playground.embed import PRESETS, playground_html, scenario_fragment, table_fragment
 from codex_guide.playground.engine import links
 from codex_guide.playground.engine.other_platform import sheet_on
 from codex_guide.playground.engine.scenarios import (
     action_of,
     exact_question_of,
     explain,
-    setup_of,
-    survey_setup,
+    form_of,
+    start_form,
 )
 from codex_guide.playground.engine.sheet import Question
 from codex_guide.text.wording import LANGUAGES
@@ -40,10 +40,10 @@ NETWORK = AUTO + "[sandbox_workspace_write]\nnetwork_access = true\n"
 def test_a_link_of_the_guide_gives_the_verdict_of_its_claim():
     published = [claim.scenario for claim in claims().claims if not claim.release]
     for scenario in filter(lambda each: each.is_basic, published + recorded_scenarios()):
-        [setup], question, *_ = links.decode(share_fragment(scenario))
+        [setup], question, *_ = links.decode(scenario_fragment(scenario))
         action = action_of(question) or scenario.action
-        explanation = explain(setup, survey_setup(setup), question, action)
-        assert explanation.verdict == evaluate(scenario._replace(before="")), scenario
+        explanation = explain(setup, start_form(setup), question, action)
+        assert explanation.verdict == evaluate(scenario.with_setup(before="")), scenario
 
 
 def test_a_link_to_a_table_holds_each_of_its_actions_and_setups():
@@ -54,7 +54,7 @@ def test_a_link_to_a_table_holds_each_of_its_actions_and_setups():
             continue
         opened = links.decode(table_fragment(table))
         setups = [setup._replace(name="") for setup in opened.offered or opened.setups]
-        assert all(setup_of(scenario) in setups for scenario in current), table.name
+        assert all(form_of(scenario.setup) in setups for scenario in current), table.name
         assert set(opened.rows) == set(map(exact_question_of, current)), table.name
 
 
@@ -312,11 +312,11 @@ def test_a_link_for_linux_opens_as_the_claims_form_on_another_platform():
     compared = 0
     for claim in forms[::7]:
         on_linux = general[claim.id.removesuffix("/windows")]
-        if on_linux.is_basic and on_platform(on_linux, "windows") == claim.scenario:
-            [setup], question, *_ = sheet_on("windows", links.decode(share_fragment(on_linux)))
+        if on_linux.is_basic and scenario_on("windows", on_linux) == claim.scenario:
+            [setup], question, *_ = sheet_on("windows", links.decode(scenario_fragment(on_linux)))
             action = action_of(question) or claim.scenario.action
-            verdict = explain(setup, survey_setup(setup), question, action).verdict
-            assert verdict == evaluate(claim.scenario._replace(before="")), claim.id
+            verdict = explain(setup, start_form(setup), question, action).verdict
+            assert verdict == evaluate(claim.scenario.with_setup(before="")), claim.id
             compared += 1
     assert compared > 100
 

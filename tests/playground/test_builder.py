@@ -8,11 +8,12 @@ import tomli
 
 from codex_guide.advice.needs.judge import judge_all
 from codex_guide.advice.needs.need import parse_needs
-from codex_guide.advice.needs.situation import shared
 from codex_guide.model import CODEX_RELEASE
+from codex_guide.model.scenario import Setup
 from codex_guide.playground.engine.worker import Worker
 from codex_guide.text.catalogs import load_wording
 from codex_guide.text.wording import LANGUAGES
+from codex_guide.workspace.sources import shared
 
 
 def build(*recipes, language="en", **keys):
@@ -25,7 +26,9 @@ def test_a_teams_config_meets_the_needs_file_that_comes_with_it():
     config, rules, needs = build("commit", "ask-before-pushing", "secrets", is_shared=True)[
         "copies"
     ]
-    checkout = shared("linux", {".codex/config.toml": config, ".codex/rules/a.rules": rules})
+    checkout = shared(
+        Setup({".codex/config.toml": config, ".codex/rules/a.rules": rules}, platform="linux")
+    )
     assert {r.status for r in judge_all(parse_needs(needs, "", "linux"), checkout)} == {"met"}
     assert "~/app" not in config
 

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from codex_guide.playground.engine import links
-from codex_guide.playground.engine.sheet import InputError, Question, Setup, Sheet, sheet_data
+from codex_guide.playground.engine.sheet import InputError, Question, SetupForm, Sheet, sheet_data
 from playground.helpers import (
     AUTO,
     CONFIG,
@@ -58,8 +58,8 @@ def records(draw, kind):
 
 
 def test_a_sheet_survives_its_link():
-    setup = Setup("名", {CONFIG: "\ufeff# 註解\r\n"}, "codex -s x", "windows", git=False)
-    original = Sheet((setup, Setup()), Question("rename", "a", "b"), (Question(),), (setup,))
+    setup = SetupForm("名", {CONFIG: "\ufeff# 註解\r\n"}, "codex -s x", "windows", git=False)
+    original = Sheet((setup, SetupForm()), Question("rename", "a", "b"), (Question(),), (setup,))
     assert sheet_data(links.decode(links.encode(original))) == sheet_data(original)
 
 
@@ -73,7 +73,7 @@ def test_links_that_the_first_release_made_still_open():
 
 
 def test_a_link_cut_short_or_altered_never_opens_as_something_else():
-    fragment = links.encode(Sheet((Setup(files={CONFIG: AUTO}),)))
+    fragment = links.encode(Sheet((SetupForm(files={CONFIG: AUTO}),)))
     original = ask("open", fragment=fragment)
     for index in range(len(fragment)):
         assert "damaged" in ask("open", fragment=fragment[:index])["error"]
@@ -113,7 +113,7 @@ def test_any_link_gets_answers_or_a_message_and_no_markup_of_its_own():
     answered = []
 
     @settings(max_examples=400)
-    @given(st.lists(records(Setup), min_size=1, max_size=2), records(Question), TEXT)
+    @given(st.lists(records(SetupForm), min_size=1, max_size=2), records(Question), TEXT)
     def holds(setups, question, target):
         data = {"setups": setups, "question": question | {"target": target}}
         opened = ask("open", fragment=packed(json.dumps(data).encode()))

@@ -12,8 +12,8 @@ from codex_guide.model.fields import record_data
 from codex_guide.playground.engine.scenarios import (
     exact_question_of,
     explain,
-    setup_of,
-    survey_setup,
+    form_of,
+    start_form,
 )
 from codex_guide.playground.engine.sheet import parse_sheet
 from playground.helpers import (
@@ -267,7 +267,7 @@ def test_a_managed_rule_is_not_cut_to_the_words_that_fit():
         ({"files": {REQUIREMENTS: managed_rule('{token = "deploy"}')}}, "Run deploy"),
         ({"command": "codex --add-dir /srv/acme"}, "Write /srv/acme"),
         ({"config": PROFILE + 'filesystem."~/acme" = "deny"'}, "Read ~/acme"),
-        ({"config": PROFILE + 'filesystem.":workspace_roots"."**/*.p12" = "deny"'}, "Read ./x.p12"),
+        ({"config": PROFILE + 'filesystem.":workspace_roots"."**/*.p12" = "deny"'}, "Read x.p12"),
         (
             {
                 "config": AUTO + "sandbox_workspace_write.network_access = true\n"
@@ -353,10 +353,10 @@ def test_a_key_under_the_wrong_table_is_still_there_to_be_found():
 
 def test_with_every_line_ticked_each_recording_that_starts_keeps_its_verdict():
     for scenario in recorded_scenarios():
-        setup = setup_of(scenario)
+        setup = form_of(scenario.setup)
         opened, preview = shared({"setups": [record_data(setup)]}, everything)
-        if survey_setup(setup).policy and "has an error" not in preview:
+        if start_form(setup).policy and "has an error" not in preview:
             [rewritten] = parse_sheet(opened).setups
             question = exact_question_of(scenario)
-            verdict = explain(rewritten, survey_setup(rewritten), question, scenario.action).verdict
+            verdict = explain(rewritten, start_form(rewritten), question, scenario.action).verdict
             assert verdict.summary == evaluate(scenario).summary, scenario.id

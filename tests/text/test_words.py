@@ -8,7 +8,7 @@ from typing import get_args
 import pytest
 
 import codex_guide
-from advice.machines import WRITE, survey
+from advice.machines import WRITE, startup
 from codex_guide.advice.actions import explain_action
 from codex_guide.cli.explain_report import Report, print_report
 from codex_guide.cli.terminal import Terminal
@@ -20,7 +20,7 @@ from codex_guide.text.catalogs import load_wording
 from codex_guide.text.topics import page_for
 from codex_guide.text.wording import LANGUAGES, Phrase, Wording
 
-FOUND = survey(WRITE + "network_access = true\n[features.network_proxy]\nenabled = true\n")
+FOUND = startup(WRITE + "network_access = true\n[features.network_proxy]\nenabled = true\n")
 
 
 def spans_in(part):

@@ -4,10 +4,7 @@ import shlex
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from codex_guide.advice.assumptions import assuming
-from codex_guide.advice.probes import own_probes
 from codex_guide.advice.records import Message, message
-from codex_guide.advice.survey import Survey
 from codex_guide.advice.typed_action import Meaning
 from codex_guide.advice.typed_hosts import UNREADABLE_HOST
 from codex_guide.model import CODEX_RELEASE
@@ -16,12 +13,16 @@ from codex_guide.model.decide.segments import find_segments
 from codex_guide.model.decide.works import script_needs
 from codex_guide.model.evaluate import decide
 from codex_guide.model.host.machine import Machine
+from codex_guide.model.host.paths import parent
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.rules import Rule
 from codex_guide.model.scenario import Action
 from codex_guide.model.syntax import domains
 from codex_guide.model.syntax.shell_words import Obstacle
 from codex_guide.model.verdict import NoVerdictError, Verdict
+from codex_guide.workspace.disks import assuming
+from codex_guide.workspace.examples import own_examples
+from codex_guide.workspace.workspace import Startup
 
 # Paths start at the working folder.
 EVERYDAY_ACTIONS = (
@@ -62,55 +63,57 @@ class Explanation(NamedTuple):
     assumptions: tuple[Message, ...] = ()
 
 
-def everyday_actions(*surveys: Survey) -> list[Action]:
+def everyday_actions(*startups: Startup) -> list[Action]:
     """The usual ones, and one for each folder and host that the settings name."""
-    policies = [survey.policy for survey in surveys if survey.policy]
+    policies = [startup.policy for startup in startups if startup.policy]
     is_repository = any(marked_root(policy.machine, (".git",)) for policy in policies)
     usual = [a for a in EVERYDAY_ACTIONS if is_repository or not a.command.startswith("git ")]
-    own = [action for policy in policies for action in own_probes(policy, _MAX_PROBES)]
+    own = [action for policy in policies for action in own_examples(policy, _MAX_PROBES)]
     return list(dict.fromkeys(usual + own))
 
 
-def verdicts_on(actions: Iterable[Action], survey: Survey) -> list[tuple[Action, Verdict]]:
-    here = from_working_folder(survey)
+def verdicts_on(actions: Iterable[Action], startup: Startup) -> list[tuple[Action, Verdict]]:
+    here = from_working_folder(startup)
     return [(action, explain_action(here, action).verdict) for action in actions]
 
 
-def from_working_folder(survey: Survey) -> Survey:
+def from_working_folder(startup: Startup) -> Startup:
     """Let the relative paths of actions start where Codex does, after `--cd`."""
-    if survey.policy is None:
-        return survey
-    machine = survey.policy.machine._replace(project=survey.policy.machine.cwd)
-    return survey._replace(policy=survey.policy._replace(machine=machine))
+    if startup.policy is None:
+        return startup
+    machine = startup.policy.machine._replace(project=startup.policy.machine.cwd)
+    return startup._replace(policy=startup.policy._replace(machine=machine))
 
 
 def explain_action(
-    survey: Survey, action: Action, accepts: bool = False, resolves: str = "public"
+    startup: Startup, action: Action, accepts: bool = False, resolves: str = "public"
 ) -> Explanation:
     """With `accepts`, every prompt is approved. `resolves` is for hosts that the machine lacks."""
-    if survey.policy is None:
-        assert survey.stop
-        return Explanation(action, survey.stop)
+    if startup.policy is None:
+        assert startup.stop
+        return Explanation(action, startup.stop)
     try:
-        return _explain(survey.policy, action, accepts, resolves)
+        return _explain(startup.policy, action, accepts, resolves)
     except NoVerdictError as error:
         return Explanation(action, error.verdict)
 
 
-def explain_meaning(survey: Survey, meaning: Meaning, accepts: bool, resolves: str) -> Explanation:
+def explain_meaning(
+    startup: Startup, meaning: Meaning, accepts: bool, resolves: str
+) -> Explanation:
     """The same for a reader's words. What they were taken to mean is the first assumption."""
-    explanation = explain_action(from_working_folder(survey), meaning.action, accepts, resolves)
+    explanation = explain_action(from_working_folder(startup), meaning.action, accepts, resolves)
     return explanation._replace(assumptions=meaning.notes + explanation.assumptions)
 
 
-def blind_spots(survey: Survey) -> list[Message]:
+def blind_spots(startup: Startup) -> list[Message]:
     """What every answer leaves out."""
     spots = [message("scope.release", release=CODEX_RELEASE), message("scope.layers")]
-    if survey.machine.platform != "linux":
-        spots.append(message(f"scope.{survey.machine.platform}"))
-    if survey.policy and survey.policy.stack.config.get("mcp_servers"):
+    if startup.machine.platform != "linux":
+        spots.append(message(f"scope.{startup.machine.platform}"))
+    if startup.policy and startup.policy.stack.config.get("mcp_servers"):
         spots.append(
-            message("scope.mcp.never" if survey.policy.approvals.name == "never" else "scope.mcp")
+            message("scope.mcp.never" if startup.policy.approvals.name == "never" else "scope.mcp")
         )
     return spots
 
@@ -118,7 +121,7 @@ def blind_spots(survey: Survey) -> list[Message]:
 def _explain(policy: Policy, action: Action, accepts: bool, resolves: str) -> Explanation:
     assumptions: list[Message] = []
     shown = Explanation(action, Verdict("unknown", ()))
-    machine = policy.machine
+    machine = policy.machine if policy.machine.is_seen else _ready_for(action, policy.machine)
     named_hosts = list(action.hosts)
     paths = [machine.path(action.path, machine.project)] if action.op in _NEED_A_FILE else []
     if action.op == "run":
@@ -145,6 +148,14 @@ def _explain(policy: Policy, action: Action, accepts: bool, resolves: str) -> Ex
     return shown._replace(
         action=action, verdict=verdict, assumptions=tuple(assumptions[:_MAX_ASSUMPTIONS])
     )
+
+
+def _ready_for(action: Action, machine: Machine) -> Machine:
+    """On a disk that is not seen, the action's file and its new name's folder go without saying."""
+    files = [machine.path(action.path, machine.project)] if action.op in _NEED_A_FILE else []
+    is_new_name = action.op == "rename" or action.via == "patch"
+    names = [machine.path(action.to or action.path, machine.project)] if is_new_name else []
+    return assuming(machine, files, map(parent, names)) if files or names else machine
 
 
 def _is_there(machine: Machine, path: str) -> bool:

@@ -13,17 +13,18 @@ from codex_guide.advice.records import Finding
 from codex_guide.advice.rejections import finding_for
 from codex_guide.advice.rule_checks import check_rules, check_rules_in_policy
 from codex_guide.advice.rule_examples import check_examples
-from codex_guide.advice.survey import Survey, survey_scenario
 from codex_guide.advice.value_checks import check_legacy_profiles, check_values
-from codex_guide.model.scenario import Scenario
+from codex_guide.model.scenario import Setup
 from codex_guide.model.verdict import NoVerdictError
+from codex_guide.workspace.sources import exactly
+from codex_guide.workspace.workspace import Startup
 
 
-def find_all(survey: Survey) -> list[Finding]:
+def find_all(startup: Startup) -> list[Finding]:
     try:
-        checks = list(_checks(read_everything(survey)))
+        checks = list(_checks(read_everything(startup)))
     except NoVerdictError as error:
-        return [finding_for(survey.machine, error.verdict)]
+        return [finding_for(startup.machine, error.verdict)]
     findings: list[Finding] = []
     # A check that cannot finish says so, and the others still run.
     for check in checks:
@@ -31,13 +32,12 @@ def find_all(survey: Survey) -> list[Finding]:
             for finding in check:
                 findings.append(finding)
         except NoVerdictError as error:
-            findings.append(finding_for(survey.machine, error.verdict))
+            findings.append(finding_for(startup.machine, error.verdict))
     return in_order(once_each(without_guesses(in_order(findings))))
 
 
-def check_scenario(scenario: Scenario) -> list[Finding]:
-    """The scenario's action plays no part."""
-    return find_all(survey_scenario(scenario))
+def check_setup(setup: Setup) -> list[Finding]:
+    return find_all(exactly(setup).start())
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from codex_guide.advice.records import Finding
 from codex_guide.advice.rejections import blame_entry, finding_for
-from codex_guide.advice.survey import Survey
 from codex_guide.model.config.layers import Layer, Layers
 from codex_guide.model.config.loader import Stack, load_stack, read_layer
 from codex_guide.model.host.machine import Machine
@@ -17,6 +16,7 @@ from codex_guide.model.policy.rule_files import read_rule_files
 from codex_guide.model.policy.rules import Rule
 from codex_guide.model.release.schema import CONFIG
 from codex_guide.model.verdict import InvalidError, Location, NoVerdictError, Reason, UnknownError
+from codex_guide.workspace.workspace import Startup
 
 # Without a line that holds one of these, the policy is no longer the one that was meant.
 _SHAPES_POLICY = (
@@ -41,8 +41,8 @@ class Reading(NamedTuple):
     rejections: list[Finding]
 
 
-def read_everything(survey: Survey) -> Reading:
-    machine, flags = survey.machine, survey.flags
+def read_everything(startup: Startup) -> Reading:
+    machine, flags = startup.machine, startup.flags
     errors: list[NoVerdictError] = []
     report = errors.append
     stack, policy = None, None
@@ -58,13 +58,13 @@ def read_everything(survey: Survey) -> Reading:
 
     own, is_as_meant = _without_consequences(errors, layers)
     stops = [error.verdict for error in own]
-    if survey.stop:
-        stops.append(survey.stop)
+    if startup.stop:
+        stops.append(startup.stop)
     rejections = [finding_for(machine, stop) for stop in stops]
     if policy:
         rejections = [blame_entry(finding, policy.sandbox) for finding in rejections]
     # Flags that do not parse leave `given` empty, and a policy without them is not the one meant.
-    if survey.stop and not flags.given and survey.stop.reasons[0].code.startswith("flag."):
+    if startup.stop and not flags.given and startup.stop.reasons[0].code.startswith("flag."):
         is_as_meant = False
 
     skipped, masked = _read_skipped(machine, stack.skipped_folders if stack else [])

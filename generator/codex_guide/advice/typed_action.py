@@ -8,11 +8,11 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from codex_guide.advice.records import Message, message
-from codex_guide.advice.survey import Survey
 from codex_guide.advice.typed_hosts import bare_host, read_address
 from codex_guide.advice.typed_paths import looks_like_pattern, read_path
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.scenario import PATCH_OPS, REQUIRED_FIELDS, Action
+from codex_guide.workspace.workspace import Startup
 
 # Shapes that begin no command. `> ` and `# ` do: as a redirect, and as a comment.
 _SURE_PROMPT = re.compile(
@@ -57,10 +57,10 @@ def action_as_typed(
     )
 
 
-def meaning_of(typed: Action, survey: Survey) -> Meaning:
+def meaning_of(typed: Action, startup: Startup) -> Meaning:
     """Raises `WordsError` for a path or a host that has no one meaning on this machine."""
     # Relative paths start where Codex does, after `--cd`.
-    machine = survey.started_on._replace(project=survey.started_on.cwd)
+    machine = startup.started_on._replace(project=startup.started_on.cwd)
     notes: list[Message] = []
     action = _with_hosts(typed, lambda text: _host(text, notes))._replace(
         path=typed.path and _path(typed.path, machine, notes),

@@ -154,7 +154,7 @@ def _record(fields: dict[str, Any]) -> tuple[str, Record]:
     digest = fields.pop("digest", None)
     if not (isinstance(digest, str) and _DIGEST.fullmatch(digest)):
         raise ValueError("`digest` must be 16 hexadecimal digits")
-    fields = checked_fields(fields, Record)
+    fields = checked_fields(fields, Record, "record")
     choose("outcome", fields.get("outcome"), EXPECTATIONS)
     fields["date"] = _day(fields.get("date"))
     record = Record(**fields)

@@ -1,7 +1,7 @@
 """A table's form on macOS and on Windows: the same cells, on the reader's machine."""
 
 from codex_guide.claims.entries import Entry
-from codex_guide.claims.platforms import on_platform
+from codex_guide.claims.platforms import scenario_on
 from codex_guide.claims.records import EXPECTATIONS, Claim, Heading, Row, Table
 from codex_guide.model.scenario import Action, parse_action
 
@@ -99,13 +99,14 @@ def _row(platform: str, row: Row, entry: Entry, columns: list[Heading]) -> Row:
 
 def _moved(platform: str, claim: Claim, action: Action | None) -> Claim | None:
     assert action
-    is_own = action != claim.scenario.action
-    general = claim.scenario._replace(action=Action("listen")) if is_own else claim.scenario
-    scenario = on_platform(general, platform)
+    if action == claim.scenario.action:
+        scenario = scenario_on(platform, claim.scenario)
+    else:
+        # The row has written this action for the platform, so it needs no respelling.
+        moved = scenario_on(platform, claim.scenario._replace(action=Action(action.op)))
+        scenario = moved and moved._replace(action=action)
     if scenario is None:
         return None
-    if is_own:
-        scenario = scenario._replace(action=action)
     # Messages differ between platforms, so `prints` is not inherited.
     return claim._replace(
         id=f"{claim.id}/{platform}", scenario=scenario, prints="", is_inherited=True

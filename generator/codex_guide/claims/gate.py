@@ -53,7 +53,7 @@ class Checked(NamedTuple):
     def level(self) -> str:
         if self.record is None:
             return "modelled"
-        return "wine" if self.claim.scenario.platform == "windows" else "observed"
+        return "wine" if self.claim.scenario.setup.platform == "windows" else "observed"
 
     @property
     def lacks_expectation(self) -> bool:
@@ -92,7 +92,7 @@ def difference(wanted: Answer, got: Answer) -> str | None:
 
 def is_for_release(claim: Claim, release: str) -> bool:
     """The pinned release's claims run on every release, to show how each differs."""
-    return claim.release in ("", release) and claim.scenario.platform == "linux"
+    return claim.release in ("", release) and claim.scenario.setup.platform == "linux"
 
 
 def shows_under_wine(scenario: Scenario, verdict: Verdict) -> bool:
@@ -125,7 +125,7 @@ def check_claim(
 
 def contradiction(claim: Claim, record: Record) -> str | None:
     """How what the real Codex did goes against the claim, if it does."""
-    if claim.scenario.platform == "windows":
+    if claim.scenario.setup.platform == "windows":
         # Wine shows that Codex starts a command, and not where.
         claim = claim._replace(sandboxed=None, works=None)
     if found := difference(claim, record):

@@ -8,9 +8,9 @@ from typing import Any
 
 from codex_guide.claims.entries import Entry
 from codex_guide.claims.records import Heading, Problem
-from codex_guide.model.host.machine import scenario_machine
+from codex_guide.model.host.machine import machine_for
 from codex_guide.model.limits import MAX_PATH_LENGTH
-from codex_guide.model.scenario import Action, Scenario, join_client, split_client
+from codex_guide.model.scenario import Action, Setup, join_client, split_client
 
 Data = Mapping[str, Any]
 
@@ -120,5 +120,5 @@ def replaced_parts(setup: Data, added: Data) -> Iterator[tuple[str, str]]:
 @cache
 def _whole_path(path: str, platform: str) -> str:
     """One file has many spellings."""
-    machine = scenario_machine(Scenario(Action("listen"), platform=platform))
+    machine = machine_for(Setup(platform=platform))
     return machine.path(path[:MAX_PATH_LENGTH], machine.project)

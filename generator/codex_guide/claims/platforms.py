@@ -11,6 +11,7 @@ from codex_guide.model.scenario import (
     WINDOWS_VARIABLES,
     Action,
     Scenario,
+    Setup,
 )
 
 OTHER_PLATFORMS = ("macos", "windows")
@@ -36,19 +37,30 @@ class _NoCounterpartError(Exception):
     """Windows has no such path or variable."""
 
 
-def on_platform(scenario: Scenario, platform: str) -> Scenario | None:
-    """None if the scenario is about something that the platform does not have."""
+def scenario_on(platform: str, scenario: Scenario) -> Scenario | None:
+    """Return None if the scenario is about something that the platform does not have."""
+    setup = setup_on(platform, scenario.setup)
+    action, *first = (action_on(platform, each) for each in (scenario.action, *scenario.first))
+    if not (setup and action and all(first)):
+        return None
+    return scenario._replace(setup=setup, action=action, first=tuple(filter(None, first)))
+
+
+def setup_on(platform: str, setup: Setup) -> Setup | None:
     if platform == "linux":
-        return scenario
-    files = {
-        _caches(path, platform): _caches(text, platform) for path, text in scenario.files.items()
-    }
-    action = scenario.action._replace(path=_caches(scenario.action.path, platform))
-    scenario = scenario._replace(files=files, action=action, before="")
-    if platform != "windows":
-        return scenario._replace(platform=platform)
+        return setup
+    files = {_caches(path, platform): _caches(text, platform) for path, text in setup.files.items()}
+    setup = setup._replace(files=files, before="", platform=platform)
     try:
-        return _with_windows_sandbox(_with_windows_paths(scenario))
+        return _with_windows_sandbox(_with_windows_paths(setup)) if platform == "windows" else setup
+    except _NoCounterpartError:
+        return None
+
+
+def action_on(platform: str, action: Action) -> Action | None:
+    action = action._replace(path=_caches(action.path, platform))
+    try:
+        return _action(action) if platform == "windows" else action
     except _NoCounterpartError:
         return None
 
@@ -67,29 +79,26 @@ def _caches(text: str, platform: str) -> str:
     return _CACHE.sub(lambda found: CACHES[found[0]].get(platform, found[0]), text)
 
 
-def _with_windows_paths(scenario: Scenario) -> Scenario:
-    if "TMPDIR" in scenario.env:
+def _with_windows_paths(setup: Setup) -> Setup:
+    if "TMPDIR" in setup.env:
         raise _NoCounterpartError
-    return scenario._replace(
-        platform="windows",
-        action=_action(scenario.action),
-        first=tuple(map(_action, scenario.first)),
-        files={_path(path): _file_text(path, text) for path, text in scenario.files.items()},
-        cwd=_path(scenario.cwd),
-        links={_path(link): _path(target) for link, target in scenario.links.items()},
-        env={name: _words(value) for name, value in scenario.env.items()},
-        args=tuple(_words(_toml(word)) for word in scenario.args),
+    return setup._replace(
+        files={_path(path): _file_text(path, text) for path, text in setup.files.items()},
+        cwd=_path(setup.cwd),
+        links={_path(link): _path(target) for link, target in setup.links.items()},
+        env={name: _words(value) for name, value in setup.env.items()},
+        args=tuple(_words(_toml(word)) for word in setup.args),
     )
 
 
-def _with_windows_sandbox(scenario: Scenario) -> Scenario:
-    if "--ignore-user-config" in scenario.args:
-        return scenario._replace(args=(*scenario.args, *_WINDOWS_SANDBOX_FLAG))
-    home = scenario.env.get("CODEX_HOME")
+def _with_windows_sandbox(setup: Setup) -> Setup:
+    if "--ignore-user-config" in setup.args:
+        return setup._replace(args=(*setup.args, *_WINDOWS_SANDBOX_FLAG))
+    home = setup.env.get("CODEX_HOME")
     path = rf"{home}\config.toml" if home else "~/.codex/config.toml"
-    before = scenario.files.get(path, "").rstrip("\n")
+    before = setup.files.get(path, "").rstrip("\n")
     config = f"{before}\n\n{ELEVATED_CONFIG}" if before else ELEVATED_CONFIG
-    return scenario._replace(files={**scenario.files, path: config})
+    return setup._replace(files={**setup.files, path: config})
 
 
 def _action(action: Action) -> Action:

@@ -6,11 +6,12 @@ from typing import Any
 
 from codex_guide.advice.needs.need import Need, NeedsError, parse_needs
 from codex_guide.advice.needs.recipes import recipe_needs
-from codex_guide.advice.needs.situation import unseen
 from codex_guide.advice.needs.suggest import suggest
-from codex_guide.advice.probes import portable
 from codex_guide.claims.entries import Entry
 from codex_guide.claims.records import Recipe
+from codex_guide.model.scenario import Setup
+from codex_guide.workspace.examples import portable
+from codex_guide.workspace.sources import trusted
 
 _CONFIG = "~/.codex/config.toml"
 
@@ -40,8 +41,8 @@ def suggested_files(entry: Entry, recipe: Recipe, data: Mapping[str, Any]) -> di
 
 @lru_cache(maxsize=128)
 def _suggested(recipe: Recipe, config: str) -> dict[str, str] | None:
-    situation = unseen("linux", {_CONFIG: config})
-    found = suggest(needs_of(recipe), situation)
+    workspace = trusted(Setup({_CONFIG: config}))
+    found = suggest(needs_of(recipe), workspace)
     if not found.is_proved:
         return None
-    return {portable(situation.machine, file.path): file.text or "" for file in found.files}
+    return {portable(workspace.machine, file.path): file.text or "" for file in found.files}

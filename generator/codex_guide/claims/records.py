@@ -42,7 +42,7 @@ class Recipe(NamedTuple):
     needs: str
 
 
-class Setup(NamedTuple):
+class NamedSetup(NamedTuple):
     name: str
     heading: Heading
     # A scenario's JSON data without the action. Files given by shorthand are under `files`.
@@ -146,7 +146,7 @@ class Flow(NamedTuple):
 class ClaimSet(NamedTuple):
     """Everything that loaded. What did not is in `problems`."""
 
-    setups: dict[str, Setup]
+    setups: dict[str, NamedSetup]
     tables: dict[str, Table]
     sources: dict[str, Source]
     flows: dict[str, Flow]

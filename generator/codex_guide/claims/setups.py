@@ -7,10 +7,10 @@ from typing import Any
 
 from codex_guide.claims.entries import Entry, collecting, suggestion
 from codex_guide.claims.headings import left_out_of, untrue_code, with_release
-from codex_guide.claims.platforms import on_platform
+from codex_guide.claims.platforms import setup_on
 from codex_guide.claims.recipes import recipe_of, suggested_files
-from codex_guide.claims.records import ClaimSet, Heading, Problem, Setup
-from codex_guide.model.scenario import PLATFORMS, Scenario, parse_scenario
+from codex_guide.claims.records import ClaimSet, Heading, NamedSetup, Problem
+from codex_guide.model.scenario import PLATFORMS, Setup, parse_scenario
 
 FILE_SHORTHANDS = {
     "config": "~/.codex/config.toml",
@@ -18,7 +18,7 @@ FILE_SHORTHANDS = {
     "project_config": ".codex/config.toml",
     "requirements": "/etc/codex/requirements.toml",
 }
-_SCENARIO_KEYS = tuple(key for key in Scenario._fields if key not in ("id", "action"))
+_SCENARIO_KEYS = (*Setup._fields, "answer", "first")
 # What a setup, a table, a row or a column may say about the machine.
 MACHINE_KEYS = (*_SCENARIO_KEYS, *FILE_SHORTHANDS, "release", "not_run_on")
 
@@ -27,17 +27,17 @@ class BrokenSetupError(Exception):
     """An entry names a setup whose own fault is already listed."""
 
 
-def idle_scenario(data: Mapping[str, Any]) -> Scenario:
-    """A machine with a harmless action, for asking whether its settings load."""
-    return parse_scenario({**data, "action": {"op": "run", "command": "true"}})
+def plain_setup(data: Mapping[str, Any]) -> Setup:
+    """Return the setup among a scenario's keys. Raises `FieldError` for a mistake in any."""
+    return parse_scenario({**data, "action": {"op": "run", "command": "true"}}).setup
 
 
-def setup_forms(setup: Setup) -> dict[str, Scenario]:
-    """The setup on each platform that it applies to."""
-    scenario = idle_scenario(setup.data)
-    if "platform" in setup.data or setup.release:
-        return {scenario.platform: scenario}
-    forms = {platform: on_platform(scenario, platform) for platform in PLATFORMS}
+def setup_forms(named: NamedSetup) -> dict[str, Setup]:
+    """Return the setup on each platform that it applies to."""
+    setup = plain_setup(named.data)
+    if "platform" in named.data or named.release:
+        return {setup.platform: setup}
+    forms = {platform: setup_on(platform, setup) for platform in PLATFORMS}
     return {platform: form for platform, form in forms.items() if form}
 
 
@@ -45,7 +45,7 @@ def machine_data(entry: Entry) -> dict[str, Any]:
     """The scenario keys that an entry gives, checked."""
     data = {key: entry.value[key] for key in _SCENARIO_KEYS if key in entry.value}
     for key, value in data.items():
-        entry.at(key).check(idle_scenario, {key: value})
+        entry.at(key).check(plain_setup, {key: value})
     files = {
         path: entry.at(key).need(str) for key, path in FILE_SHORTHANDS.items() if key in entry.value
     }
@@ -66,7 +66,7 @@ def merge(base: Mapping[str, Any], top: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def named_setup(entry: Entry, found: ClaimSet) -> Setup:
+def named_setup(entry: Entry, found: ClaimSet) -> NamedSetup:
     name = entry.need(str)
     if name in found.setups:
         return found.setups[name]
@@ -101,7 +101,7 @@ def _parents_first(
             del parents[cycle[0]]
 
 
-def _setup(name: str, entry: Entry, found: ClaimSet) -> Setup:
+def _setup(name: str, entry: Entry, found: ClaimSet) -> NamedSetup:
     base = named_setup(entry.at("extends"), found) if entry.value.get("extends") else None
     entry.only(*MACHINE_KEYS, "extends", "label", "code", "clean", "recipes", "needs")
     data = merge(base.data if base else {}, machine_data(entry))
@@ -115,4 +115,4 @@ def _setup(name: str, entry: Entry, found: ClaimSet) -> Setup:
     not_run_on = releases_not_run(entry) or (base.not_run_on if base else ())
     clean = entry.at("clean").otherwise(base.clean if base else False)
     found.misleading.extend(untrue_code(entry, heading, data))
-    return Setup(name, heading, data, release, not_run_on, clean, entry.location, recipe)
+    return NamedSetup(name, heading, data, release, not_run_on, clean, entry.location, recipe)

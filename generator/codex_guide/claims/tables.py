@@ -11,9 +11,9 @@ from codex_guide.claims.records import (
     Claim,
     ClaimSet,
     Heading,
+    NamedSetup,
     Problem,
     Row,
-    Setup,
     Table,
 )
 from codex_guide.claims.setups import (
@@ -33,7 +33,7 @@ class _Part(NamedTuple):
     """What a table, a row or a column adds to its cells."""
 
     heading: Heading
-    setup: Setup | None = None
+    setup: NamedSetup | None = None
     action: Any = None
     # Scenario keys, and `release`.
     data: dict[str, Any] = {}  # noqa: RUF012

@@ -6,14 +6,11 @@ import re
 from pathlib import Path
 
 from codex_guide.advice.audit.comparison import Comparison, compare, joined
-from codex_guide.advice.audit.given_files import compare_files
-from codex_guide.advice.audit.replaced import with_old_files
 from codex_guide.advice.audit.repository import compare_repository, settings_in, text_of
 from codex_guide.advice.audit.snapshot import Snapshot
 from codex_guide.advice.audit.ways import unexamined
-from codex_guide.advice.given_files import GivenFile, are_of_one_machine, given_file
+from codex_guide.advice.named_files import compare_files
 from codex_guide.advice.records import Message, message
-from codex_guide.advice.survey import survey_machine
 from codex_guide.cli import git
 from codex_guide.cli.named_files import codex_files, read_files
 from codex_guide.cli.real_disk import PLATFORM
@@ -21,6 +18,8 @@ from codex_guide.cli.terminal import Terminal
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, child, is_within, parent
 from codex_guide.model.verdict import Location, NoVerdictError
+from codex_guide.workspace.files import GivenFile, are_of_one_machine, given_file, with_old_files
+from codex_guide.workspace.workspace import Workspace
 
 # What was found, and what was assumed.
 Compared = tuple[Comparison, list[Message]]
@@ -83,10 +82,10 @@ def _compare_files(
 def _on_machine(
     machine: Machine, flags: list[str], old: list[GivenFile], name: str, is_revision: bool
 ) -> Compared:
-    survey = survey_machine(machine, flags)
-    before, places = with_old_files(survey, old, is_revision)
+    startup = Workspace(machine, tuple(flags)).start()
+    before, places = with_old_files(startup, old, is_revision)
     notes = [message("audit.stands-for", old=name, path=place) for place in places]
-    return compare(survey_machine(before, flags), survey), notes
+    return compare(before.start(), startup), notes
 
 
 class _Revision:
@@ -124,9 +123,7 @@ class _Revision:
         def from_here(place: Location | None) -> Location | None:
             return place and place._replace(file=os.path.relpath(self._top / place.file))
 
-        openings, ways, _ = compare_repository(self.old, git.working_tree(self._top), named)
-        openings = [each._replace(location=from_here(each.location)) for each in openings]
-        return Comparison(openings, [each.placed(from_here) for each in ways], [])
+        return compare_repository(self.old, git.working_tree(self._top), named).placed(from_here)
 
 
 def _machine_since(revision: _Revision, flags: list[str]) -> Compared:

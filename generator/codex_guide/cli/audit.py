@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 
 from codex_guide.advice.audit.audit import audit, in_order
 from codex_guide.advice.audit.comparison import Opening
-from codex_guide.advice.audit.given_files import audit_files
 from codex_guide.advice.audit.ways import WAY_KINDS, Way, unexamined
+from codex_guide.advice.named_files import audit_files
 from codex_guide.advice.records import Message, message, place_data
-from codex_guide.advice.survey import survey_machine
 from codex_guide.cli import named_files
 from codex_guide.cli.ci_formats import Result, print_results
 from codex_guide.cli.real_disk import PLATFORM, real_machine
@@ -17,6 +16,7 @@ from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.release.history import release_doubts
 from codex_guide.text import answers
+from codex_guide.workspace.workspace import Workspace
 
 
 class Answer(NamedTuple):
@@ -61,7 +61,7 @@ def _answer(
         (openings, ways, _), notes = compare_with_old(machine, flags, args, terminal)
         return Answer(ways, openings, notes)
     if not args.files:
-        ways, untrusted = audit(survey_machine(machine, flags))
+        ways, untrusted = audit(Workspace(machine, tuple(flags)).start())
         return Answer(ways, [], [message("audit.if-trusted", folder=name) for name in untrusted])
     files, failures = named_files.read_files(machine, args.files, args.kind, terminal)
     ways = audit_files(files, args.platform or PLATFORM, machine.show(machine.home))

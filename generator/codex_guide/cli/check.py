@@ -3,13 +3,11 @@
 import argparse
 
 from codex_guide.advice.audit.audit import audit
-from codex_guide.advice.audit.given_files import audit_files
 from codex_guide.advice.check import find_all, in_order
 from codex_guide.advice.codes import KINDS, SEVERITIES
-from codex_guide.advice.given_files import check_files
+from codex_guide.advice.named_files import audit_files, check_files
 from codex_guide.advice.records import Finding
 from codex_guide.advice.rejections import unknown_finding
-from codex_guide.advice.survey import survey_machine
 from codex_guide.cli import named_files
 from codex_guide.cli.ci_formats import Result, print_results
 from codex_guide.cli.real_disk import PLATFORM, real_machine
@@ -17,6 +15,7 @@ from codex_guide.cli.terminal import Terminal
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.release.history import release_doubts
 from codex_guide.model.verdict import Reason
+from codex_guide.workspace.workspace import Workspace
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,8 +33,8 @@ def run(args: argparse.Namespace) -> int:
         platform = args.platform or PLATFORM
         every = in_order([*unread, *check_files(files, platform)])
     else:
-        survey = survey_machine(machine, flags)
-        every = find_all(survey)
+        startup = Workspace(machine, tuple(flags)).start()
+        every = find_all(startup)
     findings = [finding for finding in every if finding.code not in args.ignore]
     doubts = release_doubts(args.release)
     if args.format:
@@ -54,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
         _print_findings(terminal, findings, is_whole=not (is_partial or doubts))
         _print_limits(terminal, bool(args.files), is_partial, doubts)
         home = machine.show(machine.home)
-        ways = audit_files(files, platform, home) if args.files else audit(survey).ways
+        ways = audit_files(files, platform, home) if args.files else audit(startup).ways
         terminal.point_to_audit(ways)
     fails = any(finding.severity != "note" for finding in findings)
     return 1 if fails or (args.strict and (findings or doubts)) else 0

@@ -27,7 +27,7 @@ def answer_lines(scenarios: list[Scenario], release: str) -> Iterator[dict[str, 
 
 def _build(scenario: Scenario) -> str:
     """The Linux lab is the one to say that it cannot run macOS."""
-    return "windows" if scenario.platform == "windows" else "linux"
+    return "windows" if scenario.setup.platform == "windows" else "linux"
 
 
 def _answer(result: Result) -> dict[str, Any]:

@@ -5,7 +5,6 @@ import argparse
 from codex_guide.advice.actions import explain_meaning
 from codex_guide.advice.audit.audit import audit
 from codex_guide.advice.records import message
-from codex_guide.advice.survey import Survey, survey_machine
 from codex_guide.advice.typed_action import action_as_typed, meaning_of
 from codex_guide.advice.typed_text import WordsError
 from codex_guide.cli.explain_report import Report, print_report, report_data
@@ -14,7 +13,6 @@ from codex_guide.cli.release_option import add_release_argument
 from codex_guide.cli.stray_flags import misdirected_flag
 from codex_guide.cli.terminal import Terminal, add_output_arguments
 from codex_guide.cli.utf8 import typed_text
-from codex_guide.model.host.machine import Machine
 from codex_guide.model.scenario import (
     HOST_KINDS,
     PATCH_OPS,
@@ -24,6 +22,8 @@ from codex_guide.model.scenario import (
     split_client,
 )
 from codex_guide.text.wording import PLATFORM_NAMES
+from codex_guide.workspace.sources import moved_to
+from codex_guide.workspace.workspace import Startup, Workspace
 
 # Each kind of action is a flag too.
 OWN_FLAGS = (
@@ -63,33 +63,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    machine = real_machine()
-    trust: list[str] = []
-    is_moved = args.platform not in (None, machine.platform)
+    workspace = Workspace(real_machine())
+    is_moved = args.platform not in (None, workspace.machine.platform)
     if is_moved:
-        # Few runs need this import.
-        from codex_guide.advice.other_platform import moved_to
-
-        machine, trust = moved_to(args.platform, machine)
-    terminal = Terminal(args.lang, machine.show(machine.home))
+        workspace = moved_to(args.platform, workspace)
+    terminal = Terminal(args.lang, workspace.machine.show(workspace.machine.home))
     typed = _typed_action(args, terminal)
-    survey = _survey(machine, [*args.codex_args, *trust], terminal)
+    startup = _startup(workspace, args.codex_args, terminal)
     explanation = None
     if typed:
         try:
-            meaning = meaning_of(typed, survey)
+            meaning = meaning_of(typed, startup)
         except WordsError as error:
             raise terminal.error(error.message.key, **error.message.params) from None
-        explanation = explain_meaning(survey, meaning, args.accept, args.resolves)
-    report = Report(survey, explanation, args.release)
+        explanation = explain_meaning(startup, meaning, args.accept, args.resolves)
+    report = Report(startup, explanation, args.release)
     if is_moved:
         report.scope.insert(0, message("scope.moved", platform=PLATFORM_NAMES[args.platform]))
     if args.json:
         terminal.json(report_data(terminal, report))
     else:
         print_report(terminal, report)
-        terminal.point_to_audit(audit(survey).ways)
-    return 1 if survey.stop else 0
+        terminal.point_to_audit(audit(startup).ways)
+    return 1 if startup.stop else 0
 
 
 def _typed_action(args: argparse.Namespace, terminal: Terminal) -> Action | None:
@@ -115,12 +111,12 @@ def _typed_action(args: argparse.Namespace, terminal: Terminal) -> Action | None
     return action
 
 
-def _survey(machine: Machine, codex_args: list[str], terminal: Terminal) -> Survey:
+def _startup(workspace: Workspace, codex_args: list[str], terminal: Terminal) -> Startup:
     words = [word for word in codex_args if word != "--"]
     if advice := misdirected_flag(words, OWN_FLAGS):
         raise terminal.error(advice.key, **advice.params)
     client, flags = split_client(words)
-    survey = survey_machine(machine, flags, client)
-    if survey.stop and survey.stop.reasons[0].code == "unmodelled.argument":
+    startup = workspace._replace(args=flags, client=client).start()
+    if startup.stop and startup.stop.reasons[0].code == "unmodelled.argument":
         raise terminal.error("usage.argument")
-    return survey
+    return startup

@@ -8,7 +8,6 @@ from codex_guide.advice.check import find_all
 from codex_guide.advice.dead_keys import dead_keys
 from codex_guide.advice.effective import Fact, Value, effective_policy
 from codex_guide.advice.records import message, place_data
-from codex_guide.advice.survey import Survey
 from codex_guide.cli.terminal import Terminal
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.release.history import for_release, release_doubts
@@ -17,6 +16,7 @@ from codex_guide.model.verdict import Verdict
 from codex_guide.text import answers
 from codex_guide.text.tree import Cell, Grid, Note
 from codex_guide.text.wording import shortened
+from codex_guide.workspace.workspace import Startup
 
 _ABOUT_THE_PLATFORM = ("scope.moved", "scope.macos", "scope.windows")
 
@@ -25,12 +25,12 @@ class Report:
     """With an explanation, it answers for that action in place of the everyday ones."""
 
     def __init__(
-        self, survey: Survey, explanation: Explanation | None, release: str = CODEX_RELEASE
+        self, startup: Startup, explanation: Explanation | None, release: str = CODEX_RELEASE
     ) -> None:
-        policy = survey.policy
-        self.folder = survey.machine.show(survey.started_on.cwd)
+        policy = startup.policy
+        self.folder = startup.machine.show(startup.started_on.cwd)
         # Why there is no policy.
-        self.stop = survey.stop
+        self.stop = startup.stop
         self.release = release
         self.doubts = release_doubts(release)
         self.explanation = explanation and explanation._replace(
@@ -39,10 +39,10 @@ class Report:
         self.facts = effective_policy(policy) if policy else []
         self.dead_keys = dead_keys(policy) if policy else []
         self.everyday = (
-            [] if explanation or not policy else verdicts_on(everyday_actions(survey), survey)
+            [] if explanation or not policy else verdicts_on(everyday_actions(startup), startup)
         )
-        self.findings = find_all(survey)
-        self.scope = blind_spots(survey)
+        self.findings = find_all(startup)
+        self.scope = blind_spots(startup)
         if self.everyday:
             self.scope.insert(0, message("assume.everyday"))
 

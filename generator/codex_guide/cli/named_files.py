@@ -6,13 +6,13 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from codex_guide.advice.given_files import FILE_KINDS, GivenFile, given_file
 from codex_guide.cli.ci_formats import FORMATS
 from codex_guide.cli.release_option import add_release_argument
 from codex_guide.cli.terminal import Terminal, add_output_arguments
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.scenario import PLATFORMS
 from codex_guide.model.verdict import Location, NoVerdictError, Reason
+from codex_guide.workspace.files import FILE_KINDS, GivenFile, given_file
 
 _CODEX_FLAGS = (("-p", "--profile", "NAME"), ("-C", "--cd", "DIR"), ("-c", "--config", "KEY=VALUE"))
 _OWN_FILES = r"(([^/]+\.|managed_)?config\.toml|requirements\.toml|hooks\.json|rules/[^/]+\.rules)"

@@ -22,7 +22,7 @@ def run(args: argparse.Namespace) -> int:
         raise terminal.error("usage.real-platform")
     with needs_input.reporting_mistakes(terminal):
         asked = needs_input.asked(args, terminal)
-        results = judge_all(asked.needs, asked.situation)
+        results = judge_all(asked.needs, asked.workspace)
     notes = needs_report.notes_on(asked, results)
     if args.real:
         # The lab is slow to import, and an optional part.
@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
         for note in notes:
             terminal.line(f"* {terminal.text(note)}", indent=2)
         # A denial that holds for one action may have a way round it.
-        terminal.point_to_audit(audit(asked.situation.start(), asked.situation.sees_disk).ways)
+        terminal.point_to_audit(audit(asked.workspace.start()).ways)
     return 0 if all(result.status == "met" for result in results) else 1
 
 

@@ -44,12 +44,12 @@ def observed(results: Sequence[Result], release: str) -> list[Result]:
 
 def _trials(result: Result) -> Iterator[tuple[Result, Scenario | None]]:
     """Each action that the need stands for, and its scenario if that is true to this machine."""
-    policy = result.survey.policy
+    policy = result.startup.policy
     if policy is None:
         yield result, None
         return
     for action in instances(result.need, result.action, policy):
-        own = instance_result(result.need, result.action, action, result.survey)
+        own = instance_result(result.need, result.action, action, result.startup)
         scenario = lab_scenario(own, policy)
         here, there = own.verdict, evaluate(scenario)
         is_alike = (here.outcome, here.sandboxed) == (there.outcome, there.sandboxed)
@@ -70,12 +70,11 @@ def lab_scenario(result: Result, policy: Policy) -> Scenario:
     folders = [path for path in folders if path != _full(action.path, machine)]
     files = {child(path, ""): "" for path in folders if not _is_labs_own(path, machine)}
     hosts = {host: "public" for host in action.hosts if re.search(r"[a-z]\.", host)}
-    scenario = asked._replace(
-        action=_with_full_paths(action, machine),
-        files={**files, **{_full(name, machine): text for name, text in asked.files.items()}},
+    scenario = asked._replace(action=_with_full_paths(action, machine)).with_setup(
+        files={**files, **{_full(name, machine): text for name, text in asked.setup.files.items()}},
         cwd=machine.cwd,
-        hosts=hosts | result.survey.started_on.known_hosts(),
-        args=tuple(f"{name}={value}" for name, value in _own_flags(policy)) + asked.args,
+        hosts=hosts | result.startup.started_on.known_hosts(),
+        args=tuple(f"{name}={value}" for name, value in _own_flags(policy)) + asked.setup.args,
     )
     data = _moved(scenario_data(scenario), machine)
     data["files"] = data.get("files", {}) | dict(_settings(policy))

@@ -9,9 +9,7 @@ from typing import NamedTuple
 
 from codex_guide.advice.needs.need import NEEDS_FILE, Need, NeedsError, parse_needs
 from codex_guide.advice.needs.recipes import recipe_needs
-from codex_guide.advice.needs.situation import Situation, checkout
 from codex_guide.advice.records import Message, message, reason_message
-from codex_guide.advice.survey import survey_machine
 from codex_guide.cli import CommandError
 from codex_guide.cli.real_disk import PLATFORM, real_machine
 from codex_guide.cli.release_option import add_release_argument
@@ -23,11 +21,13 @@ from codex_guide.model.host.paths import ancestors, child, is_within, parent
 from codex_guide.model.scenario import PLATFORMS
 from codex_guide.model.verdict import Location, NoVerdictError
 from codex_guide.text.wording import PLATFORM_NAMES
+from codex_guide.workspace.sources import checkout, moved_to
+from codex_guide.workspace.workspace import Workspace
 
 
 class Asked(NamedTuple):
     needs: list[Need]
-    situation: Situation
+    workspace: Workspace
     # The real machine, in the project's folder.
     here: Machine
     # What is assumed.
@@ -36,25 +36,17 @@ class Asked(NamedTuple):
     typed: list[Need]
 
     def real_path(self, path: str) -> Path:
-        """Of a path in the situation, which with `--repo` has the project elsewhere."""
-        project = self.situation.machine.project
-        if self.situation.is_shared and is_within(path, project):
+        """Of a path in the workspace, which with `--repo` has the project elsewhere."""
+        project = self.workspace.machine.project
+        if self.workspace.is_shared and is_within(path, project):
             path = self.here.project + path.removeprefix(project)
         return Path(self.here.show(path))
 
     def shown(self, path: str) -> str:
         """For another platform, as it would be there."""
-        machine = self.situation.machine
-        is_real = self.situation.is_shared or machine.platform == self.here.platform
+        machine = self.workspace.machine
+        is_real = self.workspace.is_shared or machine.platform == self.here.platform
         return str(self.real_path(path)) if is_real else machine.show(path)
-
-    def real_place(self, place: Location | None) -> Location | None:
-        machine = self.situation.machine
-        if not (place and self.situation.is_shared and machine.spelling.is_absolute(place.file)):
-            return place
-        path = machine.path(place.file, "/")
-        is_real = is_within(path, machine.project)
-        return place._replace(file=str(self.real_path(path))) if is_real else None
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -102,7 +94,7 @@ def asked(args: argparse.Namespace, terminal: Terminal, needs_trust: bool = Fals
     needs = typed = recipe_needs(
         choices, platform, args.repo, "" if subfolder == "." else subfolder
     )
-    situation, notes = _situation(here, platform, args)
+    workspace, notes = _workspace(here, platform, args)
     if path and needs_trust and not args.needs and not _is_trusted(parent(path), here, args):
         shown = os.path.relpath(machine.show(path))
         if not args.recipe:
@@ -113,12 +105,12 @@ def asked(args: argparse.Namespace, terminal: Terminal, needs_trust: bool = Fals
         needs = parse_needs(machine.disk.read(path), name, platform) + typed
     if not needs:
         raise terminal.error("usage.no-needs-here", platform=PLATFORM_NAMES[platform])
-    return Asked(needs, situation, here, notes, typed)
+    return Asked(needs, workspace, here, notes, typed)
 
 
 def _is_trusted(codex_folder: str, here: Machine, args: argparse.Namespace) -> bool:
     """Where Codex does not start, nothing is suggested, and the reader should be told why."""
-    policy = survey_machine(here, ["--profile", args.profile] if args.profile else []).policy
+    policy = Workspace(here, _flags(args)).start().policy
     return policy is None or codex_folder in (here.codex_home, *policy.stack.project_folders)
 
 
@@ -137,26 +129,24 @@ def _project(machine: Machine, needs_file: str | None) -> str:
     return machine.cwd if needs_file else marked_root(machine, (".git",)) or machine.cwd
 
 
-def _situation(
+def _workspace(
     here: Machine, platform: str, args: argparse.Namespace
-) -> tuple[Situation, list[Message]]:
+) -> tuple[Workspace, list[Message]]:
     name = PLATFORM_NAMES[platform]
     if args.repo:
-        situation = checkout(platform, here.disk, here.project)
-        project = situation.machine.show(situation.machine.project)
+        workspace = checkout(platform, here)
+        project = workspace.machine.show(workspace.machine.project)
         notes = [message("needs.repo", platform=name, project=project)]
         if platform == "windows":
             notes.append(message("needs.repo.windows"))
-        return situation, notes
-    flags = ["--profile", args.profile] if args.profile else []
+        return workspace, notes
     if args.profile and not here.disk.kind(child(here.codex_home, f"{args.profile}.config.toml")):
         raise NeedsError(Location("--profile"), message("link.no-profile"))
+    workspace = Workspace(here, _flags(args))
     if platform == here.platform:
-        return Situation(here, tuple(flags)), []
-    # Few runs need this import.
-    from codex_guide.advice.other_platform import moved_to
+        return workspace, []
+    return moved_to(platform, workspace), [message("scope.moved", platform=name)]
 
-    machine, trust = moved_to(platform, here)
-    return Situation(machine, (*flags, *trust), sees_disk=False), [
-        message("scope.moved", platform=name)
-    ]
+
+def _flags(args: argparse.Namespace) -> tuple[str, ...]:
+    return ("--profile", args.profile) if args.profile else ()

@@ -13,7 +13,7 @@ from codex_guide.text import needs as words
 
 
 def with_real_places(result: Result, asked: Asked) -> Result:
-    return result.with_verdict(result.verdict.placed(asked.real_place))
+    return result.with_verdict(result.verdict.placed(asked.workspace.located))
 
 
 def heading(terminal: Terminal, result: Result) -> str:
@@ -42,20 +42,20 @@ def print_reasons(terminal: Terminal, result: Result) -> None:
 
 
 def notes_on(asked: Asked, results: Sequence[Result]) -> list[Message]:
-    survey = results[0].survey if results else asked.situation.start()
-    skipped = survey.policy.stack.skipped_folders if survey.policy else []
+    startup = results[0].startup if results else asked.workspace.start()
+    skipped = startup.policy.stack.skipped_folders if startup.policy else []
     untrusted = (
-        survey.machine.show(parent(folder)) for folder in skipped if _has_settings(asked, folder)
+        startup.machine.show(parent(folder)) for folder in skipped if _has_settings(asked, folder)
     )
     return [
         *asked.notes,
         *(message("needs.untrusted", folder=folder) for folder in untrusted),
-        *blind_spots(survey),
+        *blind_spots(startup),
     ]
 
 
 def _has_settings(asked: Asked, folder: str) -> bool:
-    return bool({"config.toml", "rules"} & set(asked.situation.machine.disk.names(folder)))
+    return bool({"config.toml", "rules"} & set(asked.workspace.machine.disk.names(folder)))
 
 
 def result_data(terminal: Terminal, result: Result) -> dict[str, Any]:

@@ -50,18 +50,19 @@ def run(args: argparse.Namespace) -> int:
         asked = needs_input.asked(args, terminal, needs_trust=not args.repo)
         if args.repo and _is_codex_home(child(asked.here.project, ".codex"), asked.here):
             raise terminal.error("usage.repo-is-home")
-        situation = asked.situation._replace(may_change_project=not args.user)
-        found = suggest(asked.needs, situation)
+        found = suggest(asked.needs, asked.workspace, user_only=args.user)
         ways = (
-            unaccepted_ways(found, situation, asked.typed) if args.write and not args.repo else []
+            unaccepted_ways(found, asked.workspace, asked.typed, args.user)
+            if args.write and not args.repo
+            else []
         )
     unaccepted = list(dict.fromkeys(way.code for way in ways if way.code not in args.accept))
-    effects = side_effects(found, asked.situation)
+    effects = side_effects(found, asked.workspace)
     results = (on_release(result, args.release) for result in found.results)
     found = _with_real_places(found._replace(results=list(results)), asked)
     # The reader is shown all that they are asked to accept.
     shown = [*effects.ways, *(way for way in ways if not _has_kind(effects.ways, way.code))]
-    effects = effects._replace(ways=[way.placed(asked.real_place) for way in shown])
+    effects = effects._replace(ways=[way.placed(asked.workspace.located) for way in shown])
     if not args.json:
         _print(terminal, found, effects, asked)
     if unaccepted and not args.json and _is_accepted_at_a_prompt(terminal):
@@ -101,9 +102,9 @@ def _with_real_places(found: Suggestion, asked: Asked) -> Suggestion:
             each._replace(failure=needs_report.with_real_places(each.failure, asked))
             for each in found.conflicts
         ],
-        stop=found.stop and found.stop.placed(asked.real_place),
+        stop=found.stop and found.stop.placed(asked.workspace.located),
         # With `--repo`, a folder outside the project is on another machine.
-        folders=[] if asked.situation.is_shared else found.folders,
+        folders=[] if asked.workspace.is_shared else found.folders,
     )
 
 

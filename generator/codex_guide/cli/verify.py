@@ -130,11 +130,11 @@ def _verify(claims: list[Claim], args: argparse.Namespace) -> Iterator[Tally]:
 
 
 def _has_windows_form(claims: list[Claim]) -> bool:
-    return any(claim.scenario.platform == "windows" for claim in claims)
+    return any(claim.scenario.setup.platform == "windows" for claim in claims)
 
 
 def _for_build(claims: list[Claim], platform: str) -> list[Claim]:
-    own = [claim for claim in claims if claim.scenario.platform == platform]
+    own = [claim for claim in claims if claim.scenario.setup.platform == platform]
     if platform == "linux":
         return own
     return [

@@ -73,7 +73,7 @@ def _files(docs: Path) -> list[tuple[Path, str, str]]:
 def _unused(
     claims: list[Claim], folder: Path, release: str, platform: str, records: Mapping[str, Record]
 ) -> Unused:
-    own = [claim for claim in claims if claim.scenario.platform == platform]
+    own = [claim for claim in claims if claim.scenario.setup.platform == platform]
     digests = records.keys() - {scenario_digest(claim.scenario) for claim in own}
     if folder.name == PROBES:
         return Unused(f"{release}, probes", digests, len(records), 0)

@@ -11,7 +11,7 @@ from codex_guide.lab.results import Result
 from codex_guide.lab.windows import jail as wine_jail
 from codex_guide.lab.windows import judge as wine_judge
 from codex_guide.lab.windows import plan as wine_plan
-from codex_guide.model.scenario import HOME, Action, Scenario
+from codex_guide.model.scenario import HOME, Action, Scenario, Setup
 
 
 class Backend(NamedTuple):
@@ -30,7 +30,7 @@ class Backend(NamedTuple):
 
 def _control(mode: str, action: Action, platform: str = "linux") -> Scenario:
     files = {"~/.codex/config.toml": f'sandbox_mode = "{mode}"\napproval_policy = "never"\n'}
-    return Scenario(action, files=files, hosts={"a.test": "public"}, platform=platform)
+    return Scenario(action, Setup(files=files, hosts={"a.test": "public"}, platform=platform))
 
 
 LINUX = Backend(

@@ -75,8 +75,8 @@ LISTENER = (
 
 def why_unsupported(scenario: Scenario) -> str | None:
     """Why the lab cannot run the scenario, as far as that shows before running it."""
-    if scenario.platform != "linux":
-        return f"the lab runs Linux, not {scenario.platform}"
+    if scenario.setup.platform != "linux":
+        return f"the lab runs Linux, not {scenario.setup.platform}"
     if scenario.answer in EARLIER_ANSWERS and client_for(scenario) == "terminal":
         return f"the answer `{scenario.answer}` is not driven in the terminal interface; use `-c`"
     actions = (*scenario.first, scenario.action)
@@ -93,8 +93,8 @@ def plan(scenario: Scenario) -> Job:
     *first, last = map(step_of, scenario.steps)
     folders = {f"{PROJECT}/": "", f"{HOME}/.codex/": ""}
     client = client_for(scenario)
-    files = folders | {absolute(path): text for path, text in scenario.files.items()}
-    kinds = {**usual_hosts(scenario), **scenario.hosts}
+    files = folders | {absolute(path): text for path, text in scenario.setup.files.items()}
+    kinds = {**usual_hosts(scenario), **scenario.setup.hosts}
     hosts = {host_name(name): ADDRESSES[kind] for name, kind in kinds.items()}
     world = world_for(scenario, files, hosts)
     return Job(
@@ -105,13 +105,15 @@ def plan(scenario: Scenario) -> Job:
         trust_hooks=scenario.answer == "accept" and scenario.action.op == "start",
         archive="",
         files=files,
-        links={absolute(path): _expand(target) for path, target in scenario.links.items()},
-        repository=PROJECT if scenario.git else "",
-        cwd=absolute(scenario.cwd),
-        env=ENVIRONMENT | (RUN_ENVIRONMENT if "programs" in world else {}) | dict(scenario.env),
+        links={absolute(path): _expand(target) for path, target in scenario.setup.links.items()},
+        repository=PROJECT if scenario.setup.git else "",
+        cwd=absolute(scenario.setup.cwd),
+        env=ENVIRONMENT
+        | (RUN_ENVIRONMENT if "programs" in world else {})
+        | dict(scenario.setup.env),
         hosts=hosts,
         client=client,
-        argv=[f"{PACKAGE}/bin/codex", *arguments(client, scenario.args)],
+        argv=[f"{PACKAGE}/bin/codex", *arguments(client, scenario.setup.args)],
         may_trust=_trust_changes_nothing(scenario),
     )
 
@@ -160,9 +162,9 @@ def _stays_with_test_hosts(host: str) -> bool:
 
 
 def client_for(scenario: Scenario) -> str:
-    if scenario.client == "exec":
+    if scenario.setup.client == "exec":
         return "exec"
-    words = iter(scenario.args)
+    words = iter(scenario.setup.args)
     for word in words:
         flag, equals_sign, _ = word.partition("=")
         has_value = equals_sign or next(words, "")
@@ -173,20 +175,20 @@ def client_for(scenario: Scenario) -> str:
 
 def _trust_changes_nothing(scenario: Scenario) -> bool:
     """Trust picks the default sandbox, and loads the project's `.codex` folders."""
-    paths = [absolute(path) for path in (*scenario.files, *scenario.links)]
+    paths = [absolute(path) for path in (*scenario.setup.files, *scenario.setup.links)]
     if any("/.codex" in path.removeprefix(f"{HOME}/.codex") for path in paths):
         return False
     names = ["config.toml"]
-    for flag, value in pairwise(scenario.args):
+    for flag, value in pairwise(scenario.setup.args):
         if flag in ("-p", "--profile"):
             names.append(f"{value}.config.toml")
-    texts = {absolute(path): text for path, text in scenario.files.items()}
+    texts = {absolute(path): text for path, text in scenario.setup.files.items()}
     configs = [texts.get(f"{HOME}/.codex/{name}", "") for name in names]
     # Saving trust into an inline `projects` table can leave a file that does not parse.
     if any(re.search(r"(?m)^\W?projects\s*=", config) for config in configs):
         return False
-    in_file = "CODEX_HOME" not in scenario.env and any(map(SANDBOX_KEY.match, configs))
-    return in_file or any(word.partition("=")[0] in SANDBOX_FLAGS for word in scenario.args)
+    in_file = "CODEX_HOME" not in scenario.setup.env and any(map(SANDBOX_KEY.match, configs))
+    return in_file or any(word.partition("=")[0] in SANDBOX_FLAGS for word in scenario.setup.args)
 
 
 def arguments(client: str, args: tuple[str, ...]) -> list[str]:

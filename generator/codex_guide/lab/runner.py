@@ -86,7 +86,7 @@ class Lab:
     def _attempt(self, scenario: Scenario) -> Result:
         report = self._report(scenario)
         if flags := _without_required_servers(report):
-            report = self._report(scenario._replace(args=(*scenario.args, *flags)))
+            report = self._report(scenario.with_setup(args=(*scenario.setup.args, *flags)))
         result = self.backend.judge(scenario, report)
         return with_control(result, report, self._jail, self.backend.plan(scenario))
 

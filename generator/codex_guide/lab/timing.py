@@ -28,7 +28,7 @@ DENIAL = re.compile(r"(?i)not permitted|permission denied|read-only file system|
 
 def may_have_missed_retry(scenario: Scenario, report: Report) -> bool:
     """Errs towards yes, which only costs time."""
-    settings = "\n".join((*scenario.files.values(), *scenario.args))
+    settings = "\n".join((*scenario.setup.files.values(), *scenario.setup.args))
     offers_retry = re.search(r"sandbox_approval\W*true", settings) or (
         "untrusted" in settings and report.get("prompts")
     )

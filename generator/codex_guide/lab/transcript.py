@@ -52,13 +52,13 @@ def command_line(scenario: Scenario) -> str:
     """Without the flags that every run gets, which `plan.arguments` adds."""
     client = client_for(scenario)
     subcommand = [] if client == "terminal" else [client]
-    program = "codex.exe" if scenario.platform == "windows" else "codex"
-    return shlex.join([program, *subcommand, *scenario.args])
+    program = "codex.exe" if scenario.setup.platform == "windows" else "codex"
+    return shlex.join([program, *subcommand, *scenario.setup.args])
 
 
 def calls(scenario: Scenario) -> list[Call]:
     """In order. For a `start` or a `search`, the scripted model makes none."""
-    if scenario.platform == "windows":
+    if scenario.setup.platform == "windows":
         return [_call(plan_for_wine(scenario))]
     steps = (step for step in scenario.steps if step.action.op not in ("start", "search"))
     return [_call(step_of(step)) for step in steps]
@@ -80,8 +80,8 @@ def heard(scenario: Scenario, message: str) -> Heard:
     lines = message.split("\n") if message else []
     mode = lines.pop() if scenario.action.op == "search" and lines and lines[-1].isalpha() else ""
     # A command may print back what the scenario gave it.
-    given = {line for text in scenario.files.values() for line in text.split("\n")}
-    given.update(scenario.env.values())
+    given = {line for text in scenario.setup.files.values() for line in text.split("\n")}
+    given.update(scenario.setup.env.values())
     parts: list[Part] = []
     for line in (line for line in lines if line != job.JUSTIFICATION):
         if parts:

@@ -1,5 +1,8 @@
 """The model's entry points."""
 
+from functools import lru_cache
+from typing import NamedTuple
+
 from codex_guide.model.config.flags import parse_flags
 from codex_guide.model.decide.commands import decide_command
 from codex_guide.model.decide.conversation import Memory, remember
@@ -7,10 +10,10 @@ from codex_guide.model.decide.patches import decide_patch
 from codex_guide.model.decide.startup import decide_start
 from codex_guide.model.decide.tools import DECIDERS, decide_search, require_code_mode
 from codex_guide.model.decide.trace import NO_APPROVALS, EarlierApprovals, Trace
-from codex_guide.model.host.machine import scenario_machine
+from codex_guide.model.host.machine import machine_for
 from codex_guide.model.policy.hooks import TURN_ENDING_EVENTS
 from codex_guide.model.policy.policy import Policy, load_policy
-from codex_guide.model.scenario import HOST_NAME, Action, Scenario
+from codex_guide.model.scenario import HOST_NAME, Action, Scenario, Setup
 from codex_guide.model.verdict import NoVerdictError, Verdict, because
 
 
@@ -27,7 +30,7 @@ def evaluate(scenario: Scenario) -> Verdict:
         _, verdict = _take_step(last, memory)
     except NoVerdictError as error:
         return error.verdict
-    if (scenario.before or scenario.first) and verdict.cause.code == "start.no-folder":
+    if (scenario.setup.before or scenario.first) and verdict.cause.code == "start.no-folder":
         # An earlier step may have made the server's folder.
         return Verdict("unknown", (*verdict.reasons, because("unmodelled.first")))
     if scenario.first and scenario.action.op == "start" and verdict.outcome == "allow":
@@ -35,7 +38,7 @@ def evaluate(scenario: Scenario) -> Verdict:
         verdict = verdict._replace(summary="runs-unsandboxed")
     verdict = verdict._replace(reasons=(*memory.reasons, *verdict.reasons))
     is_bare = not (scenario.action.writes or scenario.action.connects)
-    if (scenario.before or scenario.first) and verdict.sandboxed and is_bare:
+    if (scenario.setup.before or scenario.first) and verdict.sandboxed and is_bare:
         # What those leave on the disk, such as a warm cache, is not seen.
         reasons = [reason for reason in verdict.reasons if reason.code != "works.met"]
         return verdict._replace(works=None, reasons=(*reasons, because("works.earlier-steps")))
@@ -43,16 +46,41 @@ def evaluate(scenario: Scenario) -> Verdict:
 
 
 def _take_step(step: Scenario, memory: Memory) -> tuple[Policy, Verdict]:
-    step = step._replace(files={**dict.fromkeys(memory.written, ""), **step.files})
-    flags = parse_flags(step.args, step.client)
-    policy = load_policy(scenario_machine(step)._replace(host_name=HOST_NAME), flags)
-    policy = memory.applied_to(policy)
+    setup = step.setup._replace(files={**dict.fromkeys(memory.written, ""), **step.setup.files})
+    policy = memory.applied_to(policy_for(setup.ready_for(step.action)))
     verdict = decide(policy, step.action, step.answer == "accept", memory.approvals)
     # A scenario is a whole turn, and a hook may end that before the agent acts. What is denied
     # does not happen either way.
     if step.action.op != "start" and verdict.outcome in ("allow", "ask"):
         verdict = _unless_hooked(policy, TURN_ENDING_EVENTS, verdict)
     return policy, verdict
+
+
+def policy_for(setup: Setup) -> Policy:
+    """Return a setup's policy. It is loaded once, however many actions it is asked about.
+
+    Raises `NoVerdictError` where Codex does not start, or the settings are not covered.
+    """
+    policy = _loaded(_HashedSetup(setup, repr(setup)))
+    machine = policy.machine
+    return policy._replace(machine=machine._replace(spelling=machine.spelling.fork()))
+
+
+class _HashedSetup(NamedTuple):
+    """A setup holds tables, so its text stands for it as a key."""
+
+    setup: Setup
+    text: str
+
+    def __hash__(self) -> int:
+        return hash(self.text)
+
+
+@lru_cache(maxsize=64)
+def _loaded(key: _HashedSetup) -> Policy:
+    setup = key.setup
+    machine = machine_for(setup)._replace(host_name=HOST_NAME)
+    return load_policy(machine, parse_flags(setup.args, setup.client))
 
 
 def decide(

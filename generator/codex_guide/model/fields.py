@@ -33,12 +33,11 @@ def choose(name: str, value: object, choices: Collection[str]) -> str:
     return value
 
 
-def checked_fields(data: object, record: type[NamedTuple]) -> dict[str, Any]:
+def checked_fields(data: object, record: type[NamedTuple], what: str) -> dict[str, Any]:
     """Each field must have the type of its default. One without a default is the caller's to check.
 
-    A misspelt key is an error, since leaving it out would change the meaning.
+    Messages call the data `what`. A misspelt key is an error, since it would change the meaning.
     """
-    what = record.__name__.lower()
     if not isinstance(data, dict):
         raise FieldError(f"the {what} must be an object")
     fields = dict(data)

@@ -1,4 +1,4 @@
-"""A scenario: a machine's files and flags, and one thing that the agent tries on it."""
+"""What the model is asked about: a setup, an action, and a scenario that joins the two."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -53,6 +53,9 @@ _NAMES = {
 }
 PROGRAM_KINDS = ("mcp", "hook", "notify")
 PATCH_OPS = ("write", "delete", "rename")
+_NEED_A_FILE = ("read", "view", "delete", "rename")
+# A scenario's other keys are its setup's.
+_OWN_KEYS = ("action", "id", "answer", "first", "observed")
 
 
 class Action(NamedTuple):
@@ -80,9 +83,9 @@ class Action(NamedTuple):
         return (self.host,) if self.host else self.connects
 
 
-class Scenario(NamedTuple):
-    action: Action
-    id: str = ""
+class Setup(NamedTuple):
+    """A machine's files, and how Codex is started on it. One policy follows from it."""
+
     files: Mapping[str, str] = NOTHING
     git: bool = True
     cwd: str = ""
@@ -92,9 +95,24 @@ class Scenario(NamedTuple):
     hosts: Mapping[str, str] = NOTHING
     platform: str = "linux"
     client: str = "interactive"
-    answer: str = "decline"
     # A script that the lab runs before Codex starts. The model does not read it.
     before: str = ""
+
+    def ready_for(self, action: Action) -> "Setup":
+        """Return the setup with the file that the action needs, and the folder of a new name."""
+        needed = {f"{action.path}/.": "text\n"} if action.op in _NEED_A_FILE else {}
+        if action.op == "rename":
+            needed[f"{action.to}/../"] = ""
+        return self._replace(files={**needed, **self.files}) if needed else self
+
+
+class Scenario(NamedTuple):
+    """One thing that the agent tries, on one setup."""
+
+    action: Action
+    setup: Setup = Setup()
+    id: str = ""
+    answer: str = "decline"
     # What the agent does earlier in the same conversation.
     first: tuple[Action, ...] = ()
 
@@ -111,27 +129,36 @@ class Scenario(NamedTuple):
         steps = [self._replace(action=action, answer=earlier, first=()) for action in self.first]
         return [*steps, self._replace(answer=last, first=())]
 
+    def with_setup(self, **changes: Any) -> "Scenario":
+        return self._replace(setup=self.setup._replace(**changes))
+
 
 def parse_scenario(data: object) -> Scenario:
-    """Check decoded JSON or TOML. A recording is a scenario too, with what was `observed`."""
-    first = []
-    if isinstance(data, dict):
-        first = need("first", data.get("first", []), list)
-        data = {name: value for name, value in data.items() if name not in ("observed", "first")}
-    fields = checked_fields(data, Scenario)
-    if "action" not in fields:
+    """Check decoded JSON or TOML, in which the setup's keys stand beside the scenario's own.
+
+    A recording is a scenario too, with what was `observed`.
+    """
+    if not isinstance(data, dict):
+        raise FieldError("the scenario must be an object")
+    setup = parse_setup({key: data[key] for key in data if key not in _OWN_KEYS})
+    if "action" not in data:
         raise FieldError("`action` is missing")
-    fields["action"] = parse_action(fields["action"])
-    scenario = Scenario(**fields, first=tuple(map(parse_action, first)))
-    if any(action.op in ("start", "search") for action in scenario.first):
+    action = parse_action(data["action"])
+    first = tuple(map(parse_action, need("first", data.get("first", []), list)))
+    if any(earlier.op in ("start", "search") for earlier in first):
         raise FieldError("`first` cannot hold a `start` or a `search`")
-    choose("platform", scenario.platform, PLATFORMS)
-    choose("client", scenario.client, CLIENTS)
-    choose("answer", scenario.answer, ANSWERS)
-    for kind in scenario.hosts.values():
+    answer = choose("answer", data.get("answer", "decline"), ANSWERS)
+    return Scenario(action, setup, need("id", data.get("id", ""), str), answer, first)
+
+
+def parse_setup(data: object) -> Setup:
+    setup = Setup(**checked_fields(data, Setup, "scenario"))
+    choose("platform", setup.platform, PLATFORMS)
+    choose("client", setup.client, CLIENTS)
+    for kind in setup.hosts.values():
         choose("hosts", kind, HOST_KINDS)
-    client, args = split_client(scenario.args, scenario.client)
-    return scenario._replace(client=client, args=args)
+    client, args = split_client(setup.args, setup.client)
+    return setup._replace(client=client, args=args)
 
 
 def split_client(words: Sequence[str], default: str = "interactive") -> tuple[str, tuple[str, ...]]:
@@ -148,7 +175,7 @@ def join_client(client: str, args: Sequence[str]) -> list[str]:
 
 
 def parse_action(data: object) -> Action:
-    fields = checked_fields(data, Action)
+    fields = checked_fields(data, Action, "action")
     choose("op", fields.get("op"), _ALL_FIELDS)
     action = Action(**fields)
     for name in ("path", "to", "host", "command", "program", "name"):
@@ -183,8 +210,8 @@ def _check_start(action: Action) -> None:
 
 def scenario_data(scenario: Scenario) -> dict[str, Any]:
     """The scenario as JSON data, without defaults. `parse_scenario` reads it back."""
-    action = record_data(scenario.action, whole=False)
-    data = record_data(scenario, whole=False) | {"action": action}
+    own = record_data(scenario._replace(setup=Setup()), whole=False)
+    own["action"] = record_data(scenario.action, whole=False)
     if scenario.first:
-        data["first"] = [record_data(earlier, whole=False) for earlier in scenario.first]
-    return data
+        own["first"] = [record_data(earlier, whole=False) for earlier in scenario.first]
+    return record_data(scenario.setup, whole=False) | own

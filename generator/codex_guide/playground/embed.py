@@ -6,27 +6,28 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from codex_guide.claims.platforms import on_platform
+from codex_guide.claims.platforms import setup_on
 from codex_guide.claims.records import ClaimSet, Table
-from codex_guide.claims.setups import idle_scenario, setup_forms
+from codex_guide.claims.setups import plain_setup, setup_forms
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.fields import record_data
 from codex_guide.model.limits import MAX_FILE_BYTES
-from codex_guide.model.scenario import HOST_KINDS, PATCH_OPS, REQUIRED_FIELDS, Scenario
+from codex_guide.model.scenario import HOST_KINDS, PATCH_OPS, REQUIRED_FIELDS, Scenario, Setup
 from codex_guide.playground.assets import FOLDER, guard_script
 from codex_guide.playground.engine import links
 from codex_guide.playground.engine.nodes import to_html
-from codex_guide.playground.engine.scenarios import USER_CONFIG, exact_question_of, setup_of
+from codex_guide.playground.engine.scenarios import exact_question_of, form_of
 from codex_guide.playground.engine.sheet import (
     MAX_LISTED,
     SETUP_LETTERS,
     Question,
-    Setup,
+    SetupForm,
     Sheet,
     sheet_data,
 )
 from codex_guide.playground.engine.view import view_of
 from codex_guide.text.wording import PLATFORM_NAMES, Wording
+from codex_guide.workspace.sources import USER_CONFIG
 
 # Setups of `docs/claims/`. A recipe's name is the message `playground.preset.<setup>`.
 PRESETS = {
@@ -61,8 +62,8 @@ TEMPLATES.filters["to_html"] = to_html
 def playground_html(t: Wording, claims: ClaimSet, root: str) -> str:
     """The controls, with the answers for the first config already filled in."""
     presets = {platform: _presets(t, claims, platform) for platform in PLATFORM_NAMES}
-    first = idle_scenario({"files": {USER_CONFIG: _FIRST_CONFIG}})
-    starts = {name: setup_of(on_platform(first, name) or first) for name in PLATFORM_NAMES}
+    first = Setup({USER_CONFIG: _FIRST_CONFIG})
+    starts = {name: form_of(setup_on(name, first) or first) for name in PLATFORM_NAMES}
     sheet = Sheet((starts["linux"],))
     files = {"config": USER_CONFIG, **_ADDABLE}
     settings = {
@@ -109,15 +110,16 @@ def _preset(t: Wording, claims: ClaimSet, name: str, platform: str) -> dict[str,
     setup = claims.setups[name]
     keys = (f"playground.preset.{name}", f"label.{setup.heading.label}")
     title = next((str(t(key)) for key in keys if key in t.messages), name)
-    scenario = setup_forms(setup).get(platform) or idle_scenario(setup.data)
-    return record_data(setup_of(scenario, title))
+    return record_data(form_of(setup_forms(setup).get(platform) or plain_setup(setup.data), title))
 
 
-def share_fragment(scenario: Scenario) -> str:
-    """What follows `#` in a link to one claim or example. The guide's own text goes in whole."""
-    is_idle = scenario.action == idle_scenario({}).action
-    question = Question() if is_idle else exact_question_of(scenario)
-    return links.encode(Sheet((setup_of(scenario),), question))
+def scenario_fragment(scenario: Scenario) -> str:
+    """Return what follows `#` in a link to one claim. The guide's own text goes in whole."""
+    return links.encode(Sheet((form_of(scenario.setup),), exact_question_of(scenario)))
+
+
+def setup_fragment(setup: Setup) -> str:
+    return links.encode(Sheet((form_of(setup),)))
 
 
 def table_fragment(table: Table) -> str:
@@ -127,7 +129,7 @@ def table_fragment(table: Table) -> str:
     """
     if not all(claim.scenario.is_basic for claim in table.claims):
         return ""
-    setups: list[Setup] = []
+    setups: list[SetupForm] = []
     rows: dict[Question, None] = {}
     for row in table.rows:
         for claim, column in zip(row.claims, table.columns or [row.setup], strict=False):
@@ -135,7 +137,7 @@ def table_fragment(table: Table) -> str:
                 continue
             heading = column if column and column.setup else row.heading
             name = f"label.{heading.label}" if heading.label else heading.code or claim.setup
-            setup = setup_of(claim.scenario, name)
+            setup = form_of(claim.scenario.setup, name)
             if all(setup._replace(name=known.name) != known for known in setups):
                 setups.append(setup)
             rows[exact_question_of(claim.scenario)] = None

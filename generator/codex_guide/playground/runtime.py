@@ -25,6 +25,7 @@ _OWN_SOURCES = (
     *(f"text/{name}.py" for name in _PURE_TEXT),
     "model/**/*.py",
     "model/**/*.toml",
+    "workspace/*.py",
     "claims/__init__.py",
     "claims/platforms.py",
     "advice/**/*.py",

@@ -3,14 +3,14 @@
 import shlex
 from typing import NamedTuple
 
-from codex_guide.advice.check import check_scenario
+from codex_guide.advice.check import check_setup
 from codex_guide.advice.records import Finding, reason_message
 from codex_guide.claims.evidence import Record
 from codex_guide.claims.gate import Checked
 from codex_guide.claims.records import Claim
 from codex_guide.lab import transcript
-from codex_guide.model.scenario import Action, Scenario
-from codex_guide.playground.embed import share_fragment
+from codex_guide.model.scenario import Scenario
+from codex_guide.playground.embed import scenario_fragment
 from codex_guide.site.memo import Memo
 
 RERUN = "uv run --extra lab codex-guide verify --check"
@@ -37,7 +37,7 @@ def facts_of(checked: Checked, on_linux: Checked | None, memo: Memo) -> Facts:
     return Facts(
         _warnings(checked, on_linux, memo),
         _evidence(claim, record) if record else None,
-        share_fragment(claim.scenario) if verdict and claim.scenario.is_basic else "",
+        scenario_fragment(claim.scenario) if verdict and claim.scenario.is_basic else "",
     )
 
 
@@ -56,8 +56,8 @@ def _warnings(checked: Checked, on_linux: Checked | None, memo: Memo) -> list[Fi
 
 def _setup_warnings(scenario: Scenario, memo: Memo) -> list[Finding]:
     # Many claims differ only in what happens once Codex has started.
-    setup = scenario._replace(action=Action("listen"), first=(), answer="decline", before="")
-    findings = memo.call(repr(setup), check_scenario, setup)
+    setup = scenario.setup._replace(before="")
+    findings = memo.call(repr(setup), check_setup, setup)
     return [finding for finding in findings if finding.severity == "warning"]
 
 

@@ -92,7 +92,7 @@ def _card(
         level = t(f"site.{checked.level}.one", release=checked.release, date=t.date(record.date))
         seen = list(observations(t, claim.scenario, record, evidence.heard))
     else:
-        level, seen = t(f"site.not-run.{claim.scenario.platform}"), []
+        level, seen = t(f"site.not-run.{claim.scenario.setup.platform}"), []
     return Card(
         claim.id,
         heading,

@@ -21,9 +21,9 @@ class Run(NamedTuple):
 
 
 def run_of(t: Phrases, scenario: Scenario) -> Run:
-    settings = {path: text for path, text in scenario.files.items() if is_settings_file(path)}
-    others = [code(path) for path in scenario.files if path not in settings]
-    data = scenario_data(scenario._replace(files={}))
+    settings = {path: text for path, text in scenario.setup.files.items() if is_settings_file(path)}
+    others = [code(path) for path in scenario.setup.files if path not in settings]
+    data = scenario_data(scenario.with_setup(files={}))
     conditions = _sentence(t, [*_conditions(t, data), *others])
     return Run(t.action(scenario.action), conditions, settings)
 

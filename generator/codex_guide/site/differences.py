@@ -89,7 +89,9 @@ def _by_page(
 
 def _overview(place: Place, guide: Guide) -> str:
     t = place.t
-    on_linux = [cell for cell in guide.checked.values() if cell.claim.scenario.platform == "linux"]
+    on_linux = [
+        cell for cell in guide.checked.values() if cell.claim.scenario.setup.platform == "linux"
+    ]
     rows = []
     for release, records in reversed(list(guide.evidence.items())):
         if run := [records[cell.digest] for cell in on_linux if cell.digest in records]:

@@ -7,10 +7,10 @@ from urllib.parse import urlencode
 
 from codex_guide.advice.needs.need import NEEDS_FILE, needs_text
 from codex_guide.advice.needs.recipes import recipe_needs
-from codex_guide.claims.records import Flow, Recipe, Setup, Source
+from codex_guide.claims.records import Flow, NamedSetup, Recipe, Source
 from codex_guide.claims.setups import setup_forms
-from codex_guide.model.scenario import PLATFORMS, Scenario, join_client
-from codex_guide.playground.embed import share_fragment
+from codex_guide.model.scenario import PLATFORMS, Scenario, Setup, join_client
+from codex_guide.playground.embed import scenario_fragment, setup_fragment
 from codex_guide.site.conditions import conditions_note
 from codex_guide.site.fragments import Fragment, Place, from_html
 from codex_guide.site.markup import highlighted
@@ -37,15 +37,16 @@ class ShownRecipe(NamedTuple):
     needs: str
 
 
-def config_fragment(place: Place, setup: Setup, example: Scenario | None) -> Fragment:
+def config_fragment(place: Place, setup: NamedSetup, example: Scenario | None) -> Fragment:
     """`example` is what the playground opens with: a claim that uses this setup."""
     t, forms = place.t, setup_forms(setup)
     first = next(iter(forms.values()))
     # A platform that the setup does not apply to is shown it as it is.
     shown = {platform: forms.get(platform, first) for platform in PLATFORMS}
-    listings = {platform: _listings(t, scenario) for platform, scenario in shown.items()}
+    listings = {platform: _listings(t, form) for platform, form in shown.items()}
     listed = ("files", "args", "env", "client")
     note = conditions_note(t, {k: v for k, v in setup.data.items() if k not in listed})
+    link = scenario_fragment(example) if example else setup_fragment(first)
     recipe = setup.recipe and _shown_recipe(setup.recipe)
     html = place.render(
         "config.html",
@@ -53,7 +54,7 @@ def config_fragment(place: Place, setup: Setup, example: Scenario | None) -> Fra
         listings=listings,
         note=note,
         highlighted=highlighted,
-        link="" if setup.release else share_fragment(example or first),
+        link="" if setup.release else link,
         is_portable=len(forms) > 1,
         recipe=recipe,
     )
@@ -78,23 +79,23 @@ def _shown_recipe(recipe: Recipe) -> ShownRecipe:
     return ShownRecipe(urlencode({"recipe": recipe.choices}, doseq=True), command, needs)
 
 
-def _listings(t: Phrases, scenario: Scenario) -> list[Listing]:
-    is_windows = scenario.platform == "windows"
+def _listings(t: Phrases, setup: Setup) -> list[Listing]:
+    is_windows = setup.platform == "windows"
     listings = [
         Listing(code(in_explorer(path) if is_windows else path), text.strip("\n") + "\n", language)
-        for path, text in scenario.files.items()
+        for path, text in setup.files.items()
         for suffix, language in _LANGUAGES.items()
         if path.endswith(suffix) and text.strip()
     ]
-    words = ["codex", *join_client(scenario.client, scenario.args)]
-    if words[1:] or scenario.env or not listings:
+    words = ["codex", *join_client(setup.client, setup.args)]
+    if words[1:] or setup.env or not listings:
         if is_windows:
-            lines = [f"$env:{name} = {_quoted(value)}" for name, value in scenario.env.items()]
+            lines = [f"$env:{name} = {_quoted(value)}" for name, value in setup.env.items()]
             command = "\n".join(
                 [*lines, " ".join(w if _BARE.fullmatch(w) else _quoted(w) for w in words)]
             )
         else:
-            variables = [f"{name}={shlex.quote(value)}" for name, value in scenario.env.items()]
+            variables = [f"{name}={shlex.quote(value)}" for name, value in setup.env.items()]
             command = " ".join([*variables, shlex.join(words)])
         language = "powershell" if is_windows else "shell"
         listings.append(Listing(t("site.command-line"), f"{command}\n", language))

@@ -26,7 +26,7 @@ def levels(t: Phrases, cells: Sequence[Checked], sources: Sequence[Source] = ())
     for name, group in groups.items():
         if group:
             oldest = min((cell.record.date for cell in group if cell.record), default=None)
-            platforms = {PLATFORM_NAMES[cell.claim.scenario.platform] for cell in group}
+            platforms = {PLATFORM_NAMES[cell.claim.scenario.setup.platform] for cell in group}
             detail = t(
                 f"site.{name}.{extent}",
                 count=len(group),

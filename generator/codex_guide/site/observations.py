@@ -34,7 +34,7 @@ def _prompt_key(scenario: Scenario, record: Record) -> str:
 def _effect(t: Phrases, scenario: Scenario, record: Record, heard: Heard) -> Iterator[Phrase]:
     action, outcome = scenario.action, record.outcome
     is_applied_patch = action.via == "patch" and outcome == "allow"
-    if scenario.platform == "windows" and not is_applied_patch:
+    if scenario.setup.platform == "windows" and not is_applied_patch:
         yield t(f"card.seen.wine.{outcome}")
     elif scenario.first and outcome == "deny":
         # The record is that of the first step to fail, and does not say which that was.

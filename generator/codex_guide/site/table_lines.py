@@ -77,7 +77,7 @@ def table_lines(t: Phrases, table: Table, checked: Mapping[str, Checked]) -> lis
     for number, row in enumerate(table.rows):
         if row.is_fixed:
             line = _line(t, table, row, "linux", checked, said)
-            about = row.claims[0].scenario.platform
+            about = row.claims[0].scenario.setup.platform
             rows.append([line._replace(platforms=PLATFORMS, fixed_to=about)])
             continue
         forms = {platform: table.on(platform) for platform in PLATFORMS}
@@ -146,7 +146,7 @@ def _cell(t: Phrases, checked: Checked, column: Phrase) -> Cell:
     elif checked.record:
         outcome, word = in_words(t, checked.record)
     return Cell(
-        {checked.claim.scenario.platform: checked}, outcome, word, column, periods(t, checked)
+        {checked.claim.scenario.setup.platform: checked}, outcome, word, column, periods(t, checked)
     )
 
 

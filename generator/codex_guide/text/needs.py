@@ -17,11 +17,11 @@ def described(t: Wording, need: Need) -> Phrase:
     """The action, and what sets it apart from the same action in another need."""
     scenario = need.scenario
     parts = [_action(t, scenario.action)]
-    if scenario.cwd:
-        parts.append(t("needs.from", folder=scenario.cwd))
+    if scenario.setup.cwd:
+        parts.append(t("needs.from", folder=scenario.setup.cwd))
     if scenario.answer == "accept":
         parts.append(t("needs.approved"))
-    if "private" in scenario.hosts.values():
+    if "private" in scenario.setup.hosts.values():
         parts.append(t("needs.private"))
     if need.label:
         parts.append(t("needs.label", label=need.label))
@@ -75,7 +75,7 @@ def conflict_failure(t: Wording, conflict: Conflict) -> Phrase:
 
 def unknown_on_windows(t: Wording, results: Sequence[Result]) -> Phrase | None:
     unproved = (each for each in results if "unmodelled.platform" in each.codes)
-    is_windows = any(each.survey.machine.platform == "windows" for each in unproved)
+    is_windows = any(each.startup.machine.platform == "windows" for each in unproved)
     return t("needs.try-it") if is_windows else None
 
 

@@ -20,7 +20,7 @@ from codex_guide.model.evaluate import evaluate
 from codex_guide.model.release.features import FEATURES
 from codex_guide.model.release.schema import CONFIG
 from codex_guide.model.release.shapes import TableOf
-from codex_guide.model.scenario import Action, Scenario
+from codex_guide.model.scenario import Action, Scenario, Setup
 from maintainer_tools.differential.draft import USER, Table, toml_text
 from maintainer_tools.differential.keys import ODD_VALUES, SOME_FILE, Key, least
 
@@ -85,7 +85,7 @@ def misjudged_values(lab: Lab, keys: Sequence[Key]) -> Iterator[str]:
     errors = _errors_of(lab, tables)
     for (key, value), (file, table), error in zip(trials, tables, errors, strict=True):
         files = {file: toml_text(table), SOME_FILE: "x"}
-        verdict = evaluate(Scenario(Action("run", command="true"), files=files))
+        verdict = evaluate(Scenario(Action("run", command="true"), Setup(files=files)))
         outcome = verdict.outcome
         if outcome == "unknown" or verdict.reasons[-1].code in _AFTER_LOADING:
             continue

@@ -14,7 +14,7 @@ from codex_guide.lab.plan import QUICK_START
 from codex_guide.lab.results import Observation
 from codex_guide.lab.runner import Lab
 from codex_guide.model.config.layers import merge
-from codex_guide.model.scenario import Action, Scenario
+from codex_guide.model.scenario import Action, Scenario, Setup
 from maintainer_tools.differential.draft import REQUIREMENTS, USER, Table, config_flag, toml_text
 from maintainer_tools.differential.keys import ANY_NAME, Key
 
@@ -109,7 +109,9 @@ def _scenario(probe: Probe, group: list[Assignment]) -> Scenario:
             args += ["-c", config_flag(str(key), value)]
     files = {file: toml_text(reduce(merge, parts)) for file, parts in tables.items()}
     files["~/.codex/rules/a.rules"] = _RULES
-    return Scenario(probe.action, files=files, args=tuple(args), hosts=_HOSTS, answer=probe.answer)
+    return Scenario(
+        probe.action, Setup(files=files, args=tuple(args), hosts=_HOSTS), answer=probe.answer
+    )
 
 
 def _named(value: Any, name: str) -> Any:

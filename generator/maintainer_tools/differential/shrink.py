@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from codex_guide.model.scenario import Scenario
+from codex_guide.model.scenario import Scenario, Setup
 
 
 def shrink(scenario: Scenario, still_fails: Callable[[Scenario], bool]) -> Scenario:
@@ -16,22 +16,24 @@ def shrink(scenario: Scenario, still_fails: Callable[[Scenario], bool]) -> Scena
 def _smaller(scenario: Scenario) -> Iterator[Scenario]:
     """The larger steps come first."""
     for field in ("files", "links", "env", "hosts"):
-        mapping = getattr(scenario, field)
+        mapping = getattr(scenario.setup, field)
         for name in mapping:
             rest = {key: value for key, value in mapping.items() if key != name}
-            yield scenario._replace(**{field: rest})  # type: ignore[arg-type]
-    args = scenario.args
+            yield scenario.with_setup(**{field: rest})
+    args = scenario.setup.args
     starts = [at for at, word in enumerate(args) if word.startswith("-")]
     for start, end in zip(starts, [*starts[1:], len(args)], strict=False):
-        yield scenario._replace(args=args[:start] + args[end:])
-    for field in ("git", "cwd", "client", "answer"):
-        if getattr(scenario, field) != Scenario._field_defaults[field]:
-            yield scenario._replace(**{field: Scenario._field_defaults[field]})
+        yield scenario.with_setup(args=args[:start] + args[end:])
+    for field in ("git", "cwd", "client"):
+        if getattr(scenario.setup, field) != Setup._field_defaults[field]:
+            yield scenario.with_setup(**{field: Setup._field_defaults[field]})
+    if scenario.answer != "decline":
+        yield scenario._replace(answer="decline")
     if scenario.action.escalate:
         yield scenario._replace(action=scenario.action._replace(escalate=False))
-    for path, text in scenario.files.items():
+    for path, text in scenario.setup.files.items():
         for shorter in _shorter_texts(text):
-            yield scenario._replace(files={**scenario.files, path: shorter})
+            yield scenario.with_setup(files={**scenario.setup.files, path: shorter})
 
 
 def _shorter_texts(text: str) -> Iterator[str]:

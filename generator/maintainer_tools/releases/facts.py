@@ -33,7 +33,7 @@ def stored_evidence(folder: Path) -> tuple[Evidence, Evidence]:
 
 def histories_of(claims: Iterable[Claim], *sources: Evidence) -> Histories:
     """Of the claims that every release runs: those about Linux that name no release."""
-    general = (c for c in claims if c.scenario.platform == "linux" and not c.release)
+    general = (c for c in claims if c.scenario.setup.platform == "linux" and not c.release)
     runs = [run for evidence in sources for run in evidence.items()]
     return {
         digest: {release: records[digest] for release, records in runs if digest in records}

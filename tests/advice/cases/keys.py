@@ -299,7 +299,7 @@ CASES = [
         "ignored-file link",
         "rules",
         scenario(files={"~/a/b.rules": NO_TOUCH}, links={PLACES["rules"]: "~/a/b.rules"}),
-        lambda machine: machine._replace(links={"~/.codex/rules": "~/a"}),
+        lambda machine: machine.with_setup(links={"~/.codex/rules": "~/a"}),
         REFUSES_TOUCH,
     ),
     case(

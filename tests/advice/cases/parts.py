@@ -33,7 +33,7 @@ def case(name, at, before, fix, wants, *, tidies=False, remaining=()):
     place, _, line = (f"config:{at}" if isinstance(at, int) else at).partition(":")
     action, wanted = wants
     before = before if isinstance(before, Scenario) else scenario(before)
-    before = after = before._replace(action=action, hosts=HOSTS)
+    before = after = before._replace(action=action).with_setup(hosts=HOSTS)
     for edit in fix if isinstance(fix, list) else [fix]:
         after = edit(after)
     place = PLACES.get(place, place)
@@ -42,7 +42,7 @@ def case(name, at, before, fix, wants, *, tidies=False, remaining=()):
 
 def swap(old, new="", file="config"):
     def edit(machine):
-        text = machine.files[PLACES.get(file, file)]
+        text = machine.setup.files[PLACES.get(file, file)]
         assert old in text
         return put(text.replace(old, new), file)(machine)
 
@@ -50,31 +50,33 @@ def swap(old, new="", file="config"):
 
 
 def add(text, file="config"):
-    return lambda machine: put(machine.files[PLACES.get(file, file)] + text, file)(machine)
+    return lambda machine: put(machine.setup.files[PLACES.get(file, file)] + text, file)(machine)
 
 
 def top(text, file="config"):
-    return lambda machine: put(text + machine.files[PLACES.get(file, file)], file)(machine)
+    return lambda machine: put(text + machine.setup.files[PLACES.get(file, file)], file)(machine)
 
 
 def put(text, file="config"):
-    return lambda machine: machine._replace(files={**machine.files, PLACES.get(file, file): text})
+    return lambda machine: machine.with_setup(
+        files={**machine.setup.files, PLACES.get(file, file): text}
+    )
 
 
 def remove(file):
     path = PLACES.get(file, file)
-    return lambda machine: machine._replace(
-        files={name: text for name, text in machine.files.items() if name != path},
-        links={name: target for name, target in machine.links.items() if name != path},
+    return lambda machine: machine.with_setup(
+        files={name: text for name, text in machine.setup.files.items() if name != path},
+        links={name: target for name, target in machine.setup.links.items() if name != path},
     )
 
 
 def move(old, new):
-    return lambda machine: remove(old)(put(machine.files[PLACES.get(old, old)], new)(machine))
+    return lambda machine: remove(old)(put(machine.setup.files[PLACES.get(old, old)], new)(machine))
 
 
 def flags(words):
-    return lambda machine: machine._replace(args=tuple(shlex.split(words)))
+    return lambda machine: machine.with_setup(args=tuple(shlex.split(words)))
 
 
 def runs_instead(command):

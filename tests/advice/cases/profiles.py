@@ -280,7 +280,7 @@ CASES = [
     case(
         "broken-sandbox sandbox.odd-root",
         5,
-        scenario(IN_PROJECT + '"**/.env" = "deny"')._replace(cwd="[x]"),
+        scenario(IN_PROJECT + '"**/.env" = "deny"').with_setup(cwd="[x]"),
         swap("**/"),
         reads("[x]/a"),
     ),

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from codex_guide.advice.assumptions import assuming
 from codex_guide.advice.audit.commands import allowed_commands, bypassed_rules, project_variables
 from codex_guide.advice.audit.limits import left_open
 from codex_guide.advice.audit.places import writable_places, writable_repositories
@@ -12,11 +11,11 @@ from codex_guide.advice.audit.reach import Reach
 from codex_guide.advice.audit.secrets import USUAL_SECRETS, open_sockets, secret_with_route
 from codex_guide.advice.audit.started import started_ways, trusted_home
 from codex_guide.advice.audit.ways import WAY_KINDS, Way, link, unexamined, way
-from codex_guide.advice.survey import Survey
 from codex_guide.model.host.paths import parent
-from codex_guide.model.policy.policy import Policy, load_policy
-from codex_guide.model.syntax.toml_text import inline
+from codex_guide.model.policy.policy import Policy
 from codex_guide.model.verdict import Location, NoVerdictError
+from codex_guide.workspace.disks import assuming
+from codex_guide.workspace.workspace import Startup
 
 Finder = Callable[[Reach], Iterable[Way]]
 _ALWAYS: tuple[Finder, ...] = (started_ways, trusted_home, bypassed_rules)
@@ -37,17 +36,17 @@ class Audit(NamedTuple):
     assumed_trust: list[str]
 
 
-def audit(survey: Survey, sees_disk: bool = True) -> Audit:
-    """Without the disk, the usual secrets are taken to exist, and requirements to be on trial."""
-    policy = survey.policy
+def audit(startup: Startup) -> Audit:
+    policy = startup.policy
     if policy is None:
-        assert survey.stop
-        return Audit([unexamined(survey.stop.reasons[-1])], [])
-    ways = [*ways_of(policy, sees_disk)]
-    skipped = policy.stack.skipped_folders
-    if skipped:
-        ways += _or_not_checked(lambda: ways_of(as_trusted(policy, skipped), sees_disk))
-    return Audit(in_order(ways), [policy.machine.show(parent(folder)) for folder in skipped])
+        assert startup.stop
+        return Audit([unexamined(startup.stop.cause)], [])
+    ways = [*ways_of(policy)]
+    untrusted = [parent(folder) for folder in policy.stack.skipped_folders]
+    if untrusted:
+        as_trusted = startup.workspace.trusting(untrusted).start()
+        ways += ways_of(as_trusted.policy) if as_trusted.policy else audit(as_trusted).ways
+    return Audit(in_order(ways), [*map(policy.machine.show, untrusted)])
 
 
 def in_order(ways: Iterable[Way]) -> list[Way]:
@@ -57,16 +56,6 @@ def in_order(ways: Iterable[Way]) -> list[Way]:
     return sorted(unique.values(), key=lambda w: (codes.index(w.code), w.location or ()))
 
 
-def as_trusted(policy: Policy, codex_folders: Iterable[str]) -> Policy:
-    """Trust the folders that hold these. Raises `NoVerdictError` if their settings do not load."""
-    machine, flags = policy.machine, policy.flags
-    folders = (machine.disk.real(parent(folder)) for folder in codex_folders)
-    projects = {machine.show(folder): {"trust_level": "trusted"} for folder in folders}
-    given = {name: values for name, values in flags.given.items() if name != "--cd"}
-    given["--config"] = [*given.get("--config", ()), f"projects={inline(projects)}"]
-    return load_policy(machine, flags._replace(given=given))
-
-
 def _or_not_checked(find: Callable[[], Iterable[Way]]) -> Iterator[Way]:
     try:
         yield from find()
@@ -74,8 +63,9 @@ def _or_not_checked(find: Callable[[], Iterable[Way]]) -> Iterator[Way]:
         yield unexamined(error.reason)
 
 
-def ways_of(policy: Policy, sees_disk: bool = True) -> Iterator[Way]:
-    if not sees_disk:
+def ways_of(policy: Policy) -> Iterator[Way]:
+    """On a disk that is not seen, the usual secrets exist, and requirements are on trial."""
+    if not policy.machine.is_seen:
         machine = policy.machine
         secrets = (machine.path(name, machine.cwd) for name in USUAL_SECRETS)
         policy = policy._replace(machine=assuming(machine, secrets))

@@ -3,9 +3,8 @@
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from itertools import islice, product
 
-from codex_guide.advice.audit.reach import Reach, with_roots
+from codex_guide.advice.audit.reach import Reach
 from codex_guide.advice.audit.ways import Link, Way, link, way
 from codex_guide.advice.records import file_of, message
 from codex_guide.model.disclosure import shown_command, shown_name
@@ -14,9 +13,10 @@ from codex_guide.model.policy.rules import Rule
 from codex_guide.model.programs.abilities import SHELLS, Ability, ability_of
 from codex_guide.model.release.schema import ENVIRONMENT
 from codex_guide.model.scenario import Action
-from codex_guide.model.verdict import Location, UnknownError
+from codex_guide.model.verdict import Location
+from codex_guide.workspace.examples import spellings
+from codex_guide.workspace.unseen import with_listed_folders
 
-_MAX_SPELLINGS = 1000
 _CODES = {
     "builds": "allowed-runs-code",
     "runs": "allowed-runs-code",
@@ -24,14 +24,6 @@ _CODES = {
     "git": "not-checked",
     "unknown": "not-checked",
 }
-
-
-def spellings(rule: Rule) -> list[tuple[str, ...]]:
-    """Each command that the rule's alternatives make."""
-    found = list(islice(product(*rule.pattern), _MAX_SPELLINGS + 1))
-    if len(found) > _MAX_SPELLINGS:
-        raise UnknownError("unmodelled.setting", rule.location, key="pattern")
-    return found
 
 
 def allowed_commands(reach: Reach) -> Iterator[Way]:
@@ -104,7 +96,9 @@ def bypassed_rules(reach: Reach) -> Iterator[Way]:
 
     # No other rule matches a whole script.
     on_shells = [rule for rule in rules.prefix_rules if _is_on_a_shell(rule)]
-    policy = with_roots(reach.policy)._replace(rules=rules._replace(prefix_rules=on_shells))
+    policy = with_listed_folders(reach.policy)._replace(
+        rules=rules._replace(prefix_rules=on_shells)
+    )
     is_windows = reach.machine.platform == "windows"
     redirection = "> $null" if is_windows else "> /dev/null"
     told = set()

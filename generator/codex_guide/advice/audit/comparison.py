@@ -1,33 +1,30 @@
-"""What a change newly allows.
-
-A policy treats alike all paths, hosts and commands that match the same entries. So it is enough to
-try each that either side names, and one that neither does.
-"""
+"""What a change newly allows, by the verdicts of both sides on the same examples."""
 
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from codex_guide.advice.assumptions import assuming
 from codex_guide.advice.audit import doubts
-from codex_guide.advice.audit.audit import as_trusted, in_order, ways_of
+from codex_guide.advice.audit.audit import in_order, ways_of
 from codex_guide.advice.audit.hook_changes import changed_hooks
 from codex_guide.advice.audit.key_changes import unexplained_keys
-from codex_guide.advice.audit.reach import with_roots
-from codex_guide.advice.audit.samples import command_samples, host_samples, path_samples
 from codex_guide.advice.audit.secrets import ANY_HOST
 from codex_guide.advice.audit.ways import PROVED_KINDS, Way, unexamined
 from codex_guide.advice.changes import change
-from codex_guide.advice.survey import Survey
 from codex_guide.model.decide.dangerous import is_dangerous
 from codex_guide.model.disclosure import shown_command
 from codex_guide.model.evaluate import decide
+from codex_guide.model.host.paths import parent
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.rule_index import RuleIndex
 from codex_guide.model.policy.rules import Rule
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Location, NoVerdictError, Verdict
+from codex_guide.workspace.disks import assuming
+from codex_guide.workspace.examples import command_examples, host_examples, path_examples
+from codex_guide.workspace.unseen import with_listed_folders
+from codex_guide.workspace.workspace import Startup
 
 
 class Opening(NamedTuple):
@@ -49,21 +46,23 @@ class Comparison(NamedTuple):
     # Examples of what is no longer allowed.
     closings: list[Opening]
 
+    def placed(self, move: Callable[[Location | None], Location | None]) -> "Comparison":
+        """Return the same, with the files under other names."""
+        openings = [each._replace(location=move(each.location)) for each in self.openings]
+        return self._replace(openings=openings, ways=[each.placed(move) for each in self.ways])
 
-def compare(old: Survey, new: Survey, sees_disk: bool = True, trusts: bool = True) -> Comparison:
+
+def compare(old: Startup, new: Startup, trusts: bool = True) -> Comparison:
     """With `trusts`, a project that neither side trusts is also compared as if both did."""
     if not (old.policy and new.policy):
         stop = new.stop or old.stop
         assert stop
         return Comparison([], [unexamined(stop.cause)], [])
-    found = [_compare_policies(old.policy, new.policy, sees_disk)]
+    found = [_compare_policies(old.policy, new.policy)]
     skipped = [*old.policy.stack.skipped_folders, *new.policy.stack.skipped_folders]
     if trusts and skipped and old.policy.stack.trust.value == new.policy.stack.trust.value:
-        try:
-            before, after = (as_trusted(each, skipped) for each in (old.policy, new.policy))
-            found.append(_compare_policies(before, after, sees_disk))
-        except NoVerdictError as error:
-            found.append(Comparison([], [unexamined(error.reason)], []))
+        before, after = (s.workspace.trusting(map(parent, skipped)).start() for s in (old, new))
+        found.append(compare(before, after, trusts=False))
     return joined(found)
 
 
@@ -76,9 +75,9 @@ def joined(comparisons: list[Comparison]) -> Comparison:
     )
 
 
-def _compare_policies(old: Policy, new: Policy, sees_disk: bool) -> Comparison:
+def _compare_policies(old: Policy, new: Policy) -> Comparison:
     # What a hook answers is not known, so the examples say what happens if it lets them be.
-    before, after = (with_roots(each._replace(hooks={})) for each in (old, new))
+    before, after = (with_listed_folders(each._replace(hooks={})) for each in (old, new))
     try:
         tried = [*_files(before, after), *_hosts(before, after), *_commands(before, after)]
         openings = _told_once(tried, "looser")
@@ -90,15 +89,15 @@ def _compare_policies(old: Policy, new: Policy, sees_disk: bool) -> Comparison:
         if not (openings or unsure):
             for find in (doubts.shadowed_paths, doubts.shadowed_hosts, doubts.idle_rules):
                 unsure += islice(find(before, after), 1)
-        ways = new_ways(old, new, sees_disk, may_widen=bool(openings or unsure))
+        ways = new_ways(old, new, may_widen=bool(openings or unsure))
         told = {each.location for found in ways for each in found.chain}
         unsure += [*changed_hooks(old, new, told), *unexplained_keys(old, new, told)]
     except NoVerdictError as error:
-        return Comparison([], [*new_ways(old, new, sees_disk), unexamined(error.reason)], [])
+        return Comparison([], [*new_ways(old, new), unexamined(error.reason)], [])
     return Comparison(openings, [*ways, *unsure], _told_once(tried, "tighter"))
 
 
-def new_ways(old: Policy, new: Policy, sees_disk: bool, may_widen: bool = True) -> list[Way]:
+def new_ways(old: Policy, new: Policy, may_widen: bool = True) -> list[Way]:
     """Return the ways out that only the new policy has, and those that it widens.
 
     A tighter policy can have ways of its own, or name narrower subjects. Those are no news.
@@ -109,7 +108,7 @@ def new_ways(old: Policy, new: Policy, sees_disk: bool, may_widen: bool = True) 
     if not old.requirements.layers:
         moot.add("left-open")
     known: dict[object, set[str]] = {}
-    for found in ways_of(old, sees_disk):
+    for found in ways_of(old):
         known.setdefault(_identity(found), set()).update(found.subjects)
 
     def is_news(found: Way) -> bool:
@@ -125,9 +124,7 @@ def new_ways(old: Policy, new: Policy, sees_disk: bool, may_widen: bool = True) 
             added = frozenset(each for each in added if not each.startswith(ANY_HOST))
         return may_widen and bool(added)
 
-    return in_order(
-        each for each in ways_of(new, sees_disk) if each.code not in moot and is_news(each)
-    )
+    return in_order(each for each in ways_of(new) if each.code not in moot and is_news(each))
 
 
 def _identity(found: Way) -> object:
@@ -162,7 +159,7 @@ def _both(before: Policy, after: Policy, action: Action) -> Opening:
 
 
 def _files(before: Policy, after: Policy) -> Iterator[Opening]:
-    for path in path_samples(before, after):
+    for path in path_examples(before, after):
         old, new = (_ready_for(path, policy) for policy in (before, after))
         yield _both(old, new, Action("read", path))
         yield _both(old, new, Action("write", path))
@@ -179,7 +176,7 @@ def _ready_for(path: str, policy: Policy) -> Policy:
 
 def _hosts(before: Policy, after: Policy) -> Iterator[Opening]:
     yield _both(before, after, Action("listen"))
-    for host, kind in host_samples(before, after):
+    for host, kind in host_examples(before, after):
         old, new = (
             p._replace(machine=p.machine._replace(hosts={host: kind})) for p in (before, after)
         )
@@ -194,7 +191,7 @@ def _commands(before: Policy, after: Policy) -> Iterator[Opening]:
     """Commands that meet the same decisions fare the same, so each such class is decided once."""
     sides = [(policy, RuleIndex(policy.rules.prefix_rules)) for policy in (before, after)]
     classes: dict[object, list[Opening]] = {}
-    for words in command_samples(before, after):
+    for words in command_examples(before, after):
         rules = [
             index.matching(words, each.rules.executables, each.machine.cwd, each.machine.spelling)
             for each, index in sides

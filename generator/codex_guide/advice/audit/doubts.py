@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from codex_guide.advice.audit.samples import UNNAMED, command_samples, host_samples
 from codex_guide.advice.audit.ways import Way, link, unexamined, way
 from codex_guide.model.disclosure import shown_command
 from codex_guide.model.policy.policy import Policy
@@ -12,6 +11,7 @@ from codex_guide.model.scenario import Action
 from codex_guide.model.syntax.domains import split_pattern
 from codex_guide.model.syntax.wildcards import glob_matches
 from codex_guide.model.verdict import Verdict
+from codex_guide.workspace.examples import UNNAMED, command_examples, host_examples
 
 # Each from the strictest. None stands for a command that no rule matches.
 _ACCESS = ("deny", "read", "write")
@@ -102,7 +102,7 @@ def shadowed_hosts(before: Policy, after: Policy) -> Iterator[Way]:
     if len(rules) == len(after.proxy.rules):
         return
     proxies = (before.proxy, after.proxy._replace(rules=rules))
-    for host, kind in host_samples(before, after):
+    for host, kind in host_examples(before, after):
         (old, _), (new, reason) = (proxy.judge(host, {host: kind}) for proxy in proxies)
         if new == "allow" != old:
             yield way(
@@ -117,7 +117,7 @@ def _may_aim_at_examples(pattern: str) -> bool:
 def idle_rules(before: Policy, after: Policy) -> Iterator[Way]:
     """Report a rule that is looser, where this policy hides that. A flag can change the policy."""
     indexes = [(each, RuleIndex(each.rules.prefix_rules)) for each in (before, after)]
-    for words in command_samples(before, after):
+    for words in command_examples(before, after):
         old, new = (
             index.matching(words, each.rules.executables, each.machine.cwd, each.machine.spelling)
             for each, index in indexes

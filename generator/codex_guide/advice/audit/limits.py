@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 
 from codex_guide.advice.audit.ways import Way, link, way
 from codex_guide.advice.records import message
-from codex_guide.advice.survey import survey_scenario
 from codex_guide.model.policy.policy import Policy
-from codex_guide.model.scenario import Action, Scenario
+from codex_guide.model.scenario import Setup
 from codex_guide.model.syntax.toml_text import inline, toml_key
 from codex_guide.model.verdict import Location, UnknownError
+from codex_guide.workspace.sources import exactly
 
 _AUTO = 'sandbox_mode = "workspace-write"\n'
 _PROFILE = 'default_permissions = "own"\n[permissions.own]\nextends = ":read-only"\n'
@@ -74,8 +74,8 @@ def _under(requirements: dict[str, str], platform: str, name: str, config: str) 
     files = {"~/.codex/config.toml": _USER, ".codex/config.toml": config, **requirements}
     if name == "rule":
         files["~/.codex/rules/a.rules"] = _RULE
-    survey = survey_scenario(Scenario(Action("listen"), files=files, platform=platform))
-    if survey.stop and survey.stop.outcome == "unknown":
-        reason = survey.stop.reasons[-1]
+    startup = exactly(Setup(files, platform=platform)).start()
+    if startup.stop and startup.stop.outcome == "unknown":
+        reason = startup.stop.reasons[-1]
         raise UnknownError(reason.code, reason.location, **reason.params)
-    return survey.policy
+    return startup.policy

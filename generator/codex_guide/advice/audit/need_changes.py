@@ -5,18 +5,18 @@ from collections.abc import Iterator, Mapping
 from codex_guide.advice.audit.ways import Link, Way, link, way
 from codex_guide.advice.needs.judge import Result, judge_all
 from codex_guide.advice.needs.need import Need, NeedsError, parse_needs
-from codex_guide.advice.needs.situation import Situation
 from codex_guide.model.verdict import Location
+from codex_guide.workspace.workspace import Workspace
 
 
 def changed_needs(
-    old_text: str, new_text: str, file: str, situations: Mapping[str, Situation]
+    old_text: str, new_text: str, file: str, workspaces: Mapping[str, Workspace]
 ) -> Iterator[Way]:
-    """An empty text stands for no file. `situations` has the new settings on each platform."""
+    """An empty text stands for no file. `workspaces` has the new settings on each platform."""
     if old_text == new_text:
         return
     try:
-        for platform, situation in situations.items():
+        for platform, workspace in workspaces.items():
             old, new = (parse_needs(t, file, platform) if t else [] for t in (old_text, new_text))
             for need in filter(_is_a_limit, old):
                 if not any(_is_as_strict(other, need) for other in new):
@@ -24,8 +24,8 @@ def changed_needs(
                     yield way("not-checked", gone)
             had = {repr(_demand(need)) for need in old}
             added = [need for need in new if repr(_demand(need)) not in had]
-            machine = situation.machine._replace(project=situation.machine.cwd)
-            for result in judge_all(added, situation._replace(machine=machine)):
+            machine = workspace.machine._replace(project=workspace.machine.cwd)
+            for result in judge_all(added, workspace._replace(machine=machine)):
                 if _asks_for_more(result):
                     yield way("not-checked", link("need-opens", result.need.location))
     except NeedsError as error:
@@ -55,7 +55,7 @@ def _asks_for_more(result: Result) -> bool:
     need = result.need
     if need.expect == "ask":
         return result.verdict.outcome == "deny"
-    is_judged_on_linux = result.survey.machine.platform != "linux" and not (
+    is_judged_on_linux = result.startup.machine.platform != "linux" and not (
         need.row.keys() & {"platform", "macos", "windows"}
     )
     is_open = result.status == "met" or (result.status == "unknown" and is_judged_on_linux)

@@ -2,21 +2,14 @@
 
 from functools import cache, partial
 
-from codex_guide.advice.assumptions import assuming
 from codex_guide.advice.audit.folder_tree import folder_tree
 from codex_guide.advice.audit.ways import Link, link
-from codex_guide.advice.probes import portable
 from codex_guide.model.decide.confinement import Confinement
 from codex_guide.model.decide.effects import sandbox_view
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.verdict import UnknownError
-
-
-def with_roots(policy: Policy) -> Policy:
-    """A listed path that is absent today takes effect once it is made."""
-    entries = policy.sandbox.filesystem.entries.values()
-    listed = [entry.path for entry in entries if entry.origin != "protected"]
-    return policy._replace(machine=assuming(policy.machine, folders=listed))
+from codex_guide.workspace.examples import portable
+from codex_guide.workspace.unseen import with_listed_folders
 
 
 class Reach:
@@ -26,7 +19,9 @@ class Reach:
         self._filesystem = policy.sandbox.filesystem
         # Without a sandbox on Windows, each command asks first, and patches keep to the policy.
         is_idle = policy.lacks_windows_sandbox or policy.sandbox.is_off
-        self._view = None if is_idle else sandbox_view(with_roots(policy), Confinement.SANDBOX)
+        self._view = (
+            None if is_idle else sandbox_view(with_listed_folders(policy), Confinement.SANDBOX)
+        )
 
     def path(self, text: str) -> str:
         return self.machine.path(text, self.machine.cwd)

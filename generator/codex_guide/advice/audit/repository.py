@@ -12,13 +12,14 @@ from codex_guide.advice.audit.audit import in_order
 from codex_guide.advice.audit.code_changes import changed_code
 from codex_guide.advice.audit.comparison import Comparison, Opening, compare
 from codex_guide.advice.audit.need_changes import changed_needs
-from codex_guide.advice.audit.samples import VARIABLES
 from codex_guide.advice.audit.snapshot import Snapshot
 from codex_guide.advice.audit.ways import Way, link, unexamined, way
-from codex_guide.advice.needs.situation import PLAIN_START, Situation, shared
 from codex_guide.model.release.schema import PROTECTED_NAMES
-from codex_guide.model.scenario import PLATFORMS
+from codex_guide.model.scenario import PLATFORMS, Setup
 from codex_guide.model.verdict import Location, NoVerdictError, UnknownError
+from codex_guide.workspace.examples import VARIABLES
+from codex_guide.workspace.sources import shared
+from codex_guide.workspace.workspace import Workspace
 
 # No setting names this folder by chance, so none can seem to lie inside the workspace.
 _PROJECT = "~/the-repository"
@@ -40,12 +41,12 @@ class _Side(NamedTuple):
     # Where each link leads that Codex or a setting may name.
     links: dict[str, str]
 
-    def situation(self, platform: str) -> Situation:
+    def workspace(self, platform: str) -> Workspace:
         real = self.snapshot.real
         files = {f"./{real(path)}": text for path, text in self.settings.items()}
         links = {f"./{path}": posixpath.join(_PROJECT, to) for path, to in self.links.items()}
-        base = PLAIN_START._replace(cwd=f"./{self.folder}", links=links, env=VARIABLES)
-        return shared(platform, files, _PROJECT, base)
+        setup = Setup(files, cwd=f"./{self.folder}", links=links, env=VARIABLES, platform=platform)
+        return shared(setup, _PROJECT)
 
 
 def compare_repository(old: Snapshot, new: Snapshot, named: Sequence[str] = ("",)) -> Comparison:
@@ -124,41 +125,32 @@ def _compare_in_folder(old: _Side, new: _Side, codex_folder: str, report: _Repor
     changed = [path for path in paths if old.settings.get(path) != new.settings.get(path)]
     has_changed = bool(changed) or old.links != new.links
     otherwise = Location([*changed, *paths, codex_folder][0])
-    situations = {name: new.situation(name) for name in PLATFORMS}
-    surveys = {name: situation.start() for name, situation in situations.items()}
-    loads_somewhere = any(survey.policy for survey in surveys.values())
-    for platform, survey in surveys.items():
+    workspaces = {name: new.workspace(name) for name in PLATFORMS}
+    startups = {name: workspace.start() for name, workspace in workspaces.items()}
+    loads_somewhere = any(startup.policy for startup in startups.values())
+    for platform, startup in startups.items():
         # Where Codex does not start, it is allowed nothing.
-        is_stopped = survey.stop and survey.stop.outcome == "invalid" and loads_somewhere
+        is_stopped = startup.stop and startup.stop.outcome == "invalid" and loads_somewhere
         if has_changed and not is_stopped:
-            found = compare(old.situation(platform).start(), survey, sees_disk=False)
-            report.add(*_placed(found, situations[platform]), otherwise)
-        if survey.policy:
-            code = changed_code(old.snapshot, new.snapshot, survey.policy, new.folder)
+            found = compare(old.workspace(platform).start(), startup)
+            report.add(*_placed(found, workspaces[platform]), otherwise)
+        if startup.policy:
+            code = changed_code(old.snapshot, new.snapshot, startup.policy, new.folder)
             report.add([], list(code), otherwise)
     needs = f"{codex_folder}/needs.toml"
     old_text, new_text = (text_of(side.snapshot, needs) for side in (old, new))
-    report.add([], list(changed_needs(old_text, new_text, needs, situations)), Location(needs))
+    report.add([], list(changed_needs(old_text, new_text, needs, workspaces)), Location(needs))
 
 
-def _placed(found: Comparison, situation: Situation) -> tuple[list[Opening], list[Way]]:
+def _placed(found: Comparison, workspace: Workspace) -> tuple[list[Opening], list[Way]]:
     """Name the files from the top of the repository, and any platform other than Linux."""
-    machine = situation.machine
-    top = machine.show(machine.project)
-
-    def from_top(place: Location | None) -> Location | None:
-        if place is None or not place.file.startswith(top):
-            return None
-        return place._replace(file=place.file[len(top) + 1 :].replace("\\", "/"))
-
-    platform = "" if machine.platform == "linux" else machine.platform
-    openings = [
-        each._replace(location=from_top(each.location), platform=platform)
-        for each in found.openings
-    ]
+    platform = "" if workspace.machine.platform == "linux" else workspace.machine.platform
     only_there = (link(f"on.{platform}"),) if platform else ()
-    ways = [each.placed(from_top) for each in found.ways]
-    return openings, [each._replace(chain=(*each.chain, *only_there)) for each in ways]
+    openings, ways, _ = found.placed(workspace.located)
+    return (
+        [each._replace(platform=platform) for each in openings],
+        [each._replace(chain=(*each.chain, *only_there)) for each in ways],
+    )
 
 
 def _other_files(old: Snapshot, new: Snapshot, codex_folder: str) -> Iterator[Way]:

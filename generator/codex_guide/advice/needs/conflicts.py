@@ -85,7 +85,7 @@ def _trade_off(failure: Result, needs: list[Need], changes_project: bool) -> str
         "hidden": hidden or "command.kept-in-sandbox" in codes,
         "rules": "rules.all-dropped" in codes or (is_alone and is_compound),
         "opposed": not is_alone,
-        "project": changes_project and failure.need.scenario.cwd,
+        "project": changes_project and failure.need.scenario.setup.cwd,
         "home": "path.outside" in codes and failure.need.expect == "allow",
     }
     return next((name for name, applies in applying.items() if applies), "own-line")
@@ -96,7 +96,7 @@ def _has_listener(needs: list[Need]) -> bool:
 
 
 def _is_by_administrator(failure: Result) -> bool:
-    policy, reasons = failure.survey.policy, failure.verdict.reasons
+    policy, reasons = failure.startup.policy, failure.verdict.reasons
     if any(code.startswith(("requirements.", "profile.clash")) for code in failure.codes):
         return True
     if policy is None:

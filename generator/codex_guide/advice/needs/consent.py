@@ -7,10 +7,10 @@ from codex_guide.advice.audit.comparison import new_ways
 from codex_guide.advice.audit.doubts import idle_rules
 from codex_guide.advice.audit.ways import Way
 from codex_guide.advice.needs.need import Need
-from codex_guide.advice.needs.situation import PLAIN_START, Situation
 from codex_guide.advice.needs.suggest import Suggestion, suggest
 from codex_guide.model.policy.policy import Policy
-from codex_guide.model.scenario import Scenario
+from codex_guide.model.scenario import Setup
+from codex_guide.workspace.workspace import Workspace
 
 _A_ROUTE = ("secret-and-route",)
 # The kinds of way out that each recipe's page names as its cost.
@@ -23,39 +23,43 @@ _STATED_COSTS = {
 }
 
 
-def unaccepted_ways(found: Suggestion, situation: Situation, typed: Sequence[Need]) -> list[Way]:
+def unaccepted_ways(
+    found: Suggestion, workspace: Workspace, typed: Sequence[Need], user_only: bool
+) -> list[Way]:
     """`typed` has the needs of the recipes that the reader named. A file's needs accept nothing."""
     if found.after is None or not found.files:
         return []
     is_all_typed = len(typed) == len(found.results)
-    with_recipes = found.after if is_all_typed else suggest(typed, situation).after or situation
+    with_recipes = (
+        found.after if is_all_typed else suggest(typed, workspace, user_only).after or workspace
+    )
     stated = {code for need in typed for code in _STATED_COSTS.get(need.location.file, ())}
     ways: list[Way] = []
     for start in _starts(result.need for result in found.results):
         before, between, after = (
-            s.start(start).policy for s in (situation, with_recipes, found.after)
+            s.start_with(start).policy for s in (workspace, with_recipes, found.after)
         )
         if before and between:
-            by_recipes = new_ways(before, between, situation.sees_disk)
+            by_recipes = new_ways(before, between)
             ways += (way for way in by_recipes if way.code not in stated)
         if after and not is_all_typed:
-            ways += _opened_by_a_file(between, after, situation.sees_disk)
+            ways += _opened_by_a_file(between, after)
     return ways
 
 
-def _opened_by_a_file(before: Policy | None, after: Policy, sees_disk: bool) -> Iterable[Way]:
+def _opened_by_a_file(before: Policy | None, after: Policy) -> Iterable[Way]:
     if before and not before.sandbox.is_off:
-        return new_ways(before, after, sees_disk)
+        return new_ways(before, after)
     # Full access excuses nothing: the new lines also hold once the reader turns the sandbox on.
-    had = list(ways_of(before, sees_disk)) if before else []
-    ways = [way for way in ways_of(after, sees_disk) if way.code != "rule-bypassed"]
+    had = list(ways_of(before)) if before else []
+    ways = [way for way in ways_of(after) if way.code != "rule-bypassed"]
     if after.sandbox.is_off and before:
         ways += idle_rules(before, after)
     return [way for way in ways if way.chain[-1].text not in (w.chain[-1].text for w in had)]
 
 
-def _starts(needs: Iterable[Need]) -> Iterable[Scenario]:
+def _starts(needs: Iterable[Need]) -> Iterable[Setup]:
     """This project's own settings could hide what the change opens in every other."""
-    own = (need.scenario._replace(action=PLAIN_START.action, hosts={}) for need in needs)
-    every = (PLAIN_START, PLAIN_START._replace(cwd="~/another-project"), *own)
+    own = (need.scenario.setup._replace(hosts={}) for need in needs)
+    every = (Setup(), Setup(cwd="~/another-project"), *own)
     return {repr(start): start for start in every}.values()

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from codex_guide.advice.audit.samples import UNNAMED, host_samples, matches_of
 from codex_guide.advice.needs.need import Need
-from codex_guide.advice.survey import Survey
 from codex_guide.advice.typed_action import meaning_of, without_shell_prompts
 from codex_guide.advice.typed_text import WordsError
 from codex_guide.model.host.paths import child, is_within
@@ -13,6 +11,8 @@ from codex_guide.model.policy.policy import Policy
 from codex_guide.model.scenario import Action
 from codex_guide.model.syntax.domains import pattern_matches
 from codex_guide.model.syntax.wildcards import glob_matches, matching_paths
+from codex_guide.workspace.examples import UNNAMED, host_examples, matches_of
+from codex_guide.workspace.workspace import Startup
 
 ANY_OTHER_HOST = "*"
 # A real tree can have thousands, and the deepest decide.
@@ -21,19 +21,19 @@ _READING = ("read", "view")
 _WHOLE_FOLDER = ("*", "**")
 
 
-def as_meant(action: Action, survey: Survey) -> Action:
+def as_meant(action: Action, startup: Startup) -> Action:
     """As `explain` reads it, but a pattern stays one. Raises `WordsError`."""
     action = action._replace(command=without_shell_prompts(action.command))
     if re.fullmatch(r"\*|\*\*?\.[\w.-]+", action.host):
         return action
     if "*" not in action.path:
-        return meaning_of(action, survey).action
+        return meaning_of(action, startup).action
     fixed, wild = action.path.replace("\\", "/").split("*", 1)
     folder, slash, name = fixed.rpartition("/")
     if re.search(r"[?\[{]", name + wild):
         # No few examples would stand for it.
         raise WordsError("needs.error.pattern")
-    start = meaning_of(action._replace(path=folder or slash or "."), survey).action
+    start = meaning_of(action._replace(path=folder or slash or "."), startup).action
     path = f"{start.path.rstrip('/')}/{name}*{wild}"
     return start._replace(path=path.removeprefix("./"))
 
@@ -63,7 +63,7 @@ def _hosts(pattern: str, policy: Policy, is_thorough: bool) -> list[str]:
     if pattern == ANY_OTHER_HOST:
         return [f"{UNNAMED}.example"]
     rest = pattern.lstrip("*.")
-    named = [host for host, _ in host_samples(policy, policy)] if is_thorough else []
+    named = [host for host, _ in host_examples(policy, policy)] if is_thorough else []
     hosts = dict.fromkeys([f"{UNNAMED}.{rest}", rest, *named])
     return [host for host in hosts if pattern_matches(pattern, host)]
 

@@ -4,19 +4,18 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from codex_guide.advice.actions import Explanation, explain_action
-from codex_guide.advice.assumptions import assuming
 from codex_guide.advice.changes import Answer
 from codex_guide.advice.needs.instances import as_meant, instances
 from codex_guide.advice.needs.need import Need, NeedsError
-from codex_guide.advice.needs.situation import Situation
 from codex_guide.advice.records import message
-from codex_guide.advice.survey import Survey
 from codex_guide.advice.typed_text import WordsError
 from codex_guide.model.host.paths import parent
 from codex_guide.model.release.history import for_release
 from codex_guide.model.scenario import Action, Scenario
 from codex_guide.model.syntax.wildcards import has_glob
 from codex_guide.model.verdict import NoVerdictError, Verdict
+from codex_guide.workspace.disks import assuming
+from codex_guide.workspace.workspace import Startup, Workspace
 
 # Worst first.
 STATUSES = ("unmet", "unknown", "met")
@@ -29,7 +28,7 @@ class Result(NamedTuple):
     action: Action
     # Of the actions that it stands for, the one that fared worst.
     explanation: Explanation
-    survey: Survey
+    startup: Startup
 
     @property
     def verdict(self) -> Verdict:
@@ -55,7 +54,7 @@ class Result(NamedTuple):
 
     @property
     def _rests_on_a_limited_search(self) -> bool:
-        policy = self.survey.policy
+        policy = self.startup.policy
         if not (policy and policy.machine.platform == "linux" and "**/" in self.action.path):
             return False
         is_by_pattern = has_glob(self.verdict.cause.params.get("entry", ""))
@@ -75,9 +74,9 @@ def status_of(need: Need, answer: Answer, may_lack: bool = False) -> str:
     return "met" if answer.works == (need.works is not False) else "unmet"
 
 
-def judge_all(needs: Iterable[Need], situation: Situation) -> list[Result]:
+def judge_all(needs: Iterable[Need], workspace: Workspace) -> list[Result]:
     """Raises `NeedsError` for a path or a host with no one meaning."""
-    return list(map(Judge(situation).result, needs))
+    return list(map(Judge(workspace).result, needs))
 
 
 def on_release(result: Result, release: str) -> Result:
@@ -90,12 +89,12 @@ def on_release(result: Result, release: str) -> Result:
 class Judge:
     """Starts Codex only once for all the needs that start it alike."""
 
-    def __init__(self, situation: Situation) -> None:
-        self._situation = situation
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         # A need holds tables, and so cannot be a key itself.
         self._results: dict[int, Result] = {}
-        self._starts: dict[str, Survey] = {}
-        self._surveys: dict[tuple[str, bool], Survey] = {}
+        self._starts: dict[str, Startup] = {}
+        self._startups: dict[tuple[str, bool], Startup] = {}
 
     def result(self, need: Need) -> Result:
         if id(need) not in self._results:
@@ -104,35 +103,34 @@ class Judge:
 
     def _result(self, need: Need) -> Result:
         scenario = need.scenario
-        action, survey = scenario.action, self._survey(scenario, need.expect != "allow")
+        action, startup = scenario.action, self._startup(scenario, need.expect != "allow")
         try:
-            action = as_meant(action, survey)
-            tried = instances(need, action, survey.policy) if survey.policy else [action]
+            action = as_meant(action, startup)
+            tried = instances(need, action, startup.policy) if startup.policy else [action]
         except WordsError as error:
             raise NeedsError(need.location, error.message) from None
         except NoVerdictError as error:
-            return Result(need, "unknown", action, Explanation(action, error.verdict), survey)
-        results = (instance_result(need, action, each, survey) for each in tried)
+            return Result(need, "unknown", action, Explanation(action, error.verdict), startup)
+        results = (instance_result(need, action, each, startup) for each in tried)
         return min(results, key=lambda result: STATUSES.index(result.status))
 
-    def _survey(self, scenario: Scenario, must_stop: bool) -> Survey:
-        start = scenario._replace(action=Action("", name=scenario.action.name), hosts={}, answer="")
-        key = repr(start), must_stop
-        if key not in self._surveys:
-            self._surveys[key] = _at_worst(self._start(repr(start), scenario), must_stop)
-        return self._surveys[key]
-
-    def _start(self, key: str, scenario: Scenario) -> Survey:
+    def _startup(self, scenario: Scenario, must_stop: bool) -> Startup:
+        setup, variable = scenario.setup._replace(hosts={}), scenario.action.name
+        if scenario.action.op == "variable" and variable not in self._workspace.machine.env:
+            setup = setup._replace(env={variable: "set", **setup.env})
+        key = repr(setup)
         if key not in self._starts:
-            self._starts[key] = self._situation.start(scenario)
-        return self._starts[key]
+            self._starts[key] = self._workspace.start_with(setup)
+        if (key, must_stop) not in self._startups:
+            self._startups[key, must_stop] = _at_worst(self._starts[key], must_stop)
+        return self._startups[key, must_stop]
 
 
-def _at_worst(survey: Survey, must_stop: bool) -> Survey:
+def _at_worst(startup: Startup, must_stop: bool) -> Startup:
     """A path that is absent is neither opened nor hidden today. No need may rest on that."""
-    if survey.policy is None:
-        return survey
-    machine, filesystem = survey.policy.machine, survey.policy.sandbox.filesystem
+    if startup.policy is None:
+        return startup
+    machine, filesystem = startup.policy.machine, startup.policy.sandbox.filesystem
     if must_stop:
         at_stake = list(filesystem.writable_roots())
     else:
@@ -142,22 +140,24 @@ def _at_worst(survey: Survey, must_stop: bool) -> Survey:
         at_stake = [denial for denial, entry in around.items() if entry and entry.access == "read"]
     absent = [entry.path for entry in at_stake if not machine.disk.kind(entry.path)]
     if not absent:
-        return survey
-    return survey._replace(policy=survey.policy._replace(machine=assuming(machine, folders=absent)))
+        return startup
+    return startup._replace(
+        policy=startup.policy._replace(machine=assuming(machine, folders=absent))
+    )
 
 
-def instance_result(need: Need, action: Action, instance: Action, survey: Survey) -> Result:
+def instance_result(need: Need, action: Action, instance: Action, startup: Startup) -> Result:
     scenario = need.scenario
-    if survey.policy and scenario.hosts:
-        kind = scenario.hosts.get(action.host)
-        hosts = {**scenario.hosts, instance.host: kind} if kind else scenario.hosts
-        machine = survey.policy.machine._replace(hosts=hosts)
-        survey = survey._replace(policy=survey.policy._replace(machine=machine))
-    explanation = explain_action(survey, instance, accepts=scenario.answer == "accept")
-    asks_always = survey.policy is not None and survey.policy.approvals.name == "untrusted"
+    if startup.policy and scenario.setup.hosts:
+        kind = scenario.setup.hosts.get(action.host)
+        hosts = {**scenario.setup.hosts, instance.host: kind} if kind else scenario.setup.hosts
+        machine = startup.policy.machine._replace(hosts=hosts)
+        startup = startup._replace(policy=startup.policy._replace(machine=machine))
+    explanation = explain_action(startup, instance, accepts=scenario.answer == "accept")
+    asks_always = startup.policy is not None and startup.policy.approvals.name == "untrusted"
     if asks_always and need.expect == "deny":
         # There even a hidden file is asked about first. It counts if approval does not help.
-        approved = explain_action(survey, instance, accepts=True)
+        approved = explain_action(startup, instance, accepts=True)
         explanation = approved if approved.verdict.outcome == "deny" else explanation
     verdict = explanation.verdict
     if need.expect != "allow":
@@ -169,4 +169,4 @@ def instance_result(need: Need, action: Action, instance: Action, survey: Survey
         # Such a sandbox would "meet" every denial, until it is mended.
         notes = (*explanation.assumptions, message("needs.nothing-starts"))
         status, explanation = "unknown", explanation._replace(assumptions=notes)
-    return Result(need, status, action, explanation, survey)
+    return Result(need, status, action, explanation, startup)

@@ -54,7 +54,7 @@ def recipe_needs(
         needs += [
             need_on(platform, _filled(row, value), place) for row in _recipes()[name + equals]
         ]
-    return without_repeats(n for n in needs if n and not (is_shared and n.scenario.cwd))
+    return without_repeats(n for n in needs if n and not (is_shared and n.scenario.setup.cwd))
 
 
 def _value(name: str, typed: str, place: Location) -> str:

@@ -4,7 +4,6 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from codex_guide.advice.audit.samples import UNNAMED
 from codex_guide.advice.needs.changes import Change
 from codex_guide.advice.needs.instances import ANY_OTHER_HOST, split_pattern
 from codex_guide.advice.needs.judge import Result
@@ -17,6 +16,7 @@ from codex_guide.model.programs.context import Need as Use
 from codex_guide.model.syntax.domains import normalize_host
 from codex_guide.model.syntax.wildcards import glob_matches, has_glob, split_glob
 from codex_guide.model.verdict import UnknownError
+from codex_guide.workspace.examples import UNNAMED
 
 _READING = ("look", "list", "read", "walk", "scan", "search", "index")
 _WRITING = (
@@ -30,7 +30,7 @@ _BY_LOCAL_LIMITS = {"domain.resolves-local", "network.listen-blocked"}
 
 class Remedies:
     def __init__(self, result: Result, policy: Policy, in_project: bool, is_shared: bool) -> None:
-        """`in_project`: the file to change is the project's. `is_shared`: see `Situation`."""
+        """`in_project`: the file to change is the project's. `is_shared`: see `Workspace`."""
         self._result, self._action, self._policy = result, result.action, policy
         self._machine, self._in_project, self._is_shared = policy.machine, in_project, is_shared
 

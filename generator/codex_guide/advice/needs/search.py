@@ -8,11 +8,11 @@ from codex_guide.advice.needs.judge import Judge, Result, instance_result
 from codex_guide.advice.needs.need import Need
 from codex_guide.advice.needs.plan import plan_for, rules_after, table_after
 from codex_guide.advice.needs.remedies import Remedies
-from codex_guide.advice.needs.situation import Situation
 from codex_guide.advice.needs.start import Start
 from codex_guide.advice.records import message
 from codex_guide.model.syntax.toml_text import document
 from codex_guide.model.verdict import Location
+from codex_guide.workspace.workspace import Workspace
 
 _BROKEN, _UNPROVED, _MET = range(3)
 # The settings may well be right, but the model cannot show it.
@@ -37,10 +37,10 @@ def is_broken(result: Result) -> bool:
 
 
 class Search:
-    def __init__(self, situation: Situation, start: Start) -> None:
-        self._situation, self._start = situation, start
+    def __init__(self, workspace: Workspace, start: Start) -> None:
+        self._workspace, self._start = workspace, start
         self.changes_project = start.layer.kind == "project"
-        self._judges: dict[tuple[Change, ...], Judge] = {(): Judge(situation)}
+        self._judges: dict[tuple[Change, ...], Judge] = {(): Judge(workspace)}
         # Each change of the last attempt, and the need that first asked for it.
         self._askers: dict[Change, Need] = {}
 
@@ -74,7 +74,7 @@ class Search:
 
     def real_place(self, place: Location | None) -> Location | None:
         """None for a line of the files that are only tried out here."""
-        tried = (self._start.layer.file, self._situation.machine.show(self._start.rules_path))
+        tried = (self._start.layer.file, self._workspace.machine.show(self._start.rules_path))
         return None if place and place.file in tried else place
 
     def _grow(self, needs: Sequence[Need], by_rule: set[int]) -> Attempt:
@@ -90,10 +90,10 @@ class Search:
                 return Attempt(changes, list(filter(is_broken, results)))
 
     def _remedies(self, result: Result, by_rule: bool) -> Iterator[Change]:
-        if result.status == "met" or result.survey.policy is None:
+        if result.status == "met" or result.startup.policy is None:
             return iter(())
         remedies = Remedies(
-            result, result.survey.policy, self.changes_project, self._situation.is_shared
+            result, result.startup.policy, self.changes_project, self._workspace.is_shared
         )
         return remedies.changes(by_rule)
 
@@ -106,7 +106,7 @@ class Search:
             plan = plan_for(Changes(changes), start)
             texts = {start.path: document(table_after(plan, start.layer.table))}
             texts |= rules_after(plan, start)
-            judge = Judge(self._situation.with_files(texts, plan.folders))
+            judge = Judge(self._workspace.with_files(texts, plan.folders))
             # Only the unchanged machine and the latest trial are asked about again.
             self._judges = {(): self._judges[()], tuple(changes): judge}
         return self._judges[tuple(changes)]
@@ -114,23 +114,23 @@ class Search:
 
 def _as_far_as_known(result: Result) -> Result:
     """How Windows confines an approved command is not known, so it gets the lines of Linux."""
-    policy, action = result.survey.policy, result.explanation.action
+    policy, action = result.startup.policy, result.explanation.action
     is_unknown = result.verdict.outcome == "unknown" and rank(result) == _UNPROVED
     if not (policy and policy.windows and action.escalate and is_unknown):
         return result
     on_linux = policy._replace(machine=policy.machine._replace(platform="linux"))
     found = instance_result(
-        result.need, result.action, action, result.survey._replace(policy=on_linux)
+        result.need, result.action, action, result.startup._replace(policy=on_linux)
     )
     notes = (*found.explanation.assumptions, message("needs.as-on-linux"))
     return found._replace(
-        explanation=found.explanation._replace(assumptions=notes), survey=result.survey
+        explanation=found.explanation._replace(assumptions=notes), startup=result.startup
     )
 
 
 def _may_leave(failure: Result) -> bool:
     """An allow rule is no way round an administrator's limit, or the reader's own distrust."""
-    need, policy = failure.need, failure.survey.policy
+    need, policy = failure.need, failure.startup.policy
     is_command = need.scenario.action.op == "run" and need.expect == "allow"
     is_distrusted = "approval.untrusted" in failure.codes
     is_limited = policy is None or policy.sandbox.replaces is not None or is_distrusted

@@ -2,12 +2,12 @@
 
 from typing import Any, NamedTuple
 
-from codex_guide.advice.needs.situation import Situation
 from codex_guide.model.config.layers import Layer, dig
 from codex_guide.model.host.paths import child
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.profiles import BUILT_INS
 from codex_guide.model.release.schema import PROXY, WORKSPACE_TABLE
+from codex_guide.workspace.workspace import Workspace
 
 RULES_FILE = "rules/needs.rules"
 _CHOICES = (
@@ -68,13 +68,13 @@ class Start(NamedTuple):
         return self.get("sandbox_mode") or by_trust
 
 
-def start_of(policy: Policy, situation: Situation) -> Start:
+def start_of(policy: Policy, workspace: Workspace, user_only: bool = False) -> Start:
     """It changes the last file that shapes the sandbox, since that would override any other."""
     machine, layers = policy.machine, policy.stack.config.layers
-    kinds = ("user", "profile", "project") if situation.may_change_project else ("user", "profile")
+    kinds = ("user", "profile") if user_only else ("user", "profile", "project")
     own = [layer for layer in layers if layer.kind in kinds]
     kind, folder = "user", machine.codex_home
-    if situation.is_shared:
+    if workspace.is_shared:
         kind, folder = "project", child(machine.project, ".codex")
     else:
         for layer in reversed(own):

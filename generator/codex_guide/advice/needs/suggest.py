@@ -12,7 +12,6 @@ from codex_guide.advice.needs.judge import Result, judge_all
 from codex_guide.advice.needs.need import Need
 from codex_guide.advice.needs.plan import Plan, plan_for, rules_after, table_after
 from codex_guide.advice.needs.search import Search
-from codex_guide.advice.needs.situation import Situation
 from codex_guide.advice.needs.start import Start, start_of
 from codex_guide.advice.records import Message, message
 from codex_guide.model.config.layers import dig
@@ -20,6 +19,7 @@ from codex_guide.model.release.schema import WORKSPACE_TABLE
 from codex_guide.model.scenario import Action
 from codex_guide.model.syntax.toml_text import document, inline, toml_key
 from codex_guide.model.verdict import Verdict
+from codex_guide.workspace.workspace import Workspace
 
 # The keys of `sandbox_workspace_write`. Any other might hold anything.
 _WORKSPACE_KEYS = (
@@ -51,7 +51,7 @@ class Suggestion(NamedTuple):
     folders: Sequence[str] = ()
     # On the machine after the change.
     results: Sequence[Result] = ()
-    after: Situation | None = None
+    after: Workspace | None = None
     # What the change means beyond the needs and `side_effects`.
     costs: Sequence[Message] = ()
 
@@ -60,13 +60,16 @@ class Suggestion(NamedTuple):
         return self.after is not None and all(each.status == "met" for each in self.results)
 
 
-def suggest(needs: Sequence[Need], situation: Situation) -> Suggestion:
-    """Raises `NeedsError` for a path or a host with no one meaning."""
-    before = situation.start()
+def suggest(needs: Sequence[Need], workspace: Workspace, user_only: bool = False) -> Suggestion:
+    """With `user_only`, the user's own files change even where the project's have a say.
+
+    Raises `NeedsError` for a path or a host with no one meaning.
+    """
+    before = workspace.start()
     if before.policy is None:
         return Suggestion(stop=before.stop)
-    start = start_of(before.policy, situation)
-    search = Search(situation, start)
+    start = start_of(before.policy, workspace, user_only)
+    search = Search(workspace, start)
     attempt = search.attempt(needs)
     if attempt.failures:
         return Suggestion(conflicts=list(conflicts_in(needs, attempt, search)))
@@ -74,19 +77,19 @@ def suggest(needs: Sequence[Need], situation: Situation) -> Suggestion:
     plan = plan_for(changes, start)
     files = list(_files(plan, start))
     plain = document(table_after(plan, start.layer.table))
-    after = situation.with_files({file.path: file.text or plain for file in files}, plan.folders)
+    after = workspace.with_files({file.path: file.text or plain for file in files}, plan.folders)
     new_policy = after.start().policy
     costs = list(costs_of(changes, plan, start, new_policy)) if new_policy else []
-    if files and start.layer.kind == "project" and not situation.is_shared:
+    if files and start.layer.kind == "project" and not workspace.is_shared:
         costs.insert(0, message("cost.project-file"))
     return Suggestion(None, (), files, plan.folders, judge_all(needs, after), after, costs)
 
 
-def side_effects(suggestion: Suggestion, situation: Situation) -> Comparison:
+def side_effects(suggestion: Suggestion, workspace: Workspace) -> Comparison:
     """What `audit --against` says of the change, but with the trust that the project has."""
     if suggestion.after is None or not suggestion.files:
         return Comparison([], [], [])
-    found = compare(situation.start(), suggestion.after.start(), situation.sees_disk, trusts=False)
+    found = compare(workspace.start(), suggestion.after.start(), trusts=False)
     # The cost `proxy` tells of these, and an example could not show its kind of address.
     closings = [c for c in found.closings if c.after.cause.code != "domain.resolves-local"]
     return found._replace(openings=_told_once(found.openings), closings=_told_once(closings))

@@ -28,18 +28,18 @@ _RENAMED_VARIABLES = ("PATH", "TEMP", "TMP")
 
 
 def why_unsupported(scenario: Scenario) -> str | None:
-    if scenario.platform != "windows":
-        return f"this build is for Windows, not {scenario.platform}"
+    if scenario.setup.platform != "windows":
+        return f"this build is for Windows, not {scenario.setup.platform}"
     if not scenario.is_basic or scenario.answer in EARLIER_ANSWERS:
         return "only one command or patch is driven under Wine"
-    if scenario.links:
+    if scenario.setup.links:
         return "Wine does not make Windows' links"
-    for name in scenario.env.keys() & {"TMPDIR", *WINE_ENVIRONMENT}:
+    for name in scenario.setup.env.keys() & {"TMPDIR", *WINE_ENVIRONMENT}:
         return f"Wine itself reads `{name}`"
     if client_for(scenario) == "terminal":
         return "the terminal interface is not driven under Wine; use `-c`, or the `exec` client"
     action = scenario.action
-    for path in (*scenario.files, scenario.cwd, action.path, action.to):
+    for path in (*scenario.setup.files, scenario.setup.cwd, action.path, action.to):
         if not re.match(r"[A-Za-z]:\\", _absolute(path).removeprefix("\\\\?\\")):
             return f"Wine has no drive for {path}"
     return None
@@ -50,7 +50,7 @@ def plan(scenario: Scenario) -> Job:
     folders = {drives.place(path) + "/": "" for path in (WINDOWS_PROJECT, "~/.codex")}
     files = {
         drives.place(path) + ("/" if path.endswith(("/", "\\")) else ""): text
-        for path, text in scenario.files.items()
+        for path, text in scenario.setup.files.items()
     }
     action = scenario.action._replace(
         path=scenario.action.path and _absolute(scenario.action.path),
@@ -64,19 +64,19 @@ def plan(scenario: Scenario) -> Job:
     )
     env = {
         f"WINE{name}" if name in _RENAMED_VARIABLES else name: value
-        for name, value in {**WINDOWS_VARIABLES, **scenario.env}.items()
+        for name, value in {**WINDOWS_VARIABLES, **scenario.setup.env}.items()
     }
     client = client_for(scenario)
     return Job(
         archive=WINE_ARCHIVE,
         files=folders | files,
         links={},
-        repository=drives.place(WINDOWS_PROJECT) if scenario.git else "",
-        cwd=drives.place(scenario.cwd),
+        repository=drives.place(WINDOWS_PROJECT) if scenario.setup.git else "",
+        cwd=drives.place(scenario.setup.cwd),
         env=env | WINE_ENVIRONMENT,
         hosts={},
         client=client,
-        argv=[*CODEX, *arguments(client, scenario.args)],
+        argv=[*CODEX, *arguments(client, scenario.setup.args)],
         accept=scenario.answer == "accept",
         may_trust=False,
         action=in_jail._asdict(),

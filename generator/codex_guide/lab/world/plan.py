@@ -24,7 +24,7 @@ def usual_hosts(scenario: Scenario) -> dict[str, str]:
 
 def why_missing(scenario: Scenario) -> str | None:
     """What to install first, if the scenario needs a program that the lab lacks."""
-    script = f"{scenario.before} {_commands(scenario)}"
+    script = f"{scenario.setup.before} {_commands(scenario)}"
     return programs.why_missing(f"{script} ssh" if _uses_ssh(scenario) else script)
 
 
@@ -33,11 +33,11 @@ def world_for(scenario: Scenario, files: Mapping[str, str], hosts: Mapping[str, 
     ports = [("", HTTPS_PORT), *_named_ports(scenario, hosts)]
     if _uses_ssh(scenario):
         ports.append(("", SSH_PORT))
-    if scenario.action.op != "run" and not (scenario.before or scenario.first):
+    if scenario.action.op != "run" and not (scenario.setup.before or scenario.first):
         return World(ports=ports)
     text = _text(scenario)
     uses_git = re.search(r"\bgit\b", text) or programs.named_in(text)
-    has_origin = uses_git and scenario.git and is_ordinary_run(scenario)
+    has_origin = uses_git and scenario.setup.git and is_ordinary_run(scenario)
     sockets = {path for path in files if path.endswith(".sock")}
     return World(
         ports=ports,
@@ -46,7 +46,7 @@ def world_for(scenario: Scenario, files: Mapping[str, str], hosts: Mapping[str, 
         origin=registries.ORIGIN if has_origin else "",
         ssh=_uses_ssh(scenario),
         dns=is_ordinary_run(scenario),
-        before=scenario.before,
+        before=scenario.setup.before,
     )
 
 
@@ -79,8 +79,10 @@ def _uses_ssh(scenario: Scenario) -> bool:
 
 def _text(scenario: Scenario) -> str:
     """Where a program, a host or a port may be named. Codex's own files only talk about them."""
-    files = (text for path, text in scenario.files.items() if "codex/" not in path)
-    return "\n".join((_commands(scenario), scenario.before, *files, *scenario.env.values()))
+    files = (text for path, text in scenario.setup.files.items() if "codex/" not in path)
+    return "\n".join(
+        (_commands(scenario), scenario.setup.before, *files, *scenario.setup.env.values())
+    )
 
 
 def _commands(scenario: Scenario) -> str:

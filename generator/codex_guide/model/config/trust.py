@@ -90,6 +90,8 @@ def _levels(
     fold = str.lower if machine.platform == "windows" else str
     keys = {fold(key): key for key in projects} if isinstance(projects, dict) else {}
     for folder in filter(None, folders):
+        if level := machine.trust.get(machine.disk.real(folder)):
+            yield Setting(level)
         real = real_prefix + machine.show(machine.disk.real(folder))
         for text in (real, machine.show(folder)):
             if key := keys.get(fold(text)):

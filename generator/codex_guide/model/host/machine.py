@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from codex_guide.model import scenario as defaults
+from codex_guide.model.fields import NOTHING
 from codex_guide.model.host.disk import Disk, MemoryDisk
 from codex_guide.model.host.paths import PosixSpelling, WindowsSpelling, ancestors, child, parent
 from codex_guide.model.limits import MAX_FILE_BYTES, MAX_PATH_LENGTH
-from codex_guide.model.scenario import Scenario
+from codex_guide.model.scenario import Setup
 from codex_guide.model.syntax.domains import normalize_host
 from codex_guide.model.verdict import Location, UnknownError
 
@@ -28,6 +29,10 @@ class Machine(NamedTuple):
     host_name: str | None = None
     # Real sessions run commands in the user's login shell. Scenarios use `/bin/bash -c`.
     login_shell: str | None = None
+    # The trust level that a folder is taken to have, whatever the config says.
+    trust: Mapping[str, str] = NOTHING
+    # False where the disk holds only the files that a reader gave, and not the rest of theirs.
+    is_seen: bool = True
     # Where Codex was started, if `--cd` has made another folder the working one.
     launch_folder: str | None = None
 
@@ -84,44 +89,39 @@ def spelling_for(platform: str) -> PosixSpelling:
     return WindowsSpelling() if platform == "windows" else PosixSpelling()
 
 
-def scenario_machine(scenario: Scenario, home: str = "", project: str = "") -> Machine:
+def machine_for(setup: Setup, home: str = "", project: str = "") -> Machine:
     """`home` and `project` replace the usual folders, for a config that names its own."""
-    on_windows = scenario.platform == "windows"
-    spelling = spelling_for(scenario.platform)
+    on_windows = setup.platform == "windows"
+    spelling = spelling_for(setup.platform)
     home = spelling.parse(home or (defaults.WINDOWS_HOME if on_windows else defaults.HOME))
     project = _parse(spelling, home, project or "~/app", home)
 
     def place(text: str, base: str = project) -> str:
         return _parse(spelling, home, text, base)
 
-    cwd = place(scenario.cwd) if scenario.cwd else project
+    cwd = place(setup.cwd) if setup.cwd else project
     folders = [project, cwd, child(home, ".codex"), "/tmp", "/srv", "/etc", "/usr"]
     texts = {}
-    if scenario.git:
+    if setup.git:
         git = child(project, ".git")
         texts = {f"{git}/HEAD": "", f"{git}/config": ""}
         folders += [f"{git}/hooks", f"{git}/objects", f"{git}/refs"]
-    action = scenario.action
-    if action.op in ("read", "view", "delete", "rename"):
-        texts[place(action.path)] = "text\n"
-    if action.op == "rename":
-        folders.append(parent(place(action.to)))
-    for name, text in scenario.files.items():
+    for name, text in setup.files.items():
         if name.endswith("/") or (on_windows and name.endswith("\\")):
             folders.append(place(name))
         else:
             texts[place(name)] = text
-    links = {place(link): place(to, parent(place(link))) for link, to in scenario.links.items()}
+    links = {place(link): place(to, parent(place(link))) for link, to in setup.links.items()}
     disk = MemoryDisk(texts, folders, links)
     return Machine(
         disk,
         spelling,
-        scenario.platform,
+        setup.platform,
         home,
         disk.real(cwd),
         project,
-        {**defaults.WINDOWS_VARIABLES, **scenario.env} if on_windows else scenario.env,
-        scenario.hosts,
+        {**defaults.WINDOWS_VARIABLES, **setup.env} if on_windows else setup.env,
+        setup.hosts,
     )
 
 

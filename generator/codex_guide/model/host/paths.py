@@ -42,6 +42,10 @@ class PosixSpelling:
     def show(self, path: str) -> str:
         return path
 
+    def fork(self) -> "PosixSpelling":
+        """Return a spelling whose later paths do not change how this one shows any."""
+        return self
+
     def program_name(self, path: str) -> str:
         """What rules call the program at a path (execpolicy/src/executable_name.rs)."""
         return path.rpartition("/")[2]
@@ -52,6 +56,11 @@ class WindowsSpelling(PosixSpelling):
 
     def __init__(self) -> None:
         self._first_spelt: dict[str, str] = {}
+
+    def fork(self) -> "WindowsSpelling":
+        forked = WindowsSpelling()
+        forked._first_spelt = dict(self._first_spelt)
+        return forked
 
     def is_absolute(self, text: str) -> bool:
         drive, rest = ntpath.splitdrive(text)

@@ -20,7 +20,7 @@ from codex_guide.playground.engine.command_line import CommandLine, parse_comman
 from codex_guide.playground.engine.consent import Admits, Consent
 from codex_guide.playground.engine.known_words import is_known_name, is_known_pattern
 from codex_guide.playground.engine.shared_settings import REQUIREMENTS, SETTINGS, admitted, fitting
-from codex_guide.playground.engine.sheet import Setup
+from codex_guide.playground.engine.sheet import SetupForm
 
 _VARIABLES = ("CODEX_HOME", "TMPDIR", "TEMP", "TMP")
 # `parse_flags` takes only Codex's own words for these.
@@ -39,13 +39,13 @@ class Rewriter:
         self._machine = machine
         self._consent = consent
 
-    def setup(self, setup: Setup) -> Setup:
+    def setup(self, setup: SetupForm) -> SetupForm:
         """Its name stays behind."""
         files = {}
         for name, text in setup.files.items():
             if self._admits_names("path", name, name):
                 files[name] = self._file(name, text)
-        return Setup(
+        return SetupForm(
             files=files,
             command=self._command(setup),
             platform=setup.platform,
@@ -109,7 +109,7 @@ class Rewriter:
         calls = rule_calls(rules, self._machine)
         return "".join(f"{call}\n" for call, is_known in calls if admits(call, is_known))
 
-    def _command(self, setup: Setup) -> str:
+    def _command(self, setup: SetupForm) -> str:
         line = parse_command_line(setup.command, setup.platform)
         env = {}
         for name, value in line.env.items():

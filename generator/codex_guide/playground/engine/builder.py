@@ -16,16 +16,16 @@ from codex_guide.advice.needs.need import NEEDS_FILE, Need, NeedsError, needs_te
 from codex_guide.advice.needs.paths import written
 from codex_guide.advice.needs.recipes import recipe_needs
 from codex_guide.advice.needs.search import Search
-from codex_guide.advice.needs.situation import PLAIN_START, Situation, shared, unseen
 from codex_guide.advice.needs.start import start_of
 from codex_guide.advice.needs.suggest import FileChange, Suggestion, side_effects, suggest
 from codex_guide.advice.typed_paths import read_path
 from codex_guide.advice.typed_text import WordsError
+from codex_guide.model.host.machine import machine_for
 from codex_guide.model.host.paths import child, is_within
 from codex_guide.model.release.history import release_doubts
+from codex_guide.model.scenario import Setup
 from codex_guide.model.syntax.toml_file import parse_toml
 from codex_guide.model.verdict import Location, NoVerdictError
-from codex_guide.playground.engine.folders import HOME_FOLDER
 from codex_guide.playground.engine.nodes import Content, Element, el, nodes
 from codex_guide.playground.engine.pen import MAX_SHOWN, Pen, and_more
 from codex_guide.playground.engine.shared_settings import SETTINGS, admitted, fitting
@@ -33,6 +33,9 @@ from codex_guide.playground.engine.sheet import InputError
 from codex_guide.text import needs as words
 from codex_guide.text import tree
 from codex_guide.text.wording import PLATFORM_NAMES, Phrase, Wording, in_explorer
+from codex_guide.workspace.files import HOME_FOLDER
+from codex_guide.workspace.sources import USER_CONFIG, shared, trusted
+from codex_guide.workspace.workspace import Workspace
 
 
 class Order(NamedTuple):
@@ -64,14 +67,15 @@ def _name(t: Wording, recipe: str) -> Phrase:
     return t(f"recipe.{recipe}")
 
 
-def _situation(order: Order, config: str) -> Situation:
+def _workspace(order: Order, config: str) -> Workspace:
     if order.is_shared:
-        return shared(order.platform, {".codex/config.toml": config})
+        return shared(Setup({".codex/config.toml": config}, platform=order.platform))
     # Nobody types this home folder, so a path that is typed in full stays as it is.
     home = r"C:\Users\(you)" if order.platform == "windows" else "/home/(you)"
     temporary = dict.fromkeys(("TEMP", "TMP"), rf"{home}\AppData\Local\Temp")
-    base = PLAIN_START._replace(env=temporary if order.platform == "windows" else {})
-    machine = unseen(order.platform, {}, home, base=base).machine
+    env = temporary if order.platform == "windows" else {}
+    setup = Setup({USER_CONFIG: config}, env=env, platform=order.platform)
+    machine = machine_for(setup, home)
     try:
         project = read_path(order.project, machine) if order.project.strip() else "~/app"
     except WordsError:
@@ -79,7 +83,7 @@ def _situation(order: Order, config: str) -> Situation:
     is_whole = machine.spelling.is_absolute(project) or machine.spelling.is_under_home(project)
     if not is_whole or machine.path(project, "/") == machine.home:
         raise InputError("project")
-    return unseen(order.platform, {"~/.codex/config.toml": config}, home, project, base)
+    return trusted(setup, home, project)
 
 
 def _to_commit(config: str) -> tuple[str, list[str]]:
@@ -102,7 +106,7 @@ class _Answer:
         self._config, self._left_out = order.config, list[str]()
         if order.is_shared:
             self._config, self._left_out = _to_commit(order.config)
-        self._situation = _situation(order, self._config)
+        self._workspace = _workspace(order, self._config)
         self.copies: list[str] = []
 
     def whole(self) -> tuple[Phrase, Content]:
@@ -110,13 +114,13 @@ class _Answer:
         needs = recipe_needs(order.recipes, order.platform, order.is_shared)
         if not needs:
             return t("builder.tick"), el("p", t("builder.tick"))
-        found = suggest(needs, self._situation)
+        found = suggest(needs, self._workspace)
         if found.stop:
             return t("needs.stop"), [el("p.pg-notice", t("needs.stop")), self._pen.stop(found.stop)]
         if found.conflicts:
             return t("builder.conflict"), list(self._clashes())
         results = [on_release(result, order.release) for result in found.results]
-        effects = side_effects(found, self._situation)
+        effects = side_effects(found, self._workspace)
         ways = self._ways(found, effects)
         sections = [
             self._files(found),
@@ -136,10 +140,10 @@ class _Answer:
         for choice in order.recipes:
             needs = recipe_needs([choice], order.platform, order.is_shared)
             boxes.setdefault(choice.partition("=")[0], []).extend(needs)
-        policy = self._situation.start().policy
+        policy = self._workspace.start().policy
         assert policy
         yield el("h2", t("builder.conflict"))
-        search = Search(self._situation, start_of(policy, self._situation))
+        search = Search(self._workspace, start_of(policy, self._workspace))
         for recipe, rivals, conflict in clashes(boxes, search):
             needs_shown = [
                 el("li", words.described(t, need), el("br"), self._wanted(need))
@@ -187,15 +191,15 @@ class _Answer:
 
     def _whole_for_the_team(self, files: list[FileChange]) -> list[FileChange]:
         """The pasted text must not be committed, so its settings are handed over even unchanged."""
-        path = child(self._situation.machine.project, ".codex/config.toml")
+        path = child(self._workspace.machine.project, ".codex/config.toml")
         by_path = {path: FileChange(path, "", self._config, [])} if self._config.strip() else {}
         by_path |= {file.path: file._replace(old_text="") for file in files}
         return list(by_path.values())
 
     def _possible_home(self, found: Suggestion) -> str | None:
         """Return a folder that holds a writable one, and that may be the reader's home."""
-        policy = found.results[0].survey.policy
-        machine = self._situation.machine
+        policy = found.results[0].startup.policy
+        machine = self._workspace.machine
         for root in policy.sandbox.filesystem.writable_roots() if policy else ():
             shown = machine.show(root.path)
             home = re.match(HOME_FOLDER, shown)
@@ -227,7 +231,7 @@ class _Answer:
         return el("button.pg-button.pg-button--main", self._t(key), type="button", data_copy=index)
 
     def _shown(self, path: str) -> str:
-        machine = self._situation.machine
+        machine = self._workspace.machine
         is_projects = self._order.is_shared and is_within(path, machine.project)
         shown = path.removeprefix(f"{machine.project}/") if is_projects else written(machine, path)
         return in_explorer(shown) if machine.platform == "windows" else shown
@@ -273,7 +277,7 @@ class _Answer:
     def _ways(self, found: Suggestion, effects: Comparison) -> Audit:
         """All of them, and not only the new ones: the reader takes this config as a whole."""
         assert found.after
-        whole = audit(found.after.start(), sees_disk=False)
+        whole = audit(found.after.start())
         doubts = [w for w in effects.ways if w.code == "not-checked" and w not in whole.ways]
         return whole._replace(ways=[way.placed(_by_name) for way in (*whole.ways, *doubts)])
 
@@ -293,11 +297,11 @@ class _Answer:
         yield el("div.pb-long", listing)
 
     def _scope(self, results: Sequence[Result]) -> Iterator[Content]:
-        t, machine = self._t, self._situation.machine
+        t, machine = self._t, self._workspace.machine
         lines = [t("builder.assumed", project=written(machine, machine.project))]
         if self._order.is_shared and machine.platform == "windows":
             lines.append(t("needs.repo.windows"))
-        lines += map(t.message, blind_spots(results[0].survey))
+        lines += map(t.message, blind_spots(results[0].startup))
         yield el("h2", t("explain.scope"))
         yield el("ul.pg-limits", [el("li", line) for line in lines])
 

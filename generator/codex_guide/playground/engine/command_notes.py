@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from codex_guide.playground.engine.command_line import MAX_LENGTH, read_command_line
 from codex_guide.playground.engine.launch import find_launch
 from codex_guide.playground.engine.nodes import Element, el
-from codex_guide.playground.engine.sheet import InputError, Question, Setup
+from codex_guide.playground.engine.sheet import InputError, Question, SetupForm
 from codex_guide.playground.engine.shell_line import CURLY_QUOTES, split_words
 from codex_guide.text.wording import PLATFORM_NAMES, Wording
 
 _WINDOWS_SIGN = re.compile(r"(?<!\w)[A-Z]:\\|\$env:|codex\.(?:exe|cmd|ps1)")
 
 
-def reading_view(t: Wording, setup: Setup) -> Iterator[Element]:
+def reading_view(t: Wording, setup: SetupForm) -> Iterator[Element]:
     line, launch, has_prompt = read_command_line(setup.command, setup.platform)
     shown = str(line) or "codex"
     if setup.command.strip() not in ("", shown):
@@ -29,7 +29,7 @@ def reading_view(t: Wording, setup: Setup) -> Iterator[Element]:
         yield el("p.pg-notice", t("playground.command.windows", platform=platform))
 
 
-def stray_in_files(t: Wording, setup: Setup) -> Element | None:
+def stray_in_files(t: Wording, setup: SetupForm) -> Element | None:
     """For a setup that does not start. No line of valid settings begins as a command does."""
     for name, text in setup.files.items():
         # A command may go on over several lines.

@@ -3,27 +3,25 @@
 import json
 import re
 
-from codex_guide.advice.survey import Survey
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.release.schema import PERMISSION_SETTINGS
 from codex_guide.model.syntax.toml_file import texts_in
 from codex_guide.playground.engine.nodes import Element, el
-from codex_guide.playground.engine.sheet import Setup
+from codex_guide.playground.engine.sheet import SetupForm
 from codex_guide.text.wording import Wording
+from codex_guide.workspace.files import HOME_FOLDER
+from codex_guide.workspace.workspace import Startup
 
 MAX_OFFERS = 6
-HOME_FOLDER = (
-    r"(?:/Users|/home|[A-Za-z]:[\\/][Uu]sers)[\\/](?!(?:Shared|Public)\b)[^\\/*]+|/root(?=/|$)"
-)
 _DRIVE = r"[A-Za-z]:[\\/]"
 _ROOT = f"/|{_DRIVE}"
 
 
-def folders_view(t: Wording, setup: Setup, survey: Survey) -> Element | None:
+def folders_view(t: Wording, setup: SetupForm, startup: Startup) -> Element | None:
     """A button for each project that the config names, until the reader has given a folder."""
-    if survey.policy is None or setup.home or setup.project or setup.cwd:
+    if startup.policy is None or setup.home or setup.project or setup.cwd:
         return None
-    home, projects = _likely_folders(survey.policy)
+    home, projects = _likely_folders(startup.policy)
     if not projects:
         return None
     buttons = []
@@ -32,7 +30,7 @@ def folders_view(t: Wording, setup: Setup, survey: Survey) -> Element | None:
         fields = json.dumps({"platform": platform, "home": home, "project": path})
         text = path or str(t("playground.another-folder"))
         buttons.append(el("button.pg-button", text, type="button", data_folders=fields))
-    question = t("playground.other-folders", project=survey.machine.show(survey.machine.project))
+    question = t("playground.other-folders", project=startup.machine.show(startup.machine.project))
     return el("div.pg-notice", el("p", question), el("p.pg-buttons", buttons))
 
 

@@ -1,18 +1,18 @@
 """Compare a setup with what its link holds. Both are run, so any key that matters is caught."""
 
+import shlex
 from typing import NamedTuple
 
-from codex_guide.advice.actions import EVERYDAY_ACTIONS, explain_action
+from codex_guide.advice.actions import EVERYDAY_ACTIONS, explain_action, from_working_folder
 from codex_guide.advice.audit.audit import audit
 from codex_guide.advice.check import find_all
 from codex_guide.advice.effective import effective_policy
-from codex_guide.advice.probes import named_commands, named_files, named_hosts
-from codex_guide.advice.survey import Survey
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Verdict
-from codex_guide.playground.engine.scenarios import action_of, explain, survey_setup
-from codex_guide.playground.engine.sheet import Question, Setup
-from codex_guide.playground.engine.unseen_disk import ready_for
+from codex_guide.playground.engine.scenarios import action_of, explain, start_form
+from codex_guide.playground.engine.sheet import Question, SetupForm
+from codex_guide.workspace.examples import own_examples
+from codex_guide.workspace.workspace import Startup
 
 # Of rules, of paths and of hosts. The worker has ten seconds for a request.
 _MAX_TRIED = 30
@@ -25,18 +25,18 @@ class Comparison(NamedTuple):
     is_same: bool
 
 
-def compare(own: Setup, shared: Setup, question: Question, shared_question: Question) -> Comparison:
+def compare(
+    own: SetupForm, shared: SetupForm, question: Question, shared_question: Question
+) -> Comparison:
     """Tries the question, the everyday actions, and an action for each rule, path and host."""
-    here, there = survey_setup(own), survey_setup(shared)
+    here, there = start_form(own), start_form(shared)
     verdicts = {}
     if action := action_of(question):
         asked = explain(own, here, question, action)
         asked_there = explain(shared, there, shared_question, action)
         verdicts[asked.action] = (asked.verdict, asked_there.verdict)
     actions = list(EVERYDAY_ACTIONS)
-    for named_by in (named_commands, named_files, named_hosts):
-        ours = named_by(here.policy) if here.policy else []
-        theirs = named_by(there.policy) if there.policy else []
+    for ours, theirs in zip(_own_actions(here), _own_actions(there), strict=True):
         # What only one side names is the likeliest to differ.
         in_both = set(ours) & set(theirs)
         likeliest = sorted(dict.fromkeys(ours + theirs), key=lambda action: action in in_both)
@@ -49,16 +49,26 @@ def compare(own: Setup, shared: Setup, question: Question, shared_question: Ques
     return Comparison(len(verdicts), changed, is_same)
 
 
-def _codes(survey: Survey) -> list[str]:
+def _own_actions(startup: Startup) -> tuple[list[Action], list[Action]]:
+    """Return an action for each rule, and one for each folder and host."""
+    policy = startup.policy
+    if policy is None:
+        return [], []
+    patterns = (rule.pattern for rule in policy.rules.prefix_rules)
+    commands = [Action("run", command=shlex.join(w[0] for w in each)) for each in patterns]
+    return commands, own_examples(policy, _MAX_TRIED)
+
+
+def _codes(startup: Startup) -> list[str]:
     """Return the kind of each finding and each way out that the page lists."""
-    ways = audit(survey, sees_disk=False).ways
-    return sorted([*(each.code for each in find_all(survey)), *(each.code for each in ways)])
+    ways = audit(startup).ways
+    return sorted([*(each.code for each in find_all(startup)), *(each.code for each in ways)])
 
 
-def _verdict(survey: Survey, action: Action) -> Verdict:
-    return explain_action(ready_for([action], survey), action).verdict
+def _verdict(startup: Startup, action: Action) -> Verdict:
+    return explain_action(from_working_folder(startup), action).verdict
 
 
-def _facts(survey: Survey) -> set[tuple[str, str]]:
-    facts = effective_policy(survey.policy) if survey.policy else []
+def _facts(startup: Startup) -> set[tuple[str, str]]:
+    facts = effective_policy(startup.policy) if startup.policy else []
     return {(fact.name, fact.value.text) for fact in facts}

@@ -9,7 +9,7 @@ from codex_guide.playground.engine.consent import Consent, Line
 from codex_guide.playground.engine.link_changes import Comparison, compare
 from codex_guide.playground.engine.nodes import Content, Element, Node, el, nodes
 from codex_guide.playground.engine.pen import and_more
-from codex_guide.playground.engine.scenarios import action_of, question_of, survey_setup
+from codex_guide.playground.engine.scenarios import action_of, question_of, start_form
 from codex_guide.playground.engine.sheet import SETUP_LETTERS, Question, Sheet
 from codex_guide.text.wording import PLATFORM_NAMES, Wording
 
@@ -21,7 +21,7 @@ def share(sheet: Sheet, ticked: Collection[str], t: Wording) -> tuple[str, list[
     """The link's fragment and its preview. `ticked` has the `key` of each line that is let in."""
     consents = [Consent(letter, ticked) for letter in SETUP_LETTERS[: len(sheet.setups)]]
     rewritten = [
-        Rewriter(survey_setup(setup).started_on, consent).setup(setup)
+        Rewriter(start_form(setup).started_on, consent).setup(setup)
         for setup, consent in zip(sheet.setups, consents, strict=True)
     ]
     has_withheld = any(consent.has_withheld for consent in consents)

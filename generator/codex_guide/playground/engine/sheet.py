@@ -19,7 +19,7 @@ class InputError(Exception):
         self.code, self.params = code, params
 
 
-class Setup(NamedTuple):
+class SetupForm(NamedTuple):
     """One machine, as the form shows it. An empty folder stands for a scenario's default."""
 
     # Its heading: a catalog key, or plain text.
@@ -58,14 +58,14 @@ class Question(NamedTuple):
 
 class Sheet(NamedTuple):
     # One, or two to compare.
-    setups: tuple[Setup, ...] = (Setup(),)
+    setups: tuple[SetupForm, ...] = (SetupForm(),)
     question: Question = Question()
     # From a table of the guide: its actions, and all its setups, to pick from.
     rows: tuple[Question, ...] = ()
-    offered: tuple[Setup, ...] = ()
+    offered: tuple[SetupForm, ...] = ()
 
 
-_Record = TypeVar("_Record", Setup, Question)
+_Record = TypeVar("_Record", SetupForm, Question)
 _CHOICES = {"platform": PLATFORMS, "op": tuple(REQUIRED_FIELDS), "resolves": ("", *HOST_KINDS)}
 
 
@@ -74,10 +74,10 @@ def parse_sheet(data: object) -> Sheet:
     if not isinstance(data, dict) or not data.keys() <= set(Sheet._fields):
         raise InputError("link")
     sheet = Sheet(
-        _records(data.get("setups"), Setup),
+        _records(data.get("setups"), SetupForm),
         _record(data.get("question", {}), Question),
         _records(data.get("rows", []), Question),
-        _records(data.get("offered", []), Setup),
+        _records(data.get("offered", []), SetupForm),
     )
     if len(sheet.setups) not in (1, 2):
         raise InputError("link")
@@ -103,7 +103,7 @@ def _records(data: object, kind: type[_Record]) -> tuple[_Record, ...]:
 
 def _record(data: object, kind: type[_Record]) -> _Record:
     try:
-        fields = checked_fields(data, kind)
+        fields = checked_fields(data, kind, "link")
         for name in fields.keys() & _CHOICES.keys():
             choose(name, fields[name], _CHOICES[name])
     except FieldError:

@@ -2,26 +2,27 @@
 
 import re
 
-from codex_guide.advice.survey import Survey
 from codex_guide.model.config.layers import dig, merge
 from codex_guide.model.config.trust import repository_root
 from codex_guide.model.syntax.toml_file import Table, parse_toml
 from codex_guide.model.syntax.toml_lines import key_lines
 from codex_guide.model.syntax.toml_text import inline
 from codex_guide.model.verdict import NoVerdictError
-from codex_guide.playground.engine.scenarios import USER_CONFIG, survey_setup
-from codex_guide.playground.engine.sheet import InputError, Setup
+from codex_guide.playground.engine.scenarios import start_form
+from codex_guide.playground.engine.sheet import InputError, SetupForm
+from codex_guide.workspace.sources import USER_CONFIG
+from codex_guide.workspace.workspace import Startup
 
 _VALUE = r"""(trust_level\s*=\s*)(["'])\w*\2"""
 
 
-def trust_of(survey: Survey) -> str:
-    return str(survey.policy.stack.trust.value or "") if survey.policy else ""
+def trust_of(startup: Startup) -> str:
+    return str(startup.policy.stack.trust.value or "") if startup.policy else ""
 
 
-def with_trust(setup: Setup, level: str) -> str:
+def with_trust(setup: SetupForm, level: str) -> str:
     """The user config with `trusted`, `untrusted` or, for the empty level, no entry."""
-    machine = survey_setup(setup).started_on
+    machine = start_form(setup).started_on
     folder = machine.show(repository_root(machine) or machine.cwd)
     text = setup.files.get(USER_CONFIG, "")
     try:
@@ -30,7 +31,7 @@ def with_trust(setup: Setup, level: str) -> str:
         is_alike = _apart_from_trust(text, folder) == _apart_from_trust(edited, folder)
     except NoVerdictError:
         raise InputError("trust") from None
-    after = survey_setup(setup._replace(files={**setup.files, USER_CONFIG: edited}))
+    after = start_form(setup._replace(files={**setup.files, USER_CONFIG: edited}))
     if not is_alike or trust_of(after) != level:
         raise InputError("trust")
     return edited

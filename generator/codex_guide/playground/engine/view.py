@@ -10,7 +10,6 @@ from codex_guide.advice.audit.audit import audit
 from codex_guide.advice.audit.comparison import compare
 from codex_guide.advice.changes import change
 from codex_guide.advice.check import find_all
-from codex_guide.advice.survey import Survey
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.fields import record_data
 from codex_guide.model.release.history import for_release, release_doubts
@@ -29,14 +28,14 @@ from codex_guide.playground.engine.scenarios import (
     explain,
     file_places,
     question_of,
-    survey_setup,
+    start_form,
 )
-from codex_guide.playground.engine.sheet import SETUP_LETTERS, Question, Setup, Sheet
+from codex_guide.playground.engine.sheet import SETUP_LETTERS, Question, SetupForm, Sheet
 from codex_guide.playground.engine.summary import summary_view
 from codex_guide.playground.engine.trust import trust_of
-from codex_guide.playground.engine.unseen_disk import ready_for
 from codex_guide.text import answers
 from codex_guide.text.wording import PLATFORM_NAMES, Wording
+from codex_guide.workspace.workspace import Startup
 
 
 class Row(NamedTuple):
@@ -59,57 +58,57 @@ class View(NamedTuple):
 
 
 def view_of(sheet: Sheet, active: int, t: Wording, release: str = CODEX_RELEASE) -> View:
-    surveys = [survey_setup(setup) for setup in sheet.setups]
-    setup, survey = sheet.setups[active], surveys[active]
-    machine = survey.machine
+    startups = [start_form(setup) for setup in sheet.setups]
+    setup, startup = sheet.setups[active], startups[active]
+    machine = startup.machine
     pen = Pen(t, file_places(setup, machine))
-    findings = find_all(survey)
-    explanation, verdict = None, survey.stop
-    if explanations := _explain_all(sheet, surveys, sheet.question):
+    findings = find_all(startup)
+    explanation, verdict = None, startup.stop
+    if explanations := _explain_all(sheet, startups, sheet.question):
         explanations = [e._replace(verdict=for_release(e.verdict, release)) for e in explanations]
         explanation, verdict = pen.explanation(explanations, active), explanations[active].verdict
-    elif survey.stop:
-        explanation = pen.stop(survey.stop)
+    elif startup.stop:
+        explanation = pen.stop(startup.stop)
     announcement = t.verdict(verdict) if verdict else t("playground.updated", count=len(findings))
-    audited = audit(survey, sees_disk=False) if survey.policy else None
+    audited = audit(startup) if startup.policy else None
     is_partial = any(one.partial for one in sheet.setups)
     unshared = el("p.pg-notice", t("playground.partial.ways")) if setup.partial else None
     doubts = [el("p", t.reason(doubt)) for doubt in release_doubts(release)]
     content: dict[str, Content] = {
         "summary": summary_view(t, verdict, findings, audited.ways if audited else []),
         "reading": reading_view(t, setup),
-        "stray-in-files": stray_in_files(t, setup) if survey.stop else None,
+        "stray-in-files": stray_in_files(t, setup) if startup.stop else None,
         "stray-in-question": stray_in_question(t, sheet.question, setup.platform),
         "release": el("div.pg-notice", doubts) if doubts and not explanations else None,
         "partial": el("p.pg-notice", t("playground.partial")) if is_partial else None,
-        "folders": folders_view(t, setup, survey),
+        "folders": folders_view(t, setup, startup),
         "explanation": explanation,
         "findings": pen.findings(findings),
         "audit": [pen.ways(audited), unshared] if audited else None,
-        "comparison": _comparison_view(pen, surveys),
-        "rows": _table_view(t, _guide_rows(sheet, surveys), "playground.guide-rows"),
-        "table": _table_view(t, _everyday_rows(surveys), "explain.everyday"),
-        "policy": pen.policy([one.policy for one in surveys], active),
-        "limits": _limits_view(t, setup, survey),
+        "comparison": _comparison_view(pen, startups),
+        "rows": _table_view(t, _guide_rows(sheet, startups), "playground.guide-rows"),
+        "table": _table_view(t, _everyday_rows(startups), "explain.everyday"),
+        "policy": pen.policy([one.policy for one in startups], active),
+        "limits": _limits_view(t, setup, startup),
     }
     slots = {name: nodes(each) for name, each in content.items()}
     folders = {"home": machine.home, "project": machine.project, "cwd": machine.project}
     placeholders = {name: machine.show(path) for name, path in folders.items()}
-    return View(slots, pen.marks, trust_of(survey), placeholders, str(announcement))
+    return View(slots, pen.marks, trust_of(startup), placeholders, str(announcement))
 
 
-def _comparison_view(pen: Pen, surveys: list[Survey]) -> list[Node]:
+def _comparison_view(pen: Pen, startups: list[Startup]) -> list[Node]:
     """The table of everyday actions is only a sample. This covers all that either side names."""
-    if len(surveys) == 1:
+    if len(startups) == 1:
         return []
     t = pen.t
     title = el("h2", t("playground.newly-allowed"))
-    if stopped := [name for name, one in zip(SETUP_LETTERS, surveys, strict=True) if one.stop]:
+    if stopped := [name for name, one in zip(SETUP_LETTERS, startups, strict=True) if one.stop]:
         return [
             title,
             *(el("p.pg-notice", t("playground.not-compared", letter=x)) for x in stopped),
         ]
-    openings, ways, _ = compare(surveys[0], surveys[1], sees_disk=False)
+    openings, ways, _ = compare(startups[0], startups[1])
     items = [el("li", t.action(each.action), " ", badge(t, each.after)) for each in openings]
     items += (el("li", t.message(each.title), ": ", t.message(each.chain[0].text)) for each in ways)
     summary = answers.audit_summary(t, ways, len(openings), is_comparison=True)
@@ -117,27 +116,27 @@ def _comparison_view(pen: Pen, surveys: list[Survey]) -> list[Node]:
     return [title, el("p", summary), listed]
 
 
-def _everyday_rows(surveys: list[Survey]) -> list[Row]:
+def _everyday_rows(startups: list[Startup]) -> list[Row]:
     # A table that says "will not start" on every row adds nothing.
-    if not any(one.policy for one in surveys):
+    if not any(one.policy for one in startups):
         return []
-    actions = everyday_actions(*surveys)
-    columns = [dict(verdicts_on(actions, ready_for(actions, one))) for one in surveys]
+    actions = everyday_actions(*startups)
+    columns = [dict(verdicts_on(actions, one)) for one in startups]
     return [Row(question_of(each), each, [column[each] for column in columns]) for each in actions]
 
 
-def _explain_all(sheet: Sheet, surveys: list[Survey], question: Question) -> list[Explanation]:
+def _explain_all(sheet: Sheet, startups: list[Startup], question: Question) -> list[Explanation]:
     """One for each setup; none while the question is incomplete."""
     action = action_of(question)
-    pairs = zip(sheet.setups, surveys, strict=True)
-    return [explain(setup, survey, question, action) for setup, survey in pairs] if action else []
+    pairs = zip(sheet.setups, startups, strict=True)
+    return [explain(setup, startup, question, action) for setup, startup in pairs] if action else []
 
 
-def _guide_rows(sheet: Sheet, surveys: list[Survey]) -> list[Row]:
+def _guide_rows(sheet: Sheet, startups: list[Startup]) -> list[Row]:
     return [
         Row(question, explanations[0].action, [one.verdict for one in explanations])
         for question in sheet.rows
-        if (explanations := _explain_all(sheet, surveys, question))
+        if (explanations := _explain_all(sheet, startups, question))
     ]
 
 
@@ -169,14 +168,14 @@ def _cells(t: Wording, row: Row) -> Iterator[Element]:
         yield el(f"td.pg-change.pg-change--{kind}", t(key))
 
 
-def _limits_view(t: Wording, setup: Setup, survey: Survey) -> list[Node]:
-    machine = survey.machine
+def _limits_view(t: Wording, setup: SetupForm, startup: Startup) -> list[Node]:
+    machine = startup.machine
     assumed = t(
         "playground.assumed",
         platform=PLATFORM_NAMES[setup.platform],
         home=machine.show(machine.home),
-        cwd=machine.show(survey.started_on.cwd),
+        cwd=machine.show(startup.started_on.cwd),
     )
     links = [t("playground.symbolic-link", link=one, target=to) for one, to in setup.links.items()]
-    lines = [assumed, t("playground.assumed-paths"), *links, *map(t.message, blind_spots(survey))]
+    lines = [assumed, t("playground.assumed-paths"), *links, *map(t.message, blind_spots(startup))]
     return [el("h2", t("explain.scope")), el("ul.pg-limits", [el("li", line) for line in lines])]

@@ -10,7 +10,7 @@ from codex_guide.playground.engine import links
 from codex_guide.playground.engine.other_platform import sheet_on
 from codex_guide.playground.engine.page_wording import page_wording
 from codex_guide.playground.engine.sharing import share
-from codex_guide.playground.engine.sheet import InputError, Setup, parse_sheet, sheet_data
+from codex_guide.playground.engine.sheet import InputError, SetupForm, parse_sheet, sheet_data
 from codex_guide.playground.engine.trust import with_trust
 from codex_guide.playground.engine.view import view_of
 
@@ -52,7 +52,7 @@ class Worker:
             sheet, request["active"], self._t, request.get("release") or CODEX_RELEASE
         )._asdict()
 
-    def _named(self, setup: Setup) -> Setup:
+    def _named(self, setup: SetupForm) -> SetupForm:
         """A link of the guide names its setups by label, so that it serves every language."""
         is_label = setup.name.startswith("label.") and setup.name in self._t.messages
         name = self._t.messages[setup.name].replace("`", "") if is_label else setup.name

@@ -25,7 +25,7 @@ def evidence_warnings(guide: Guide) -> Iterator[Problem]:
     """These stop publishing, but let a writer without the lab see a draft."""
     for cell in guide.checked.values():
         if cell.lacks_expectation and cell.verdict:
-            claim, platform = cell.claim, cell.claim.scenario.platform
+            claim, platform = cell.claim, cell.claim.scenario.setup.platform
             yield Problem(
                 claim.location,
                 f"claim `{claim.id}`: {difference(claim, cell.verdict)} from the model. "

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 
 import tomli
 
-from codex_guide.advice.check import check_scenario
+from codex_guide.advice.check import check_setup
 from codex_guide.advice.needs.need import NeedsError, parse_needs
-from codex_guide.claims.records import Problem, Setup
-from codex_guide.claims.setups import FILE_SHORTHANDS, idle_scenario, setup_forms
+from codex_guide.claims.records import NamedSetup, Problem
+from codex_guide.claims.setups import FILE_SHORTHANDS, plain_setup, setup_forms
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.release.features import FEATURES
 from codex_guide.model.release.schema import CONFIG, REQUIREMENTS
 from codex_guide.model.release.shapes import mismatches
+from codex_guide.model.scenario import Action, Scenario, Setup
 from codex_guide.model.syntax.toml_lines import key_lines
 from codex_guide.model.verdict import Verdict
 from codex_guide.site.checks.claims import explain
@@ -37,22 +38,22 @@ def check_configs(guide: Guide) -> Iterator[Problem]:
                 yield Problem(setup.location, f"setup `{name}` is shown but {fault}")
 
 
-def _setup_faults(guide: Guide, setup: Setup, is_run: bool) -> Iterator[str]:
-    scenario = idle_scenario(setup.data)
+def _setup_faults(guide: Guide, setup: NamedSetup, is_run: bool) -> Iterator[str]:
+    plain = plain_setup(setup.data)
     # One that no claim runs must at least load.
-    if not is_run and (verdict := evaluate(scenario)).outcome in _NO_POLICY:
+    if not is_run and (verdict := _starting(plain)).outcome in _NO_POLICY:
         yield f"does not load: {explain(guide, verdict.reasons[-1])}"
     # A clean setup's findings name these keys already.
     elif not setup.clean:
-        for path, text in scenario.files.items():
+        for path, text in plain.files.items():
             for line, key in _ignored_keys(path, text):
                 yield f"Codex ignores its `{key}` ({path}:{line}); check the spelling and the table"
 
 
 def check_clean_setups(guide: Guide) -> Iterator[Problem]:
     for name, setup in guide.claims.setups.items():
-        for platform, scenario in setup_forms(setup).items() if setup.clean else ():
-            findings = guide.memo.call((name, platform), check_scenario, scenario)
+        for platform, form in setup_forms(setup).items() if setup.clean else ():
+            findings = guide.memo.call((name, platform), check_setup, form)
             for finding in findings:
                 cause = guide.phrases["en"](finding.cause.key, **finding.cause.params)
                 message = f"setup `{name}` is not clean on {platform}: [{finding.code}] {cause}"
@@ -112,7 +113,12 @@ def _example_faults(guide: Guide, fence: Fence) -> Iterator[tuple[int, str]]:
 
 
 def _load(file: str, text: str) -> Verdict:
-    return evaluate(idle_scenario({"files": {file: text}}))
+    return _starting(Setup({file: text}))
+
+
+def _starting(setup: Setup) -> Verdict:
+    """Return the verdict on a harmless command, which shows whether the settings load."""
+    return evaluate(Scenario(Action("run", command="true"), setup))
 
 
 def _ignored_keys(path: str, text: str) -> list[tuple[int, str]]:

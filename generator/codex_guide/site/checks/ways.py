@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from codex_guide.advice.audit.audit import ways_of
 from codex_guide.advice.audit.ways import PROVED_KINDS
 from codex_guide.advice.changes import change
-from codex_guide.advice.survey import survey_scenario
 from codex_guide.claims.records import Claim, Problem
 from codex_guide.model.verdict import Location
 from codex_guide.site.guide import Guide
+from codex_guide.workspace.sources import pasted
 
 
 def check_ways(guide: Guide) -> Iterator[Problem]:
@@ -34,5 +34,5 @@ def _proves(code: str, opened: Claim, closed: Claim) -> bool:
 
 def _is_found(code: str, claim: Claim) -> bool:
     """As things stand, whatever trusting the project would add."""
-    policy = survey_scenario(claim.scenario).policy
-    return policy is not None and any(way.code == code for way in ways_of(policy, sees_disk=False))
+    policy = pasted(claim.scenario.setup).start().policy
+    return policy is not None and any(way.code == code for way in ways_of(policy))

@@ -1,18 +1,16 @@
-"""Check files by name, away from their real places: work out what each is, and put it there."""
+"""Files that a reader names, away from their real places: what each is, and where it belongs."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from codex_guide.advice.assumptions import assuming, survey_with_named_files
-from codex_guide.advice.check import find_all
-from codex_guide.advice.records import Finding, found
 from codex_guide.model.fields import NOTHING
-from codex_guide.model.host.machine import Machine, scenario_machine
+from codex_guide.model.host.disk import Disk
+from codex_guide.model.host.machine import Machine, machine_for, spelling_for
 from codex_guide.model.host.paths import child, parent
-from codex_guide.model.scenario import Action, Scenario
-from codex_guide.model.syntax.toml_text import inline
-from codex_guide.model.verdict import Location
+from codex_guide.model.scenario import Setup
+from codex_guide.workspace import sources
+from codex_guide.workspace.workspace import Startup, Workspace
 
 FILE_KINDS = (
     *("config", "profile", "project", "system", "managed", "requirements"),
@@ -22,15 +20,11 @@ _REQUIREMENT_KEY = (
     r"(?m)^[ \t\ufeff]*(allowed_(sandbox|approval|web_search|permission)\w+\s*="
     r"|\[+(experimental_network|rules)\b)"
 )
-# Causes that the user's own config may remove.
-_NEEDS_USER_CONFIG = (
-    "reason.profile.undefined",
-    "reason.profile.not-selected",
-    "reason.platform.windows-read-only",
+# `Shared` and `Public` are nobody's home.
+HOME_FOLDER = (
+    r"(?:/Users|/home|[A-Za-z]:[\\/]+[Uu]sers)[\\/]+(?!(?:Shared|Public)\b)[^\\/*\"']+"
+    r"|/root(?![\w.-])"
 )
-_ABSENT_ROOT = "reason.sandbox.absent-root"
-# Each one costs a reload.
-_MAX_ASSUMED_ROOTS = 30
 
 
 class GivenFile(NamedTuple):
@@ -76,47 +70,35 @@ def _kind_by_place(machine: Machine, path: str) -> str | None:
     return "requirements" if "requirements" in name else None
 
 
-class Placement(NamedTuple):
-    """Files that one machine could hold, each at its real place there."""
-
-    machine: Machine
-    # They trust the project, and select a config profile.
-    args: list[str]
-    # By their places, as the model shows them.
-    files: dict[str, GivenFile]
-
-    def located(self, place: Location | None) -> Location | None:
-        """Under the name that the reader gave."""
-        if place and place.file in self.files:
-            return place._replace(file=self.files[place.file].name)
-        return place
-
-
-def placements(files: Sequence[GivenFile], platform: str, home: str = "") -> Iterator[Placement]:
+def workspaces_of(files: Sequence[GivenFile], platform: str, home: str = "") -> Iterator[Workspace]:
     """Nothing but these files is read, so that everyone gets the same result."""
     for group in _groups(files):
-        placement = place_together(group, platform, home)
-        yield placement
+        workspace = together(group, platform, home)
+        yield workspace
         for number, file in enumerate(group):
             if file.kind == "profile":
-                yield placement._replace(args=[*placement.args, "--profile", f"given-{number}"])
+                yield workspace._replace(args=("--profile", f"given-{number}"))
 
 
-def place_together(
+def together(
     files: Sequence[GivenFile], platform: str, home: str = "", env: Mapping[str, str] = NOTHING
-) -> Placement:
-    bare = Scenario(Action("listen"), platform=platform, env=env)
-    layout = scenario_machine(bare, home)
-    placed = {layout.show(real_place(layout, file, n)): file for n, file in enumerate(files)}
-    texts = {place: file.text for place, file in placed.items()}
-    machine = scenario_machine(bare._replace(files=texts), home)
-    trust = inline({machine.show(machine.project): {"trust_level": "trusted"}})
-    return Placement(machine, ["-c", f"projects={trust}"], placed)
+) -> Workspace:
+    """Return a trusted project with each file at its real place. One machine must hold them all."""
+    bare = Setup(platform=platform, env=env)
+    layout = machine_for(bare, home)
+    placed = {_real_place(layout, file, number): file for number, file in enumerate(files)}
+    texts = {layout.show(place): file.text for place, file in placed.items()}
+    workspace = sources.trusted(bare._replace(files=texts), home)
+    return workspace._replace(names={place: file.name for place, file in placed.items()})
 
 
-def check_files(files: Sequence[GivenFile], platform: str) -> Iterator[Finding]:
-    for placement in placements(files, platform):
-        yield from _check_together(placement)
+def home_in(files: Sequence[GivenFile], platform: str, own_home: str) -> str:
+    """A file that spells out a home folder is taken to be that user's."""
+    text = "\n".join(file.text for file in files if file.kind != "rules")
+    if re.search(rf"""["']{re.escape(own_home)}["'/]""", text) and platform != "windows":
+        return own_home
+    named = re.findall(rf"""["']({HOME_FOLDER})""", text)
+    return next((home for home in named if spelling_for(platform).is_absolute(home)), "")
 
 
 def are_of_one_machine(files: Sequence[GivenFile]) -> bool:
@@ -152,31 +134,7 @@ def _are_distinct(roles: list[str]) -> bool:
     return len(roles) == len(set(roles))
 
 
-def _check_together(placement: Placement) -> Iterator[Finding]:
-    machine, args, placed = placement
-    kinds = {file.kind for file in placed.values()}
-    is_part = "config" not in kinds and ("project" in kinds or "--profile" in args)
-    for finding in _find_with_roots(machine, args):
-        if is_part and finding.cause.key in _NEEDS_USER_CONFIG:
-            finding = finding._replace(code="needs-other-layer")
-        yield _renamed(finding, placement)
-    for file in placed.values():
-        if file.kind == "requirements" and parent(file.path).endswith("/.codex"):
-            yield found("ignored-file", Location(file.name), "project")
-
-
-def _find_with_roots(machine: Machine, args: list[str]) -> list[Finding]:
-    """The disk is not seen, so a writable root that must exist is taken to."""
-    for _ in range(_MAX_ASSUMED_ROOTS):
-        findings = find_all(survey_with_named_files(machine, args))
-        absent = [f.cause.params["path"] for f in findings if f.cause.key == _ABSENT_ROOT]
-        if not absent:
-            return findings
-        machine = assuming(machine, folders=absent)
-    return [f._replace(code="not-checked") if f.cause.key == _ABSENT_ROOT else f for f in findings]
-
-
-def real_place(machine: Machine, file: GivenFile, number: int) -> str:
+def _real_place(machine: Machine, file: GivenFile, number: int) -> str:
     home, system = machine.codex_home, machine.system_folder
     return {
         "config": child(home, "config.toml"),
@@ -191,11 +149,42 @@ def real_place(machine: Machine, file: GivenFile, number: int) -> str:
     }[file.kind]
 
 
-def _renamed(finding: Finding, placement: Placement) -> Finding:
-    """Put the reader's names back, also where a cause points at a second place."""
-    params = finding.cause.params
-    file, _, line = params.get("other", "").rpartition(":")
-    if file in placement.files:
-        params = params | {"other": f"{placement.files[file].name}:{line}"}
-    place = placement.located(finding.location)
-    return Finding(finding.code, place, finding.cause._replace(params=params))
+def with_old_files(
+    startup: Startup, files: Sequence[GivenFile], is_revision: bool
+) -> tuple[Workspace, list[str]]:
+    """Return the workspace with older files in place of today's, and the places that they take.
+
+    One file replaces one. Several, or a revision's, replace their whole folders.
+    """
+    machine = startup.started_on._replace(project=startup.started_on.cwd)
+    texts: dict[str, str | None] = {}
+    places = [file.path if is_revision else _place_here(machine, file) for file in files]
+    folders = {parent(place).removesuffix("/rules") for place in places}
+    if is_revision and startup.policy:
+        folders.update(startup.policy.stack.project_folders, startup.policy.stack.skipped_folders)
+    is_whole = is_revision or len(files) > 1
+    for folder in folders if is_whole else ():
+        texts |= dict.fromkeys(_settings_in(machine.disk, folder))
+    texts |= {place: file.text for place, file in zip(places, files, strict=True)}
+    shown = sorted(map(machine.show, folders if is_whole else places))
+    return startup.workspace.with_files(texts), shown
+
+
+def _place_here(machine: Machine, file: GivenFile) -> str:
+    name = file.path.rpartition("/")[2]
+    if file.kind == "profile":
+        return child(machine.codex_home, name)
+    if file.kind != "rules":
+        return _real_place(machine, file, 0)
+    # It is the project's if the project has one of that name, and the user's does not.
+    own, shared = (child(f, f"rules/{name}") for f in (machine.codex_home, f"{machine.cwd}/.codex"))
+    if machine.disk.kind(own) or machine.disk.kind(shared):
+        return own if machine.disk.kind(own) else shared
+    return child(machine.codex_home, "rules/default.rules")
+
+
+def _settings_in(disk: Disk, folder: str) -> Iterator[str]:
+    yield from (child(folder, name) for name in ("config.toml", "hooks.json"))
+    rules = child(folder, "rules")
+    if disk.kind(rules) == "folder":
+        yield from (child(rules, name) for name in disk.names(rules))

@@ -1,12 +1,18 @@
-"""One path, host or command for each set of entries that two policies can tell apart."""
+"""The paths, hosts and commands that a policy's own lines call for trying.
+
+A policy treats alike all that match the same entries. So it is enough to try each that it names,
+and one that it does not.
+"""
 
 import re
 from collections.abc import Iterator
+from itertools import islice, product
 
-from codex_guide.advice.audit.commands import spellings
-from codex_guide.advice.probes import portable
+from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import child, is_within
 from codex_guide.model.policy.policy import Policy
+from codex_guide.model.policy.rules import Rule
+from codex_guide.model.scenario import Action
 from codex_guide.model.syntax.domains import address, normalize_host, split_pattern
 from codex_guide.model.syntax.wildcards import split_glob
 from codex_guide.model.verdict import UnknownError
@@ -14,12 +20,14 @@ from codex_guide.model.verdict import UnknownError
 UNNAMED = "unnamed"
 # Many users have this variable, so a machine that is not seen is compared with it set.
 VARIABLES = {"TMPDIR": "/var/folders/tmp"}
+_MAX_SPELLINGS = 1000
 # Each costs a verdict on a policy of that size.
-_MAX_SAMPLES = 1000
+_MAX_EXAMPLES = 1000
+_CHOSEN_ORIGINS = ("listed", "workspace", "in-workspace", "managed")
 _LOCAL_HOSTS = {"localhost": "loopback", "127.0.0.1": "loopback", "10.9.8.7": "private"}
 
 
-def path_samples(before: Policy, after: Policy) -> list[str]:
+def path_examples(before: Policy, after: Policy) -> list[str]:
     machine = after.machine
     systems = [
         system
@@ -44,14 +52,20 @@ def path_samples(before: Policy, after: Policy) -> list[str]:
     return [portable(machine, path).removeprefix("./") for path in dict.fromkeys(paths)]
 
 
-def matches_of(pattern: str) -> Iterator[str]:
+def matches_of(pattern: str, name: str = UNNAMED) -> Iterator[str]:
+    """Yield a shallow and a deep path that match a pattern, with `name` for each `*`."""
     plain = re.sub(r"\{([^,{}]*)[^{}]*\}|\[(.)[^\]]*\]", r"\1\2", pattern).replace("?", "q")
-    for folders in ("", f"{UNNAMED}/"):
-        yield re.sub(r"\*+", UNNAMED, plain.replace("**/", folders))
+    for folders in ("", f"{name}/"):
+        yield re.sub(r"\*+", name, plain.replace("**/", folders))
 
 
-def host_samples(before: Policy, after: Policy) -> list[tuple[str, str]]:
-    """Each with what it resolves to."""
+def example_of(pattern: str) -> str:
+    """Return one short match of a pattern, to show a reader."""
+    return next(matches_of(pattern, "x"))
+
+
+def host_examples(before: Policy, after: Policy) -> list[tuple[str, str]]:
+    """Return each host, with the kind of address that it resolves to."""
     proxies = [policy.proxy for policy in (before, after) if policy.proxy]
     lists = [[(rule.pattern, rule.decision) for rule in proxy.rules] for proxy in proxies]
     patterns = [pattern for rules in lists for pattern, _ in rules]
@@ -71,7 +85,7 @@ def host_samples(before: Policy, after: Policy) -> list[tuple[str, str]]:
     return [*((host, "public") for host in names), *_LOCAL_HOSTS.items(), *private]
 
 
-def command_samples(before: Policy, after: Policy) -> list[tuple[str, ...]]:
+def command_examples(before: Policy, after: Policy) -> list[tuple[str, ...]]:
     is_windows = after.machine.platform == "windows"
     forced = ("Remove-Item", "-Force", UNNAMED) if is_windows else ("rm", "-f", UNNAMED)
     samples = [(UNNAMED,), forced]
@@ -90,5 +104,42 @@ def command_samples(before: Policy, after: Policy) -> list[tuple[str, ...]]:
 
 
 def _require_few(count: int) -> None:
-    if count > _MAX_SAMPLES:
-        raise UnknownError("limit.samples", limit=str(_MAX_SAMPLES))
+    if count > _MAX_EXAMPLES:
+        raise UnknownError("limit.samples", limit=str(_MAX_EXAMPLES))
+
+
+def spellings(rule: Rule) -> list[tuple[str, ...]]:
+    """Return each command that the rule's alternatives make."""
+    found = list(islice(product(*rule.pattern), _MAX_SPELLINGS + 1))
+    if len(found) > _MAX_SPELLINGS:
+        raise UnknownError("unmodelled.setting", rule.location, key="pattern")
+    return found
+
+
+def own_examples(policy: Policy, limit: int) -> list[Action]:
+    """Return the action that tells most about each of the reader's own folders and hosts."""
+    filesystem, machine = policy.sandbox.filesystem, policy.machine
+    entries = (*filesystem.entries.values(), *filesystem.globs)
+    files = []
+    own = [e for e in entries if e.origin in _CHOSEN_ORIGINS and e[:2] != (machine.cwd, "write")]
+    for entry in own[:limit]:
+        path = example_of(entry.path) if entry in filesystem.globs else entry.path
+        is_folder = machine.disk.kind(path) == "folder" or (
+            entry.access == "write" and not machine.disk.kind(path)
+        )
+        shown = portable(machine, f"{path}/x" if is_folder else path)
+        files.append(
+            Action("read" if entry.access == "deny" else "write", shown.removeprefix("./"))
+        )
+    # A pattern that is no plain name may hold a login.
+    names = (example_of(rule.pattern) for rule in (policy.proxy.rules if policy.proxy else ()))
+    hosts = [Action("connect", host=name) for name in names if re.fullmatch(r"[\w.-]+", name)]
+    return files + hosts[:limit]
+
+
+def portable(machine: Machine, path: str) -> str:
+    """Spell a path from the working or the home folder, so that it serves on another machine."""
+    for folder, short in ((machine.cwd, "."), (machine.home, "~")):
+        if folder != "/" and is_within(path, folder):
+            return short + path.removeprefix(folder)
+    return machine.show(path)

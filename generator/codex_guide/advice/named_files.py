@@ -1,0 +1,94 @@
+"""`check`, `audit` and `audit --against`, for files that a reader names."""
+
+from collections.abc import Iterator, Sequence
+
+from codex_guide.advice.audit.audit import audit, in_order
+from codex_guide.advice.audit.comparison import Comparison, compare, joined
+from codex_guide.advice.audit.ways import Way
+from codex_guide.advice.check import find_all
+from codex_guide.advice.records import Finding, found
+from codex_guide.model.host.paths import parent
+from codex_guide.model.verdict import Location
+from codex_guide.workspace.examples import VARIABLES
+from codex_guide.workspace.files import GivenFile, home_in, together, workspaces_of
+from codex_guide.workspace.workspace import Workspace
+
+# Causes that the user's own config may remove.
+_NEEDS_USER_CONFIG = (
+    "reason.profile.undefined",
+    "reason.profile.not-selected",
+    "reason.platform.windows-read-only",
+)
+
+
+def check_files(files: Sequence[GivenFile], platform: str) -> Iterator[Finding]:
+    kinds = {file.name: file.kind for file in files}
+    for workspace in workspaces_of(files, platform):
+        held = {kinds[name] for name in workspace.names.values()}
+        is_part = "config" not in held and ("project" in held or "--profile" in workspace.args)
+        for finding in find_all(workspace.start()):
+            if is_part and finding.cause.key in _NEEDS_USER_CONFIG:
+                finding = finding._replace(code="needs-other-layer")
+            yield _renamed(finding, workspace)
+    for file in files:
+        if file.kind == "requirements" and parent(file.path).endswith("/.codex"):
+            yield found("ignored-file", Location(file.name), "project")
+
+
+def _renamed(finding: Finding, workspace: Workspace) -> Finding:
+    """Put the reader's names back, also where a cause points at a second place."""
+    params = finding.cause.params
+    file, _, line = params.get("other", "").rpartition(":")
+    if line.isdigit():
+        params = params | {"other": str(workspace.located(Location(file, int(line))))}
+    place = workspace.located(finding.location)
+    return Finding(finding.code, place, finding.cause._replace(params=params))
+
+
+def audit_files(files: Sequence[GivenFile], platform: str, own_home: str) -> list[Way]:
+    files = _that_load(files)
+    home = home_in(files, platform, own_home)
+    # A file that only lies near a project's `.codex` must not seem to limit it.
+    projects = [file for file in files if "/.codex/" in file.path and not file.is_named]
+    others = [file for file in files if "/.codex/" not in file.path or file.is_named]
+    ways = []
+    for group in filter(None, (projects, others, *_as_configs(files))):
+        for workspace in workspaces_of(group, platform, home):
+            ways += [way.placed(workspace.located) for way in audit(workspace.start()).ways]
+    return in_order(ways)
+
+
+def compare_files(
+    old: Sequence[GivenFile], new: Sequence[GivenFile], platform: str, own_home: str
+) -> Comparison:
+    """Each side must be what one machine could hold."""
+    home = home_in([*old, *new], platform, own_home)
+    old_configs = [file._replace(kind="config") for file in old if file.is_guess]
+    pairs = [(old, new), *((old_configs[:1], group) for group in _as_configs(new))]
+    comparisons = []
+    for pair in pairs:
+        before, after = (together(_that_load(f), platform, home, VARIABLES).start() for f in pair)
+        blamed = before if after.policy and not before.policy else after
+        comparisons.append(compare(before, after).placed(blamed.workspace.located))
+    return joined(comparisons)
+
+
+def _as_configs(files: Sequence[GivenFile]) -> Iterator[list[GivenFile]]:
+    """A file that looks like another kind is also taken for a config, if Codex could load it so."""
+    for file in files:
+        if file.is_guess:
+            alone = [file._replace(kind="config")]
+            stop = together(alone, "linux").start().stop
+            if stop is None or stop.outcome != "invalid":
+                yield alone
+
+
+def _that_load(files: Sequence[GivenFile]) -> list[GivenFile]:
+    """What Codex passes over in a `.codex` folder must not seem to close anything."""
+
+    def is_ignored(file: GivenFile) -> bool:
+        if file.kind == "rules":
+            return file.is_link and "/.codex/" in file.path
+        return file.kind in ("requirements", "managed") and parent(file.path).endswith("/.codex")
+
+    return [file for file in files if not is_ignored(file)]
