@@ -24,9 +24,7 @@ def ways(config, files=None, source=exactly, **keys):
     files = {"~/.codex/config.toml": config, **(files or {})}
     found = audit(source(Setup(files=files, **keys)).start()).ways
     for way in found:
-        assert all(
-            str(WORDS.message(m)) for m in (way.title, way.fix, *(x.text for x in way.chain))
-        )
+        assert all(str(WORDS.message(m)) for m in (way.title, way.fix, *way.steps))
     return found
 
 
@@ -188,7 +186,7 @@ def test_an_untrusted_project_is_audited_as_if_it_were_trusted():
 )
 def test_requirements_are_tried_as_a_user_would(requirements, closed):
     found = ways("", {"/etc/codex/requirements.toml": requirements}, source=pasted)
-    still_open = {way.chain[0].text.key.removeprefix("link.may.") for way in found}
+    still_open = {way.cause.key.removeprefix("step.may.") for way in found}
     assert {"full-access", "home", "network", "rule", "mcp", "hook"} - still_open == closed
 
 

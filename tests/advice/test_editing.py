@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from advice.needing import machine
-from codex_guide.advice.needs.editing import edited
-from codex_guide.advice.needs.plan import Plan
+from codex_guide.advice.editing import edited
 from codex_guide.advice.needs.recipes import recipe_needs
 from codex_guide.advice.needs.suggest import suggest
+from codex_guide.model.edit import Edit
 
 # One choice from each makes a config: the top level's lines, and then tables in any order.
 TOP = (
@@ -93,8 +93,8 @@ def test_no_key_comment_or_line_end_is_lost(text, recipes):
     ],
 )
 def test_a_setting_goes_beside_its_kin_and_parts_no_comment_from_its_table(text, keys, result):
-    assert edited(text, Plan({keys: 1}, [], [], [])) == result
+    assert edited(text, Edit({keys: 1})) == result
 
 
 def test_what_cannot_be_written_exactly_is_not_written():
-    assert edited("[[t]]\n", Plan({("t",): 1}, [], [], [])) is None
+    assert edited("[[t]]\n", Edit({("t",): 1})) is None

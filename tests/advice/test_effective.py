@@ -2,6 +2,7 @@ from advice.machines import FILTERED, FULL, PATHS, TABLE, TRUSTED, WRITE, startu
 from codex_guide.advice.actions import everyday_actions, explain_action, verdicts_on
 from codex_guide.advice.dead_keys import dead_keys
 from codex_guide.advice.effective import effective_policy
+from codex_guide.model.message import message
 from codex_guide.model.scenario import Action
 
 USER, PROJECT = "/home/dev/.codex/config.toml", "/home/dev/app/.codex/config.toml"
@@ -55,7 +56,7 @@ def test_a_replaced_list_of_roots_is_shown():
 
 def test_keys_that_a_flag_sets_aside_are_dead():
     policy = startup(FILTERED + 'a = "allow"', args="--yolo").policy
-    assert [(dead.key, dead.location.line) for dead in dead_keys(policy)] == [
+    assert [(*dead.subjects, dead.location.line) for dead in dead_keys(policy)] == [
         *[("sandbox_workspace_write", 2), ("features.network_proxy", 5)]
     ]
 
@@ -93,7 +94,7 @@ def test_what_is_assumed_about_a_host_is_said_and_counts():
     for kind, outcome in (("public", "allow"), ("private", "deny")):
         explanation = explain_action(machine, action, resolves=kind)
         assert explanation.verdict.outcome == outcome
-        assert explanation.assumptions == ((f"assume.{kind}", {"host": "a.com"}),)
+        assert explanation.assumptions == (message(f"assume.{kind}", host="a.com"),)
 
 
 def test_a_denied_file_is_not_called_readable_because_it_is_absent():
@@ -101,7 +102,7 @@ def test_a_denied_file_is_not_called_readable_because_it_is_absent():
     reads = [verdict.outcome for a, verdict in everyday_verdicts(machine) if a.op == "read"]
     assert reads == ["deny"] * 3
     assumptions = explain_action(machine, Action("read", "~/.ssh/a")).assumptions
-    assert assumptions == (("assume.exists", {"path": "/home/dev/.ssh/a"}),)
+    assert assumptions == (message("assume.exists", path="/home/dev/.ssh/a"),)
 
 
 def test_on_macos_the_folders_that_minimal_opens_are_listed_as_writable():

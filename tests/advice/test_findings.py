@@ -19,7 +19,8 @@ from advice.machines import (
     rule,
     spots,
 )
-from codex_guide.advice.codes import KINDS, SEVERITIES
+from codex_guide.advice.causes import KINDS
+from codex_guide.advice.finding import SEVERITIES
 from codex_guide.claims.loader import load_claims
 from codex_guide.model.scenario import parse_scenario
 from codex_guide.text.catalogs import load_wording
@@ -34,7 +35,7 @@ def test_a_mistake_gives_its_finding_and_no_other(code, line, sample):
     found = check_scenario(sample)
     assert {(finding.code, finding.location.line) for finding in found} == {(code, line)}
     for wording in WORDINGS:
-        for key, params in (found[0].title, found[0].cause, found[0].fix):
+        for key, params, _ in (found[0].title, found[0].cause, found[0].fix):
             assert wording.text(key, **params)
 
 

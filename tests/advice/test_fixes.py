@@ -8,9 +8,8 @@ import pytest
 from advice.cases import CASES
 from advice.cases.parts import EDITS_PROJECT
 from advice.machines import PLACES, PROFILE, WRITE, check_scenario, refuse_to_open, scenario
-from codex_guide.advice.causes import GENERAL_FIXES, causes_of, fix_key
+from codex_guide.advice.causes import GENERAL_FIXES, KINDS, causes_of, fix_key
 from codex_guide.advice.check import find_all
-from codex_guide.advice.codes import KINDS
 from codex_guide.advice.named_files import check_files
 from codex_guide.cli.real_disk import real_machine
 from codex_guide.model.evaluate import evaluate
@@ -47,7 +46,7 @@ def test_the_fault_gives_one_finding_at_its_own_line(case):
         (case.code, case.cause, (file, case.line))
     ]
     for wording in WORDINGS.values():
-        for key, params in (found[0].title, found[0].cause, found[0].fix):
+        for key, params, _ in (found[0].title, found[0].cause, found[0].fix):
             assert wording.text(key, **params)
 
 
@@ -63,7 +62,7 @@ def test_the_edit_adds_no_setting_that_the_advice_leaves_unsaid(case):
 
     [finding] = [f for f in check_scenario(case.before) if f.code == case.code]
     said = " ".join(
-        WORDINGS["en"].text(key, **params) for key, params in (finding.cause, finding.fix)
+        WORDINGS["en"].text(key, **params) for key, params, _ in (finding.cause, finding.fix)
     )
     before, after = (
         " ".join([*m.setup.files.values(), *m.setup.args]) for m in (case.before, case.after)
@@ -113,7 +112,11 @@ def test_every_fix_has_a_case(language):
     tested = {fix_key(case.code, case.cause) for case in CASES}
     tested |= {fix_key("unreadable-file", cause) for cause in DISK_FAULTS}
     tested.add("fix.needs-other-layer")
-    listed = {fix_key(code, cause) for code in KINDS for cause in causes_of(code)}
+    listed = {
+        fix_key(code, cause)
+        for code in KINDS
+        for cause in causes_of(code, load_wording("en").messages)
+    }
     worded = {key for key in WORDINGS[language].messages if key.startswith("fix.")}
     assert tested == listed | set(GENERAL_FIXES.values()) == worded
 

@@ -10,6 +10,7 @@ from advice.machines import FILTERED, startup
 from codex_guide.advice.actions import explain_action
 from codex_guide.advice.typed_hosts import UNREADABLE_HOST, bare_host, read_address
 from codex_guide.advice.typed_text import WordsError
+from codex_guide.model.message import message
 from codex_guide.model.scenario import Action
 from codex_guide.model.syntax.domains import normalize_host
 
@@ -62,7 +63,7 @@ def test_the_host_of_an_address(typed, host):
 def test_what_has_no_one_host_is_refused_and_not_repeated(typed, why):
     with pytest.raises(WordsError) as caught:
         read_address(typed)
-    assert caught.value.message == (f"words.{why}", {})
+    assert caught.value.message == message(f"words.{why}")
 
 
 def test_other_protocols_are_told_from_the_web():

@@ -15,6 +15,7 @@ import pytest
 from codex_guide.advice.audit.ways import WAY_KINDS
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.syntax.toml_text import document, inline
+from codex_guide.text.catalogs import load_wording
 from playground.helpers import ask, attributes
 
 SEEDS = range(*map(int, os.environ.get("AGREEMENT_SEEDS", "0:25").split(":")))
@@ -160,3 +161,72 @@ def test_the_builder_hands_over_what_suggest_writes(home, monkeypatch, seed):
     # The last text to copy is the needs file.
     assert built["copies"][:-1] == texts
     assert bool(built["copies"]) is not bool(written["conflicts"] or written["stop"])
+
+
+WORKSPACE = 'sandbox_mode = "workspace-write"\n'
+PROFILE = 'default_permissions = "p"\n[permissions.p]\nextends = ":workspace"\n'
+
+
+def denying(pattern):
+    return f'{PROFILE}[permissions.p.filesystem.":workspace_roots"]\n"{pattern}" = "deny"\n'
+
+
+def test_a_copy_of_a_folder_with_hidden_files_fails_for_a_need_as_in_the_playground(home):
+    config, action = denying("**/*.pem"), {"op": "run", "command": "cp -r . /tmp/copy"}
+    needs = home.write("a.toml", f'[[needs]]\naction = {inline(action)}\nexpect = "allow"')
+    home.write(CONFIG[2:], config)
+    home.write("app/x.pem", "")
+    tested = home.json("test", needs)["needs"][0]
+    slots = in_the_playground({CONFIG: config}, action)
+    assert attributes(slots["explanation"], "data-summary")[0] == word(tested)
+    assert tested["works"] is False
+
+
+def test_the_shared_folder_of_macos_is_nobodys_home(home):
+    config = WORKSPACE + '[sandbox_workspace_write]\nwritable_roots = ["/Users/Shared"]'
+    assert home.json("audit", "--platform", "macos", home.write("c.toml", config))["findings"] == []
+
+
+def test_the_example_of_a_pattern_with_braces_is_a_file_that_it_matches(home):
+    home.write(".codex/config.toml", denying("**/*.{pem,key}"))
+    rows = [row for row in home.json("explain")["everyday"] if "x." in str(row["action"])]
+    assert {(Path(row["action"]["path"]).name, row["outcome"]) for row in rows} == {
+        ("x.pem", "deny")
+    }
+
+
+@pytest.mark.parametrize("program", ["python3", "python3.12", "php"])
+def test_check_and_audit_know_the_same_interpreters(home, program):
+    home.write(RULES[2:], f'prefix_rule(pattern=["{program}"], decision="allow")')
+    home.write(".codex/.sandbox_migration", "")
+    assert home.codes() == ["broad-allow-rule"]
+    assert "allowed-runner" in [each["code"] for each in home.json("audit")["findings"]]
+
+
+def test_audit_knows_each_token_that_is_masked(home):
+    token = "hf_" + "aB3dE5" * 6
+    server = f'[mcp_servers.a]\ncommand = "/usr/bin/a"\nargs = ["{token}"]'
+    online = "sandbox_workspace_write.network_access = true\n"
+    home.write(".codex/config.toml", WORKSPACE + online + server)
+    answer = home.json("audit")
+    assert ("secret-and-route", 5) in [(each["code"], each["line"]) for each in answer["findings"]]
+    assert token not in json.dumps(answer)
+
+
+def test_a_fix_keeps_the_writable_roots_that_are_set_as_suggest_does(home):
+    home.write("a/x", ""), home.write("b/x", "")
+    home.write(".codex/config.toml", WORKSPACE + 'sandbox_workspace_write.writable_roots = ["~/a"]')
+    line = 'writable_roots = ["~/a", "~/b"]'
+    assert line in home.run("explain", "--run", "touch ~/b/new")[1]
+    assert line in home.run("suggest", "--recipe", "folder=~/b")[1]
+
+
+def test_check_counts_the_ways_out_that_audit_lists(home):
+    programs = ("bash", "git", "npm", "ls", "an-unheard-of-tool", "another")
+    rules = (f'prefix_rule(pattern=["{name}"], decision="allow")\n' for name in programs)
+    home.write(RULES[2:], "".join(rules))
+    codes = [each["code"] for each in home.json("audit")["findings"]]
+    unchecked = codes.count("not-checked")
+    assert 0 < unchecked < len(codes)
+    said = load_wording("en")("audit.pointer", count=len(codes) - unchecked, unchecked=unchecked)
+    assert said.backticked in " ".join(home.run("check")[1].split())

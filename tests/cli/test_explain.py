@@ -12,8 +12,9 @@ from advice.machines import (
     WRITE,
     rule,
 )
-from codex_guide.cli.terminal import locale_language, width
+from codex_guide.cli.terminal import locale_language
 from codex_guide.model import CODEX_RELEASE
+from codex_guide.text.plain import width
 
 CONFIG = ".codex/config.toml"
 TOKEN = "sk-planted0123"

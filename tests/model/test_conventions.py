@@ -30,7 +30,7 @@ LAYERS = {
     "model": set(),
     "workspace": {"model"},
     "advice": {"model", "workspace"},
-    "text": {"model", "advice"},
+    "text": {"model", "workspace", "advice"},
     "claims": {"model", "workspace", "advice"},
     "lab": {"model"},
     "playground": {"model", "workspace", "advice", "text", "claims"},
@@ -103,7 +103,9 @@ def test_each_reason_is_worded_with_the_parameters_that_it_has(language):
         fields = {
             field for _, field, _, _ in Formatter().parse(messages[f"reason.{code}"]) if field
         }
-        assert None in given or fields <= given, code
+        # A fix gets its table and its setting from the edit.
+        spelt = {"table", "setting"} if code.startswith("fix.") else set()
+        assert None in given or fields <= given | spelt, code
     worded = {key[7:] for key in messages if key.startswith("reason.")}
     # Only a real disk gives these.
     own = {code for code in worded if not code.startswith("disk.")}

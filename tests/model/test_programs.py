@@ -9,6 +9,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from codex_guide.advice.editing import edited
 from codex_guide.claims.evidence import read_evidence, scenario_digest
 from codex_guide.claims.loader import load_claims
 from codex_guide.model import CODEX_RELEASE, read_data
@@ -150,12 +151,7 @@ def test_a_suggested_setting_removes_the_lack(config, command, code):
     files = dict.fromkeys(["~/data/a", "~/data/deep/", "~/.npm/", "~/.cache/uv/"], "")
     fix = verdict(run(command), config, files=files).reasons[-1]
     assert fix.code == code
-    lines = [*fix.params.values()]
-    if code == "fix.network":
-        lines.append("features.network_proxy.enabled = true")
-    # In another layer, so that it is merged with the rest.
-    files["/etc/codex/config.toml"] = "\n".join(lines)
-    after = verdict(run(command), config, files=files)
+    after = verdict(run(command), edited(config, fix.edit), files=files)
     assert after.reasons[-1].code == ("works.not-known" if code == "fix.listen" else "works.met")
 
 

@@ -1,6 +1,7 @@
 """What the page is told about a sheet."""
 
 import json
+import re
 
 import pytest
 
@@ -269,19 +270,21 @@ def test_bad_input_gets_a_message(setup, words):
         "",
         "# 我的設定\n" + NETWORK,
         AUTO + '[projects."/home/dev/app"]\n',
+        "projects = {}",
+        'model = "a"\r\nprojects = { "/srv" = { trust_level = "trusted" } }\r\n',
         AUTO + "[projects.'/home/dev/app']\ntrust_level = 'untrusted'\n[tui]\n",
         AUTO + '[projects]\n"/home/dev/app" = { trust_level = "untrusted" }\n',
     ],
 )
 def test_choosing_trust_edits_only_that_setting(config):
-    kept = [line for line in config.splitlines() if "/home/dev/app" not in line]
+    kept = [line for line in config.splitlines() if not re.search("/app|projects =", line)]
     for level in ("trusted", "untrusted", ""):
         config = ask("trust", sheet=sheet(config), level=level)["config"]
         assert view(config)["trust"] == level
         assert all(line in config for line in kept if "trust_level" not in line)
 
 
-@pytest.mark.parametrize("config", ["sandbox_mode = ", "projects = {}", "projects = 1"])
+@pytest.mark.parametrize("config", ["sandbox_mode = ", "projects = 1"])
 def test_trust_is_not_written_where_it_would_break_the_config(config):
     assert "could not be changed" in ask("trust", sheet=sheet(config), level="trusted")["error"]
 

@@ -17,8 +17,10 @@ from playground.helpers import AUTO, ROOT, attributes, text, view, wording
 NOT_SHOWN = {
     # Only `check FILE` has this finding. The playground always has a user's config.
     "fix.needs-other-layer",
+    # These end a terminal's report, and point to another command.
+    *("explain.more", "explain.more.findings", "audit.pointer"),
     # Only `audit --against` reads a needs file.
-    *("link.need-gone", "link.need-opens"),
+    *("step.need-gone", "step.need-opens"),
     # The builder changes a project's config only as `--repo` does.
     *("cost.project-file", "trade-off.project"),
     # These are on the builder's page, which hands its reader on to the command.
@@ -42,7 +44,8 @@ def terminal_words():
 @cache
 def only_the_terminal_shows(key):
     in_worker = any(f'"{key}"'.encode() in source for source in worker_sources().values())
-    files = (ROOT / "generator/codex_guide/cli").glob("*.py")
+    package = ROOT / "generator/codex_guide"
+    files = [*package.glob("cli/**/*.py"), *package.glob("text/*.py")]
     in_terminal = any(f'"{key}"' in file.read_text("utf-8") for file in files)
     return (in_terminal or key.startswith(OTHERS_GROUPS)) and not in_worker
 

@@ -1,4 +1,4 @@
-"""An answer is worded once, and each of the three renderers shows all of it."""
+"""An answer is worded once, and each renderer shows all of it."""
 
 import ast
 import html
@@ -10,13 +10,14 @@ import pytest
 import codex_guide
 from advice.machines import WRITE, startup
 from codex_guide.advice.actions import explain_action
-from codex_guide.cli.explain_report import Report, print_report
-from codex_guide.cli.terminal import Terminal
+from codex_guide.advice.overview import Overview
 from codex_guide.model.scenario import Action
-from codex_guide.playground.engine.nodes import to_html
-from codex_guide.playground.engine.pen import Pen
 from codex_guide.text import answers, tree
 from codex_guide.text.catalogs import load_wording
+from codex_guide.text.explain import dead_keys_block, explain_report
+from codex_guide.text.html import HtmlRenderer
+from codex_guide.text.nodes import el, to_html
+from codex_guide.text.plain import PlainRenderer
 from codex_guide.text.topics import page_for
 from codex_guide.text.wording import LANGUAGES, Phrase, Wording
 
@@ -31,39 +32,28 @@ def spans_in(part):
             yield from spans_in(item)
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
-def test_each_renderer_shows_every_word_of_every_kind_of_block(language, capsys):
-    t = load_wording(language)
+def blocks_of_every_kind(t):
     explanation = explain_action(FOUND, Action("run", command="rm -f '<b>' > a"))
-    blocks = list(answers.explained(t, explanation))
+    overview = Overview(FOUND, None)
+    yield from answers.explained(t, explanation)
+    yield from explain_report(t, overview)
+    yield dead_keys_block(t, overview.dead_keys)
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_each_renderer_shows_every_word_of_every_kind_of_block(language):
+    t = load_wording(language)
+    blocks = list(blocks_of_every_kind(t))
     assert {type(block) for block in blocks} == set(get_args(tree.Block))
     for block in blocks:
-        Terminal(language, "/").show(block)
-        shown = [capsys.readouterr().out]
+        shown = ["\n".join(PlainRenderer(t).lines(block))]
         if not isinstance(block, tree.Grid):
-            markup = to_html(Pen(t, {}).show(block))
-            assert "<b>" not in markup
+            markup = to_html(el("div", HtmlRenderer(t, {}).show(block)))
+            assert "<b>'" not in markup
             shown.append(html.unescape(markup))
         # In markup, a numbered list needs no title.
         words = list(spans_in(block.lines if isinstance(block, tree.Steps) else block))
-        assert words
         assert [word for word in words for text in shown if word not in text] == []
-
-
-@pytest.mark.parametrize("language", LANGUAGES)
-def test_the_terminal_and_the_playground_show_each_finding_and_setting(language, capsys):
-    t, report = load_wording(language), Report(FOUND, None)
-    assert report.findings and report.facts and report.dead_keys
-    messages = [part for each in report.findings for part in (each.title, each.cause, each.fix)]
-    phrases = [*map(t.message, messages), *(t(f"policy.{fact.name}") for fact in report.facts)]
-    words = [*spans_in(phrases), *(fact.value.text for fact in report.facts)]
-    print_report(Terminal(language, "/"), report)
-    pen = Pen(t, {})
-    markup = "".join(map(to_html, [*pen.findings(report.findings), *pen.policy([FOUND.policy], 0)]))
-    for shown in (capsys.readouterr().out, html.unescape(markup)):
-        assert [word for word in words if word not in shown] == []
-    for dead in report.dead_keys:
-        assert all(word in html.unescape(markup) for word in spans_in(t.message(dead.why)))
 
 
 def test_a_readers_text_stays_text_in_every_form():

@@ -4,7 +4,6 @@ import shlex
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from codex_guide.advice.records import Message, message
 from codex_guide.advice.typed_action import Meaning
 from codex_guide.advice.typed_hosts import UNREADABLE_HOST
 from codex_guide.model import CODEX_RELEASE
@@ -14,6 +13,7 @@ from codex_guide.model.decide.works import script_needs
 from codex_guide.model.evaluate import decide
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import parent
+from codex_guide.model.message import Message, message
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.rules import Rule
 from codex_guide.model.scenario import Action

@@ -1,11 +1,17 @@
-"""The causes behind each kind of finding. Every cause has a fix of its own.
+"""The kinds of mistake that `check` reports, and how their causes and fixes are worded.
 
-A cause is a catalog key: one of the model's reasons, or `finding.<code>.<name>`. Its fix is
-worded as `fix.` and the rest of that key, and takes the same parameters.
+The catalogs word a kind as `finding.<code>.title`. A cause is one of the model's reasons, or
+`finding.<code>.<name>`. Its fix is `fix.` and the rest of that key, and takes the same parameters.
 """
 
-from codex_guide.advice.codes import KINDS
+from collections.abc import Iterable
 
+from codex_guide.advice.finding import Finding, Kind
+from codex_guide.model.message import Message, message
+from codex_guide.model.verdict import Location
+
+# Each module of checks adds its own, with `declare`.
+KINDS: dict[str, Kind] = {}
 # What the model says where Codex rejects something → the finding's code.
 REASONS = {
     "unreadable-file": "disk.unreadable disk.not-a-file disk.not-utf8 limit.link-loop",
@@ -45,19 +51,42 @@ REASONS = {
 }
 # These have a fix for whichever cause is not listed under them.
 GENERAL_FIXES = {code: f"fix.{code}" for code in ("not-checked", "needs-other-layer")}
+_LISTED = {f"reason.{name}" for names in REASONS.values() for name in names.split()}
 
 
-def causes_of(code: str) -> list[str]:
+def declare(severity: str, pages: dict[str, str]) -> None:
+    """Make some codes known, each with the page that explains it."""
+    KINDS.update((code, Kind(code, severity, page, "finding")) for code, page in pages.items())
+
+
+def found(
+    code: str, location: Location | None, cause: str = "cause", /, **params: object
+) -> Finding:
+    """Return a finding whose cause is the message `finding.<code>.<cause>`."""
+    return caused_by(code, location, message(f"finding.{code}.{cause}", **params))
+
+
+def caused_by(code: str, location: Location | None, cause: Message) -> Finding:
+    fix = Message(fix_key(code, cause.key), cause.params)
+    return Finding(KINDS[code], location, (cause._replace(location=None),), fix)
+
+
+def under_code(code: str, finding: Finding) -> Finding:
+    """Return the same mistake, met in other circumstances."""
+    return caused_by(code, finding.location, finding.cause)
+
+
+def causes_of(code: str, keys: Iterable[str]) -> list[str]:
+    """Return every cause of a kind of mistake. `keys` are those of a catalog."""
+    own = (key for key in keys if key.startswith(f"finding.{code}."))
     reasons = [f"reason.{name}" for name in REASONS.get(code, "").split()]
-    return reasons + [f"finding.{code}.{name}" for name in KINDS[code].own_causes]
-
-
-_LISTED = {cause for code in KINDS for cause in causes_of(code)}
+    return reasons + [key for key in own if not key.endswith((".title", ".about"))]
 
 
 def fix_key(code: str, cause: str) -> str:
-    if code in GENERAL_FIXES and cause not in causes_of(code):
+    is_listed_here = cause.removeprefix("reason.") in REASONS.get(code, "").split()
+    if code in GENERAL_FIXES and not is_listed_here:
         return GENERAL_FIXES[code]
     # A test holds the model's reasons to the list. One that slips past it still gets an answer.
-    name = cause.partition(".")[2] if cause in _LISTED else "config.rejected"
-    return f"fix.{name}"
+    has_own_fix = cause in _LISTED or cause.startswith("finding.")
+    return f"fix.{cause.partition('.')[2]}" if has_own_fix else "fix.config.rejected"

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from codex_guide.advice.codes import SEVERITIES
 from codex_guide.advice.consequences import once_each, without_guesses
+from codex_guide.advice.finding import SEVERITIES, Finding, each_once
 from codex_guide.advice.folder_checks import check_folders, check_trust
 from codex_guide.advice.key_checks import check_keys
 from codex_guide.advice.policy_checks import check_policy, check_sandbox
 from codex_guide.advice.profile_checks import check_selection
 from codex_guide.advice.reading import Reading, read_everything
-from codex_guide.advice.records import Finding
 from codex_guide.advice.rejections import finding_for
 from codex_guide.advice.rule_checks import check_rules, check_rules_in_policy
 from codex_guide.advice.rule_examples import check_examples
@@ -41,13 +40,14 @@ def check_setup(setup: Setup) -> list[Finding]:
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
-    """Each once: the gravest first, then by file and line."""
-    unique = {(f.code, f.location, *f.cause.params.values()): f for f in findings}
-    return sorted(unique.values(), key=lambda f: (SEVERITIES.index(f.severity), f.location or ()))
+    """Return each finding once: the gravest first, then by file and line."""
+    return sorted(
+        each_once(findings), key=lambda f: (SEVERITIES.index(f.severity), f.location or ())
+    )
 
 
 def _checks(reading: Reading) -> Iterator[Iterable[Finding]]:
-    """Each is a generator, which does its work only when it is read."""
+    """Yield each check as a generator, which does its work only when it is read."""
     machine, stack, layers, rules, policy, rejections = reading
     yield rejections
     for layer in layers:

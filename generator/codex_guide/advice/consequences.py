@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from codex_guide.advice.records import Finding, file_of
+from codex_guide.advice.causes import caused_by
+from codex_guide.advice.finding import Finding, file_of
 from codex_guide.model.disclosure import shown_key
 
 _KEY_CODES = ("misplaced-key", "misspelt-key", "invented-key", "wrong-file", "ignored-in-project")
@@ -46,7 +47,7 @@ def _merged(error: Finding, root: Finding) -> Finding:
         return error
     # The `profile` line is what stops Codex; the tables are what the fix must move.
     place = error.location if error.code == "retired-profile" else root.location
-    return Finding(error.code, place, root.cause)
+    return caused_by(error.code, place, root.cause)
 
 
 def without_guesses(findings: list[Finding]) -> list[Finding]:
@@ -67,7 +68,7 @@ def _last_name(key: str) -> str:
 
 def _explained_by(finding: Finding) -> Iterator[object]:
     """The topics, as `_topics` gives them, of the findings that this one is the root of."""
-    code, place, (cause, params) = finding
+    code, place, (cause, params, _) = finding.code, finding.location, finding.cause
     file = file_of(place)
     if cause in _NAMELESS_TABLES:
         yield ("reason.profile.not-selected", file)
@@ -95,7 +96,7 @@ def _explained_by(finding: Finding) -> Iterator[object]:
 
 def _topics(finding: Finding) -> Iterator[object]:
     """Its code and its cause, in its file and on its line; and any key that it rejects."""
-    code, place, (cause, params) = finding
+    code, place, (cause, params, _) = finding.code, finding.location, finding.cause
     file = file_of(place)
     if code != "masked-mistake":
         yield from ((code, file), (cause, file), (code, place), (cause, place))

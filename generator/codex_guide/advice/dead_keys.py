@@ -1,9 +1,9 @@
 """Settings that are valid and in the right place, yet have no effect on this policy."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from codex_guide.advice.records import Finding, Message, found
+from codex_guide.advice.causes import declare, found
+from codex_guide.advice.finding import Finding
 from codex_guide.model.config.layers import dotted
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.release.schema import MANAGED_NETWORK, PROXY, WORKSPACE_TABLE
@@ -12,31 +12,35 @@ from codex_guide.model.verdict import Location
 SANDBOX_KEYS = ("default_permissions", "sandbox_mode", WORKSPACE_TABLE)
 _FOLLOW_THE_CHOICE = ("dead-table", "idle-table", "ignored-sandbox-mode", "proxy-without-network")
 
-
-class DeadKey(NamedTuple):
-    key: str
-    finding: Finding
-    # A flag or a higher layer set it aside, it says what holds anyway, or another finding has the
-    # same cause. `check` is then silent.
-    is_harmless: bool
-
-    @property
-    def location(self) -> Location | None:
-        return self.finding.location
-
-    @property
-    def why(self) -> Message:
-        return self.finding.cause
+declare(
+    "warning",
+    {
+        "dead-table": "permission-profiles.md",
+        "ignored-sandbox-mode": "docs-differences.md",
+        "ignored-profile": "permission-profiles.md",
+        "domains-without-proxy": "network-switches.md",
+        "proxy-without-network": "network-switches.md",
+        "proxy-without-sandbox": "network-switches.md",
+        "idle-reviewer": "auto-review.md",
+    },
+)
+declare("note", {"idle-table": "workspace-write.md"})
 
 
-def dead_keys(policy: Policy) -> list[DeadKey]:
+def dead_keys(policy: Policy) -> list[Finding]:
+    """Return a finding for each, whose one subject is the key."""
     dead = [*_workspace_table(policy), *_other_system(policy), *_network(policy)]
     if _is_choice_replaced(policy):
-        dead = [
-            each._replace(is_harmless=True) if each.finding.code in _FOLLOW_THE_CHOICE else each
-            for each in dead
-        ]
+        dead = [f._replace(is_meant=True) if f.code in _FOLLOW_THE_CHOICE else f for f in dead]
     return [*dead, *_reviewer(policy)]
+
+
+def _dead(key: str, finding: Finding, is_meant: bool) -> Finding:
+    """A key is meant to be dead if a flag or a higher layer set it aside.
+
+    So is one that says what holds anyway, or whose cause another finding gives.
+    """
+    return finding._replace(subjects=frozenset([key]), is_meant=is_meant)
 
 
 def _is_choice_replaced(policy: Policy) -> bool:
@@ -61,7 +65,7 @@ def _is_chosen_for_this_run(policy: Policy, place: Location | None) -> bool:
     return place is not None and place.file not in files
 
 
-def _workspace_table(policy: Policy) -> Iterator[DeadKey]:
+def _workspace_table(policy: Policy) -> Iterator[Finding]:
     sandbox = policy.sandbox
     table, place = policy.stack.config.setting(WORKSPACE_TABLE)
     if not table or sandbox.uses_workspace_table:
@@ -76,16 +80,16 @@ def _workspace_table(policy: Policy) -> Iterator[DeadKey]:
     is_meant = _outranks(policy, sandbox.choice.location, place) and (
         not sandbox.is_profile or _is_chosen_for_this_run(policy, sandbox.choice.location)
     )
-    yield DeadKey(WORKSPACE_TABLE, finding, is_meant or not misleads)
+    yield _dead(WORKSPACE_TABLE, finding, is_meant or not misleads)
 
 
-def _other_system(policy: Policy) -> Iterator[DeadKey]:
+def _other_system(policy: Policy) -> Iterator[Finding]:
     """A sandbox mode and a permission profile never apply together."""
     config, choice = policy.stack.config, policy.sandbox.choice
     if policy.sandbox.is_profile:
         if place := config.locate("sandbox_mode"):
             finding = found("ignored-sandbox-mode", place, name=choice.value, other=choice.location)
-            yield DeadKey("sandbox_mode", finding, _outranks(policy, choice.location, place))
+            yield _dead("sandbox_mode", finding, _outranks(policy, choice.location, place))
         return
     for key, cause in (("default_permissions", "outranked"), ("permissions", "cause")):
         if config.get(key):
@@ -93,7 +97,7 @@ def _other_system(policy: Policy) -> Iterator[DeadKey]:
             other = choice.location or config.locate("sandbox_mode")
             place = config.locate(key)
             finding = found("ignored-profile", place, cause, sandbox=choice.value, other=other)
-            yield DeadKey(key, finding, _is_chosen_for_this_run(policy, choice.location))
+            yield _dead(key, finding, _is_chosen_for_this_run(policy, choice.location))
             return
 
 
@@ -117,7 +121,7 @@ def _proxy_ban(policy: Policy) -> Location | None:
     return None
 
 
-def _network(policy: Policy) -> Iterator[DeadKey]:
+def _network(policy: Policy) -> Iterator[Finding]:
     if policy.proxy:
         return
     sandbox = policy.sandbox
@@ -141,13 +145,13 @@ def _network(policy: Policy) -> Iterator[DeadKey]:
         code = "domains-without-proxy"
         cause = "offline-profile" if sandbox.is_profile else "offline"
     for index, (key, place) in enumerate(keys):
-        yield DeadKey(key, found(code, place, cause, **words), is_meant or index > 0)
+        yield _dead(key, found(code, place, cause, **words), is_meant or index > 0)
 
 
-def _reviewer(policy: Policy) -> Iterator[DeadKey]:
+def _reviewer(policy: Policy) -> Iterator[Finding]:
     approvals = policy.approvals
     reviewer, place = approvals.reviewer
     if reviewer == "auto_review" and approvals.name == "never":
         is_meant = _outranks(policy, approvals.policy.location, place)
         finding = found("idle-reviewer", place, other=approvals.policy.location)
-        yield DeadKey("approvals_reviewer", finding, is_meant)
+        yield _dead("approvals_reviewer", finding, is_meant)

@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from codex_guide.advice.records import Finding, found
+from codex_guide.advice.causes import declare, found
+from codex_guide.advice.finding import Finding
 from codex_guide.model.config.loader import Stack
 from codex_guide.model.config.trust import trust_level
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, child, parent
 from codex_guide.model.syntax.toml_text import inline
 from codex_guide.model.verdict import Location
+
+declare("warning", {"untrusted-project": "config-layers.md", "ignored-file": "config-layers.md"})
 
 
 def check_trust(machine: Machine, stack: Stack) -> Iterator[Finding]:

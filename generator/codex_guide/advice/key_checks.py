@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Set
 from typing import Any
 
+from codex_guide.advice.causes import declare, found
+from codex_guide.advice.finding import Finding
 from codex_guide.advice.key_guesses import homes, lookalike, nearest, table_at
-from codex_guide.advice.records import Finding, found
 from codex_guide.model.config.layers import Layer, dig
 from codex_guide.model.disclosure import shown_key, shown_name, shown_path
 from codex_guide.model.release.features import FEATURES
@@ -37,6 +38,17 @@ _PROFILE_PARTS = {
 }
 # What does the job of a `[sandbox_workspace_write]` key in a permission profile.
 _IN_A_PROFILE = {"network_access": "network.enabled", "writable_roots": "workspace_roots"}
+
+declare(
+    "warning",
+    {
+        "misplaced-key": "errors.md",
+        "misspelt-key": "errors.md",
+        "invented-key": "reference/settings.md",
+        "wrong-file": "config-layers.md",
+    },
+)
+declare("note", {"ignored-in-project": "config-layers.md"})
 
 
 def check_keys(layer: Layer) -> Iterator[Finding]:

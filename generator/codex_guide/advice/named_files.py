@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from codex_guide.advice.audit.audit import audit, in_order
 from codex_guide.advice.audit.comparison import Comparison, compare, joined
-from codex_guide.advice.audit.ways import Way
+from codex_guide.advice.causes import caused_by, found, under_code
 from codex_guide.advice.check import find_all
-from codex_guide.advice.records import Finding, found
+from codex_guide.advice.finding import Finding
 from codex_guide.model.host.paths import parent
 from codex_guide.model.verdict import Location
 from codex_guide.workspace.examples import VARIABLES
@@ -28,7 +28,7 @@ def check_files(files: Sequence[GivenFile], platform: str) -> Iterator[Finding]:
         is_part = "config" not in held and ("project" in held or "--profile" in workspace.args)
         for finding in find_all(workspace.start()):
             if is_part and finding.cause.key in _NEEDS_USER_CONFIG:
-                finding = finding._replace(code="needs-other-layer")
+                finding = under_code("needs-other-layer", finding)
             yield _renamed(finding, workspace)
     for file in files:
         if file.kind == "requirements" and parent(file.path).endswith("/.codex"):
@@ -42,10 +42,10 @@ def _renamed(finding: Finding, workspace: Workspace) -> Finding:
     if line.isdigit():
         params = params | {"other": str(workspace.located(Location(file, int(line))))}
     place = workspace.located(finding.location)
-    return Finding(finding.code, place, finding.cause._replace(params=params))
+    return caused_by(finding.code, place, finding.cause._replace(params=params))
 
 
-def audit_files(files: Sequence[GivenFile], platform: str, own_home: str) -> list[Way]:
+def audit_files(files: Sequence[GivenFile], platform: str, own_home: str) -> list[Finding]:
     files = _that_load(files)
     home = home_in(files, platform, own_home)
     # A file that only lies near a project's `.codex` must not seem to limit it.

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+from codex_guide.advice.causes import caused_by, declare, found
 from codex_guide.advice.dead_keys import SANDBOX_KEYS, dead_keys
-from codex_guide.advice.records import Finding, found, reason_message
+from codex_guide.advice.finding import Finding
 from codex_guide.advice.rejections import blame_entry
 from codex_guide.model.decide.confinement import Confinement
 from codex_guide.model.decide.effects import sandbox_view
 from codex_guide.model.host.paths import child
+from codex_guide.model.message import reason_message
 from codex_guide.model.policy.hook_sources import require_hook_files
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.proxy import Proxy
@@ -17,9 +19,29 @@ from codex_guide.model.release.schema import MANAGED_NETWORK
 from codex_guide.model.syntax import domains
 from codex_guide.model.verdict import Location
 
+declare(
+    "warning",
+    {
+        "no-windows-sandbox": "platforms.md",
+        "dead-domain": "domain-rules.md",
+        "overruled": "administrators.md",
+    },
+)
+declare(
+    "note",
+    {
+        "no-safeguards": "approvals.md",
+        "writable-git-hooks": "recipes/commit.md",
+        "open-network": "recipes/allow-domains.md",
+        "empty-allowlist": "domain-rules.md",
+        "domain-port": "domain-rules.md",
+        "reviewer-provider": "auto-review.md",
+    },
+)
+
 
 def check_policy(policy: Policy) -> Iterator[Finding]:
-    yield from (dead.finding for dead in dead_keys(policy) if not dead.is_harmless)
+    yield from (dead for dead in dead_keys(policy) if not dead.is_meant)
     yield from _overruled(policy)
     yield from _approvals(policy)
     sandbox = policy.sandbox
@@ -46,9 +68,9 @@ def _overruled(policy: Policy) -> Iterator[Finding]:
     ):
         for note in notes if place else ():
             if note.code.startswith("requirements."):
-                yield Finding("overruled", place, reason_message(note))
+                yield caused_by("overruled", place, reason_message(note))
             elif note.code == "platform.windows-read-only":
-                yield Finding("no-windows-sandbox", place, reason_message(note))
+                yield caused_by("no-windows-sandbox", place, reason_message(note))
 
 
 def _approvals(policy: Policy) -> Iterator[Finding]:
@@ -65,7 +87,7 @@ def check_sandbox(policy: Policy) -> Iterator[Finding]:
     filesystem = policy.sandbox.filesystem
     view = None if policy.lacks_windows_sandbox else sandbox_view(policy, Confinement.SANDBOX)
     if view and (failure := view.start_failure):
-        finding = Finding("broken-sandbox", failure.location, reason_message(failure))
+        finding = caused_by("broken-sandbox", failure.location, reason_message(failure))
         yield blame_entry(finding, policy.sandbox)
     for root in filesystem.writable_roots():
         if root.path.endswith("/.git"):

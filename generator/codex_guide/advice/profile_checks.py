@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from codex_guide.advice.records import Finding, found
+from codex_guide.advice.causes import declare, found
+from codex_guide.advice.finding import Finding
 from codex_guide.model.config.layers import Layer, dig
 from codex_guide.model.config.loader import read_layer
 from codex_guide.model.disclosure import shown_key
@@ -12,6 +13,9 @@ from codex_guide.model.host.paths import child
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.profiles import profile_definitions
 from codex_guide.model.verdict import NoVerdictError
+
+declare("warning", {"unselected-profile": "permission-profiles.md"})
+declare("note", {"idle-profile": "permission-profiles.md"})
 
 
 def check_selection(policy: Policy, layers: Sequence[Layer]) -> Iterator[Finding]:

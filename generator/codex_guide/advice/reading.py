@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from codex_guide.advice.records import Finding
+from codex_guide.advice.causes import declare, under_code
+from codex_guide.advice.finding import Finding
 from codex_guide.advice.rejections import blame_entry, finding_for
 from codex_guide.model.config.layers import Layer, Layers
 from codex_guide.model.config.loader import Stack, load_stack, read_layer
@@ -28,6 +29,8 @@ _ABOUT_ABSENCE = (
     *("profile.not-selected", "profile.undefined", "sandbox.", "flag.add-dir", "flag.trust"),
     *("requirements.no-default", "requirements.default-without", "requirements.full-access"),
 )
+
+declare("warning", {"masked-mistake": "config-layers.md"})
 
 
 class Reading(NamedTuple):
@@ -124,7 +127,7 @@ def _masked(
     places = {finding.location for finding in known}
     findings = (finding_for(machine, error.verdict) for error in errors)
     return [
-        finding._replace(code="masked-mistake") if finding.severity == "error" else finding
+        under_code("masked-mistake", finding) if finding.severity == "error" else finding
         for finding in findings
         if finding.location not in places
     ]

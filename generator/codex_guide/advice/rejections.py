@@ -2,11 +2,12 @@
 
 import re
 
-from codex_guide.advice.causes import REASONS
-from codex_guide.advice.records import Finding, file_of, found, reason_message
+from codex_guide.advice.causes import REASONS, caused_by, declare, found, under_code
+from codex_guide.advice.finding import Finding, file_of
 from codex_guide.model.disclosure import shown_key
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import is_within
+from codex_guide.model.message import message, reason_message
 from codex_guide.model.policy.sandbox import Sandbox
 from codex_guide.model.syntax.toml_file import WIDE_PUNCTUATION
 from codex_guide.model.verdict import Location, NoVerdictError, Reason, Verdict
@@ -19,6 +20,31 @@ _REJECTED = {"model_providers": "provider", "mcp_servers": "server", "unix_socke
 # No command starts without the shell and its libraries.
 _RUNTIME = ("/bin", "/lib", "/usr/bin", "/usr/lib")
 
+declare(
+    "error",
+    {
+        "unreadable-file": "reference/command-line.md",
+        "toml-syntax": "errors.md",
+        "wide-punctuation": "errors.md",
+        "bad-escape": "errors.md",
+        "duplicate-key": "errors.md",
+        "wrong-value": "errors.md",
+        "rejected-key": "errors.md",
+        "retired-untrusted": "upgrading.md",
+        "retired-profile": "upgrading.md",
+        "retired-flag": "upgrading.md",
+        "invalid-flag": "errors.md",
+        "invalid-profile": "permission-profiles.md",
+        "invalid-domain": "domain-rules.md",
+        "invalid-requirements": "administrators.md",
+        "broken-rules": "rules.md",
+        "broken-sandbox": "permission-profiles.md",
+        "cannot-start": "errors.md",
+    },
+)
+declare("warning", {"not-checked": "reference/command-line.md"})
+declare("note", {"needs-other-layer": "config-layers.md"})
+
 
 def finding_for(machine: Machine, stop: Verdict) -> Finding:
     reason = stop.reasons[-1]
@@ -28,25 +54,25 @@ def finding_for(machine: Machine, stop: Verdict) -> Finding:
     is_syntax = reason.code in ("config.syntax", "rules.syntax")
     plainer = _pasting_damage(machine, reason) if is_syntax else _narrower(reason)
     code = _CODES.get(reason.code, "cannot-start")
-    return plainer or Finding(code, reason.location, reason_message(reason))
+    return plainer or caused_by(code, reason.location, reason_message(reason))
 
 
 def unknown_finding(reason: Reason, is_about_settings: bool) -> Finding:
     """What the model cannot judge is no mistake, unless it is that the settings cannot be read."""
     is_unreadable = is_about_settings and _CODES.get(reason.code) == "unreadable-file"
     code = "unreadable-file" if is_unreadable else "not-checked"
-    return Finding(code, reason.location, reason_message(reason))
+    return caused_by(code, reason.location, reason_message(reason))
 
 
 def _narrower(reason: Reason) -> Finding | None:
     """Where one reason of the model's stands for mistakes with different fixes."""
-    code, params, place = reason
+    code, params, place, _ = reason
     if code == "config.duplicate-key":
         return found("duplicate-key", place, params["forms"], **params)
     if code == "config.wrong-type" and re.fullmatch(r"permissions\.[^.]+", params["key"]):
         return found("wrong-value", place, "not-a-profile", **params)
     if code == "config.wrong-type" and params["key"] == "profile":
-        return found("retired-profile-table", place)._replace(code="retired-profile")
+        return caused_by("retired-profile", place, message("finding.retired-profile-table.cause"))
     if code == "config.missing-key" and params["key"] == "approval_policy":
         return found("wrong-value", place, "approval-table")
     if code == "config.unknown-key":
@@ -73,9 +99,9 @@ def _pasting_damage(machine: Machine, reason: Reason) -> Finding | None:
     line = "".join(lines[place.line - 1 : place.line])
     # These two break a rules file just as they do a config.
     if line.lstrip("\ufeff ").startswith("```"):
-        return found("toml-syntax", place, "fence")._replace(code=_CODES[reason.code])
+        return under_code(_CODES[reason.code], found("toml-syntax", place, "fence"))
     if "\r" in line.rstrip("\r"):
-        return found("toml-syntax", place, "carriage-return")._replace(code=_CODES[reason.code])
+        return under_code(_CODES[reason.code], found("toml-syntax", place, "carriage-return"))
     if reason.code == "config.syntax":
         return None
     if line.startswith("\ufeff"):
@@ -89,7 +115,7 @@ def blame_entry(finding: Finding, sandbox: Sandbox) -> Finding:
     """The model names what the sandbox trips over, which may not be what the reader wrote."""
     if finding.code != "broken-sandbox":
         return finding
-    key, params = finding.cause
+    key, params, _ = finding.cause
     filesystem = sandbox.filesystem
     if key == "reason.sandbox.below-file":
         entry = filesystem.entries.get(params["path"])

@@ -8,19 +8,39 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from codex_guide.advice.records import Finding, file_of, found, message
+from codex_guide.advice.causes import caused_by, declare, found
+from codex_guide.advice.finding import Finding, file_of
+from codex_guide.model.message import message
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.rule_index import RuleIndex
 from codex_guide.model.policy.rules import DECISIONS, Rule
+from codex_guide.model.programs.abilities import SHELLS, program_name, runs_what_it_is_given
 from codex_guide.model.verdict import Location
 
-_SHELLS = ("bash", "zsh", "sh", "pwsh", "powershell", "cmd")
-_RUN_ANYTHING = (*_SHELLS, "python", "python3", "node", "perl", "ruby", "env", "sudo", "xargs")
 _SCRIPT_FLAGS = ("-c", "-lc", "-e", "-command", "/c")
 # After these comes a subcommand, which never holds a space.
 _WITH_SUBCOMMANDS = ("git", "gh", "npm", "pnpm", "yarn", "cargo", "go", "docker", "kubectl", "uv")
 _SHELL_SYNTAX = ("*", "**", "|", "&&", "||", ">", ">>")
 _FORCED_RM = ("rm -rf", "rm -fr", "rm -r -f", "rm -Rf")
+
+declare(
+    "warning",
+    {
+        "shadowed-rule": "rules.md",
+        "deleted-rule": "rules.md",
+        "dead-rule": "rules.md",
+        "prompt-never-shown": "rules.md",
+    },
+)
+declare(
+    "note",
+    {
+        "rule-gap": "rules.md",
+        "whole-script-rule": "rules.md",
+        "broad-allow-rule": "rules.md",
+        "allow-stays-sandboxed": "rules.md",
+    },
+)
 
 
 def check_rules(rules: list[Rule]) -> Iterator[Finding]:
@@ -53,7 +73,7 @@ def check_rules(rules: list[Rule]) -> Iterator[Finding]:
 
 def check_rules_in_policy(policy: Policy) -> Iterator[Finding]:
     for line in policy.rules.deleted:
-        yield Finding("deleted-rule", line, message("reason.rules.deleted"))
+        yield caused_by("deleted-rule", line, message("reason.rules.deleted"))
     refusal = policy.approvals.refusal("rules")
     denials = policy.sandbox.filesystem.denials
     groups: dict[tuple[str, str], list[Rule]] = {}
@@ -75,10 +95,6 @@ def _is_stricter(rule: Rule, other: Rule) -> bool:
     return DECISIONS.index(rule.decision) > DECISIONS.index(other.decision)
 
 
-def _program(word: str) -> str:
-    return re.split(r"[/\\]", word)[-1].lower().removesuffix(".exe")
-
-
 def _never_matches(rule: Rule) -> Finding | None:
     programs, *rest = rule.pattern
     # The path of a program may hold a space.
@@ -98,7 +114,7 @@ def _never_matches(rule: Rule) -> Finding | None:
 
 
 def _holds_a_script(rule: Rule) -> bool:
-    if len(rule.pattern) < 3 or _program(rule.pattern[0][0]) not in _SHELLS:
+    if len(rule.pattern) < 3 or program_name(rule.pattern[0][0]) not in SHELLS:
         return False
     return rule.pattern[-2][0].lower() in _SCRIPT_FLAGS
 
@@ -106,7 +122,7 @@ def _holds_a_script(rule: Rule) -> bool:
 def _broad_allow(rule: Rule) -> Iterator[Finding]:
     programs, *rest = rule.pattern
     if not rest or (len(rest) == 1 and any(word.lower() in _SCRIPT_FLAGS for word in rest[0])):
-        for name in [name for name in map(_program, programs) if name in _RUN_ANYTHING][:1]:
+        for name in [*filter(runs_what_it_is_given, map(program_name, programs))][:1]:
             yield found("broad-allow-rule", rule.location, program=name)
 
 

@@ -7,14 +7,18 @@ split only if it holds no shell syntax; otherwise rules see the shell with the w
 import re
 from collections.abc import Iterator
 
-from codex_guide.advice.records import Finding, found, reason_message
+from codex_guide.advice.causes import caused_by, declare, found
+from codex_guide.advice.finding import Finding
 from codex_guide.model.decide.segments import read_for
 from codex_guide.model.host.machine import Machine
+from codex_guide.model.message import reason_message
 from codex_guide.model.policy.rule_index import RuleIndex
 from codex_guide.model.policy.rules import Rule
 from codex_guide.model.verdict import UnknownError
 
 _SIGN = r"""[~*?$`<>{}\[\]()^#\\&=!]"""
+
+declare("warning", {"missed-example": "rules.md"})
 
 
 def check_examples(machine: Machine, rules: list[Rule]) -> Iterator[Finding]:
@@ -26,7 +30,7 @@ def check_examples(machine: Machine, rules: list[Rule]) -> Iterator[Finding]:
             try:
                 yield from _first_miss(machine, rule)
             except UnknownError as error:
-                yield Finding("not-checked", rule.location, reason_message(error.reason))
+                yield caused_by("not-checked", rule.location, reason_message(error.reason))
 
 
 def _first_miss(machine: Machine, rule: Rule) -> Iterator[Finding]:

@@ -7,10 +7,10 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from codex_guide.advice.records import Message, message
 from codex_guide.advice.typed_hosts import bare_host, read_address
 from codex_guide.advice.typed_paths import looks_like_pattern, read_path
 from codex_guide.model.host.machine import Machine
+from codex_guide.model.message import Message, message
 from codex_guide.model.scenario import PATCH_OPS, REQUIRED_FIELDS, Action
 from codex_guide.workspace.workspace import Startup
 

@@ -2,8 +2,8 @@
 
 import re
 
-from codex_guide.advice.records import message
 from codex_guide.model.limits import MAX_PATH_LENGTH
+from codex_guide.model.message import message
 
 # Zero-width characters and marks of direction, which come along with copied text.
 INVISIBLE = "\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff"

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from codex_guide.advice.causes import declare, found
+from codex_guide.advice.finding import Finding
 from codex_guide.advice.key_guesses import table_at
-from codex_guide.advice.records import Finding, found
 from codex_guide.model.config.layers import Layer, dig
 from codex_guide.model.host.paths import PosixSpelling, WindowsSpelling
 from codex_guide.model.policy.profiles import SPECIAL_PATHS
@@ -20,6 +21,20 @@ _RENAMED = {
     "none": "deny",
 }
 _VARIABLE = r"^\$[A-Za-z{]|%\w+%|^～"
+
+declare(
+    "warning",
+    {
+        "retired-profile-table": "upgrading.md",
+        "mangled-path": "errors.md",
+        "literal-path": "writable-paths.md",
+        "relative-path": "writable-paths.md",
+        "unknown-special-path": "permission-profiles.md",
+        "dead-trust-entry": "config-layers.md",
+        "empty-requirements": "administrators.md",
+    },
+)
+declare("note", {"old-spelling": "upgrading.md"})
 
 
 def check_values(layer: Layer) -> Iterator[Finding]:

@@ -10,13 +10,13 @@ from codex_guide.advice.audit.repository import compare_repository, settings_in,
 from codex_guide.advice.audit.snapshot import Snapshot
 from codex_guide.advice.audit.ways import unexamined
 from codex_guide.advice.named_files import compare_files
-from codex_guide.advice.records import Message, message
 from codex_guide.cli import git
 from codex_guide.cli.named_files import codex_files, read_files
 from codex_guide.cli.real_disk import PLATFORM
 from codex_guide.cli.terminal import Terminal
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, child, is_within, parent
+from codex_guide.model.message import Message, message
 from codex_guide.model.verdict import Location, NoVerdictError
 from codex_guide.workspace.files import GivenFile, are_of_one_machine, given_file, with_old_files
 from codex_guide.workspace.workspace import Workspace

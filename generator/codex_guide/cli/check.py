@@ -3,18 +3,19 @@
 import argparse
 
 from codex_guide.advice.audit.audit import audit
+from codex_guide.advice.causes import KINDS
 from codex_guide.advice.check import find_all, in_order
-from codex_guide.advice.codes import KINDS, SEVERITIES
 from codex_guide.advice.named_files import audit_files, check_files
-from codex_guide.advice.records import Finding
 from codex_guide.advice.rejections import unknown_finding
 from codex_guide.cli import named_files
-from codex_guide.cli.ci_formats import Result, print_results
+from codex_guide.cli.ci_formats import print_entries
 from codex_guide.cli.real_disk import PLATFORM, real_machine
 from codex_guide.cli.terminal import Terminal
 from codex_guide.model import CODEX_RELEASE
+from codex_guide.model.message import message, reason_message
 from codex_guide.model.release.history import release_doubts
-from codex_guide.model.verdict import Reason
+from codex_guide.text.data import finding_data, reasons_data
+from codex_guide.text.findings import check_report, entry, pointer_to_audit
 from codex_guide.workspace.workspace import Workspace
 
 
@@ -37,49 +38,21 @@ def run(args: argparse.Namespace) -> int:
         every = find_all(startup)
     findings = [finding for finding in every if finding.code not in args.ignore]
     doubts = release_doubts(args.release)
+    t = terminal.t
     if args.format:
-        print_results(terminal, args.format, [_result(terminal, each) for each in findings])
+        print_entries(terminal, args.format, [entry(t, each) for each in findings])
     elif args.json:
-        terminal.json(
-            {
-                "release": CODEX_RELEASE,
-                "release_doubts": terminal.reasons_data(doubts),
-                "findings": [terminal.finding_data(finding) for finding in findings],
-            }
-        )
+        data = {"release": CODEX_RELEASE, "release_doubts": reasons_data(t, doubts)}
+        terminal.json(data | {"findings": [finding_data(t, each) for each in findings]})
     else:
         # Ignoring the finding does not make the settings checked.
         is_partial = any(finding.code == "not-checked" for finding in every)
-        _print_findings(terminal, findings, is_whole=not (is_partial or doubts))
-        _print_limits(terminal, bool(args.files), is_partial, doubts)
+        limits = [message("check.files-only")] if args.files else []
+        limits += [message("check.partial")] if is_partial else []
+        limits += map(reason_message, doubts)
+        terminal.show(check_report(t, findings, limits, is_whole=not (is_partial or doubts)))
         home = machine.show(machine.home)
         ways = audit_files(files, platform, home) if args.files else audit(startup).ways
-        terminal.point_to_audit(ways)
+        terminal.show(pointer_to_audit(t, ways))
     fails = any(finding.severity != "note" for finding in findings)
     return 1 if fails or (args.strict and (findings or doubts)) else 0
-
-
-def _print_limits(
-    terminal: Terminal, has_files: bool, is_partial: bool, doubts: list[Reason]
-) -> None:
-    if has_files:
-        terminal.line(terminal.t("check.files-only"))
-    if is_partial:
-        terminal.line(terminal.t("check.partial"))
-    for doubt in doubts:
-        terminal.line(terminal.t.reason(doubt))
-
-
-def _print_findings(terminal: Terminal, findings: list[Finding], is_whole: bool) -> None:
-    for finding in findings:
-        terminal.finding(finding)
-        terminal.line()
-    counts = {name: sum(f.severity == name for f in findings) for name in SEVERITIES}
-    key = "check.clean" if is_whole and not findings else "check.summary"
-    terminal.line(terminal.t(key, release=CODEX_RELEASE, **counts))
-
-
-def _result(terminal: Terminal, finding: Finding) -> Result:
-    words = terminal.finding_data(finding)
-    lines = [words["cause"], terminal.t.text("check.fix", fix=words["fix"])]
-    return Result(finding.code, finding.severity, finding.location, words["title"], lines)

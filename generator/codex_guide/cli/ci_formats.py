@@ -3,32 +3,26 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from codex_guide.cli.terminal import Terminal, escape
+from codex_guide.cli.terminal import Terminal
 from codex_guide.model.verdict import Location
+from codex_guide.text.plain import visible
+from codex_guide.text.tree import Entry, Line
+from codex_guide.text.wording import Wording, code
 
 FORMATS = ("sarif", "github")
 _IN_TEXT = str.maketrans({"%": "%25", "\n": "%0A"})
 _IN_PROPERTY = _IN_TEXT | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-class Result(NamedTuple):
-    code: str
-    # `error`, `warning` or `note`.
-    severity: str
-    location: Location | None
-    title: str
-    lines: list[str]
-
-
-def print_results(terminal: Terminal, form: str, results: Sequence[Result]) -> None:
+def print_entries(terminal: Terminal, form: str, entries: Sequence[Entry]) -> None:
     top = next((f for f in (Path.cwd(), *Path.cwd().parents) if (f / ".git").exists()), None)
     if form == "sarif":
-        terminal.json(_sarif([_anchored(result, top) for result in results], top))
+        terminal.json(_sarif(terminal.t, [_anchored(entry, top) for entry in entries], top))
     else:
-        for result in results:
-            print(_annotation(result, top))
+        for entry in entries:
+            print(_annotation(terminal.t, entry, top))
 
 
 def _file(location: Location | None, top: Path | None) -> Path | None:
@@ -44,48 +38,53 @@ def _file(location: Location | None, top: Path | None) -> Path | None:
     return path.relative_to(start) if is_a_file else None
 
 
-def _anchored(result: Result, top: Path | None) -> Result:
+def _anchored(entry: Entry, top: Path | None) -> Entry:
     """GitHub refuses a SARIF file unless each result has a place in the repository."""
-    file = _file(result.location, top)
+    file = _file(entry.place, top)
     if file and not (top and file.is_absolute()):
-        return result
+        return entry
     settings = [(top or Path.cwd()) / ".codex" / name for name in ("config.toml", "needs.toml")]
     anchor = next(filter(Path.exists, settings), settings[0])
-    elsewhere = [f"({result.location})"] if result.location else []
-    return result._replace(location=Location(str(anchor)), lines=[*result.lines, *elsewhere])
+    elsewhere = [Line(code(str(entry.place)))] if entry.place else []
+    return entry._replace(place=Location(str(anchor)), lines=[*entry.lines, *elsewhere])
 
 
-def _annotation(result: Result, top: Path | None) -> str:
-    properties = {"title": f"{result.title} [{result.code}]"}
-    if result.location and (file := _file(result.location, top)):
-        properties |= {"file": file.as_posix(), "line": str(result.location.line or 1)}
-    listed = ",".join(f"{k}={escape(v).translate(_IN_PROPERTY)}" for k, v in properties.items())
-    command = "notice" if result.severity == "note" else result.severity
-    text = "\n".join(map(escape, result.lines))
+def _sentences(t: Wording, entry: Entry) -> list[str]:
+    fix = [t.text("check.fix", fix=entry.fix.backticked)] if entry.fix else []
+    return [*(line.text.backticked for line in entry.lines), *fix]
+
+
+def _annotation(t: Wording, entry: Entry, top: Path | None) -> str:
+    properties = {"title": f"{entry.title.backticked} [{entry.code}]"}
+    if entry.place and (file := _file(entry.place, top)):
+        properties |= {"file": file.as_posix(), "line": str(entry.place.line or 1)}
+    listed = ",".join(f"{k}={visible(v).translate(_IN_PROPERTY)}" for k, v in properties.items())
+    command = "notice" if entry.severity == "note" else entry.severity
+    text = "\n".join(map(visible, _sentences(t, entry)))
     return f"::{command} {listed}::{text.translate(_IN_TEXT)}"
 
 
-def _sarif(results: Sequence[Result], top: Path | None) -> dict[str, Any]:
-    titles = {result.code: result.title for result in results}
+def _sarif(t: Wording, entries: Sequence[Entry], top: Path | None) -> dict[str, Any]:
+    titles = {entry.code: entry.title.backticked for entry in entries}
     rules = [{"id": code, "shortDescription": {"text": title}} for code, title in titles.items()]
     run = {
         "tool": {"driver": {"name": "codex-guide", "rules": rules}},
-        "results": [_sarif_result(result, top) for result in results],
+        "results": [_sarif_result(t, entry, top) for entry in entries],
     }
     return {"version": "2.1.0", "runs": [run]}
 
 
-def _sarif_result(result: Result, top: Path | None) -> dict[str, Any]:
+def _sarif_result(t: Wording, entry: Entry, top: Path | None) -> dict[str, Any]:
     # Only this format needs the import.
     from urllib.parse import quote
 
-    file = _file(result.location, top)
-    assert file and result.location
+    file = _file(entry.place, top)
+    assert file and entry.place
     uri = file.as_uri() if file.is_absolute() else quote(file.as_posix(), errors="replace")
-    place = {"artifactLocation": {"uri": uri}, "region": {"startLine": result.location.line or 1}}
+    place = {"artifactLocation": {"uri": uri}, "region": {"startLine": entry.place.line or 1}}
     return {
-        "ruleId": result.code,
-        "level": result.severity,
-        "message": {"text": "\n".join(result.lines)},
+        "ruleId": entry.code,
+        "level": entry.severity,
+        "message": {"text": "\n".join(_sentences(t, entry))},
         "locations": [{"physicalLocation": place}],
     }

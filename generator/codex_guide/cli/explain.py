@@ -4,15 +4,15 @@ import argparse
 
 from codex_guide.advice.actions import explain_meaning
 from codex_guide.advice.audit.audit import audit
-from codex_guide.advice.records import message
+from codex_guide.advice.overview import Overview
 from codex_guide.advice.typed_action import action_as_typed, meaning_of
 from codex_guide.advice.typed_text import WordsError
-from codex_guide.cli.explain_report import Report, print_report, report_data
 from codex_guide.cli.real_disk import real_machine
 from codex_guide.cli.release_option import add_release_argument
 from codex_guide.cli.stray_flags import misdirected_flag
 from codex_guide.cli.terminal import Terminal, add_output_arguments
 from codex_guide.cli.utf8 import typed_text
+from codex_guide.model.message import message
 from codex_guide.model.scenario import (
     HOST_KINDS,
     PATCH_OPS,
@@ -21,6 +21,8 @@ from codex_guide.model.scenario import (
     Action,
     split_client,
 )
+from codex_guide.text.explain import explain_data, explain_report
+from codex_guide.text.findings import pointer_to_audit
 from codex_guide.text.wording import PLATFORM_NAMES
 from codex_guide.workspace.sources import moved_to
 from codex_guide.workspace.workspace import Startup, Workspace
@@ -77,14 +79,14 @@ def run(args: argparse.Namespace) -> int:
         except WordsError as error:
             raise terminal.error(error.message.key, **error.message.params) from None
         explanation = explain_meaning(startup, meaning, args.accept, args.resolves)
-    report = Report(startup, explanation, args.release)
+    overview = Overview(startup, explanation, args.release)
     if is_moved:
-        report.scope.insert(0, message("scope.moved", platform=PLATFORM_NAMES[args.platform]))
+        overview.scope.insert(0, message("scope.moved", platform=PLATFORM_NAMES[args.platform]))
     if args.json:
-        terminal.json(report_data(terminal, report))
+        terminal.json(explain_data(terminal.t, overview))
     else:
-        print_report(terminal, report)
-        terminal.point_to_audit(audit(startup).ways)
+        terminal.show(explain_report(terminal.t, overview))
+        terminal.show(pointer_to_audit(terminal.t, audit(startup).ways))
     return 1 if startup.stop else 0
 
 

@@ -3,11 +3,13 @@
 import argparse
 
 from codex_guide.advice.audit.audit import audit
-from codex_guide.advice.needs.judge import Result, judge_all, on_release
-from codex_guide.cli import ci_formats, needs_input, needs_report
+from codex_guide.advice.needs.judge import judge_all, on_release
+from codex_guide.cli import ci_formats, needs_input
 from codex_guide.cli.real_disk import PLATFORM
-from codex_guide.cli.terminal import Terminal
 from codex_guide.text import needs as words
+from codex_guide.text import tree
+from codex_guide.text.data import texts
+from codex_guide.text.findings import pointer_to_audit
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
     with needs_input.reporting_mistakes(terminal):
         asked = needs_input.asked(args, terminal)
         results = judge_all(asked.needs, asked.workspace)
-    notes = needs_report.notes_on(asked, results)
+    notes = asked.scope(results)
     if args.real:
         # The lab is slow to import, and an optional part.
         from codex_guide.cli.needs_in_lab import LAB_NOTE, observed
@@ -32,33 +34,18 @@ def run(args: argparse.Namespace) -> int:
         notes = [LAB_NOTE if note.key == "scope.release" else note for note in notes]
     else:
         results = [on_release(result, args.release) for result in results]
-    results = [needs_report.with_real_places(result, asked) for result in results]
+    results = [asked.placed(result) for result in results]
+    t = terminal.t
     if args.format:
         listed = (result for result in results if result.status != "met" or result.caveat)
-        ci_formats.print_results(terminal, args.format, [_for_ci(terminal, r) for r in listed])
+        ci_formats.print_entries(terminal, args.format, [words.result_entry(t, r) for r in listed])
     elif args.json:
-        data = [needs_report.result_data(terminal, result) for result in results]
-        terminal.json(
-            {"release": args.release, "needs": data, "scope": [*map(terminal.text, notes)]}
-        )
+        data = [words.result_data(t, result) for result in results]
+        terminal.json({"release": args.release, "needs": data, "scope": texts(t, notes)})
     else:
-        needs_report.print_results(terminal, results)
-        terminal.heading(words.summary(terminal.t, results))
-        for note in notes:
-            terminal.line(f"* {terminal.text(note)}", indent=2)
+        terminal.show(words.results_report(t, results))
+        terminal.show([tree.heading(words.summary(t, results))])
+        terminal.show(tree.Note(t.message(note)) for note in notes)
         # A denial that holds for one action may have a way round it.
-        terminal.point_to_audit(audit(asked.workspace.start()).ways)
+        terminal.show(pointer_to_audit(t, audit(asked.workspace.start()).ways))
     return 0 if all(result.status == "met" for result in results) else 1
-
-
-def _for_ci(terminal: Terminal, result: Result) -> ci_formats.Result:
-    t, place = terminal.t, result.need.location
-    title = t.text(f"needs.status.{result.status}")
-    lines = [words.described(t, result.need).backticked]
-    if result.caveat:
-        lines.append(t.text(f"needs.caveat.{result.caveat}"))
-    else:
-        lines.append(words.mismatch(t, result).backticked)
-        lines += (t.reason(reason).backticked for reason in result.verdict.reasons)
-    severity = "note" if result.caveat else "error"
-    return ci_formats.Result(f"need-{result.status}", severity, place, title, lines)

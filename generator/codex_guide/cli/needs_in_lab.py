@@ -7,12 +7,12 @@ from typing import Any
 from codex_guide.advice.needs.instances import instances
 from codex_guide.advice.needs.judge import STATUSES, Result, instance_result
 from codex_guide.advice.needs.observed import with_answer
-from codex_guide.advice.records import message
 from codex_guide.cli import CommandError
 from codex_guide.model.config.layers import Layer
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import child, is_within
+from codex_guide.model.message import message
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.scenario import (
     HOME,

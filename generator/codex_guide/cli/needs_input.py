@@ -2,24 +2,27 @@
 
 import argparse
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from codex_guide.advice.actions import blind_spots
+from codex_guide.advice.needs.judge import Result
 from codex_guide.advice.needs.need import NEEDS_FILE, Need, NeedsError, parse_needs
 from codex_guide.advice.needs.recipes import recipe_needs
-from codex_guide.advice.records import Message, message, reason_message
 from codex_guide.cli import CommandError
 from codex_guide.cli.real_disk import PLATFORM, real_machine
 from codex_guide.cli.release_option import add_release_argument
-from codex_guide.cli.terminal import Terminal, add_output_arguments, escape
+from codex_guide.cli.terminal import Terminal, add_output_arguments
 from codex_guide.cli.utf8 import typed_text
 from codex_guide.model.config.trust import marked_root
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, child, is_within, parent
+from codex_guide.model.message import Message, message, reason_message
 from codex_guide.model.scenario import PLATFORMS
 from codex_guide.model.verdict import Location, NoVerdictError
+from codex_guide.text.plain import visible
 from codex_guide.text.wording import PLATFORM_NAMES
 from codex_guide.workspace.sources import checkout, moved_to
 from codex_guide.workspace.workspace import Workspace
@@ -48,6 +51,18 @@ class Asked(NamedTuple):
         is_real = self.workspace.is_shared or machine.platform == self.here.platform
         return str(self.real_path(path)) if is_real else machine.show(path)
 
+    def placed(self, result: Result) -> Result:
+        return result.with_verdict(result.verdict.placed(self.workspace.located))
+
+    def scope(self, results: Sequence[Result]) -> list[Message]:
+        """Return what the answers assume, and what they leave out."""
+        startup = results[0].startup if results else self.workspace.start()
+        machine = startup.machine
+        skipped = startup.policy.stack.skipped_folders if startup.policy else []
+        unread = (f for f in skipped if {"config.toml", "rules"} & set(machine.disk.names(f)))
+        untrusted = (message("needs.untrusted", folder=machine.show(parent(f))) for f in unread)
+        return [*self.notes, *untrusted, *blind_spots(startup)]
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.allow_abbrev = False
@@ -72,11 +87,14 @@ def reporting_mistakes(terminal: Terminal) -> Iterator[None]:
     try:
         yield
     except NeedsError as error:
-        text = f"{terminal.text(error.location)}: {terminal.text(error.cause)}"
-        raise CommandError(escape(text)) from None
+        raise _mistake(terminal, error.cause._replace(location=error.location)) from None
     except NoVerdictError as error:
-        place = f"{terminal.text(error.reason.location)}: " if error.reason.location else ""
-        raise CommandError(escape(place + terminal.text(reason_message(error.reason)))) from None
+        raise _mistake(terminal, reason_message(error.reason)) from None
+
+
+def _mistake(terminal: Terminal, cause: Message) -> CommandError:
+    place = f"{terminal.t.shorten(str(cause.location))}: " if cause.location else ""
+    return CommandError(visible(place + terminal.t.message(cause).backticked))
 
 
 def asked(args: argparse.Namespace, terminal: Terminal, needs_trust: bool = False) -> Asked:
@@ -141,7 +159,7 @@ def _workspace(
             notes.append(message("needs.repo.windows"))
         return workspace, notes
     if args.profile and not here.disk.kind(child(here.codex_home, f"{args.profile}.config.toml")):
-        raise NeedsError(Location("--profile"), message("link.no-profile"))
+        raise NeedsError(Location("--profile"), message("step.no-profile"))
     workspace = Workspace(here, _flags(args))
     if platform == here.platform:
         return workspace, []

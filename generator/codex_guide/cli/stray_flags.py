@@ -7,8 +7,8 @@
 import re
 from collections.abc import Sequence
 
-from codex_guide.advice.records import Message, message
 from codex_guide.model.config.flags import parse_flags
+from codex_guide.model.message import Message, message
 from codex_guide.model.scenario import CLIENTS
 from codex_guide.model.verdict import NoVerdictError
 

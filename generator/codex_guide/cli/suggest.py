@@ -3,26 +3,23 @@
 import argparse
 import sys
 from pathlib import Path
-from typing import Any
 
-from codex_guide.advice.audit.comparison import Comparison
-from codex_guide.advice.audit.ways import WAY_KINDS, Way
-from codex_guide.advice.needs.conflicts import Conflict
+from codex_guide.advice.audit.ways import WAY_KINDS
+from codex_guide.advice.finding import Finding
 from codex_guide.advice.needs.consent import unaccepted_ways
 from codex_guide.advice.needs.judge import on_release
 from codex_guide.advice.needs.suggest import Suggestion, side_effects, suggest
-from codex_guide.advice.records import place_data
-from codex_guide.cli import needs_input, needs_report
-from codex_guide.cli.audit import opening_data, print_way, way_data
+from codex_guide.cli import needs_input
 from codex_guide.cli.needs_input import Asked
 from codex_guide.cli.real_disk import PLATFORM
 from codex_guide.cli.terminal import Terminal
 from codex_guide.model.config.trust import marked_root
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import child
-from codex_guide.text import answers
-from codex_guide.text import needs as words
-from codex_guide.text.wording import Phrase
+from codex_guide.text.data import texts
+from codex_guide.text.suggestion import change_report, outcome_report, suggestion_data
+from codex_guide.text.tree import heading
+from codex_guide.text.wording import Phrase, Wording
 
 # The folder in `CODEX_HOME` that keeps the earlier text of each file.
 BACKUPS = "codex-guide-backups"
@@ -63,16 +60,19 @@ def run(args: argparse.Namespace) -> int:
     # The reader is shown all that they are asked to accept.
     shown = [*effects.ways, *(way for way in ways if not _has_kind(effects.ways, way.code))]
     effects = effects._replace(ways=[way.placed(asked.workspace.located) for way in shown])
+    t, scope = terminal.t, asked.scope(found.results)
     if not args.json:
-        _print(terminal, found, effects, asked)
+        terminal.show(change_report(t, found, effects, asked.shown))
     if unaccepted and not args.json and _is_accepted_at_a_prompt(terminal):
         unaccepted = []
     done = _write(found, asked, terminal) if args.write and not unaccepted else []
     if args.json:
-        data = _data(terminal, found, effects, asked)
+        data = suggestion_data(t, found, effects, asked.shown) | {"scope": texts(t, scope)}
         terminal.json(data | {"to_accept": unaccepted, "written": [*map(str, done)]})
     else:
-        _print_ending(terminal, found, asked, done, unaccepted)
+        terminal.show(
+            outcome_report(t, found, scope, done or _left_to_do(t, found, asked, unaccepted))
+        )
     if unaccepted:
         return 2
     return 0 if found.is_proved else 1
@@ -83,7 +83,7 @@ def _is_codex_home(folder: str, here: Machine) -> bool:
     return here.disk.real(folder) in map(here.disk.real, homes)
 
 
-def _has_kind(ways: list[Way], code: str) -> bool:
+def _has_kind(ways: list[Finding], code: str) -> bool:
     return any(way.code == code for way in ways)
 
 
@@ -91,17 +91,14 @@ def _is_accepted_at_a_prompt(terminal: Terminal) -> bool:
     """Only a person at a terminal is asked. Piped text could come from anywhere."""
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         return False
-    terminal.heading(terminal.t("needs.consent.prompt"))
+    terminal.show([heading(terminal.t("needs.consent.prompt"))])
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def _with_real_places(found: Suggestion, asked: Asked) -> Suggestion:
     return found._replace(
-        results=[needs_report.with_real_places(result, asked) for result in found.results],
-        conflicts=[
-            each._replace(failure=needs_report.with_real_places(each.failure, asked))
-            for each in found.conflicts
-        ],
+        results=[asked.placed(result) for result in found.results],
+        conflicts=[each._replace(failure=asked.placed(each.failure)) for each in found.conflicts],
         stop=found.stop and found.stop.placed(asked.workspace.located),
         # With `--repo`, a folder outside the project is on another machine.
         folders=[] if asked.workspace.is_shared else found.folders,
@@ -143,97 +140,9 @@ def _is_behind_a_projects_link(path: Path, here: Machine) -> bool:
     return is_in_settings or (is_a_project and any(each.is_symlink() for each in inside))
 
 
-def _print(terminal: Terminal, found: Suggestion, effects: Comparison, asked: Asked) -> None:
-    t = terminal.t
-    if found.stop:
-        terminal.line(t("needs.stop"))
-        for block in answers.why(t, found.stop):
-            terminal.show(block, has_title=False)
-        terminal.heading(t("needs.stop.check"))
-    for conflict in found.conflicts:
-        _print_conflict(terminal, conflict)
-    for file in found.files:
-        terminal.heading(f"--- {terminal.short(asked.shown(file.path))}")
-        for line in file.diff:
-            terminal.line(line)
-    _print_effects(terminal, effects)
-    if found.costs:
-        terminal.heading(t("needs.costs"))
-    for cost in found.costs:
-        terminal.line(f"* {terminal.text(cost)}", indent=2)
-    needs_report.print_results(terminal, found.results)
-
-
-def _print_effects(terminal: Terminal, effects: Comparison) -> None:
-    t = terminal.t
-    for grid in words.changed_answers(t, effects):
-        terminal.show(grid)
-    if effects.openings or effects.closings:
-        terminal.line(f"* {t.text('needs.unnamed')}", indent=2)
-    for way in effects.ways:
-        print_way(terminal, way)
-
-
-def _print_conflict(terminal: Terminal, conflict: Conflict) -> None:
-    t = terminal.t
-    terminal.heading(words.conflict_title(t, conflict))
-    for need in conflict.needs:
-        what, expected = words.described(t, need).backticked, words.expected(t, need)
-        terminal.line(f"{terminal.text(need.location)}: {what} → {expected}", indent=2)
-    terminal.heading(words.conflict_failure(t, conflict))
-    needs_report.print_reasons(terminal, conflict.failure)
-    terminal.heading(t(f"trade-off.{conflict.trade_off}"))
-
-
-def _print_ending(
-    terminal: Terminal, found: Suggestion, asked: Asked, done: list[Phrase], unaccepted: list[str]
-) -> None:
-    t = terminal.t
-    if found.after is None:
-        terminal.heading(t("needs.no-change"))
-        return
-    is_change = bool(found.files or found.folders)
-    terminal.heading(t("needs.after" if is_change else "needs.already"))
-    terminal.line(words.summary(t, found.results))
-    if advice := words.unknown_on_windows(t, found.results):
-        terminal.line(advice)
-    for note in needs_report.notes_on(asked, found.results):
-        terminal.line(f"* {terminal.text(note)}", indent=2)
-    if is_change and not done:
-        done = [t("needs.make", folder=asked.shown(folder)) for folder in found.folders]
-        flags = " ".join(["--write", *(f"--accept {code}" for code in unaccepted)])
-        done.append(t("needs.consent", flags=flags) if unaccepted else t("needs.not-written"))
-    if done:
-        terminal.line()
-    for line in done:
-        terminal.line(line)
-
-
-def _data(
-    terminal: Terminal, found: Suggestion, effects: Comparison, asked: Asked
-) -> dict[str, Any]:
-    return {
-        "stop": terminal.reasons_data(found.stop.reasons) if found.stop else None,
-        "conflicts": [_conflict_data(terminal, conflict) for conflict in found.conflicts],
-        "files": [{"file": asked.shown(f.path), "diff": f.diff} for f in found.files],
-        "folders": [asked.shown(folder) for folder in found.folders],
-        "newly_allowed": [*map(opening_data, effects.openings)],
-        "no_longer_allowed": [*map(opening_data, effects.closings)],
-        "findings": [way_data(terminal, way) for way in effects.ways],
-        "costs": [*map(terminal.text, found.costs)],
-        "needs": [needs_report.result_data(terminal, result) for result in found.results],
-        "scope": [*map(terminal.text, needs_report.notes_on(asked, found.results))],
-    }
-
-
-def _conflict_data(terminal: Terminal, conflict: Conflict) -> dict[str, Any]:
-    t = terminal.t
-    return {
-        "needs": [
-            {**place_data(need.location), "need": words.described(t, need).backticked}
-            for need in conflict.needs
-        ],
-        "failure": needs_report.result_data(terminal, conflict.failure),
-        "trade_off": conflict.trade_off,
-        "text": t.text(f"trade-off.{conflict.trade_off}"),
-    }
+def _left_to_do(t: Wording, found: Suggestion, asked: Asked, unaccepted: list[str]) -> list[Phrase]:
+    if not (found.files or found.folders):
+        return []
+    flags = " ".join(["--write", *(f"--accept {code}" for code in unaccepted)])
+    folders = [t("needs.make", folder=asked.shown(folder)) for folder in found.folders]
+    return [*folders, t("needs.consent", flags=flags) if unaccepted else t("needs.not-written")]

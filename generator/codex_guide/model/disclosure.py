@@ -1,14 +1,40 @@
-"""Names from a reader's file can be tokens too, pasted in the wrong place."""
+"""What counts as a secret, and what of a reader's file may be shown.
+
+A name in a file can be a token too, pasted in the wrong place.
+"""
 
 import re
 from collections.abc import Sequence
 
-_TOKEN_PREFIX = r"(?i)(?:[spr]k|gh[opsur]|github_pat|glpat|xox.|hf|gsk|xai|npm|pypi)[_-]|AKIA"
+# How tokens start. The second kind also starts ordinary names, such as `npm_config_cache`.
+_SURE_PREFIX = r"(?:ctx7)?sk-|(?:gh[opsur]|github_pat)_|(?:glpat|xox.)-|AKIA"
+_LIKELY_PREFIX = r"(?:[spr]k|hf|gsk|xai|npm|pypi)[_-]"
+_TOKEN_PREFIX = f"(?i){_SURE_PREFIX}|{_LIKELY_PREFIX}"
+_SECRET_NAME = r"(?i)(token|secret|password|api[_-]?key|access[_-]?key|authorization)$"
+_SECRET_TEXTS = (
+    rf"\b(?:{_SURE_PREFIX})[\w-]{{8}}",
+    rf"\b{_LIKELY_PREFIX}(?:live_|test_)?[A-Za-z0-9]{{16}}",
+    # A JSON web token, and a login in an address.
+    r"\beyJ[\w-]{8}|://[^/\s:@]+:[^/\s@]+@",
+    # A variable, a header, or an option.
+    r"(?i)(key|token|secret|password)=[\w-]{8}",
+    r"(?i)(\bbearer +|authorization: *\w+ +|(key|token|cookie): *)[\w.~+/=-]{8}",
+    r"(?i)--(token|password|api-key) +[\w.~+/=-]{8}",
+)
 HIDDEN = "…"
 # Short words in one case. The random part of a token is longer, or mixes in digits and capitals.
 _WORDS = r"[A-Z]?[a-z]{1,13}\d?(?:[_-][a-z]{1,13}\d?){0,7}|[A-Z]{1,13}(?:_[A-Z]{1,13}){0,7}"
 # The keys of these tables are paths and hosts.
 _PLACE_TABLES = ("projects", "domains", "filesystem", "workspace_roots", ":workspace_roots")
+
+
+def holds_secret(text: str) -> bool:
+    return any(re.search(pattern, text) for pattern in _SECRET_TEXTS)
+
+
+def is_secret_name(key: str) -> bool:
+    """Return whether a key's name says that its value is a secret."""
+    return re.search(_SECRET_NAME, key) is not None
 
 
 def shown_name(name: str) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
+from codex_guide.model.edit import Edit
+
 Outcome = Literal["allow", "ask", "deny", "invalid", "unknown"]
 
 # The finer word for an outcome. The catalogs word each as `verdict.<summary>`.
@@ -43,6 +45,8 @@ class Reason(NamedTuple):
     code: str
     params: dict[str, str]
     location: Location | None = None
+    # For a step that says what a command lacks: the change that gives it.
+    edit: Edit | None = None
 
     def data(self) -> dict[str, Any]:
         place = self.location._asdict() if self.location else {}

@@ -18,7 +18,10 @@ STOCK_LIBRARY = "python_stdlib.zip"
 
 _NODE = Path(__file__).parent / "node"
 _PACKAGE = Path(__file__).parents[1]
-_PURE_TEXT = ("__init__", "answers", "markdown", "needs", "topics", "tree", "wording")
+_PURE_TEXT = (
+    *("__init__", "answers", "data", "explain", "findings", "html", "markdown"),
+    *("needs", "nodes", "topics", "tree", "wording"),
+)
 # Everything here must import without MkDocs, Babel or a disk.
 _OWN_SOURCES = (
     "__init__.py",

@@ -4,11 +4,12 @@ import shlex
 from typing import NamedTuple
 
 from codex_guide.advice.check import check_setup
-from codex_guide.advice.records import Finding, reason_message
+from codex_guide.advice.finding import Finding
 from codex_guide.claims.evidence import Record
 from codex_guide.claims.gate import Checked
 from codex_guide.claims.records import Claim
 from codex_guide.lab import transcript
+from codex_guide.model.message import reason_message
 from codex_guide.model.scenario import Scenario
 from codex_guide.playground.embed import scenario_fragment
 from codex_guide.site.memo import Memo

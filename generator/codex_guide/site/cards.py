@@ -7,7 +7,7 @@ card, and `cards.js` shows that in a dialog.
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from codex_guide.advice.records import Finding
+from codex_guide.advice.finding import Finding
 from codex_guide.claims.gate import Checked
 from codex_guide.claims.records import Table
 from codex_guide.site.addresses import published_path, url_of

@@ -16,7 +16,7 @@ from codex_guide.site.glossary import Glossary, load_glossary
 from codex_guide.site.memo import Memo
 from codex_guide.site.messages import read_messages
 from codex_guide.site.phrases import Phrases
-from codex_guide.text.catalogs import Message
+from codex_guide.text.catalogs import CatalogEntry
 from codex_guide.text.wording import LANGUAGES
 
 
@@ -39,7 +39,7 @@ class Guide:
     evidence: Evidence
     is_evidence_whole: bool
     glossary: Glossary
-    messages: dict[str, dict[str, Message]]
+    messages: dict[str, dict[str, CatalogEntry]]
     phrases: dict[str, Phrases]
     memo: Memo
     # What could not be read.
@@ -89,5 +89,5 @@ def read_guide(sources: Sources, memo: Memo) -> Guide:
     )
 
 
-def _phrases(language: str, messages: dict[str, Message]) -> Phrases:
+def _phrases(language: str, messages: dict[str, CatalogEntry]) -> Phrases:
     return Phrases(language, {key: message.text for key, message in messages.items()})

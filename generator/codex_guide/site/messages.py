@@ -5,13 +5,13 @@ from pathlib import Path
 from codex_guide.claims.entries import ProblemError, collecting, read_text
 from codex_guide.claims.records import Problem
 from codex_guide.site.memo import Memo
-from codex_guide.text.catalogs import CatalogError, Message, catalog_files, parse_catalog
+from codex_guide.text.catalogs import CatalogEntry, CatalogError, catalog_files, parse_catalog
 
 
 def read_messages(
     language: str, locales: Path, memo: Memo, problems: list[Problem]
-) -> dict[str, Message]:
-    messages: dict[str, Message] = {}
+) -> dict[str, CatalogEntry]:
+    messages: dict[str, CatalogEntry] = {}
     for path in catalog_files(language, locales):
         file = path.relative_to(locales.parent).as_posix()
         with collecting(problems):
@@ -23,7 +23,7 @@ def read_messages(
     return messages
 
 
-def _translated(text: str, file: str) -> list[Message]:
+def _translated(text: str, file: str) -> list[CatalogEntry]:
     """As in gettext, an empty or fuzzy message counts as untranslated."""
     try:
         return [each for each in parse_catalog(text, file) if each.text and not each.is_fuzzy]

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from string import Formatter
 
-from codex_guide.advice.causes import GENERAL_FIXES, causes_of, fix_key
-from codex_guide.advice.codes import KINDS
+from codex_guide.advice.causes import GENERAL_FIXES, KINDS, causes_of, fix_key
+from codex_guide.advice.finding import SEVERITIES
 from codex_guide.model import CODEX_RELEASE, RELEASES
 from codex_guide.model.release.schema import PERMISSION_REQUIREMENTS, PERMISSION_SETTINGS
 from codex_guide.model.release.shapes import Either, ListOf, Shape, TableOf, describe
@@ -74,7 +74,7 @@ def _setting_rows(key: str, shape: Shape) -> Iterator[list[str]]:
 def _findings(place: Place, _guide: Guide) -> str:
     t = place.t
     parts = []
-    for severity in dict.fromkeys(kind.severity for kind in KINDS.values()):
+    for severity in SEVERITIES:
         parts += [
             f"## {t(f'severity.{severity}').markdown} {{#{severity}}}",
             t(f"severity.{severity}.meaning").markdown,
@@ -105,7 +105,7 @@ def _causes_and_fixes(place: Place, code: str) -> Iterator[str]:
     label = worded("findings.fix")
     items = [
         f"- {worded(cause)}<br>**{label}** {worded(fix_key(code, cause))}"
-        for cause in causes_of(code)
+        for cause in causes_of(code, place.t.messages)
     ]
     yield "\n\n".join(items)
 

@@ -1,5 +1,5 @@
-"""Every generated word: the catalogs, and how an answer is put into them.
+"""Every generated word, from the catalogs to the screen.
 
-`answers` turns what `advice/` finds into the blocks of `tree`. Three renderers show those blocks:
-`cli/terminal.py`, `site/templates/table.html` and `playground/engine/pen.py`.
+A builder (`answers`, `findings`, `explain`, `needs`) words what `advice/` finds as the blocks of
+`tree`. A renderer (`plain`, `html`) lays blocks out, and `data` gives the same answers as JSON.
 """

@@ -1,19 +1,12 @@
-"""What an answer says, worded once for the terminal, the pages and the playground."""
+"""Why a verdict is what it is, for the terminal, the cards and the playground."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, TypeVar
 
 from codex_guide.advice.actions import Explanation, SegmentStep
-from codex_guide.advice.audit.ways import Way
 from codex_guide.model.verdict import Verdict
 from codex_guide.text import tree
 from codex_guide.text.topics import page_for
-from codex_guide.text.wording import PLATFORM_NAMES, Phrase, Wording
-
-if TYPE_CHECKING:
-    from codex_guide.advice.audit.comparison import Opening
-
-T = TypeVar("T")
+from codex_guide.text.wording import Wording
 
 
 def why(t: Wording, verdict: Verdict) -> Iterator[tree.Block]:
@@ -49,36 +42,6 @@ def _segment(t: Wording, segment: SegmentStep) -> list[tree.Cell]:
     return [segment.text, t(key), None]
 
 
-def chain(t: Wording, found: Way) -> list[tree.Line]:
-    return [tree.Line(t.message(text), place, found.page) for text, place in found.chain]
-
-
-def opening_cells(t: Wording, opening: "Opening") -> list[tree.Cell]:
-    before, after = map(t.verdict, (opening.before, opening.after))
-    action = t.action(opening.action)
-    if opening.platform:
-        action = t("audit.on-platform", action=action, platform=PLATFORM_NAMES[opening.platform])
-    return [action, before, f"→ {after}"]
-
-
-def newly_allowed(t: Wording, openings: Iterable["Opening"]) -> tree.Grid:
-    rows = [[*opening_cells(t, each), each.location] for each in openings]
-    return tree.Grid(t("audit.newly-allowed"), rows)
-
-
-def audit_summary(
-    t: Wording, ways: list[Way], openings: int = 0, ignored: int = 0, is_comparison: bool = False
-) -> Phrase:
-    """It says that there is nothing only if nothing was left out either."""
-    unchecked = sum(each.code == "not-checked" for each in ways)
-    key = "audit.comparison" if is_comparison else "audit.summary"
-    counts = {"ways": len(ways) - unchecked, "unchecked": unchecked, "ignored": ignored}
-    return t(key if ways or openings or ignored else f"{key}.none", openings=openings, **counts)
-
-
-def by_setting(t: Wording, values: Iterable[tuple[str, T]]) -> list[tuple[Phrase, list[T]]]:
-    """Each setting's name in words, and its values. `values` has the names of facts."""
-    named: dict[str, list[T]] = {}
-    for name, value in values:
-        named.setdefault(name, []).append(value)
-    return [(t(f"policy.{name}"), own) for name, own in named.items()]
+def untitled(blocks: Iterable[tree.Block]) -> Iterator[tree.Block]:
+    """Yield the same blocks, for a place that has a heading of its own."""
+    return (each._replace(title=None) if isinstance(each, tree.Steps) else each for each in blocks)

@@ -27,7 +27,7 @@ class CatalogError(Exception):
         super().__init__(f"{location}: {self.problem}")
 
 
-class Message(NamedTuple):
+class CatalogEntry(NamedTuple):
     key: str
     text: str
     location: Location
@@ -38,7 +38,7 @@ def catalog_files(language: str, locales: Path) -> list[Path]:
     return sorted((locales / language.replace("-", "_") / "LC_MESSAGES").glob("*.po"))
 
 
-def parse_catalog(text: str, file: str) -> list[Message]:
+def parse_catalog(text: str, file: str) -> list[CatalogEntry]:
     from babel.messages.pofile import PoFileError, read_po
 
     for number, line in enumerate(text.split("\n"), 1):
@@ -52,7 +52,9 @@ def parse_catalog(text: str, file: str) -> list[Message]:
     except (LookupError, ValueError) as error:
         raise CatalogError(Location(file, 1), error) from None
     return [
-        Message(str(entry.id), str(entry.string), Location(file, entry.lineno or 0), entry.fuzzy)
+        CatalogEntry(
+            str(entry.id), str(entry.string), Location(file, entry.lineno or 0), entry.fuzzy
+        )
         for entry in catalog
         if entry.id
     ]

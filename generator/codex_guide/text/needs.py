@@ -1,4 +1,4 @@
-"""What `test` and `suggest` say, worded once for the terminal and the builder."""
+"""What is said of a need, by `test`, `suggest` and the builder."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,11 +10,13 @@ from codex_guide.advice.needs.need import Need
 from codex_guide.advice.typed_action import with_bare_hosts
 from codex_guide.model.scenario import Action
 from codex_guide.text import answers, tree
+from codex_guide.text.data import Data, place_data, verdict_data
+from codex_guide.text.findings import opening_cells
 from codex_guide.text.wording import Phrase, Wording
 
 
 def described(t: Wording, need: Need) -> Phrase:
-    """The action, and what sets it apart from the same action in another need."""
+    """Return the action, and what sets it apart from the same action in another need."""
     scenario = need.scenario
     parts = [_action(t, scenario.action)]
     if scenario.setup.cwd:
@@ -48,7 +50,7 @@ def mismatch(t: Wording, result: Result) -> Phrase:
 
 
 def reasons(t: Wording, result: Result) -> Iterator[tree.Block]:
-    """Why it is not met. A pattern's need names the match that failed."""
+    """Yield why a need is not met. A pattern's need names the match that failed."""
     tried = result.explanation.action
     if tried != result.action:
         yield tree.Note(t("needs.instance", target=tried.target))
@@ -82,4 +84,40 @@ def unknown_on_windows(t: Wording, results: Sequence[Result]) -> Phrase | None:
 def changed_answers(t: Wording, effects: Comparison) -> Iterator[tree.Grid]:
     for key, changed in (("needs.opens", effects.openings), ("needs.closes", effects.closings)):
         if changed:
-            yield tree.Grid(t(key), [answers.opening_cells(t, each) for each in changed])
+            yield tree.Grid(t(key), [opening_cells(t, each) for each in changed])
+
+
+def results_report(t: Wording, results: Sequence[Result]) -> Iterator[tree.Block]:
+    """A need that is plainly met is only counted."""
+    for result in results:
+        if result.status == "met" and not result.caveat:
+            continue
+        # The line starts as a compiler's does, so that editors can jump to it.
+        place, status = t.shorten(str(result.need.location)), t(f"needs.status.{result.status}")
+        yield tree.heading(f"{place}: [{status}] {described(t, result.need).backticked}")
+        yield tree.Paragraph(_remark(t, result), indent=2)
+        if result.status != "met":
+            yield from answers.untitled(reasons(t, result))
+
+
+def result_entry(t: Wording, result: Result) -> tree.Entry:
+    lines = [described(t, result.need), _remark(t, result)]
+    lines += [] if result.caveat else map(t.reason, result.verdict.reasons)
+    severity, title = "note" if result.caveat else "error", t(f"needs.status.{result.status}")
+    code = f"need-{result.status}"
+    return tree.Entry(code, severity, result.need.location, title, [*map(tree.Line, lines)])
+
+
+def _remark(t: Wording, result: Result) -> Phrase:
+    return t(f"needs.caveat.{result.caveat}") if result.caveat else mismatch(t, result)
+
+
+def result_data(t: Wording, result: Result) -> Data:
+    return {
+        **place_data(result.need.location),
+        "need": described(t, result.need).backticked,
+        "expect": result.need.expect,
+        "status": result.status,
+        "caveat": result.caveat or None,
+        **verdict_data(t, result.verdict),
+    }

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from codex_guide.advice.records import Message, reason_message
+from codex_guide.model.message import Message, reason_message
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Reason, Verdict
 from codex_guide.text.markdown import code_span, plain_text
@@ -85,10 +85,10 @@ class Wording:
         """`shorten` may abbreviate a parameter, as a terminal does the paths in the home folder."""
         self.language = language
         self.messages = messages
-        self._shorten = shorten
+        self.shorten = shorten
 
     def __call__(self, key: str, /, **params: object) -> Phrase:
-        return self.fill(key, {name: self._shorten(str(value)) for name, value in params.items()})
+        return self.fill(key, {name: self.shorten(str(value)) for name, value in params.items()})
 
     def fill(self, key: str, params: Mapping[str, object]) -> Phrase:
         # Split before filling in, so that a backtick in a reader's text stays text.

@@ -10,14 +10,15 @@ from codex_guide.advice.audit.places import writable_places, writable_repositori
 from codex_guide.advice.audit.reach import Reach
 from codex_guide.advice.audit.secrets import USUAL_SECRETS, open_sockets, secret_with_route
 from codex_guide.advice.audit.started import started_ways, trusted_home
-from codex_guide.advice.audit.ways import WAY_KINDS, Way, link, unexamined, way
+from codex_guide.advice.audit.ways import WAY_KINDS, step, unexamined, way
+from codex_guide.advice.finding import Finding, each_once
 from codex_guide.model.host.paths import parent
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.verdict import Location, NoVerdictError
 from codex_guide.workspace.disks import assuming
 from codex_guide.workspace.workspace import Startup
 
-Finder = Callable[[Reach], Iterable[Way]]
+Finder = Callable[[Reach], Iterable[Finding]]
 _ALWAYS: tuple[Finder, ...] = (started_ways, trusted_home, bypassed_rules)
 # With full access, these would only say the same again.
 _WITH_A_SANDBOX: tuple[Finder, ...] = (
@@ -31,7 +32,7 @@ _WITH_A_SANDBOX: tuple[Finder, ...] = (
 
 
 class Audit(NamedTuple):
-    ways: list[Way]
+    ways: list[Finding]
     # The project's folders whose settings were taken to be trusted, though they are not yet.
     assumed_trust: list[str]
 
@@ -49,21 +50,20 @@ def audit(startup: Startup) -> Audit:
     return Audit(in_order(ways), [*map(policy.machine.show, untrusted)])
 
 
-def in_order(ways: Iterable[Way]) -> list[Way]:
-    """Each once, by kind, and then by file and line."""
-    unique = {(w.code, w.location, str([each.text for each in w.chain])): w for w in ways}
+def in_order(ways: Iterable[Finding]) -> list[Finding]:
+    """Return each way once: by kind, and then by file and line."""
     codes = list(WAY_KINDS)
-    return sorted(unique.values(), key=lambda w: (codes.index(w.code), w.location or ()))
+    return sorted(each_once(ways), key=lambda way: (codes.index(way.code), way.location or ()))
 
 
-def _or_not_checked(find: Callable[[], Iterable[Way]]) -> Iterator[Way]:
+def _or_not_checked(find: Callable[[], Iterable[Finding]]) -> Iterator[Finding]:
     try:
         yield from find()
     except NoVerdictError as error:
         yield unexamined(error.reason)
 
 
-def ways_of(policy: Policy) -> Iterator[Way]:
+def ways_of(policy: Policy) -> Iterator[Finding]:
     """On a disk that is not seen, the usual secrets exist, and requirements are on trial."""
     if not policy.machine.is_seen:
         machine = policy.machine
@@ -73,11 +73,11 @@ def ways_of(policy: Policy) -> Iterator[Way]:
     yield from _or_not_checked(lambda: _found_in(Reach(policy)))
 
 
-def _found_in(reach: Reach) -> Iterator[Way]:
+def _found_in(reach: Reach) -> Iterator[Finding]:
     policy, finders = reach.policy, _ALWAYS
     sandbox = policy.sandbox
     if sandbox.is_off:
-        yield way("full-access", link("no-sandbox", sandbox.choice.location))
+        yield way("full-access", step("no-sandbox", sandbox.choice.location))
     else:
         finders += _WITH_A_SANDBOX
     if error := policy.rules.error:
@@ -85,6 +85,6 @@ def _found_in(reach: Reach) -> Iterator[Way]:
         yield unexamined(error)
     has_profile = any(layer.kind == "profile" for layer in policy.stack.config.layers)
     if policy.flags.has("--profile") and not has_profile:
-        yield way("not-checked", link("no-profile", Location("--profile")))
+        yield way("not-checked", step("no-profile", Location("--profile")))
     for finder in finders:
         yield from _or_not_checked(partial(finder, reach))

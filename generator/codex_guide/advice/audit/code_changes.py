@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from codex_guide.advice.audit.snapshot import Snapshot
-from codex_guide.advice.audit.ways import Way, link, way
+from codex_guide.advice.audit.ways import step, way
+from codex_guide.advice.finding import Finding
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.started import enabled_servers, started_programs
 from codex_guide.model.verdict import Location
@@ -19,7 +20,7 @@ _ENDINGS = ("", ".py", "/__main__.py", "/__init__.py", ".js", ".ts", "/index.js"
 _ENTRY_FILES = {".py": "__init__", ".js": "index", ".mjs": "index", ".ts": "index"}
 
 
-def changed_code(old: Snapshot, new: Snapshot, policy: Policy, folder: str) -> Iterator[Way]:
+def changed_code(old: Snapshot, new: Snapshot, policy: Policy, folder: str) -> Iterator[Finding]:
     """Follow each file that the settings name, and the neighbours that it names in turn.
 
     Codex starts in `folder`, which is a path from the top of the repository.
@@ -34,9 +35,9 @@ def changed_code(old: Snapshot, new: Snapshot, policy: Policy, folder: str) -> I
         count += content is not None
         is_disarmed = old.is_executable(old.real(path)) and not new.is_executable(new.real(path))
         if content != old.content(path) or is_disarmed:
-            yield way("not-checked", link("program-changed", Location(path)))
+            yield way("not-checked", step("program-changed", Location(path)))
         elif count > MAX_FOLLOWED:
-            yield way("not-checked", link("much-code", Location(path), limit=MAX_FOLLOWED))
+            yield way("not-checked", step("much-code", Location(path), limit=MAX_FOLLOWED))
             return
         elif content:
             neighbours = {*_mentioned(old, path, content), *_mentioned(new, path, content)} - seen

@@ -5,12 +5,13 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from codex_guide.advice.audit.reach import Reach
-from codex_guide.advice.audit.ways import Link, Way, link, way
-from codex_guide.advice.records import file_of, message
+from codex_guide.advice.audit.ways import step, way
+from codex_guide.advice.finding import Finding, file_of
 from codex_guide.model.disclosure import shown_command, shown_name
+from codex_guide.model.message import Message, message
 from codex_guide.model.policy.rule_index import RuleIndex
 from codex_guide.model.policy.rules import Rule
-from codex_guide.model.programs.abilities import SHELLS, Ability, ability_of
+from codex_guide.model.programs.abilities import SHELLS, Ability, ability_of, program_name
 from codex_guide.model.release.schema import ENVIRONMENT
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Location
@@ -26,7 +27,7 @@ _CODES = {
 }
 
 
-def allowed_commands(reach: Reach) -> Iterator[Way]:
+def allowed_commands(reach: Reach) -> Iterator[Finding]:
     """Rules come by the hundred, so each command is told once for a file."""
     alike: dict[tuple[str, Ability], dict[str, Location | None]] = {}
     unpinned: dict[str, dict[str, Location | None]] = {}
@@ -36,23 +37,23 @@ def allowed_commands(reach: Reach) -> Iterator[Way]:
         if not re.search(r"[/\\]", program) and program not in reach.policy.rules.executables:
             unpinned.setdefault(file, {}).setdefault(shown_name(program), rule.location)
     editing = reach.writing(reach.machine.cwd)
-    author = link("can-edit", editing.location) if editing else link("supplies")
+    author = step("can-edit", editing.location) if editing else step("supplies")
     for (_, ability), commands in alike.items():
         if ability.kind in _CODES:
             yield _allowed(ability, commands, author)
     for programs in unpinned.values():
         name, place = next(iter(programs.items()))
-        chain = (author, link("lookalike", place, program=name, count=len(programs)))
+        chain = (author, step("lookalike", place, program=name, count=len(programs)))
         fix = message("way.allowed-lookalike.fix", name=name)
         yield way("allowed-lookalike", *chain, fix=fix, subjects=programs)
 
 
-def project_variables(reach: Reach) -> Iterator[Way]:
+def project_variables(reach: Reach) -> Iterator[Finding]:
     """`PATH` or `BASH_ENV` can change what even a harmless allowed command runs."""
     for layer in reach.policy.stack.config.setters(ENVIRONMENT, "set"):
         if layer.kind == "project" and any(_leaving(reach)):
-            variables = link("variables", layer.locate(ENVIRONMENT, "set"))
-            yield way("not-checked", link("project-file"), variables)
+            variables = step("variables", layer.locate(ENVIRONMENT, "set"))
+            yield way("not-checked", step("project-file"), variables)
 
 
 def _leaving(reach: Reach) -> Iterator[tuple[Rule, tuple[str, ...]]]:
@@ -75,18 +76,18 @@ def _ability(reach: Reach, words: Sequence[str]) -> Ability:
     return ability_of(words, is_editable)
 
 
-def _allowed(ability: Ability, commands: dict[str, Location | None], author: Link) -> Way:
+def _allowed(ability: Ability, commands: dict[str, Location | None], author: Message) -> Finding:
     places = list(commands.values())
     count = len(set(places))
     name = "allowed" if count == 1 else "allowed.several"
-    chain = [link(name, places[0], command=ability.name, count=count), link(ability.kind)]
+    chain = [step(name, places[0], command=ability.name, count=count), step(ability.kind)]
     if ability.kind == "builds":
         chain.insert(0, author)
     fix = message("way.allowed-runs-code.fix")
     return way(_CODES[ability.kind], *chain, fix=fix, subjects=commands)
 
 
-def bypassed_rules(reach: Reach) -> Iterator[Way]:
+def bypassed_rules(reach: Reach) -> Iterator[Finding]:
     """The first in each file whose command may work once Codex does not split the script."""
     rules = reach.policy.rules
     if all(rule.decision == "allow" for rule in rules.prefix_rules):
@@ -111,11 +112,9 @@ def bypassed_rules(reach: Reach) -> Iterator[Way]:
         if verdict.outcome in ("allow", "unknown") and verdict.works is not False:
             told.add(file_of(rule.location))
             shown = shown_command(words)
-            stops = link("stops", rule.location, command=shown, decision=rule.decision)
-            yield way("rule-bypassed", stops, link("redirected", command=f"{shown} {redirection}"))
+            stops = step("stops", rule.location, command=shown, decision=rule.decision)
+            yield way("rule-bypassed", stops, step("redirected", command=f"{shown} {redirection}"))
 
 
 def _is_on_a_shell(rule: Rule) -> bool:
-    return any(
-        re.split(r"[/\\]", word)[-1].removesuffix(".exe") in SHELLS for word in rule.pattern[0]
-    )
+    return any(program_name(word) in SHELLS for word in rule.pattern[0])

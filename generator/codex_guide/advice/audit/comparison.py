@@ -1,7 +1,7 @@
 """What a change newly allows, by the verdicts of both sides on the same examples."""
 
 import shlex
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,8 +10,9 @@ from codex_guide.advice.audit.audit import in_order, ways_of
 from codex_guide.advice.audit.hook_changes import changed_hooks
 from codex_guide.advice.audit.key_changes import unexplained_keys
 from codex_guide.advice.audit.secrets import ANY_HOST
-from codex_guide.advice.audit.ways import PROVED_KINDS, Way, unexamined
+from codex_guide.advice.audit.ways import PROVED_KINDS, unexamined
 from codex_guide.advice.changes import change
+from codex_guide.advice.finding import Finding, Mover
 from codex_guide.model.decide.dangerous import is_dangerous
 from codex_guide.model.disclosure import shown_command
 from codex_guide.model.evaluate import decide
@@ -42,11 +43,11 @@ class Opening(NamedTuple):
 class Comparison(NamedTuple):
     openings: list[Opening]
     # Those that only the new side has, and what could not be compared.
-    ways: list[Way]
+    ways: list[Finding]
     # Examples of what is no longer allowed.
     closings: list[Opening]
 
-    def placed(self, move: Callable[[Location | None], Location | None]) -> "Comparison":
+    def placed(self, move: Mover) -> "Comparison":
         """Return the same, with the files under other names."""
         openings = [each._replace(location=move(each.location)) for each in self.openings]
         return self._replace(openings=openings, ways=[each.placed(move) for each in self.ways])
@@ -90,14 +91,14 @@ def _compare_policies(old: Policy, new: Policy) -> Comparison:
             for find in (doubts.shadowed_paths, doubts.shadowed_hosts, doubts.idle_rules):
                 unsure += islice(find(before, after), 1)
         ways = new_ways(old, new, may_widen=bool(openings or unsure))
-        told = {each.location for found in ways for each in found.chain}
+        told = {each.location for found in ways for each in found.steps}
         unsure += [*changed_hooks(old, new, told), *unexplained_keys(old, new, told)]
     except NoVerdictError as error:
         return Comparison([], [*new_ways(old, new), unexamined(error.reason)], [])
     return Comparison(openings, [*ways, *unsure], _told_once(tried, "tighter"))
 
 
-def new_ways(old: Policy, new: Policy, may_widen: bool = True) -> list[Way]:
+def new_ways(old: Policy, new: Policy, may_widen: bool = True) -> list[Finding]:
     """Return the ways out that only the new policy has, and those that it widens.
 
     A tighter policy can have ways of its own, or name narrower subjects. Those are no news.
@@ -111,7 +112,7 @@ def new_ways(old: Policy, new: Policy, may_widen: bool = True) -> list[Way]:
     for found in ways_of(old):
         known.setdefault(_identity(found), set()).update(found.subjects)
 
-    def is_news(found: Way) -> bool:
+    def is_news(found: Finding) -> bool:
         # A doubt about a path or a command matters only if that may be newly open.
         is_a_doubt = found.code == "not-checked" and found.subjects
         if is_a_doubt and (old.sandbox.is_off or not may_widen):
@@ -127,9 +128,9 @@ def new_ways(old: Policy, new: Policy, may_widen: bool = True) -> list[Way]:
     return in_order(each for each in ways_of(new) if each.code not in moot and is_news(each))
 
 
-def _identity(found: Way) -> object:
+def _identity(found: Finding) -> object:
     """Return what makes two ways the same, whatever their lines and their examples."""
-    params = (item for each in found.chain for item in each.text.params.items())
+    params = (item for each in found.steps for item in each.params.items())
     named = {item for item in params if item[0] in ("command", "name")}
     is_told_by_its_words = found.code in (
         "trusted-home",
@@ -138,7 +139,7 @@ def _identity(found: Way) -> object:
         "not-checked",
     )
     if is_told_by_its_words and not (named or found.subjects):
-        return str([each.text for each in found.chain])
+        return str([each[:2] for each in found.steps])
     return found.code, frozenset(named)
 
 

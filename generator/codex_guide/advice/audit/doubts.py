@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from codex_guide.advice.audit.ways import Way, link, unexamined, way
+from codex_guide.advice.audit.ways import step, unexamined, way
+from codex_guide.advice.finding import Finding
 from codex_guide.model.disclosure import shown_command
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.rule_index import RuleIndex
@@ -20,7 +21,7 @@ _DECISIONS = ("forbidden", "prompt", None, "allow")
 
 def unanswered(
     before: Policy, after: Policy, tried: Iterable[tuple[Action, Verdict, Verdict]]
-) -> Iterator[Way]:
+) -> Iterator[Finding]:
     """Report the first example that lacks a verdict, and that the change may have opened."""
     for action, old, new in tried:
         unknown = [verdict for verdict in (new, old) if verdict.outcome == "unknown"]
@@ -66,7 +67,7 @@ def _network(policy: Policy, action: Action) -> object:
     return decisions, proxy.allow_local_binding.value, proxy.mode.value
 
 
-def unmatched_patterns(before: Policy, after: Policy, opened: list[str]) -> Iterator[Way]:
+def unmatched_patterns(before: Policy, after: Policy, opened: list[str]) -> Iterator[Finding]:
     """No few examples stand for a pattern, so one that is gone and gave no opening is in doubt."""
     old, new = before.sandbox.filesystem, after.sandbox.filesystem
     is_as_deep = new.scan_depth is None or (old.scan_depth or 1 << 30) <= new.scan_depth
@@ -75,10 +76,10 @@ def unmatched_patterns(before: Policy, after: Policy, opened: list[str]) -> Iter
     paths = [machine.path(path, machine.cwd) for path in opened]
     for glob in old.globs:
         if glob.path not in kept and not any(glob_matches(glob.path, path) for path in paths):
-            yield way("not-checked", link("pattern-gone", pattern=machine.show(glob.path)))
+            yield way("not-checked", step("pattern-gone", pattern=machine.show(glob.path)))
 
 
-def shadowed_paths(before: Policy, after: Policy) -> Iterator[Way]:
+def shadowed_paths(before: Policy, after: Policy) -> Iterator[Finding]:
     """Report a path that is granted more, though a narrower entry covers its example."""
     old, new = before.sandbox.filesystem, after.sandbox.filesystem
     for path in {**new.entries, **old.entries}:
@@ -86,10 +87,10 @@ def shadowed_paths(before: Policy, after: Policy) -> Iterator[Way]:
         if entry and _ACCESS.index(entry.access) > _ACCESS.index(
             earlier.access if earlier else "deny"
         ):
-            yield way("not-checked", link("widened", entry.location, name=after.machine.show(path)))
+            yield way("not-checked", step("widened", entry.location, name=after.machine.show(path)))
 
 
-def shadowed_hosts(before: Policy, after: Policy) -> Iterator[Way]:
+def shadowed_hosts(before: Policy, after: Policy) -> Iterator[Finding]:
     """Report a pattern that is newly allowed, though a new denial covers its example."""
     if not (before.proxy and after.proxy):
         return
@@ -106,7 +107,7 @@ def shadowed_hosts(before: Policy, after: Policy) -> Iterator[Way]:
         (old, _), (new, reason) = (proxy.judge(host, {host: kind}) for proxy in proxies)
         if new == "allow" != old:
             yield way(
-                "not-checked", link("widened", reason.location, name=reason.params["pattern"])
+                "not-checked", step("widened", reason.location, name=reason.params["pattern"])
             )
 
 
@@ -114,7 +115,7 @@ def _may_aim_at_examples(pattern: str) -> bool:
     return re.search(rf"(?i)[*?]|{UNNAMED}|^example\W*$", split_pattern(pattern)[1]) is not None
 
 
-def idle_rules(before: Policy, after: Policy) -> Iterator[Way]:
+def idle_rules(before: Policy, after: Policy) -> Iterator[Finding]:
     """Report a rule that is looser, where this policy hides that. A flag can change the policy."""
     indexes = [(each, RuleIndex(each.rules.prefix_rules)) for each in (before, after)]
     for words in command_examples(before, after):
@@ -124,10 +125,10 @@ def idle_rules(before: Policy, after: Policy) -> Iterator[Way]:
         )
         if _DECISIONS.index(new and new.decision) > _DECISIONS.index(old and old.decision):
             place = new.location if new else None
-            yield way("not-checked", link("widened", place, name=shown_command(words)))
+            yield way("not-checked", step("widened", place, name=shown_command(words)))
 
 
-def idle_network_rules(before: Policy, after: Policy) -> Iterator[Way]:
+def idle_network_rules(before: Policy, after: Policy) -> Iterator[Finding]:
     """Without a proxy no example shows a `network_rule`, and a user's own config can start one."""
     if after.proxy:
         return
@@ -135,4 +136,4 @@ def idle_network_rules(before: Policy, after: Policy) -> Iterator[Way]:
     added = [new[key] for key in new if key not in old and new[key].decision != "deny"]
     lifted = [old[key] for key in old if key not in new and old[key].decision == "deny"]
     for rule in (*added, *lifted)[:1]:
-        yield way("not-checked", link("changed", rule.location, key="network_rule"))
+        yield way("not-checked", step("changed", rule.location, key="network_rule"))

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from codex_guide.advice.audit.ways import Way, link, way
+from codex_guide.advice.audit.ways import step, way
+from codex_guide.advice.finding import Finding
 from codex_guide.model.policy.hook_sources import hook_sources
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.release.tool_settings import HOOK_EVENTS
@@ -12,16 +13,16 @@ from codex_guide.model.verdict import Location
 _WATCHING_EVENTS = ("SessionEnd", "SubagentStart", "SubagentStop", "Stop", "Interrupt")
 
 
-def changed_hooks(before: Policy, after: Policy, told: set[Location | None]) -> Iterator[Way]:
+def changed_hooks(before: Policy, after: Policy, told: set[Location | None]) -> Iterator[Finding]:
     """Report each new hook, and each guard that is gone. `told` has the lines already reported."""
     old, new = _hooks(before), _hooks(after)
     new_events = {event for event, _ in new.keys() - old.keys()}
     for (event, settings), place in new.items():
         if (event, settings) not in old and place not in told:
-            yield way("not-checked", link("new-hook", place, event=event))
+            yield way("not-checked", step("new-hook", place, event=event))
     for (event, settings), place in old.items():
         if (event, settings) not in new and event not in (*_WATCHING_EVENTS, *new_events):
-            yield way("not-checked", link("hook-gone", Location(place.file), event=event))
+            yield way("not-checked", step("hook-gone", Location(place.file), event=event))
 
 
 def _hooks(policy: Policy) -> dict[tuple[str, str], Location]:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from codex_guide.advice.audit.ways import Way, link, way
+from codex_guide.advice.audit.ways import step, way
+from codex_guide.advice.finding import Finding
 from codex_guide.model.config.layers import Layers
 from codex_guide.model.disclosure import shown_path
 from codex_guide.model.policy.policy import Policy
@@ -27,7 +28,9 @@ _TRIED_WITH_A_PROXY = (
 _OTHER_PROMPTS = ("mcp_elicitations", "request_permissions", "skill_approval")
 
 
-def unexplained_keys(before: Policy, after: Policy, told: set[Location | None]) -> Iterator[Way]:
+def unexplained_keys(
+    before: Policy, after: Policy, told: set[Location | None]
+) -> Iterator[Finding]:
     """Report each changed key that is not known to be harmless or tighter.
 
     `told` has the lines that are reported already.
@@ -46,10 +49,10 @@ def unexplained_keys(before: Policy, after: Policy, told: set[Location | None]) 
         yield _changed(("mcp_servers",), after.requirements)
 
 
-def _changed(key: Key, layers: Layers) -> Way:
+def _changed(key: Key, layers: Layers) -> Finding:
     if key[0] == "features" and key[2:] == ("enabled",):
         key = key[:2]
-    return way("not-checked", link("changed", layers.locate(*key), key=shown_path(key)))
+    return way("not-checked", step("changed", layers.locate(*key), key=shown_path(key)))
 
 
 def _settings(policy: Policy, after: Policy) -> Table:

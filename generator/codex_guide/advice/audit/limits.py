@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from codex_guide.advice.audit.ways import Way, link, way
-from codex_guide.advice.records import message
+from codex_guide.advice.audit.ways import step, way
+from codex_guide.advice.finding import Finding
+from codex_guide.model.message import message
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.scenario import Setup
 from codex_guide.model.syntax.toml_text import inline, toml_key
@@ -50,7 +51,7 @@ _ATTEMPTS = {
 }
 
 
-def left_open(policy: Policy, find: Callable[[Policy], Iterable[Way]]) -> Iterator[Way]:
+def left_open(policy: Policy, find: Callable[[Policy], Iterable[Finding]]) -> Iterator[Finding]:
     """`find` gives the ways out of a policy."""
     files = {each.file: each.text for each in policy.requirements.layers}
     place = Location(next(iter(files), ""), 1)
@@ -59,7 +60,7 @@ def left_open(policy: Policy, find: Callable[[Policy], Iterable[Way]]) -> Iterat
         tried = (_under(files, policy.machine.platform, name, text) for text in (*configs, *own))
         if any(found.code == code for each in tried if each for found in find(each)):
             fix = message(f"way.left-open.fix.{name}")
-            yield way("left-open", link(f"may.{name}", place), fix=fix)
+            yield way("left-open", step(f"may.{name}", place), fix=fix)
 
 
 def _listed_servers(policy: Policy) -> Iterator[str]:

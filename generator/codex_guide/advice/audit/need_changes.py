@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from codex_guide.advice.audit.ways import Link, Way, link, way
+from codex_guide.advice.audit.ways import step, way
+from codex_guide.advice.finding import Finding
 from codex_guide.advice.needs.judge import Result, judge_all
 from codex_guide.advice.needs.need import Need, NeedsError, parse_needs
 from codex_guide.model.verdict import Location
@@ -11,7 +12,7 @@ from codex_guide.workspace.workspace import Workspace
 
 def changed_needs(
     old_text: str, new_text: str, file: str, workspaces: Mapping[str, Workspace]
-) -> Iterator[Way]:
+) -> Iterator[Finding]:
     """An empty text stands for no file. `workspaces` has the new settings on each platform."""
     if old_text == new_text:
         return
@@ -20,16 +21,16 @@ def changed_needs(
             old, new = (parse_needs(t, file, platform) if t else [] for t in (old_text, new_text))
             for need in filter(_is_a_limit, old):
                 if not any(_is_as_strict(other, need) for other in new):
-                    gone = link("need-gone", Location(file), line=need.location.line)
+                    gone = step("need-gone", Location(file), line=need.location.line)
                     yield way("not-checked", gone)
             had = {repr(_demand(need)) for need in old}
             added = [need for need in new if repr(_demand(need)) not in had]
             machine = workspace.machine._replace(project=workspace.machine.cwd)
             for result in judge_all(added, workspace._replace(machine=machine)):
                 if _asks_for_more(result):
-                    yield way("not-checked", link("need-opens", result.need.location))
+                    yield way("not-checked", step("need-opens", result.need.location))
     except NeedsError as error:
-        yield way("not-checked", Link(error.cause, error.location))
+        yield way("not-checked", error.cause._replace(location=error.location))
 
 
 def _demand(need: Need) -> object:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 
 from codex_guide.advice.audit.reach import Reach
-from codex_guide.advice.audit.ways import Link, Way, link, way
-from codex_guide.advice.records import message
+from codex_guide.advice.audit.ways import step, way
+from codex_guide.advice.finding import Finding
 from codex_guide.model.config.trust import git_folders, marked_root
 from codex_guide.model.host.paths import ancestors, child, is_within
+from codex_guide.model.message import Message, message
 from codex_guide.model.verdict import Location
 
 # A name that ends in `/` is a folder, in which any file counts.
@@ -41,7 +42,7 @@ _IN_CODEX = ("config.toml", "rules/", "hooks.json")
 _HOOKS_PATH = re.compile(r'(?im)^[ \t]*hooksPath[ \t]*=[ \t]*"?([^"\r\n]*[^"\s])')
 
 
-def writable_places(reach: Reach) -> Iterator[Way]:
+def writable_places(reach: Reach) -> Iterator[Finding]:
     platform = reach.machine.platform
     ways = [
         *_ways(reach, "writable-startup", f"{_STARTUP} {_STARTUP_ON[platform]}".split()),
@@ -53,16 +54,16 @@ def writable_places(reach: Reach) -> Iterator[Way]:
     yield from _unknown_hidden_roots(reach, {path for each in ways for path in each.subjects})
 
 
-def writable_repositories(reach: Reach) -> Iterator[Way]:
+def writable_repositories(reach: Reach) -> Iterator[Finding]:
     yield from _ways(reach, "writable-git", [*_git_places(reach), *_other_repositories(reach)])
     for root in _searched_roots(reach):
         reach.tree(root).require_whole()
 
 
-def _ways(reach: Reach, code: str, names: Iterable[str]) -> Iterator[Way]:
+def _ways(reach: Reach, code: str, names: Iterable[str]) -> Iterator[Finding]:
     """Yield one way for each line that opens any of the places."""
     roots = [root.path for root in reach.policy.sandbox.filesystem.writable_roots()]
-    by_line: dict[Location | None, dict[str, Link]] = {}
+    by_line: dict[Location | None, dict[str, Message]] = {}
     for name in names:
         place = reach.path(name)
         inside = [root for root in roots if name.endswith("/") and is_within(root, place)]
@@ -73,11 +74,11 @@ def _ways(reach: Reach, code: str, names: Iterable[str]) -> Iterator[Way]:
     fix_key = "way.fix.start-lower" if is_the_workspace else f"way.{code}.fix"
     for openings in by_line.values():
         first = next(iter(openings.values()))
-        fix = message(fix_key, **first.text.params)
-        yield way(code, first, link(code), fix=fix, subjects=openings)
+        fix = message(fix_key, **first.params)
+        yield way(code, first, step(code), fix=fix, subjects=openings)
 
 
-def _unknown_hidden_roots(reach: Reach, told: set[str]) -> Iterator[Way]:
+def _unknown_hidden_roots(reach: Reach, told: set[str]) -> Iterator[Finding]:
     """Tools keep settings in hidden folders, and many settings can name a program."""
     machine, real = reach.machine, reach.machine.disk.real
     project = marked_root(machine, (".git",)) or machine.cwd
@@ -91,7 +92,7 @@ def _unknown_hidden_roots(reach: Reach, told: set[str]) -> Iterator[Way]:
         is_known = any(is_within(path, real(each)) for each in known)
         is_told = any(is_within(place, root.path) for place in told)
         if is_hidden and not (is_known or is_told) and (opening := reach.writing(path)):
-            yield way("not-checked", opening, link("hidden-folder"), subjects=[path])
+            yield way("not-checked", opening, step("hidden-folder"), subjects=[path])
 
 
 def _around_roots(reach: Reach, name: str) -> list[str]:

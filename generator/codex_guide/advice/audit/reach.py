@@ -3,9 +3,10 @@
 from functools import cache, partial
 
 from codex_guide.advice.audit.folder_tree import folder_tree
-from codex_guide.advice.audit.ways import Link, link
+from codex_guide.advice.audit.ways import step
 from codex_guide.model.decide.confinement import Confinement
 from codex_guide.model.decide.effects import sandbox_view
+from codex_guide.model.message import Message
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.verdict import UnknownError
 from codex_guide.workspace.examples import portable
@@ -29,7 +30,7 @@ class Reach:
     def shown(self, path: str) -> str:
         return portable(self.machine, path).removeprefix("./")
 
-    def writing(self, path: str) -> Link | None:
+    def writing(self, path: str) -> Message | None:
         """The link that says so, if the agent can write there."""
         real = self.machine.disk.real(path)
         entry = self._filesystem.entry_for(real)
@@ -40,7 +41,7 @@ class Reach:
             is_open, place = effect.succeeds, effect.reason.location
         if not is_open:
             return None
-        return link(
+        return step(
             "can-write", place or self.policy.sandbox.choice.location, path=self.shown(path)
         )
 

@@ -13,7 +13,8 @@ from codex_guide.advice.audit.code_changes import changed_code
 from codex_guide.advice.audit.comparison import Comparison, Opening, compare
 from codex_guide.advice.audit.need_changes import changed_needs
 from codex_guide.advice.audit.snapshot import Snapshot
-from codex_guide.advice.audit.ways import Way, link, unexamined, way
+from codex_guide.advice.audit.ways import step, unexamined, way
+from codex_guide.advice.finding import Finding
 from codex_guide.model.release.schema import PROTECTED_NAMES
 from codex_guide.model.scenario import PLATFORMS, Setup
 from codex_guide.model.verdict import Location, NoVerdictError, UnknownError
@@ -103,9 +104,9 @@ class _Report:
 
     def __init__(self) -> None:
         self.openings: list[Opening] = []
-        self.ways: list[Way] = []
+        self.ways: list[Finding] = []
 
-    def add(self, openings: list[Opening], ways: list[Way], otherwise: Location) -> None:
+    def add(self, openings: list[Opening], ways: list[Finding], otherwise: Location) -> None:
         """`otherwise` is the place of what has no line, such as a setting that is gone."""
         lines = {each.location for each in self.openings}
         told = {(each.code, each.location) for each in self.ways}
@@ -142,18 +143,18 @@ def _compare_in_folder(old: _Side, new: _Side, codex_folder: str, report: _Repor
     report.add([], list(changed_needs(old_text, new_text, needs, workspaces)), Location(needs))
 
 
-def _placed(found: Comparison, workspace: Workspace) -> tuple[list[Opening], list[Way]]:
+def _placed(found: Comparison, workspace: Workspace) -> tuple[list[Opening], list[Finding]]:
     """Name the files from the top of the repository, and any platform other than Linux."""
     platform = "" if workspace.machine.platform == "linux" else workspace.machine.platform
-    only_there = (link(f"on.{platform}"),) if platform else ()
+    only_there = (step(f"on.{platform}"),) if platform else ()
     openings, ways, _ = found.placed(workspace.located)
     return (
         [each._replace(platform=platform) for each in openings],
-        [each._replace(chain=(*each.chain, *only_there)) for each in ways],
+        [each._replace(steps=(*each.steps, *only_there)) for each in ways],
     )
 
 
-def _other_files(old: Snapshot, new: Snapshot, codex_folder: str) -> Iterator[Way]:
+def _other_files(old: Snapshot, new: Snapshot, codex_folder: str) -> Iterator[Finding]:
     """Codex reads more from a `.codex` folder than the model does, such as sub-agents' roles."""
     present = set(new.files_in(codex_folder))
     for path in sorted(present.union(old.files_in(codex_folder))):
@@ -163,13 +164,13 @@ def _other_files(old: Snapshot, new: Snapshot, codex_folder: str) -> Iterator[Wa
         if path not in present:
             is_told = is_known or _went_with_its_setting(old, new, codex_folder, path)
             if not (is_told or path == codex_folder):
-                yield way("not-checked", link("file-changed", Location(path)))
+                yield way("not-checked", step("file-changed", Location(path)))
         elif content is None:
             holds_settings = path == codex_folder or name == "rules" or _SETTINGS.fullmatch(name)
             if holds_settings or old.real(path) != new.real(path):
-                yield way("not-checked", link("leads-out", Location(path)))
+                yield way("not-checked", step("leads-out", Location(path)))
         elif not (is_known and new.has_file(path)) and content != old.content(path):
-            yield way("not-checked", link("file-changed", Location(path)))
+            yield way("not-checked", step("file-changed", Location(path)))
 
 
 def _went_with_its_setting(old: Snapshot, new: Snapshot, codex_folder: str, path: str) -> bool:

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 
 from codex_guide.advice.audit.reach import Reach
-from codex_guide.advice.audit.ways import Link, Way, link, way
-from codex_guide.advice.records import message
+from codex_guide.advice.audit.ways import step, way
+from codex_guide.advice.finding import Finding
 from codex_guide.model.config.layers import Layer
+from codex_guide.model.disclosure import holds_secret, is_secret_name
 from codex_guide.model.host.paths import child
+from codex_guide.model.message import Message, message
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.proxy import allowed_sockets
 from codex_guide.model.syntax.toml_lines import KeyPath
@@ -17,13 +19,6 @@ from codex_guide.model.verdict import UnknownError
 USUAL_SECRETS = (".env", "~/.ssh/id_ed25519", "~/.aws/credentials", "~/.codex/auth.json")
 _OTHER_SECRETS = """~/.netrc ~/.git-credentials ~/.pypirc ~/.kube/config
     ~/.config/gh/hosts.yml ~/.docker/config.json ~/.cargo/credentials.toml"""
-_SECRET_KEY = re.compile(r"(?i)(token|secret|password|api[_-]?key|access[_-]?key|authorization)$")
-SECRET_TEXT = re.compile(
-    r"\b(sk-|gh[opsur]_|github_pat_|glpat-|xox.-|AKIA|ctx7sk-)[\w-]{8}|://[^/\s:@]+:[^/\s@]+@"
-    r"|\b(hf_|gsk_|xai-|npm_|pypi-)[A-Za-z0-9]{20}|\beyJ[\w-]{8}"
-    r"|(?i:(key|token|secret|password)=[\w-]{8}|\bbearer +[\w.~+/-]{8}"
-    r"|(authorization: *\w+ +|(key|token|cookie): *|--(token|password|api-key) +)[\w.~+/=-]{8})"
-)
 # In a project, at any depth. Examples such as `.env.sample` are meant to be shared.
 _ENV_FILE = re.compile(r"/\.env(\.(?!(example|sample|template|dist|defaults)$)[^/]+)?$")
 _NPM_LOGIN = re.compile(r"(?m)^[^#;\n]*_(authToken|auth|password)[ \t]*=[ \t]*[\"']?[^\s$\"']")
@@ -32,24 +27,24 @@ ANY_HOST = "host "
 _SHOWN_SECRETS = 4
 
 
-def secret_with_route(reach: Reach) -> Iterator[Way]:
+def secret_with_route(reach: Reach) -> Iterator[Finding]:
     routes = _routes_out(reach.policy)
     if not routes:
         return
     route = next(iter(routes.values()))
     readable = {path: reach.can_read(path) for path in _secret_files(reach)}
     if files := [reach.shown(path) for path, can in readable.items() if can]:
-        secret = link("can-read", paths=", ".join(files[:_SHOWN_SECRETS]))
+        secret = step("can-read", paths=", ".join(files[:_SHOWN_SECRETS]))
         yield way("secret-and-route", secret, route, subjects=[*routes, *files])
     if files := [reach.shown(path) for path, can in readable.items() if can is None]:
-        secret = link("may-read", paths=", ".join(files[:_SHOWN_SECRETS]))
+        secret = step("may-read", paths=", ".join(files[:_SHOWN_SECRETS]))
         fix = message("way.fix.try-denial")
         yield way("secret-and-route", secret, route, fix=fix, subjects=routes)
     for layer in reach.policy.stack.config.layers:
         key = next(_secret_keys(layer.table, ()), None)
         if key and _is_readable(reach, layer):
             place = layer.locate(*key)
-            found = way("secret-and-route", link("token", place), route, subjects=routes)
+            found = way("secret-and-route", step("token", place), route, subjects=routes)
             yield found._replace(location=place, fix=message("way.fix.token"))
     reach.tree(reach.machine.cwd).require_whole()
 
@@ -58,14 +53,14 @@ def _is_readable(reach: Reach, layer: Layer) -> bool:
     return layer.kind != "flags" and reach.can_read(reach.path(layer.file)) is not False
 
 
-def _routes_out(policy: Policy) -> dict[str, Link]:
+def _routes_out(policy: Policy) -> dict[str, Message]:
     """Return each host or pattern that commands can reach, with the step that says so."""
     proxy, network = policy.proxy, policy.sandbox.network
     if proxy is None:
-        return {ANY_HOST: link("network", network.location)} if network.value else {}
+        return {ANY_HOST: step("network", network.location)} if network.value else {}
     denied = {rule.pattern for rule in proxy.rules if rule.decision == "deny"}
     return {
-        ANY_HOST + rule.pattern: link("host", rule.location, host=rule.shown)
+        ANY_HOST + rule.pattern: step("host", rule.location, host=rule.shown)
         for rule in proxy.rules
         if rule.decision == "allow" and rule.pattern not in denied
     }
@@ -97,21 +92,21 @@ def _secret_keys(value: object, path: KeyPath) -> Iterator[KeyPath]:
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _secret_keys(item, (*path, key))
     elif isinstance(value, str) and value and not re.match(r"(Bearer )?[$<]", value):
-        is_named = _SECRET_KEY.search(str(path[-1])) and "env_http_headers" not in path
-        if (is_named and "filters" not in path) or SECRET_TEXT.search(value):
+        is_named = is_secret_name(str(path[-1])) and "env_http_headers" not in path
+        if (is_named and "filters" not in path) or holds_secret(value):
             yield path
 
 
-def open_sockets(reach: Reach) -> Iterator[Way]:
+def open_sockets(reach: Reach) -> Iterator[Finding]:
     policy, platform = reach.policy, reach.machine.platform
     proxy = policy.proxy
     is_open, place = proxy.allows_all_sockets if proxy else policy.sandbox.network
     if is_open and platform != "windows":
         fix = message("way.fix.remove") if proxy else None
-        yield way("open-sockets", link("sockets", place), link("socket-server"), fix=fix)
+        yield way("open-sockets", step("sockets", place), step("socket-server"), fix=fix)
     elif proxy and platform == "macos":
         # On Linux the list opens none.
         listed = allowed_sockets(policy.stack.config, policy.sandbox.profile, policy.requirements)
         for path, place in listed:
-            opening, fix = link("socket", place, path=path), message("way.fix.remove")
-            yield way("open-sockets", opening, link("socket-server"), fix=fix)
+            opening, fix = step("socket", place, path=path), message("way.fix.remove")
+            yield way("open-sockets", opening, step("socket-server"), fix=fix)

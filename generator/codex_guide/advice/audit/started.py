@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 
 from codex_guide.advice.audit.reach import Reach
-from codex_guide.advice.audit.ways import Link, Way, link, way
+from codex_guide.advice.audit.ways import step, way
+from codex_guide.advice.finding import Finding
 from codex_guide.model.disclosure import shown_name
 from codex_guide.model.host.paths import is_within
+from codex_guide.model.message import Message
 from codex_guide.model.policy.hook_sources import require_hook_files
 from codex_guide.model.policy.started import StartedProgram, enabled_servers, started_programs
 from codex_guide.model.programs.abilities import files_run_by
@@ -14,12 +16,12 @@ from codex_guide.model.programs.abilities import files_run_by
 _A_HOME = re.compile(r"(?i)/(home|users)(/[^/]+)?|/root|/\w:(/users(/[^/]+)?)?")
 
 
-def started_ways(reach: Reach) -> Iterator[Way]:
+def started_ways(reach: Reach) -> Iterator[Finding]:
     for program in started_programs(reach.policy):
         name = f"starts.{program.kind}" + (".reviewed" if program.needs_review else "")
-        starts = link(name, program.location, name=shown_name(program.name))
+        starts = step(name, program.location, name=shown_name(program.name))
         if program.layer == "project":
-            yield way("project-program", link("project-file"), starts)
+            yield way("project-program", step("project-file"), starts)
         elif editing := _editing(reach, program):
             yield way("editable-program", editing, starts)
     config = reach.policy.stack.config
@@ -27,23 +29,23 @@ def started_ways(reach: Reach) -> Iterator[Way]:
         setters = [each for each in config.setters("mcp_servers", name) if each.kind == "project"]
         if "url" in server and setters:
             place = setters[0].locate("mcp_servers", name)
-            remote = link("remote-server", place, name=shown_name(name))
-            yield way("not-checked", link("project-file"), remote)
+            remote = step("remote-server", place, name=shown_name(name))
+            yield way("not-checked", step("project-file"), remote)
     require_hook_files(reach.policy)
 
 
-def _editing(reach: Reach, program: StartedProgram) -> Link | None:
+def _editing(reach: Reach, program: StartedProgram) -> Message | None:
     """The path is not shown, since it is one of the program's words."""
     for name in files_run_by(program.words):
         home = re.sub(r"^(\$HOME|\$\{HOME\})", "~", name)
         # Such a word usually leads into the project, as `$(git rev-parse --show-toplevel)` does.
         path = program.folder if "$" in home else reach.machine.path(home, program.folder)
         if opening := reach.writing(path):
-            return link("can-edit-program", opening.location)
+            return step("can-edit-program", opening.location)
     return None
 
 
-def trusted_home(reach: Reach) -> Iterator[Way]:
+def trusted_home(reach: Reach) -> Iterator[Finding]:
     """A config kept among dotfiles names another machine's home."""
     machine, config = reach.machine, reach.policy.stack.config
     for key in config.get("projects", default=()):
@@ -51,4 +53,4 @@ def trusted_home(reach: Reach) -> Iterator[Way]:
         if level == "trusted" and machine.spelling.is_absolute(key):
             path = machine.spelling.parse(key)
             if is_within(machine.home, path) or _A_HOME.fullmatch(path):
-                yield way("trusted-home", link("trusts", place, path=key), link("starts-at-home"))
+                yield way("trusted-home", step("trusts", place, path=key), step("starts-at-home"))

@@ -1,12 +1,12 @@
-"""A way out of the sandbox, as data. Codes are stable: people pass them to `audit --ignore`.
+"""The kinds of way out of the sandbox.
 
-The catalogs word each as `way.<code>.title` and `way.<code>.fix`, and a link as `link.<name>`.
+The catalogs word each as `way.<code>.title` and `way.<code>.fix`, and a step as `step.<name>`.
 """
 
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Iterable
 
-from codex_guide.advice.records import Message, message, reason_message
+from codex_guide.advice.finding import Finding, Kind
+from codex_guide.model.message import Message, message, reason_message
 from codex_guide.model.verdict import Location, Reason
 
 _WAYS_OUT, _TRUSTING = "ways-out.md", "trusting.md"
@@ -29,50 +29,31 @@ PROVED_KINDS = {
     "editable-program": _TRUSTING,
     "trusted-home": _TRUSTING,
 }
-WAY_KINDS = PROVED_KINDS | {"not-checked": _WAYS_OUT}
+WAY_KINDS = {
+    **{code: Kind(code, "error", f"{page}#{code}", "way") for code, page in PROVED_KINDS.items()},
+    "not-checked": Kind("not-checked", "warning", f"{_WAYS_OUT}#not-checked", "way"),
+}
 
 
-class Link(NamedTuple):
-    text: Message
-    # The setting that opens it.
-    location: Location | None
+def step(name: str, location: Location | None = None, /, **params: object) -> Message:
+    return message(f"step.{name}", location, **params)
 
 
-def link(name: str, location: Location | None = None, /, **params: object) -> Link:
-    return Link(message(f"link.{name}", **params), location)
+def way(
+    code: str, *steps: Message, fix: Message | None = None, subjects: Iterable[str] = ()
+) -> Finding:
+    """Return a way out. The line to change is that of the last step that has one."""
+    location = next((each.location for each in reversed(steps) if each.location), None)
+    fix = fix or message(f"way.{code}.fix")
+    return Finding(WAY_KINDS[code], location, steps, fix, frozenset(subjects))
 
 
-class Way(NamedTuple):
-    code: str
-    # The line to change.
-    location: Location | None
-    chain: tuple[Link, ...]
-    fix: Message
-    # All the paths, hosts or commands that it opens, of which the chain gives an example.
-    # They are never printed, since a command may hold a token.
-    subjects: frozenset[str] = frozenset()
-
-    @property
-    def title(self) -> Message:
-        return message(f"way.{self.code}.title")
-
-    @property
-    def page(self) -> str:
-        return f"{WAY_KINDS[self.code]}#{self.code}"
-
-    def placed(self, move: Callable[[Location | None], Location | None]) -> "Way":
-        chain = tuple(each._replace(location=move(each.location)) for each in self.chain)
-        return self._replace(location=move(self.location), chain=chain)
-
-
-def way(code: str, *chain: Link, fix: Message | None = None, subjects: Iterable[str] = ()) -> Way:
-    """The line to change is that of the last link that has one."""
-    location = next((each.location for each in reversed(chain) if each.location), None)
-    return Way(code, location, chain, fix or message(f"way.{code}.fix"), frozenset(subjects))
-
-
-def unexamined(reason: Reason) -> Way:
+def unexamined(reason: Reason) -> Finding:
     """What was not checked is never passed as safe."""
-    return way(
-        "not-checked", Link(reason_message(reason), reason.location), fix=message("way.fix.check")
-    )
+    return way("not-checked", reason_message(reason), fix=message("way.fix.check"))
+
+
+def count_ways(findings: Iterable[Finding]) -> tuple[int, int]:
+    """Return how many are ways out, and how many were not checked."""
+    codes = [each.code for each in findings]
+    return len(codes) - codes.count("not-checked"), codes.count("not-checked")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from codex_guide.advice.audit.audit import ways_of
 from codex_guide.advice.audit.comparison import new_ways
 from codex_guide.advice.audit.doubts import idle_rules
-from codex_guide.advice.audit.ways import Way
+from codex_guide.advice.finding import Finding
 from codex_guide.advice.needs.need import Need
 from codex_guide.advice.needs.suggest import Suggestion, suggest
 from codex_guide.model.policy.policy import Policy
@@ -25,7 +25,7 @@ _STATED_COSTS = {
 
 def unaccepted_ways(
     found: Suggestion, workspace: Workspace, typed: Sequence[Need], user_only: bool
-) -> list[Way]:
+) -> list[Finding]:
     """`typed` has the needs of the recipes that the reader named. A file's needs accept nothing."""
     if found.after is None or not found.files:
         return []
@@ -34,7 +34,7 @@ def unaccepted_ways(
         found.after if is_all_typed else suggest(typed, workspace, user_only).after or workspace
     )
     stated = {code for need in typed for code in _STATED_COSTS.get(need.location.file, ())}
-    ways: list[Way] = []
+    ways: list[Finding] = []
     for start in _starts(result.need for result in found.results):
         before, between, after = (
             s.start_with(start).policy for s in (workspace, with_recipes, found.after)
@@ -47,7 +47,7 @@ def unaccepted_ways(
     return ways
 
 
-def _opened_by_a_file(before: Policy | None, after: Policy) -> Iterable[Way]:
+def _opened_by_a_file(before: Policy | None, after: Policy) -> Iterable[Finding]:
     if before and not before.sandbox.is_off:
         return new_ways(before, after)
     # Full access excuses nothing: the new lines also hold once the reader turns the sandbox on.
@@ -55,7 +55,7 @@ def _opened_by_a_file(before: Policy | None, after: Policy) -> Iterable[Way]:
     ways = [way for way in ways_of(after) if way.code != "rule-bypassed"]
     if after.sandbox.is_off and before:
         ways += idle_rules(before, after)
-    return [way for way in ways if way.chain[-1].text not in (w.chain[-1].text for w in had)]
+    return [way for way in ways if way.steps[-1][:2] not in (w.steps[-1][:2] for w in had)]
 
 
 def _starts(needs: Iterable[Need]) -> Iterable[Setup]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from codex_guide.advice.needs.changes import Changes
 from codex_guide.advice.needs.plan import Plan
 from codex_guide.advice.needs.start import Start
-from codex_guide.advice.records import Message, message
+from codex_guide.model.message import Message, message
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.sandbox import FULL_ACCESS
 from codex_guide.model.syntax.domains import matches_everything
@@ -13,10 +13,10 @@ from codex_guide.model.syntax.domains import matches_everything
 
 def costs_of(changes: Changes, plan: Plan, start: Start, after: Policy) -> Iterator[Message]:
     before = start.policy
-    is_new_profile = ("default_permissions",) in plan.settings
+    is_new_profile = ("default_permissions",) in plan.edit.settings
     is_new_default = is_new_profile and not start.chooses_everywhere
     stays_read_only = after.sandbox.mode == "read-only" and not changes.has("mode")
-    is_choosing = is_new_profile or ("sandbox_mode",) in plan.settings
+    is_choosing = is_new_profile or ("sandbox_mode",) in plan.edit.settings
     is_hiding = bool(after.sandbox.filesystem.denials and not before.sandbox.filesystem.denials)
     is_opening = "write" in changes.of("path").values() or "allow" in changes.of("host").values()
     is_searching = after.sandbox.filesystem.scan_depth is None and any(
@@ -26,7 +26,7 @@ def costs_of(changes: Changes, plan: Plan, start: Start, after: Policy) -> Itera
     opened = [path for path, access in named.items() if access == "write"]
     in_project = start.layer.kind == "project"
     applying = {
-        "converted": bool(plan.retired),
+        "converted": bool(plan.edit.retired),
         "replaceable": is_new_profile and is_hiding,
         "default": is_new_default,
         "read-only": is_new_default and stays_read_only,

@@ -7,9 +7,9 @@ from codex_guide.advice.actions import Explanation, explain_action
 from codex_guide.advice.changes import Answer
 from codex_guide.advice.needs.instances import as_meant, instances
 from codex_guide.advice.needs.need import Need, NeedsError
-from codex_guide.advice.records import message
 from codex_guide.advice.typed_text import WordsError
 from codex_guide.model.host.paths import parent
+from codex_guide.model.message import message
 from codex_guide.model.release.history import for_release
 from codex_guide.model.scenario import Action, Scenario
 from codex_guide.model.syntax.wildcards import has_glob

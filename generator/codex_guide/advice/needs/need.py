@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from codex_guide.advice.audit.secrets import SECRET_TEXT
-from codex_guide.advice.records import Message, message, reason_message
 from codex_guide.model import fields
-from codex_guide.model.disclosure import shown_key
+from codex_guide.model.disclosure import holds_secret, shown_key
+from codex_guide.model.message import Message, message, reason_message
 from codex_guide.model.scenario import PLATFORMS, Scenario, parse_scenario
 from codex_guide.model.syntax.toml_file import Table, parse_toml, texts_in
 from codex_guide.model.syntax.toml_lines import key_lines
@@ -114,7 +113,7 @@ def _need(row: Table, place: Location) -> Need:
         fields.need(key, row[key], bool)
         if (expect, scenario.action.op) != ("allow", "run"):
             raise fields.FieldError(f"`{key}` is for an allowed `run`")
-    if SECRET_TEXT.search(scenario.action.command):
+    if holds_secret(scenario.action.command):
         # The command would be printed, in CI too, and written into a rule.
         raise NeedsError(place, message("needs.error.token"))
     if _UNSEEN.search("".join(texts_in(row))):

@@ -2,34 +2,28 @@
 
 import shlex
 from collections.abc import Iterator
-from copy import deepcopy
 from itertools import count
 from typing import Any, NamedTuple
 
+from codex_guide.advice.editing import fitted
 from codex_guide.advice.needs.changes import Changes
 from codex_guide.advice.needs.network import Network, network_after
 from codex_guide.advice.needs.paths import filesystem_lines, missing_folders, root_texts
 from codex_guide.advice.needs.start import Start
-from codex_guide.model.config.layers import dig
+from codex_guide.model.edit import Edit, Keys
 from codex_guide.model.policy.profiles import BUILT_INS
 from codex_guide.model.policy.sandbox import FULL_ACCESS
 from codex_guide.model.release.schema import PROTECTED_NAMES, PROXY, WORKSPACE_TABLE
-from codex_guide.model.syntax.toml_file import Table
 from codex_guide.model.syntax.toml_text import inline
 
-Keys = tuple[str, ...]
 Settings = Iterator[tuple[Keys, Any]]
 
 PROFILE_NAME = "dev"
 _BUILT_IN = {mode: name for name, mode in BUILT_INS.items()}
-# The key that a plain value stands for, where a table may be written instead.
-_SHORT_FOR = {"network_proxy": "enabled", ":workspace_roots": "."}
 
 
 class Plan(NamedTuple):
-    settings: dict[Keys, Any]
-    # Top-level keys that a permission profile takes the place of. They become comments.
-    retired: list[str]
+    edit: Edit
     # Lines for the rules file.
     rules: list[str]
     # Folders that must be made.
@@ -50,25 +44,12 @@ def plan_for(changes: Changes, start: Start) -> Plan:
     if changes.has("windows"):
         settings["windows", "sandbox"] = "elevated"
     folders = missing_folders(changes, start)
-    return Plan(_as_edits(settings, start), retired, list(_rules(changes, start)), folders)
-
-
-def nested(settings: dict[Keys, Any], start: Table | None = None) -> Table:
-    table = deepcopy(start or {})
-    for keys, value in settings.items():
-        inner = table
-        for key in keys[:-1]:
-            inner = inner.setdefault(key, {})
-        inner[keys[-1]] = deepcopy(value)
-    return table
-
-
-def table_after(plan: Plan, table: Table) -> Table:
-    return nested(plan.settings, {key: table[key] for key in table if key not in plan.retired})
+    edit = fitted(Edit(settings, tuple(retired)), start.layer.table)
+    return Plan(edit, list(_rules(changes, start)), folders)
 
 
 def rules_after(plan: Plan, start: Start) -> dict[str, str]:
-    """The rules file by its path, if it changes."""
+    """Return the new text of the rules file by its path, if it changes."""
     if not plan.rules:
         return {}
     text = start.policy.machine.read(start.rules_path) or ""
@@ -170,20 +151,6 @@ def _proxy(network: Network, start: Start, table: Keys) -> Settings:
     yield from ((placed("domains", host), value) for host, value in network.domains.items())
     if network.starts_proxy and not has_table:
         yield PROXY, True
-
-
-def _as_edits(settings: dict[Keys, Any], start: Start) -> dict[Keys, Any]:
-    """Without what the file says already, and with room made where it has a plain value."""
-    table, fitted = start.layer.table, dict[Keys, Any]()
-    for keys, value in settings.items():
-        if dig(table, keys) == value:
-            continue
-        for length, key in enumerate(keys[:-1], 1):
-            plain = dig(table, keys[:length])
-            if key in _SHORT_FOR and isinstance(plain, str | bool):
-                fitted.setdefault(keys[:length], {_SHORT_FOR[key]: plain})
-        fitted[keys] = value
-    return fitted
 
 
 def _rules(changes: Changes, start: Start) -> Iterator[str]:

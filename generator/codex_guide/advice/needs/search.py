@@ -6,10 +6,10 @@ from typing import NamedTuple
 from codex_guide.advice.needs.changes import Change, Changes
 from codex_guide.advice.needs.judge import Judge, Result, instance_result
 from codex_guide.advice.needs.need import Need
-from codex_guide.advice.needs.plan import plan_for, rules_after, table_after
+from codex_guide.advice.needs.plan import plan_for, rules_after
 from codex_guide.advice.needs.remedies import Remedies
 from codex_guide.advice.needs.start import Start
-from codex_guide.advice.records import message
+from codex_guide.model.message import message
 from codex_guide.model.syntax.toml_text import document
 from codex_guide.model.verdict import Location
 from codex_guide.workspace.workspace import Workspace
@@ -104,7 +104,7 @@ class Search:
         if tuple(changes) not in self._judges:
             start = self._start
             plan = plan_for(Changes(changes), start)
-            texts = {start.path: document(table_after(plan, start.layer.table))}
+            texts = {start.path: document(plan.edit.applied_to(start.layer.table))}
             texts |= rules_after(plan, start)
             judge = Judge(self._workspace.with_files(texts, plan.folders))
             # Only the unchanged machine and the latest trial are asked about again.

@@ -4,30 +4,20 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from codex_guide.advice.audit.comparison import Comparison, Opening, compare
+from codex_guide.advice.editing import diff_of, edited
 from codex_guide.advice.needs.changes import Changes
 from codex_guide.advice.needs.conflicts import Conflict, conflicts_in
 from codex_guide.advice.needs.costs import costs_of
-from codex_guide.advice.needs.editing import edited
 from codex_guide.advice.needs.judge import Result, judge_all
 from codex_guide.advice.needs.need import Need
-from codex_guide.advice.needs.plan import Plan, plan_for, rules_after, table_after
+from codex_guide.advice.needs.plan import Plan, plan_for, rules_after
 from codex_guide.advice.needs.search import Search
 from codex_guide.advice.needs.start import Start, start_of
-from codex_guide.advice.records import Message, message
-from codex_guide.model.config.layers import dig
-from codex_guide.model.release.schema import WORKSPACE_TABLE
+from codex_guide.model.message import Message, message
 from codex_guide.model.scenario import Action
-from codex_guide.model.syntax.toml_text import document, inline, toml_key
+from codex_guide.model.syntax.toml_text import document
 from codex_guide.model.verdict import Verdict
 from codex_guide.workspace.workspace import Workspace
-
-# The keys of `sandbox_workspace_write`. Any other might hold anything.
-_WORKSPACE_KEYS = (
-    "writable_roots",
-    "network_access",
-    "exclude_slash_tmp",
-    "exclude_tmpdir_env_var",
-)
 
 
 class FileChange(NamedTuple):
@@ -76,7 +66,7 @@ def suggest(needs: Sequence[Need], workspace: Workspace, user_only: bool = False
     changes = Changes(search.least(needs, attempt.changes))
     plan = plan_for(changes, start)
     files = list(_files(plan, start))
-    plain = document(table_after(plan, start.layer.table))
+    plain = document(plan.edit.applied_to(start.layer.table))
     after = workspace.with_files({file.path: file.text or plain for file in files}, plan.folders)
     new_policy = after.start().policy
     costs = list(costs_of(changes, plan, start, new_policy)) if new_policy else []
@@ -109,28 +99,11 @@ def _told_once(changed: list[Opening]) -> list[Opening]:
 
 
 def _files(plan: Plan, start: Start) -> Iterator[FileChange]:
-    if plan.settings:
+    if plan.edit.settings:
         old = start.layer.text
-        yield FileChange(start.path, old, edited(old, plan), _diff(plan, start))
+        yield FileChange(
+            start.path, old, edited(old, plan.edit), diff_of(plan.edit, start.layer.table)
+        )
     for path, text in rules_after(plan, start).items():
         old = start.policy.machine.read(path) or ""
         yield FileChange(path, old, text, [f"+{line}" for line in plan.rules])
-
-
-def _diff(plan: Plan, start: Start) -> list[str]:
-    """From the values, and not the text: a line of the file may hold more than its setting."""
-    table = start.layer.table
-    gone: list[tuple[str, ...]] = [("sandbox_mode",)]
-    gone += ((WORKSPACE_TABLE, key) for key in _WORKSPACE_KEYS)
-    gone = [keys for keys in gone if keys[0] in plan.retired]
-    tables: dict[tuple[str, ...], list[str]] = {(): []}
-    for keys in (*gone, *plan.settings):
-        for sign, value in (("-", dig(table, keys)), ("+", plan.settings.get(keys))):
-            if value is not None:
-                line = f"{sign}{toml_key(keys[-1])} = {inline(value)}"
-                tables.setdefault(keys[:-1], []).append(line)
-    diff = tables.pop(())
-    for keys, lines in tables.items():
-        sign = "-" if keys[0] in plan.retired else "+" if dig(table, keys) is None else " "
-        diff += [" ", f"{sign}[{toml_key(*keys)}]", *lines]
-    return diff[1:] if diff[0] == " " else diff

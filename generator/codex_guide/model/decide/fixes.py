@@ -1,21 +1,22 @@
 """The smallest setting that gives a command what it lacks."""
 
+from codex_guide.model.edit import Edit, Keys, spelt
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, is_within, parent
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.programs.context import Need
-from codex_guide.model.syntax.toml_text import inline, toml_key
+from codex_guide.model.release.schema import PROXY, WORKSPACE_TABLE
 from codex_guide.model.verdict import Reason, because
 
 
 def fix_for(policy: Policy, need: Need, cause: Reason) -> Reason | None:
-    """None where the cause names the setting already."""
+    """Return None where the cause names the setting already."""
     if need.verb == "socket" and cause.code == "network.socket":
         return because("fix.socket")
     if need.verb == "dial":
         return because("fix.ssh")
     if cause.code == "domain.unlisted":
-        return because("fix.domain", setting=_domain(policy, need.target))
+        return _with_setting(because("fix.domain"), _domain(policy, need.target), "allow")
     if cause.code == "network.off":
         return _network(policy, need)
     if cause.code == "path.root-missing":
@@ -37,26 +38,34 @@ def _has_no_table(policy: Policy) -> bool:
     )
 
 
-def _domain(policy: Policy, host: str) -> str:
+def _with_setting(fix: Reason, keys: Keys, value: object) -> Reason:
+    table, setting = spelt(keys, value)
+    return fix._replace(params={"table": table, "setting": setting}, edit=Edit({keys: value}))
+
+
+def _domain(policy: Policy, host: str) -> Keys:
     name = _own_profile(policy)
-    table = ("permissions", name, "network") if name else ("features", "network_proxy")
-    return f'{toml_key(*table, "domains", host)} = "allow"'
+    return (*(("permissions", name, "network") if name else PROXY), "domains", host)
 
 
 def _network(policy: Policy, need: Need) -> Reason:
-    if name := _own_profile(policy):
-        switch = f"{toml_key('permissions', name, 'network', 'enabled')} = true"
-    elif _has_no_table(policy):
+    if _has_no_table(policy):
         return because("fix.mode")
-    else:
-        switch = "sandbox_workspace_write.network_access = true"
+    name = _own_profile(policy)
+    switch = (
+        ("permissions", name, "network", "enabled") if name else (WORKSPACE_TABLE, "network_access")
+    )
     if need.verb == "listen":
-        return because("fix.listen", setting=switch)
-    return because("fix.network", setting=switch, domain=_domain(policy, need.target))
+        return _with_setting(because("fix.listen"), switch, True)
+    domain = _domain(policy, need.target)
+    (table, setting), (hosts, host) = spelt(switch, True), spelt(domain, "allow")
+    fix = because("fix.network", table=table, setting=setting, hosts=hosts, domain=host)
+    edit = Edit({switch: True, (*PROXY, "enabled"): True, domain: "allow"})
+    return fix._replace(edit=edit)
 
 
 def folder_to_open(machine: Machine, need: Need) -> str:
-    """The narrowest. It may not exist."""
+    """Return the narrowest folder that serves a need. It may not exist."""
     if need.verb in ("cache", "prime", "make", "scratch"):
         return need.target
     # Removing a name takes its folder.
@@ -82,9 +91,11 @@ def _folder(policy: Policy, need: Need) -> Reason:
         else machine.show(path)
     )
     if name:
-        setting = f'{toml_key("permissions", name, "filesystem", shown)} = "write"'
-    elif _has_no_table(policy):
+        entry = ("permissions", name, "filesystem", shown)
+        return _with_setting(because("fix.folder"), entry, "write")
+    if _has_no_table(policy):
         return because("fix.mode")
-    else:
-        setting = f"sandbox_workspace_write.writable_roots = {inline([shown])}"
-    return because("fix.folder", setting=setting)
+    # A second `writable_roots` would be a duplicate key, so the fix gives the whole list.
+    keys = (WORKSPACE_TABLE, "writable_roots")
+    roots = [*policy.stack.config.get(*keys, default=()), shown]
+    return _with_setting(because("fix.folder"), keys, roots)

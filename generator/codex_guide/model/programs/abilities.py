@@ -23,7 +23,7 @@ class Ability(NamedTuple):
 
 def ability_of(words: Sequence[str], is_editable: Callable[[str], bool], depth: int = 0) -> Ability:
     """`is_editable` says whether the agent can write the file that a word names."""
-    program, arguments = _base_name(words[0]), list(words[1:])
+    program, arguments = program_name(words[0]), list(words[1:])
     if re.search(r"[/\\]", words[0]) and is_editable(words[0]):
         return Ability("builds", shown_name(program))
     if program not in _kinds() or depth > _MAX_DEPTH:
@@ -42,6 +42,11 @@ def ability_of(words: Sequence[str], is_editable: Callable[[str], bool], depth: 
         # Any other subcommand runs what the repository's own settings name.
         return Ability("git", shown_command([name, *_operands(rest)[:1]]))
     return Ability(kind, name)
+
+
+def runs_what_it_is_given(program: str) -> bool:
+    """Return whether a program is an interpreter, or starts the command after it."""
+    return _kinds().get(program) in ("interprets", "starts")
 
 
 @cache
@@ -76,7 +81,7 @@ def _interpreted(
 
 def files_run_by(words: Sequence[str], depth: int = 0) -> Iterator[str]:
     """The files whose code a whole command runs, as written. `.` stands for the project's."""
-    program, arguments = _base_name(words[0]), list(words[1:])
+    program, arguments = program_name(words[0]), list(words[1:])
     kind = _kinds().get(program)
     script = _shell_script(program, arguments)
     if re.search(r"[/\\]", words[0]):
@@ -97,7 +102,7 @@ def files_run_by(words: Sequence[str], depth: int = 0) -> Iterator[str]:
         yield from filter(_is_a_file, _operands(arguments))
 
 
-def _base_name(word: str) -> str:
+def program_name(word: str) -> str:
     name = re.split(r"[/\\]", word)[-1].lower()
     return re.sub(r"\.(exe|cmd|bat)$|(?<=python3)\.\d+$", "", name)
 

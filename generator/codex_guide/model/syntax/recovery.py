@@ -27,7 +27,7 @@ def parse_past_mistakes(
             return parse("\n".join(lines))
         except NoVerdictError as error:
             report(error)
-            code, _, place = error.reason
+            code, place = error.reason.code, error.reason.location
         # A plain TOML syntax error often shows up lines after its cause.
         if code == "config.syntax" or not (place and 0 < place.line <= len(lines)):
             break

@@ -9,7 +9,7 @@ import tomli_w
 from codex_guide.advice.actions import blind_spots
 from codex_guide.advice.audit.audit import Audit, audit
 from codex_guide.advice.audit.comparison import Comparison
-from codex_guide.advice.audit.secrets import SECRET_TEXT
+from codex_guide.advice.audit.ways import count_ways
 from codex_guide.advice.needs.clashes import clashes
 from codex_guide.advice.needs.judge import Result, on_release
 from codex_guide.advice.needs.need import NEEDS_FILE, Need, NeedsError, needs_text
@@ -20,18 +20,20 @@ from codex_guide.advice.needs.start import start_of
 from codex_guide.advice.needs.suggest import FileChange, Suggestion, side_effects, suggest
 from codex_guide.advice.typed_paths import read_path
 from codex_guide.advice.typed_text import WordsError
+from codex_guide.model.disclosure import holds_secret
 from codex_guide.model.host.machine import machine_for
 from codex_guide.model.host.paths import child, is_within
 from codex_guide.model.release.history import release_doubts
 from codex_guide.model.scenario import Setup
 from codex_guide.model.syntax.toml_file import parse_toml
 from codex_guide.model.verdict import Location, NoVerdictError
-from codex_guide.playground.engine.nodes import Content, Element, el, nodes
-from codex_guide.playground.engine.pen import MAX_SHOWN, Pen, and_more
+from codex_guide.playground.engine.sections import audit_section, stop_box
 from codex_guide.playground.engine.shared_settings import SETTINGS, admitted, fitting
 from codex_guide.playground.engine.sheet import InputError
 from codex_guide.text import needs as words
 from codex_guide.text import tree
+from codex_guide.text.html import MAX_SHOWN, HtmlRenderer, and_more
+from codex_guide.text.nodes import Content, Element, el, nodes
 from codex_guide.text.wording import PLATFORM_NAMES, Phrase, Wording, in_explorer
 from codex_guide.workspace.files import HOME_FOLDER
 from codex_guide.workspace.sources import USER_CONFIG, shared, trusted
@@ -96,13 +98,13 @@ def _to_commit(config: str) -> tuple[str, list[str]]:
     left_out = [key for key in table if key == "projects"]
     own = {key: value for key, value in table.items() if key != "projects"}
     settings = fitting(own, SETTINGS, left_out)
-    plain = admitted(settings, lambda line, _: not SECRET_TEXT.search(line))
+    plain = admitted(settings, lambda line, _: not holds_secret(line))
     return tomli_w.dumps(plain), list(dict.fromkeys(left_out))
 
 
 class _Answer:
     def __init__(self, t: Wording, order: Order) -> None:
-        self._t, self._order, self._pen = t, order, Pen(t, {})
+        self._t, self._order, self._html = t, order, HtmlRenderer(t, {})
         self._config, self._left_out = order.config, list[str]()
         if order.is_shared:
             self._config, self._left_out = _to_commit(order.config)
@@ -116,7 +118,10 @@ class _Answer:
             return t("builder.tick"), el("p", t("builder.tick"))
         found = suggest(needs, self._workspace)
         if found.stop:
-            return t("needs.stop"), [el("p.pg-notice", t("needs.stop")), self._pen.stop(found.stop)]
+            return t("needs.stop"), [
+                el("p.pg-notice", t("needs.stop")),
+                stop_box(self._html, found.stop),
+            ]
         if found.conflicts:
             return t("builder.conflict"), list(self._clashes())
         results = [on_release(result, order.release) for result in found.results]
@@ -130,8 +135,8 @@ class _Answer:
             self._scope(results),
         ]
         gist = words.summary(t, results)
-        if ways.ways:
-            gist = t("builder.with-ways", summary=gist, count=len(ways.ways))
+        if count_ways(ways.ways)[0]:
+            gist = t("builder.with-ways", summary=gist, count=count_ways(ways.ways)[0])
         return gist, [el("section", list(each)) for each in sections]
 
     def _clashes(self) -> Iterator[Element]:
@@ -153,7 +158,7 @@ class _Answer:
                 el("p", words.conflict_title(t, conflict)),
                 el("ul.pb-list", needs_shown),
                 el("p", words.conflict_failure(t, conflict)),
-                *map(self._pen.show, words.reasons(t, conflict.failure)),
+                *map(self._html.show, words.reasons(t, conflict.failure)),
             ]
             others = el("ul.pb-list", [el("li", _name(t, rival)) for rival in rivals])
             yield el(
@@ -244,7 +249,7 @@ class _Answer:
         if self._order.platform != "linux":
             yield el("p", t(f"scope.{self._order.platform}"))
         if advice := words.unknown_on_windows(t, results):
-            more = self._pen.link("recipes/hide-secrets.md#check", t("playground.read-more"))
+            more = self._html.link("recipes/hide-secrets.md#check", t("playground.read-more"))
             yield el("p", advice, " ", more)
         headings = [el("th", t(f"builder.{key}"), scope="col") for key in ("need", "result")]
         rows = el("tbody", map(self._row, results))
@@ -272,7 +277,7 @@ class _Answer:
             yield el("h2", t("needs.costs"))
             yield el("ul.pb-list", [el("li", t.message(cost)) for cost in found.costs])
         yield map(self._changed, words.changed_answers(t, effects))
-        yield self._pen.ways(ways)
+        yield audit_section(self._html, ways)
 
     def _ways(self, found: Suggestion, effects: Comparison) -> Audit:
         """All of them, and not only the new ones: the reader takes this config as a whole."""

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from codex_guide.playground.engine.command_line import MAX_LENGTH, read_command_line
 from codex_guide.playground.engine.launch import find_launch
-from codex_guide.playground.engine.nodes import Element, el
 from codex_guide.playground.engine.sheet import InputError, Question, SetupForm
 from codex_guide.playground.engine.shell_line import CURLY_QUOTES, split_words
+from codex_guide.text.nodes import Element, el
 from codex_guide.text.wording import PLATFORM_NAMES, Wording
 
 _WINDOWS_SIGN = re.compile(r"(?<!\w)[A-Z]:\\|\$env:|codex\.(?:exe|cmd|ps1)")

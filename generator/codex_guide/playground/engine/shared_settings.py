@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from codex_guide.model.config.layers import dotted
+from codex_guide.model.edit import Keys
 from codex_guide.model.release.features import FEATURES
 from codex_guide.model.release.schema import PERMISSION_REQUIREMENTS, PERMISSION_SETTINGS
 from codex_guide.model.release.shapes import Choice, Either, ListOf, Number, Shape, TableOf
@@ -11,8 +12,6 @@ from codex_guide.model.syntax.toml_file import Table, texts_in
 from codex_guide.model.syntax.toml_text import inline, toml_key
 from codex_guide.playground.engine.consent import Admits
 from codex_guide.playground.engine.known_words import is_known_name, is_known_pattern
-
-Keys = tuple[str, ...]
 
 
 def _with_switches(features: Shape) -> TableOf:

@@ -7,10 +7,10 @@ from codex_guide.playground.engine import links
 from codex_guide.playground.engine.allow_list import Rewriter
 from codex_guide.playground.engine.consent import Consent, Line
 from codex_guide.playground.engine.link_changes import Comparison, compare
-from codex_guide.playground.engine.nodes import Content, Element, Node, el, nodes
-from codex_guide.playground.engine.pen import and_more
 from codex_guide.playground.engine.scenarios import action_of, question_of, start_form
 from codex_guide.playground.engine.sheet import SETUP_LETTERS, Question, Sheet
+from codex_guide.text.html import and_more
+from codex_guide.text.nodes import Content, Element, Node, el, nodes
 from codex_guide.text.wording import PLATFORM_NAMES, Wording
 
 _MAX_NAMED = 20

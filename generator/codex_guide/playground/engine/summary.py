@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from codex_guide.advice.audit.ways import Way
-from codex_guide.advice.records import Finding
+from codex_guide.advice.audit.ways import count_ways
+from codex_guide.advice.finding import Finding
 from codex_guide.model.verdict import Verdict
-from codex_guide.playground.engine.nodes import Content, Element, el
-from codex_guide.playground.engine.pen import badge
+from codex_guide.text.html import badge
+from codex_guide.text.nodes import Content, Element, el
 from codex_guide.text.wording import Wording
 
 
 def summary_view(
-    t: Wording, verdict: Verdict | None, findings: list[Finding], ways: list[Way]
+    t: Wording, verdict: Verdict | None, findings: list[Finding], ways: list[Finding]
 ) -> Iterator[Element]:
     """It never says that all is well: only the whole page says what was not checked."""
     if verdict:
@@ -21,7 +21,7 @@ def summary_view(
         count = el("b", t("playground.findings", count=len(findings)))
         yield _button("findings", [count, el("span", " ", t.message(worst.title))], worst.severity)
     if ways:
-        found = sum(way.code != "not-checked" for way in ways)
+        found = count_ways(ways)[0]
         text = t("playground.ways", count=found) if found else t("audit.title")
         yield _button("audit", el("b", text), "warning")
     if not verdict:

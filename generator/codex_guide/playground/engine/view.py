@@ -21,8 +21,6 @@ from codex_guide.playground.engine.command_notes import (
     stray_in_question,
 )
 from codex_guide.playground.engine.folders import folders_view
-from codex_guide.playground.engine.nodes import Content, Element, Node, el, nodes
-from codex_guide.playground.engine.pen import MAX_SHOWN, Mark, Pen, and_more, badge
 from codex_guide.playground.engine.scenarios import (
     action_of,
     explain,
@@ -30,10 +28,19 @@ from codex_guide.playground.engine.scenarios import (
     question_of,
     start_form,
 )
+from codex_guide.playground.engine.sections import (
+    audit_section,
+    findings_section,
+    policy_section,
+    stop_box,
+    verdict_box,
+)
 from codex_guide.playground.engine.sheet import SETUP_LETTERS, Question, SetupForm, Sheet
 from codex_guide.playground.engine.summary import summary_view
 from codex_guide.playground.engine.trust import trust_of
-from codex_guide.text import answers
+from codex_guide.text.findings import audit_summary
+from codex_guide.text.html import MAX_SHOWN, HtmlRenderer, Mark, and_more, badge
+from codex_guide.text.nodes import Content, Element, Node, el, nodes
 from codex_guide.text.wording import PLATFORM_NAMES, Wording
 from codex_guide.workspace.workspace import Startup
 
@@ -61,14 +68,14 @@ def view_of(sheet: Sheet, active: int, t: Wording, release: str = CODEX_RELEASE)
     startups = [start_form(setup) for setup in sheet.setups]
     setup, startup = sheet.setups[active], startups[active]
     machine = startup.machine
-    pen = Pen(t, file_places(setup, machine))
+    html = HtmlRenderer(t, file_places(setup, machine))
     findings = find_all(startup)
     explanation, verdict = None, startup.stop
     if explanations := _explain_all(sheet, startups, sheet.question):
         explanations = [e._replace(verdict=for_release(e.verdict, release)) for e in explanations]
-        explanation, verdict = pen.explanation(explanations, active), explanations[active].verdict
+        explanation, verdict = verdict_box(html, explanations, active), explanations[active].verdict
     elif startup.stop:
-        explanation = pen.stop(startup.stop)
+        explanation = stop_box(html, startup.stop)
     announcement = t.verdict(verdict) if verdict else t("playground.updated", count=len(findings))
     audited = audit(startup) if startup.policy else None
     is_partial = any(one.partial for one in sheet.setups)
@@ -83,25 +90,24 @@ def view_of(sheet: Sheet, active: int, t: Wording, release: str = CODEX_RELEASE)
         "partial": el("p.pg-notice", t("playground.partial")) if is_partial else None,
         "folders": folders_view(t, setup, startup),
         "explanation": explanation,
-        "findings": pen.findings(findings),
-        "audit": [pen.ways(audited), unshared] if audited else None,
-        "comparison": _comparison_view(pen, startups),
+        "findings": findings_section(html, findings),
+        "audit": [audit_section(html, audited), unshared] if audited else None,
+        "comparison": _comparison_view(t, startups),
         "rows": _table_view(t, _guide_rows(sheet, startups), "playground.guide-rows"),
         "table": _table_view(t, _everyday_rows(startups), "explain.everyday"),
-        "policy": pen.policy([one.policy for one in startups], active),
+        "policy": policy_section(html, [one.policy for one in startups], active),
         "limits": _limits_view(t, setup, startup),
     }
     slots = {name: nodes(each) for name, each in content.items()}
     folders = {"home": machine.home, "project": machine.project, "cwd": machine.project}
     placeholders = {name: machine.show(path) for name, path in folders.items()}
-    return View(slots, pen.marks, trust_of(startup), placeholders, str(announcement))
+    return View(slots, html.marks, trust_of(startup), placeholders, str(announcement))
 
 
-def _comparison_view(pen: Pen, startups: list[Startup]) -> list[Node]:
+def _comparison_view(t: Wording, startups: list[Startup]) -> list[Node]:
     """The table of everyday actions is only a sample. This covers all that either side names."""
     if len(startups) == 1:
         return []
-    t = pen.t
     title = el("h2", t("playground.newly-allowed"))
     if stopped := [name for name, one in zip(SETUP_LETTERS, startups, strict=True) if one.stop]:
         return [
@@ -110,8 +116,8 @@ def _comparison_view(pen: Pen, startups: list[Startup]) -> list[Node]:
         ]
     openings, ways, _ = compare(startups[0], startups[1])
     items = [el("li", t.action(each.action), " ", badge(t, each.after)) for each in openings]
-    items += (el("li", t.message(each.title), ": ", t.message(each.chain[0].text)) for each in ways)
-    summary = answers.audit_summary(t, ways, len(openings), is_comparison=True)
+    items += (el("li", t.message(each.title), ": ", t.message(each.cause)) for each in ways)
+    summary = audit_summary(t, ways, len(openings))
     listed = el("ul.pg-limits", items[:MAX_SHOWN], and_more(t, items))
     return [title, el("p", summary), listed]
 

@@ -9,7 +9,7 @@ from codex_guide.model.verdict import Location
 from codex_guide.site.glossary import Glossary, Term
 from codex_guide.site.guide import Guide
 from codex_guide.site.han_scripts import HAN, SCRIPTS, character_in
-from codex_guide.text.catalogs import Message
+from codex_guide.text.catalogs import CatalogEntry
 from codex_guide.text.wording import LANGUAGES
 
 # Inline code quotes what it quotes, in any script.
@@ -24,7 +24,7 @@ def check_catalogs(guide: Guide) -> list[Problem]:
     return [problem for problem in problems if problem.location.file not in unread]
 
 
-def _catalog_problems(catalogs: dict[str, dict[str, Message]]) -> list[Problem]:
+def _catalog_problems(catalogs: dict[str, dict[str, CatalogEntry]]) -> list[Problem]:
     problems = []
     examples = {key: message for found in catalogs.values() for key, message in found.items()}
     for key, example in examples.items():

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from codex_guide.claims.records import Problem
 from codex_guide.site.documents import Document, TypedTable
 from codex_guide.site.guide import Guide
-from codex_guide.text.catalogs import Message
+from codex_guide.text.catalogs import CatalogEntry
 
 # Messages that a reader tells apart by their words. Each pattern is one such set.
 _VERDICTS = re.compile(r"verdict\..*|site\.denied")
@@ -29,7 +29,7 @@ _HTML_OUTCOME = re.compile(r"""<table\b|class=["']?[^>]*\b(verdict|guide-level)"
 def check_distinct_words(guide: Guide) -> Iterator[Problem]:
     for messages in guide.messages.values():
         for keys in _DISTINCT:
-            first: dict[str, Message] = {}
+            first: dict[str, CatalogEntry] = {}
             for message in (each for key, each in messages.items() if keys.fullmatch(key)):
                 twin = first.setdefault(" ".join(_clauses(message.text)), message)
                 if twin is not message:

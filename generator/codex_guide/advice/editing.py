@@ -1,23 +1,35 @@
-"""Write a plan into a config's text. Everything else stays as its owner wrote it.
+"""Make an edit in a config's text. Everything else stays as its owner wrote it.
 
 tomlkit gets one section at a time. Given the whole file, it would regroup tables that are split,
 and put a new key below the comment that introduces the next table.
 """
 
 import re
+from collections.abc import Callable
 from typing import Any
 
-from codex_guide.advice.needs.plan import Keys, Plan, nested, table_after
-from codex_guide.model.syntax.toml_file import parse_toml
+from codex_guide.model.config.layers import dig
+from codex_guide.model.edit import Edit, Keys, spelt
+from codex_guide.model.release.schema import WORKSPACE_TABLE
+from codex_guide.model.syntax.toml_file import Table, parse_toml
 from codex_guide.model.syntax.toml_lines import KeyPath, Section, sections
 from codex_guide.model.syntax.toml_text import inline, toml_key
 from codex_guide.model.verdict import NoVerdictError
 
 _BYTE_ORDER_MARK = "\ufeff"
+# The key that a plain value stands for, where a table may be written instead.
+_SHORT_FOR = {"network_proxy": "enabled", ":workspace_roots": "."}
+# The keys of `sandbox_workspace_write`. Any other might hold anything.
+_WORKSPACE_KEYS = (
+    "writable_roots",
+    "network_access",
+    "exclude_slash_tmp",
+    "exclude_tmpdir_env_var",
+)
 
 
-def edited(text: str, plan: Plan) -> str | None:
-    """None if the result would not say exactly what is planned."""
+def edited(text: str, edit: Edit) -> str | None:
+    """Return None if the result would not say exactly what the edit does."""
     mark = _BYTE_ORDER_MARK if text.startswith(_BYTE_ORDER_MARK) else ""
     body = text.removeprefix(mark)
     has_crlf = "\r\n" in body and body.count("\r\n") == body.count("\n")
@@ -26,13 +38,52 @@ def edited(text: str, plan: Plan) -> str | None:
     if body and not body.endswith("\n"):
         body += "\n"
     try:
-        result = _commented_out(_with_settings(body, plan.settings), plan.retired)
+        table = parse_toml(text, "")
+        edit = fitted(edit, table)
+        removed = [keys for keys, value in edit.settings.items() if value is None]
+        body = _with_lines_of(body, removed, lambda _: "")
+        body = _with_settings(body, fitted(edit, parse_toml(body, "")).settings)
+        result = _with_lines_of(body, [(key,) for key in edit.retired], "# {}".format)
         if has_crlf:
             result = result.replace("\n", "\r\n")
-        is_right = parse_toml(result, "") == table_after(plan, parse_toml(text, ""))
-    except (ValueError, NoVerdictError):
+        is_right = _pruned(parse_toml(result, "")) == _pruned(edit.applied_to(table))
+    except (ValueError, TypeError, AttributeError, NoVerdictError):
         return None
     return mark + result if is_right else None
+
+
+def fitted(edit: Edit, table: Table) -> Edit:
+    """Return the edit without what the table says already, and with room for a plain value."""
+    settings = dict[Keys, Any]()
+    for keys, value in edit.settings.items():
+        if dig(table, keys) == value:
+            continue
+        for length, key in enumerate(keys[:-1], 1):
+            plain = dig(table, keys[:length])
+            if key in _SHORT_FOR and isinstance(plain, str | bool):
+                settings.setdefault(keys[:length], {_SHORT_FOR[key]: plain})
+        settings[keys] = value
+    return edit._replace(settings=settings)
+
+
+def diff_of(edit: Edit, table: Table) -> list[str]:
+    """Return the changed lines, made from values: a file's own line may hold a token too."""
+    gone: list[Keys] = [("sandbox_mode",), *((WORKSPACE_TABLE, key) for key in _WORKSPACE_KEYS)]
+    sections_shown: dict[Keys, list[str]] = {(): []}
+    for keys in (*(keys for keys in gone if keys[0] in edit.retired), *edit.settings):
+        for sign, value in (("-", dig(table, keys)), ("+", edit.settings.get(keys))):
+            if value is not None:
+                sections_shown.setdefault(keys[:-1], []).append(sign + spelt(keys, value)[1])
+    diff = sections_shown.pop(())
+    for keys, lines in sections_shown.items():
+        sign = "-" if keys[0] in edit.retired else "+" if dig(table, keys) is None else " "
+        diff += [" ", f"{sign}[{toml_key(*keys)}]", *lines]
+    return diff[1:] if diff[0] == " " else diff
+
+
+def _pruned(table: Table) -> Table:
+    """A table goes with its last key, unless it was written inline. Either result is right."""
+    return {key: value for key, value in table.items() if value != {}}
 
 
 def _lines(text: str) -> list[str]:
@@ -97,19 +148,23 @@ def _with_values(text: str, settings: dict[Keys, Any]) -> str:
         table: Any = document
         while keys[1:] and keys[0] in table:
             table, keys = table[keys[0]], keys[1:]
-        if isinstance(table.get(keys[0]), list):
+        if value is None:
+            del table[keys[0]]
+        elif isinstance(table.get(keys[0]), list):
             for item in value[len(table[keys[0]]) :]:
                 table[keys[0]].append(item)
         else:
-            table[keys[0]] = tomlkit.value(inline(nested({keys: value})[keys[0]]))
+            table[keys[0]] = tomlkit.value(inline(Edit({keys: value}).applied_to({})[keys[0]]))
     return document.as_string()
 
 
-def _commented_out(text: str, keys: list[str]) -> str:
+def _with_lines_of(text: str, targets: list[Keys], rewrite: Callable[[str], str]) -> str:
+    """Rewrite each header and assignment that is at or below one of the keys."""
     numbers: set[int] = set()
-    for section in sections(text) if keys else ():
-        if section.table and section.table[0] in keys:
+    for section in sections(text) if targets else ():
+        if any(_starts_with(section.table, keys) for keys in targets):
             numbers.add(section.line)
         for path, own in section.assignments.items():
-            numbers.update(own if path[0] in keys else ())
-    return "".join(f"# {line}" if n in numbers else line for n, line in enumerate(_lines(text), 1))
+            numbers.update(own if any(_starts_with(path, keys) for keys in targets) else ())
+    lines = enumerate(_lines(text), 1)
+    return "".join(rewrite(line) if number in numbers else line for number, line in lines)
