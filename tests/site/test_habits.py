@@ -51,7 +51,6 @@ def test_markdown_extensions(guide, markdown, html):
         ("extra_javascript: [mine.js]", 'src="../mine.js"'),
         ("extra: {social: [{icon: material/web, link: 'https://example.org/a'}]}", "md-social"),
         ("markdown_extensions: [toc: {permalink: '§'}]", ">§</a>"),
-        ("plugins: [search, codex-guide]", 'data-md-component="search"'),
         ("theme: {name: material, features: [navigation.tabs]}", 'md-tabs__link">\\s*Start here'),
         (
             "theme: {name: material, palette: [{primary: red, toggle: "
@@ -132,11 +131,6 @@ def test_each_language_has_its_own_menu_of_any_shape(guide):
     assert all(title in menu for title in ("My title", "Outer", "Elsewhere", "权限"))
     assert "Start here" not in menu and "Permissions" not in menu
     assert "md-footer__link--next" in html and "md-footer__link--prev" not in html
-
-
-def test_without_nav_every_page_is_listed(guide):
-    guide.configure("nav:")
-    assert 'href="more/versions/" class="md-nav__link"' in home(guide)
 
 
 def test_excluded_pages_and_drafts_are_neither_checked_nor_published(guide):

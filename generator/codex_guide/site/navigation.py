@@ -24,9 +24,9 @@ class Menus:
         # The paths of the pages in the menus, in order.
         self.listed: list[str] = []
         documents = guide.documents.values()
-        self._names = dict.fromkeys(page.name for page in documents if page.is_translated)
+        self._names = {page.name for page in documents if page.is_translated}
         # MkDocs' own form of `nav`, with one section for each menu.
-        self.nav = [{name: self._entries(name, nav or list(self._names))} for name in LANGUAGES]
+        self.nav = [{name: self._entries(name, nav or [])} for name in LANGUAGES]
         manual = [p.path for p in documents if not p.is_translated and p.path not in self.listed]
         self.nav.append({MANUAL: self._entries("en", manual)})
 

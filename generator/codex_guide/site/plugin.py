@@ -42,8 +42,8 @@ log = logging.getLogger("mkdocs.plugins.codex_guide")
 
 Fetched = TypeVar("Fetched", Libraries, Runtime)
 
-_MATERIAL_SEARCH = re.compile(r"assets/javascripts/(lunr|workers)/")
-_SOURCE_MAP = re.compile(r"assets/.*\.min\.\w+\.map$")
+# Material's search, which the guide's own replaces, and its source maps.
+_UNUSED_ASSET = re.compile(r"assets/javascripts/(lunr|workers)/|assets/.*\.min\.\w+\.map$")
 # A build keeps most of what it makes. At Python's 700, a tenth of its time goes to seeking garbage.
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
@@ -144,15 +144,13 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
                 fcntl.flock(folder, fcntl.LOCK_EX)
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
-        has_search = "material/search" in config.plugins
         for file in list(files):
             path = file.src_uri
-            is_unused = _SOURCE_MAP.match(path) or (_MATERIAL_SEARCH.match(path) and not has_search)
             if page := self._site.pages.get(path):
                 # Giving a file its content drops its path, which other plugins read.
                 file.content_string, file.abs_src_path = page.expanded, file.abs_src_path
                 file.dest_uri = url_of(path) + "index.html"
-            elif is_unused or is_input(path):
+            elif _UNUSED_ASSET.match(path) or is_input(path):
                 files.remove(file)
             elif not file.is_documentation_page():
                 file.dest_uri = published_path(path)
