@@ -1,8 +1,23 @@
+import os
+import shutil
+
+import pytest
 from hypothesis import settings
 
 # The same examples on every run, and no limit on time, so that a busy machine fails nothing.
 settings.register_profile("repeatable", derandomize=True, deadline=None)
 settings.load_profile("repeatable")
+
+
+@pytest.fixture(scope="session")
+def require_program():
+    """Return a function that skips the test if a program is missing. In CI it fails the test."""
+
+    def require(name):
+        if not shutil.which(name):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+
+    return require
 
 
 def pytest_addoption(parser):
@@ -13,7 +28,8 @@ def pytest_itemcollected(item):
     if {"lab", "windows_lab"} & set(item.fixturenames):
         item.add_marker("lab")
     needs_more_than_python = item.get_closest_marker("lab") or item.get_closest_marker("install")
-    if needs_more_than_python or item.path.parent.name == "browser":
+    needs_a_program = "require_program" in item.fixturenames or item.path.parent.name == "browser"
+    if needs_more_than_python or needs_a_program:
         item.add_marker("slow")
 
 

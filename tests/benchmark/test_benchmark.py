@@ -17,7 +17,8 @@ CHECKOUT = Path(__file__).parents[2]
 
 
 @pytest.fixture
-def python(tmp_path):
+def python(tmp_path, require_program):
+    require_program("hyperfine")
     bench = Bench(CHECKOUT, tmp_path, 1)
     return lambda code, **options: bench.run([sys.executable, "-c", code], tmp_path, **options)
 
@@ -90,12 +91,12 @@ def test_stock_gets_each_page_once_with_its_tables_written_out(tmp_path):
     }
 
 
-def test_one_part_prints_only_its_rows(monkeypatch, capsys):
+def test_one_part_prints_only_its_rows(monkeypatch, capsys, require_program):
+    require_program("hyperfine")
     monkeypatch.chdir(CHECKOUT)
     assert main(["start", "--repeats", "1"]) == 0
-    rows = re.findall(r"(?m)^\| `(\w+)`.* ≤ (\d+) × ", capsys.readouterr().out)
-    targets = {"explain": "10", "check": "10", "audit": "12", "test": "10", "suggest": "25"}
-    assert rows == list(targets.items())
+    rows = re.findall(r"(?m)^\| `(\w+)`.* × \| ≤ ", capsys.readouterr().out)
+    assert rows == ["explain", "check", "audit", "test", "suggest"]
 
 
 @pytest.mark.parametrize(

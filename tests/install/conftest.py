@@ -1,4 +1,3 @@
-import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -21,19 +20,10 @@ LITTER = (
 
 
 @pytest.fixture(scope="session")
-def need():
-    def need(program):
-        if not shutil.which(program):
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
-
-    return need
-
-
-@pytest.fixture(scope="session")
-def repository(tmp_path_factory, need):
+def repository(tmp_path_factory, require_program):
     """The work tree as it is now, committed to a new repository, with litter beside it."""
-    need("git")
-    need("uv")
+    require_program("git")
+    require_program("uv")
     folder = tmp_path_factory.mktemp("repository")
     listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
     for name in subprocess.check_output(listing, cwd=CHECKOUT, encoding="utf-8").split("\0"):

@@ -91,8 +91,10 @@ def test_the_real_codex_asks_for_the_lab_extra(light, repository):
     assert "[lab]" in light.guide("verify", "--check", "deleting", cwd=repository, code=2)
 
 
-def test_the_site_extra_builds_a_copy_of_the_guide(with_site, repository, tmp_path, need):
-    need("npm")
+def test_the_site_extra_builds_a_copy_of_the_guide(
+    with_site, repository, tmp_path, require_program
+):
+    require_program("npm")
     project = tmp_path / "guide"
     for name in ("docs", "locales"):
         shutil.copytree(repository / name, project / name)

@@ -1,8 +1,10 @@
-"""Run processes, measure them side by side, and judge the result by its target."""
+"""Time processes with hyperfine, side by side, and judge the result by its target."""
 
+import json
 import os
+import shlex
+import shutil
 import subprocess
-import sys
 import sysconfig
 from collections.abc import Callable, Container, Iterator, Sequence
 from pathlib import Path
@@ -12,7 +14,8 @@ from typing import Literal, NamedTuple
 from codex_guide.text.markdown import markdown_row
 
 HEADER = "| What | Ours | Baseline | Ratio | Target | Result |\n|---|--:|--:|--:|--:|---|"
-_PROBE = Path(__file__).with_name("probe.py")
+# hyperfine would finish one side before it starts the next, so `take_turns` does the repeating.
+_ONE_PLAIN_RUN = ("--runs=1", "--shell=none", "--ignore-failure", "--show-output")
 _GROWTH_TARGET = 11
 
 
@@ -33,36 +36,50 @@ class Bench(NamedTuple):
     repeats: int
 
     def environment(self) -> dict[str, str]:
-        """As after an ordinary install: bytecode is cached, but outside the checkout."""
+        """Return variables that cache bytecode as an install does, but outside the checkout."""
         kept = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "CODEX_"))}
         return kept | {"PYTHONPYCACHEPREFIX": str(self.scratch / "bytecode")}
 
     def run(
         self, command: Sequence[str], folder: Path, succeeds: Container[int] = (0,), **env: str
     ) -> Cost:
-        probe = subprocess.run(
-            [sys.executable, "-I", "-S", "-B", _PROBE, *command],
+        """Run the command once under hyperfine, and return its wall time and peak memory."""
+        timing, memory = self.scratch / "timing.json", self.scratch / "peak-kib.txt"
+        # Debian's hyperfine reports no memory. GNU time gives the peak of the largest process.
+        gnu_time = [_tool("gtime", "time"), "--format=%M", f"--output={memory}"]
+        hyperfine = [_tool("hyperfine"), *_ONE_PLAIN_RUN, f"--export-json={timing}"]
+        process = subprocess.run(
+            [*gnu_time, *hyperfine, shlex.join(command)],
             cwd=folder,
             env=self.environment() | env,
-            capture_output=True,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",
         )
-        if probe.returncode == 0:
-            code, seconds, peak_bytes = probe.stdout.split()
-            # An uncaught exception exits with 1, as a finding does.
-            if int(code) in succeeds and "Traceback" not in probe.stderr:
-                return Cost(float(seconds), int(peak_bytes))
-        raise BenchmarkError(f"`{' '.join(command)}` failed:\n{probe.stderr[-3000:]}")
+        # An uncaught exception exits with 1, as a finding does.
+        if process.returncode == 0 and "Traceback" not in process.stderr:
+            (result,) = json.loads(timing.read_bytes())["results"]
+            if result["exit_codes"][0] in succeeds:
+                return Cost(result["median"], int(memory.read_text()) * 1024)
+        raise BenchmarkError(f"`{' '.join(command)}` failed:\n{process.stderr[-3000:]}")
+
+
+def _tool(*names: str) -> str:
+    """Return the path of the first of these programs that is on the PATH."""
+    for name in names:
+        if path := shutil.which(name):
+            return path
+    raise BenchmarkError(f"`{names[-1]}` is missing; install hyperfine and GNU time")
 
 
 def program(name: str) -> str:
-    """From this Python's environment, which need not be on the PATH."""
+    """Return a program's path in this Python's environment, which need not be on the PATH."""
     return str(Path(sysconfig.get_path("scripts"), name))
 
 
 def take_turns(repeats: int, *sides: Callable[[], Cost]) -> list[Cost]:
-    """Each side's median. Taking turns spreads the machine's other load over all of them."""
+    """Return each side's median. Taking turns spreads the machine's other load over all."""
     rounds = [[side() for side in sides] for _ in range(repeats)]
     return [
         Cost(median(cost.seconds for cost in costs), median(cost.peak_bytes for cost in costs))
