@@ -6,6 +6,8 @@ from datetime import date, datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
+from english import english
+
 PHONE = {"width": 375, "height": 700}
 HOMES = {"zh-TW": "", "zh-CN": "zh-CN/", "en": "en/"}
 SIDEWAYS = """() => [document.documentElement, ...document.querySelectorAll('.guide-claims')]
@@ -139,7 +141,7 @@ def test_an_old_page_says_so_without_a_rebuild(page, site_url, url, days, is_sho
 
 def test_the_chosen_theme_lasts_across_languages(page, site_url):
     page.goto(site_url + "en/")
-    page.get_by_title("Switch to the dark theme").click()
+    page.get_by_title(english("site.theme.dark")).click()
     page.goto(site_url + "recipes/commit/")
     expect(page.locator("body")).to_have_attribute("data-md-color-scheme", "slate")
 
@@ -148,7 +150,7 @@ def test_the_menu_opens_on_a_phone(new_page, site_url):
     page = new_page(viewport=PHONE)
     page.goto(site_url + "en/")
     page.locator("header [for=__drawer]").click()
-    page.locator(".md-nav__title", has_text="Start here").click()
+    page.locator(".md-nav__title", has_text=english("nav.start")).click()
     page.locator("label.md-nav__link", has_text="Reference").click()
     page.locator(".md-nav--primary a", has_text="Glossary").click()
     expect(page).to_have_url(site_url + "en/reference/glossary/")
@@ -177,7 +179,7 @@ def test_the_menu_of_a_narrow_window_works_by_keyboard(new_page, site_url):
     expect(opener).to_have_attribute("aria-expanded", "false")
     expect(opener).to_be_focused()
     page.keyboard.press("Enter")
-    tab_to("Start here", "Shift+Tab")
+    tab_to(english("nav.start"), "Shift+Tab")
     page.keyboard.press("Enter")
     tab_to("Reference")
     page.keyboard.press("Enter")

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from codex_guide.site.search_libraries import FOLDER
+from english import english
 from maintainer_tools.search.__main__ import Question, report
 
 HOMES = {"zh-TW": "", "zh-CN": "zh-CN/", "en": "en/"}
@@ -203,7 +204,7 @@ def test_a_query_stays_text(page, site_url):
         assert page.locator(".guide-search img").count() == 0
     for query in ("zzqqxx", "𠮷" * 900):
         type_query(page, query)
-        expect(status(page)).to_contain_text("Nothing found")
+        expect(status(page)).to_contain_text(english("site.search.none"))
 
 
 def test_the_keyboard_is_enough(page, site_url):
@@ -226,7 +227,7 @@ def test_loading_is_shown_and_an_early_enter_is_kept(page, site_url, slow):
         type_query(page, "glossary")
     page.keyboard.press("Enter")
     expect(status(page)).to_be_visible()
-    expect(status(page)).to_have_text("Loading search…")
+    expect(status(page)).to_have_text(english("site.search.loading"))
     held[0].continue_()
     page.wait_for_url(site_url + "en/reference/glossary/")
 
@@ -235,7 +236,7 @@ def test_a_lost_connection_is_said(page, site_url, faults):
     page.route("**/search-en.json", lambda route: route.abort())
     page.goto(site_url + "en/recipes/ci/")
     type_query(page, "sandbox")
-    expect(status(page)).to_contain_text("could not be loaded")
+    expect(status(page)).to_contain_text(english("site.search.failed"))
     faults.clear()
 
 
@@ -243,4 +244,4 @@ def test_a_build_without_npm_is_said(page, site_url):
     page.route(f"**/{FOLDER}/*", lambda route: route.fulfill(content_type="text/javascript"))
     page.goto(site_url + "en/recipes/ci/")
     type_query(page, "sandbox")
-    expect(status(page)).to_contain_text("built without npm")
+    expect(status(page)).to_contain_text(english("site.search.missing"))

@@ -5,6 +5,7 @@ import pytest
 from codex_guide.claims.coverage import FEWEST_RECORDS_OF_A_COPY
 from codex_guide.claims.evidence import editing_evidence
 from codex_guide.model import CODEX_RELEASE
+from english import english
 
 CLAIMS = "docs/claims/small.toml"
 PINNED = f"docs/evidence/{CODEX_RELEASE}-linux.jsonl"
@@ -33,7 +34,8 @@ def test_a_comment_that_voids_evidence_stops_publishing_and_shows_in_a_draft(gui
     assert f"{CLAIMS}:13: no evidence on Codex 0.99.0, {CODEX_RELEASE} for claim" in report
     assert "`files/1/2` and 1 more (setup `auto`)" in report
     guide.build()
-    assert guide.read("site/en/index.md").count(f"Not run on Codex 0.99.0 and {CODEX_RELEASE}") == 2
+    note = english("site.not-run-on", releases=f"0.99.0 and {CODEX_RELEASE}")
+    assert guide.read("site/en/index.md").count(note) == 2
 
 
 def test_running_only_the_pinned_release_is_not_enough(guide):
@@ -42,7 +44,8 @@ def test_running_only_the_pinned_release_is_not_enough(guide):
     assert "no evidence on Codex 0.99.0 for" in guide.failure(strict=True)
     guide.edit(CLAIMS, '"small"', '"small"\nnot_run_on = ["0.99.0"]')
     guide.build(strict=True)
-    assert guide.read("site/en/index.html").count("Not run on Codex 0.99.0<") == 2
+    note = english("site.not-run-on", releases="0.99.0")
+    assert guide.read("site/en/index.html").count(f"{note}<") == 2
 
 
 @pytest.mark.parametrize(("more", "notes"), [("", 1), ('platform = "macos"', 0)])
@@ -50,7 +53,8 @@ def test_a_new_claim_is_published_as_modelled(guide, more, notes):
     row = f'action = {{ op = "read", path = "a" }}\nexpect = ["allow", "allow"]\n{more}'
     guide.edit(CLAIMS, "[sources", f"[[tables.files.rows]]\n{row}\n[sources")
     guide.build(strict=True)
-    assert guide.read("site/en/index.md").count("Not run on Codex") == notes
+    note = english("site.not-run-on", releases="0.99.0")
+    assert guide.read("site/en/index.md").count(note) == notes
 
 
 @pytest.mark.parametrize("keep_header", [True, False])

@@ -11,7 +11,11 @@ from codex_guide.site.observations import observations
 from codex_guide.site.phrases import Phrases
 from codex_guide.text.catalogs import load_wording
 
-T = Phrases("en", load_wording("en").messages)
+# Each message is worded as the end of its key. Two also show their parameter.
+KEYS = {key: key.removeprefix("card.seen.") for key in load_wording("en").messages}
+KEYS["card.seen.needs.deny"] += "({needs})"
+KEYS["card.seen.search.other"] += "({mode})"
+T = Phrases("en", KEYS)
 WRITE = {"op": "write", "path": "a"}
 RUN = {"op": "run", "command": "make"}
 SEARCH = {"op": "search", "name": "live"}
@@ -20,18 +24,18 @@ SEARCH = {"op": "search", "name": "live"}
 @pytest.mark.parametrize(
     ("scenario", "record", "said"),
     [
-        ({"action": WRITE}, {"outcome": "allow"}, "Afterwards, a held the text"),
-        ({"action": WRITE}, {"outcome": "deny"}, "was not at a. No output"),
-        ({"action": WRITE}, {"outcome": "ask", "reviewer": "user"}, "ended the run there. No"),
-        ({"action": WRITE}, {"outcome": "invalid"}, "no action was sent. No output"),
-        ({"action": WRITE, "first": [RUN]}, {"outcome": "deny"}, "does not say which"),
-        ({"action": WRITE, "answer": "accept"}, {"outcome": "allow"}, "set to approve any"),
-        ({"action": RUN}, {"outcome": "allow", "sandboxed": True}, "does not say whether"),
-        ({"action": RUN}, {"outcome": "allow", "sandboxed": False, "works": True}, "outside"),
-        ({"action": RUN}, {"outcome": "allow", "sandboxed": True, "works": False}, "did not exit"),
-        ({"action": RUN | {"writes": ["b"]}}, {"outcome": "deny"}, "a request at: b."),
-        ({"action": RUN, "platform": "windows"}, {"outcome": "allow"}, "decided to start"),
-        ({"action": SEARCH}, {"outcome": "deny", "message": "cached"}, "had was cached mode. No"),
+        ({"action": WRITE}, {"outcome": "allow"}, "write.allow"),
+        ({"action": WRITE}, {"outcome": "deny"}, "write.deny no-output"),
+        ({"action": WRITE}, {"outcome": "ask", "reviewer": "user"}, "ask.user no-output"),
+        ({"action": WRITE}, {"outcome": "invalid"}, "invalid no-output"),
+        ({"action": WRITE, "first": [RUN]}, {"outcome": "deny"}, "steps.deny"),
+        ({"action": WRITE, "answer": "accept"}, {"outcome": "allow"}, "approving"),
+        ({"action": RUN}, {"outcome": "allow", "sandboxed": True}, "run.unsettled"),
+        ({"action": RUN}, {"outcome": "allow", "sandboxed": False, "works": True}, "run.outside"),
+        ({"action": RUN}, {"outcome": "allow", "sandboxed": True, "works": False}, "run.fails"),
+        ({"action": RUN | {"writes": ["b"]}}, {"outcome": "deny"}, "needs.deny(b)"),
+        ({"action": RUN, "platform": "windows"}, {"outcome": "allow"}, "wine.allow"),
+        ({"action": SEARCH}, {"outcome": "deny", "message": "cached"}, "search.other(cached)"),
     ],
 )
 def test_what_was_seen(scenario, record, said):

@@ -6,6 +6,7 @@ from datetime import date
 
 from codex_guide.model.scenario import Action, Scenario
 from codex_guide.site.trees import tree
+from english import english
 
 CLAIMS = "docs/claims/small.toml"
 CELLS = {"files/1/1": "deny", "files/1/2": "allow", "files/2/1": "deny", "files/2/2": "deny"}
@@ -18,8 +19,8 @@ def box(guide, home="en/"):
 
 def test_without_evidence_a_page_says_so_and_has_no_date(guide):
     guide.build(strict=True)
-    assert "not run against Codex" in box(guide)
-    assert "Observed" not in box(guide) and "<time" not in box(guide)
+    assert "guide-level--modelled" in box(guide)
+    assert "guide-level--observed" not in box(guide) and "<time" not in box(guide)
 
 
 def test_a_page_has_the_oldest_date_of_its_claims_in_its_own_language(guide):
@@ -41,7 +42,7 @@ def test_editing_a_scenario_voids_only_its_evidence(guide):
         "modelled"
     ] * 8
     assert guide.read("site/en/index.html").count("†</sup>") == 2
-    assert guide.read("site/en/index.md").count("(Modelled, not run against Codex)") == 2
+    assert guide.read("site/en/index.md").count(f"({english('site.not-run')})") == 2
 
 
 def test_a_row_that_differs_by_release_is_marked_and_listed(guide):

@@ -8,8 +8,10 @@ import pytest
 from codex_guide.claims.evidence import Record, editing_evidence, scenario_digest
 from codex_guide.claims.loader import load_claims
 from codex_guide.model import CODEX_RELEASE, RELEASES
+from english import english
 
 CLAIMS = "docs/claims/small.toml"
+DIFFERS = english("site.differs-on", platforms="Windows")
 FORCED = 'action = { op = "run", command = "rm -rf build" }\nexpect = ["ask", "ask"]\n'
 
 
@@ -37,12 +39,13 @@ def test_a_differing_outcome_is_not_published_without_its_own_expectation(guide)
 def test_a_row_that_differs_says_so_and_each_platform_sees_its_own(guide):
     add_row(guide, FORCED + 'windows.expect = ["allow", "allow"]')
     guide.build(strict=True)
+    starts = english("verdict.runs-sandboxed.starts")
     assert rows(guide, "linux") == rows(guide, "macos")
     assert rows(guide, "linux")[:2] == rows(guide, "windows")[:2]
-    assert rows(guide, "linux")[2] == ["Asks you"] * 2
-    assert rows(guide, "windows")[2] == ["Starts in the sandbox"] * 2
-    assert guide.read("site/en/index.html").count("Differs on Windows<") == 1
-    assert "(on Windows) | Starts in the sandbox" in guide.read("site/en/index.md")
+    assert rows(guide, "linux")[2] == [english("verdict.asks-user")] * 2
+    assert rows(guide, "windows")[2] == [starts] * 2
+    assert guide.read("site/en/index.html").count(f"{DIFFERS}<") == 1
+    assert f"Windows) | {starts}" in guide.read("site/en/index.md")
 
 
 def test_a_wrong_expectation_for_a_platform_fails_even_a_draft(guide):
@@ -53,9 +56,9 @@ def test_a_wrong_expectation_for_a_platform_fails_even_a_draft(guide):
 def test_a_command_can_have_a_windows_form(guide):
     add_row(guide, FORCED + 'windows.command = "Remove-Item -Force /x"')
     guide.build(strict=True)
-    assert rows(guide, "windows")[2] == ["Asks you"] * 2
+    assert rows(guide, "windows")[2] == [english("verdict.asks-user")] * 2
     page = guide.read("site/en/index.html")
-    assert "Remove-Item -Force /x" in page and "Differs on" not in page
+    assert "Remove-Item -Force /x" in page and DIFFERS not in page
 
 
 @pytest.mark.parametrize(
@@ -69,7 +72,7 @@ def test_a_row_that_does_not_apply_gives_no_answer(guide, row):
     add_row(guide, row)
     guide.build(strict=True)
     assert rows(guide, "windows")[2] == [] and len(rows(guide, "macos")[2]) == 2
-    assert "Not worked out for Windows" in guide.read("site/en/index.html")
+    assert english("site.not-for", platforms="Windows") in guide.read("site/en/index.html")
 
 
 @pytest.mark.parametrize(
@@ -100,7 +103,7 @@ def test_wines_evidence_is_shown_as_such_and_held_to_the_claim(guide):
     observe_under_wine(guide, "files/3/2/windows", "ask", reviewer="user")
     guide.build()
     page = guide.read("site/en/index.html")
-    assert re.search('guide-level--wine guide-form on-windows"><a[^>]*>Observed under Wine', page)
+    assert "guide-level--wine guide-form on-windows" in page
     assert "guide-level--observed" not in page
     observe_under_wine(guide, "files/3/2/windows", "allow")
     assert "disagrees: expected ask, got allow" in guide.failure()
@@ -127,16 +130,17 @@ def test_a_change_is_dated_only_if_the_release_just_before_it_was_run(guide, gap
     guide.build(strict=True)
     page = guide.read("site/en/index.html")
     assert (f"Since {first}</a>" in page) is is_dated
-    assert f'data-before="{first}" hidden' in page and f"Not run on Codex {before}" not in page
+    assert f'data-before="{first}" hidden' in page
+    assert english("site.not-run-on", releases=before) not in page
 
 
 @pytest.mark.parametrize(
     ("command", "works", "seen", "word"),
     [
-        ("ls", "", True, "Works in the sandbox"),
-        ("ls", "", None, "Starts in the sandbox"),
-        ("python3 a.py", "", True, "Starts in the sandbox"),
-        ("python3 a.py", "works = false", False, "Starts, then fails"),
+        ("ls", "", True, "runs-sandboxed"),
+        ("ls", "", None, "runs-sandboxed.starts"),
+        ("python3 a.py", "", True, "runs-sandboxed.starts"),
+        ("python3 a.py", "works = false", False, "runs-sandboxed.fails"),
     ],
 )
 def test_a_cell_is_green_only_if_the_command_is_known_to_work(guide, command, works, seen, word):
@@ -146,4 +150,4 @@ def test_a_cell_is_green_only_if_the_command_is_known_to_work(guide, command, wo
     )
     guide.observe("files/3/2", "allow", sandboxed=True, works=seen)
     guide.build()
-    assert rows(guide, "linux")[2][1] == word
+    assert rows(guide, "linux")[2][1] == english(f"verdict.{word}")
