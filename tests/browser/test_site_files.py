@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.scenario import parse_scenario
 from codex_guide.site.addresses import EXTERNAL
-from codex_guide.site.markup import SCANNER
+from codex_guide.site.markdown.markup import SCANNER
 
 PUBLISHED_AT = "https://example.org/guide/"
 

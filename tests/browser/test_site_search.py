@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from codex_guide.site.search_libraries import FOLDER
+from codex_guide.site.search.libraries import FOLDER
 from english import english
 from maintainer_tools.search.__main__ import Question, report
 

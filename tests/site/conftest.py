@@ -15,7 +15,7 @@ from codex_guide.claims.loader import load_claims
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.playground.cache import cached_folder
 from codex_guide.playground.runtime import digest
-from codex_guide.site.search_libraries import FILES, PINS
+from codex_guide.site.search.libraries import FILES, PINS
 
 PROJECT = Path(__file__).parents[2]
 CONFIG = """\

@@ -5,7 +5,7 @@ import re
 from datetime import date
 
 from codex_guide.model.scenario import Action, Scenario
-from codex_guide.site.trees import tree
+from codex_guide.site.tables.trees import tree
 from english import english
 
 CLAIMS = "docs/claims/small.toml"

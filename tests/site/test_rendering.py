@@ -19,8 +19,8 @@ from mkdocs.structure.files import get_files
 from codex_guide.site.addresses import EXTERNAL, published_path, url_of
 from codex_guide.site.build import build_site
 from codex_guide.site.checks.rendered import is_input
-from codex_guide.site.documents import Section, parse_document
-from codex_guide.site.extension import EXTENSIONS
+from codex_guide.site.markdown.documents import Section, parse_document
+from codex_guide.site.markdown.extension import EXTENSIONS
 from codex_guide.site.memo import Memo
 from codex_guide.site.sources import read_sources
 

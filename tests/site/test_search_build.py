@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from codex_guide.site.search_libraries import FOLDER, PINS
+from codex_guide.site.search.libraries import FOLDER, PINS
 
 WORDS = """\
 filler = ["the"]

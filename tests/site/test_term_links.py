@@ -5,9 +5,9 @@ import re
 import pytest
 from markdown import Markdown
 
-from codex_guide.site.extension import END, EXTENSIONS, START
 from codex_guide.site.glossary import Glossary, Term
-from codex_guide.site.term_links import terms_line
+from codex_guide.site.markdown.extension import END, EXTENSIONS, START
+from codex_guide.site.markdown.term_links import terms_line
 
 WORDS = {
     "sandbox": ("sandbox", "沙盒"),

@@ -8,7 +8,6 @@ from codex_guide.claims.entries import collecting
 from codex_guide.claims.records import Problem
 from codex_guide.site import freshness
 from codex_guide.site.addresses import DEFAULT_LANGUAGE, published_path
-from codex_guide.site.cards import card_files
 from codex_guide.site.checks.claims import check_claims, evidence_warnings
 from codex_guide.site.checks.configs import check_clean_setups, check_configs, check_examples
 from codex_guide.site.checks.language import check_catalogs, check_labels, check_wording
@@ -16,15 +15,15 @@ from codex_guide.site.checks.outcomes import check_distinct_words, check_typed_t
 from codex_guide.site.checks.pages import check_pages, check_parity
 from codex_guide.site.checks.rendered import check_lost_words, check_rendered
 from codex_guide.site.checks.ways import check_ways
-from codex_guide.site.exports import claims_json, llms_text, sitemap
+from codex_guide.site.exports import BYTE_ORDER_MARK, claims_json, llms_text, markdown_copy, sitemap
 from codex_guide.site.guide import Guide, Sources, read_guide
-from codex_guide.site.markdown_copies import BYTE_ORDER_MARK, markdown_copy
 from codex_guide.site.memo import Memo
-from codex_guide.site.navigation import Menus
-from codex_guide.site.pages import Page, expand_page
+from codex_guide.site.pages.expansion import Page, expand_page
+from codex_guide.site.pages.navigation import Menus
 from codex_guide.site.phrases import MISSING
-from codex_guide.site.search import search_index
-from codex_guide.site.search_words import SearchWords, load_search_words
+from codex_guide.site.search.index import search_index
+from codex_guide.site.search.words import SearchWords, load_search_words
+from codex_guide.site.tables.cards import card_files
 from codex_guide.text.wording import LANGUAGES
 
 THEME = Path(__file__).parent / "theme"

@@ -1,6 +1,8 @@
-"""The site for programs: the claims as JSON, `llms.txt`, and the sitemap."""
+"""The site for programs: the claims as JSON, the pages as Markdown, `llms.txt`, and the sitemap."""
 
 import json
+import posixpath
+import re
 from typing import Any
 from xml.sax.saxutils import escape, quoteattr
 
@@ -9,7 +11,13 @@ from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.scenario import scenario_data
 from codex_guide.site.addresses import DEFAULT_LANGUAGE, published_path, url_of
 from codex_guide.site.guide import Guide
+from codex_guide.site.pages.expansion import Page
 from codex_guide.text.wording import LANGUAGES
+
+# A static host may name no charset for a text file. A browser then guesses, unless it finds this.
+BYTE_ORDER_MARK = "\ufeff"
+# The address in `[text](address)` or `[name]: address`, up to its anchor.
+_ADDRESS = re.compile(r"(\]\(<?|^ *\[[^\]]+\]: +<?)([^\s()<>#]+)", re.MULTILINE)
 
 
 def to_json(data: object) -> str:
@@ -41,6 +49,21 @@ def _claim_json(checked: Checked, page: str | None) -> str:
     }
     # In ASCII: JSON takes no byte-order mark, and a static host may name no charset.
     return json.dumps(data, separators=(",", ":"), default=str)
+
+
+def markdown_copy(page: Page) -> str:
+    """The default language is published a folder higher, so links into or out of it change."""
+    path = page.document.path
+    targets = {link.target for link in page.document.links}
+
+    def moved(match: re.Match[str]) -> str:
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(path), match[2]))
+        if target not in targets:
+            return match[0]
+        folder = posixpath.dirname(f"/{published_path(path)}")
+        return match[1] + posixpath.relpath(f"/{published_path(target)}", folder)
+
+    return BYTE_ORDER_MARK + _ADDRESS.sub(moved, page.markdown)
 
 
 def llms_text(guide: Guide, listed: list[str], site_url: str) -> str:

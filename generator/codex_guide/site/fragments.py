@@ -10,8 +10,8 @@ from markupsafe import Markup
 
 from codex_guide.model.scenario import PLATFORMS
 from codex_guide.site.addresses import root_from, url_of
-from codex_guide.site.documents import Embed, Prose, Section, parse_document
-from codex_guide.site.extension import END, START
+from codex_guide.site.markdown.documents import Embed, Prose, Section, parse_document
+from codex_guide.site.markdown.extension import END, START
 from codex_guide.site.phrases import Phrases
 
 T = TypeVar("T")

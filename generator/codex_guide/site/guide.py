@@ -6,17 +6,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from codex_guide.claims.coverage import missing_pin
+from codex_guide.claims.entries import ProblemError, collecting, read_text
 from codex_guide.claims.evidence import PROBES, Evidence, load_evidence
 from codex_guide.claims.gate import Checked, check_claim
 from codex_guide.claims.loader import load_claims
 from codex_guide.claims.records import ClaimSet, Problem, Table
 from codex_guide.model.evaluate import evaluate
-from codex_guide.site.documents import Document
 from codex_guide.site.glossary import Glossary, load_glossary
+from codex_guide.site.markdown.documents import Document
 from codex_guide.site.memo import Memo
-from codex_guide.site.messages import read_messages
 from codex_guide.site.phrases import Phrases
-from codex_guide.text.catalogs import Message
+from codex_guide.text.catalogs import CatalogError, Message, catalog_files, parse_catalog
 from codex_guide.text.wording import LANGUAGES
 
 
@@ -74,7 +74,7 @@ def read_guide(sources: Sources, memo: Memo) -> Guide:
         claim.id: check_claim(claim, evidence, partial(memo.call, claim.id, evaluate), probes)
         for claim in claims.claims
     }
-    messages = {name: read_messages(name, locales, memo, problems) for name in LANGUAGES}
+    messages = {name: _read_messages(name, locales, memo, problems) for name in LANGUAGES}
     return Guide(
         sources.documents,
         claims,
@@ -87,6 +87,30 @@ def read_guide(sources: Sources, memo: Memo) -> Guide:
         memo,
         problems,
     )
+
+
+def _read_messages(
+    language: str, locales: Path, memo: Memo, problems: list[Problem]
+) -> dict[str, Message]:
+    """Merge a language's catalogs, keeping where each message stands."""
+    messages: dict[str, Message] = {}
+    for path in catalog_files(language, locales):
+        file = path.relative_to(locales.parent).as_posix()
+        with collecting(problems):
+            for message in memo.call(file, _translated, read_text(path, file), file):
+                first = messages.setdefault(message.key, message)
+                if first.text != message.text:
+                    clash = f"message `{message.key}` is worded differently at {first.location}"
+                    problems.append(Problem(message.location, clash))
+    return messages
+
+
+def _translated(text: str, file: str) -> list[Message]:
+    """As in gettext, an empty or fuzzy message counts as untranslated."""
+    try:
+        return [each for each in parse_catalog(text, file) if each.text and not each.is_fuzzy]
+    except CatalogError as error:
+        raise ProblemError(error.location, error.problem) from None
 
 
 def _phrases(language: str, messages: dict[str, Message]) -> Phrases:

@@ -29,12 +29,12 @@ from codex_guide.playground.assets import Runtime, prepare_runtime, runtime_asse
 from codex_guide.site.addresses import published_path, url_of
 from codex_guide.site.build import THEME, Site, build_site
 from codex_guide.site.checks.rendered import is_input, scan
-from codex_guide.site.extension import EXTENSIONS
 from codex_guide.site.fragments import COMPILED_TEMPLATES
 from codex_guide.site.frame import Frame
+from codex_guide.site.markdown.extension import EXTENSIONS
 from codex_guide.site.memo import Memo
 from codex_guide.site.rebuilds import RenderedPages
-from codex_guide.site.search_libraries import Libraries, search_libraries
+from codex_guide.site.search.libraries import Libraries, search_libraries
 from codex_guide.site.sources import project_folder, read_sources
 from codex_guide.text.wording import LANGUAGES
 

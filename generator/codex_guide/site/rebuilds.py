@@ -8,7 +8,7 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import Files
 from mkdocs.structure.pages import Page
 
-from codex_guide.site.extension import EXTENSIONS
+from codex_guide.site.markdown.extension import EXTENSIONS
 
 # Extensions known to depend on the page's text alone. With any other, every page is rendered anew.
 _PURE = re.compile(r"fenced_code|abbr|def_list|footnotes|pymdownx\.(?!snippets|b64).*")

@@ -9,8 +9,8 @@ from mkdocs.structure.files import File
 
 from codex_guide.claims.entries import ProblemError, collecting, read_text
 from codex_guide.model.verdict import Location
-from codex_guide.site.documents import parse_document
 from codex_guide.site.guide import Sources
+from codex_guide.site.markdown.documents import parse_document
 from codex_guide.site.memo import Memo
 
 _SNIPPETS = "pymdownx.snippets"

@@ -17,8 +17,8 @@ from codex_guide.model.scenario import Action, Scenario, Setup
 from codex_guide.model.syntax.toml_lines import key_lines
 from codex_guide.model.verdict import Verdict
 from codex_guide.site.checks.claims import explain
-from codex_guide.site.documents import Fence
 from codex_guide.site.guide import Guide
+from codex_guide.site.markdown.documents import Fence
 
 _FENCE = re.compile(
     r'toml(?: +(?:(?P<requirements>requirements)|error="(?P<error>[^"]+)"'

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from codex_guide.claims.records import Problem
-from codex_guide.site.documents import Document, TypedTable
 from codex_guide.site.guide import Guide
+from codex_guide.site.markdown.documents import Document, TypedTable
 from codex_guide.text.catalogs import Message
 
 # Messages that a reader tells apart by their words. Each pattern is one such set.

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from codex_guide.claims.records import Problem
 from codex_guide.model.verdict import Location
-from codex_guide.site.documents import Section
-from codex_guide.site.extension import END, START
 from codex_guide.site.guide import Guide
-from codex_guide.site.pages import Page
+from codex_guide.site.markdown.documents import Section
+from codex_guide.site.markdown.extension import END, START
+from codex_guide.site.pages.expansion import Page
 from codex_guide.site.phrases import MISSING
 from codex_guide.text.topics import LAB_SETUP, SECTIONS
 from codex_guide.text.wording import LANGUAGES

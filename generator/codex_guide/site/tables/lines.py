@@ -9,10 +9,10 @@ from codex_guide.claims.platforms import spelling_on
 from codex_guide.claims.records import Row, Table
 from codex_guide.model import release_order
 from codex_guide.model.scenario import PLATFORMS
-from codex_guide.site.conditions import heading_notes
-from codex_guide.site.periods import PastChange, Period, in_words, past_changes, periods
 from codex_guide.site.phrases import Phrases
-from codex_guide.site.trees import Branch
+from codex_guide.site.tables.conditions import heading_notes
+from codex_guide.site.tables.periods import PastChange, Period, in_words, past_changes, periods
+from codex_guide.site.tables.trees import Branch
 from codex_guide.text.wording import Phrase, Span
 
 

@@ -7,11 +7,11 @@ from codex_guide.claims.gate import Checked
 from codex_guide.claims.records import Table
 from codex_guide.model import RELEASES
 from codex_guide.model.release.history import change_in
-from codex_guide.site.documents import Section
 from codex_guide.site.fragments import Fragment, Place, from_html, from_markdown, joined
 from codex_guide.site.guide import Guide
+from codex_guide.site.markdown.documents import Section
 from codex_guide.site.phrases import Phrases
-from codex_guide.site.table_lines import Cell, Line, differing_cells, table_lines
+from codex_guide.site.tables.lines import Cell, Line, differing_cells, table_lines
 from codex_guide.text.markdown import markdown_table
 from codex_guide.text.wording import Phrase, Span
 

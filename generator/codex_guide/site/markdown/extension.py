@@ -7,8 +7,8 @@ from markdown import Extension, Markdown
 from markdown.postprocessors import Postprocessor
 from markdown.preprocessors import Preprocessor
 
-from codex_guide.site.markup import WIDE
-from codex_guide.site.term_links import TermLinker, TermReader
+from codex_guide.site.markdown.markup import WIDE
+from codex_guide.site.markdown.term_links import TermLinker, TermReader
 
 # Comments round each generated piece of HTML.
 START, END = "<!-- generated -->", "<!-- /generated -->"

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from codex_guide.claims.entries import Entry, collecting, read_toml
 from codex_guide.claims.records import Problem
-from codex_guide.site.documents import Section
-from codex_guide.site.pages import Page
+from codex_guide.site.markdown.documents import Section
+from codex_guide.site.pages.expansion import Page
 
 
 class SearchWords(NamedTuple):

@@ -11,9 +11,9 @@ from codex_guide.model.release.schema import PERMISSION_REQUIREMENTS, PERMISSION
 from codex_guide.model.release.shapes import Either, ListOf, Shape, TableOf, describe
 from codex_guide.playground.builder_form import builder_html
 from codex_guide.playground.embed import playground_html
-from codex_guide.site.differences import platforms_fragment, versions_fragment
 from codex_guide.site.fragments import Fragment, Place, from_html, from_markdown
 from codex_guide.site.guide import Guide
+from codex_guide.site.pages.differences import platforms_fragment, versions_fragment
 from codex_guide.text.markdown import code_span, markdown_table
 from codex_guide.text.wording import LANGUAGES
 

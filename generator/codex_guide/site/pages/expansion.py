@@ -8,19 +8,19 @@ from codex_guide.claims.gate import Checked
 from codex_guide.claims.records import Source
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.scenario import PLATFORMS
-from codex_guide.site.documents import Document, Embed, Prose, Section
-from codex_guide.site.embeds import (
+from codex_guide.site.fragments import Fragment, Place
+from codex_guide.site.guide import Guide
+from codex_guide.site.markdown.documents import Document, Embed, Prose, Section
+from codex_guide.site.markdown.term_links import GLOSSARY_PAGE, terms_line
+from codex_guide.site.pages.embeds import (
     config_fragment,
     documented_fragment,
     flow_fragment,
     sources_fragment,
 )
-from codex_guide.site.fragments import Fragment, Place
-from codex_guide.site.guide import Guide
-from codex_guide.site.levels import levels, levels_markdown
-from codex_guide.site.reference import AGEING, GENERATED
-from codex_guide.site.tables import table_fragment
-from codex_guide.site.term_links import GLOSSARY_PAGE, terms_line
+from codex_guide.site.pages.reference import AGEING, GENERATED
+from codex_guide.site.tables.levels import levels, levels_markdown
+from codex_guide.site.tables.verdict_table import table_fragment
 
 _NOTHING = Fragment("", "", [])
 

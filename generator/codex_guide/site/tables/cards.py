@@ -11,14 +11,14 @@ from codex_guide.advice.records import Finding
 from codex_guide.claims.gate import Checked
 from codex_guide.claims.records import Table
 from codex_guide.site.addresses import published_path, url_of
-from codex_guide.site.card_facts import Evidence, facts_of
-from codex_guide.site.conditions import Run, run_of
 from codex_guide.site.fragments import Place
 from codex_guide.site.guide import Guide
 from codex_guide.site.memo import Memo
-from codex_guide.site.observations import observations
 from codex_guide.site.phrases import Phrases
-from codex_guide.site.table_lines import Cell, cells_of, spelt_for
+from codex_guide.site.tables.card_facts import Evidence, facts_of
+from codex_guide.site.tables.conditions import Run, run_of
+from codex_guide.site.tables.lines import Cell, cells_of, spelt_for
+from codex_guide.site.tables.observations import observations
 from codex_guide.text import answers, tree
 from codex_guide.text.topics import FINDINGS, LAB_SETUP
 from codex_guide.text.wording import Phrase

@@ -7,12 +7,12 @@ import re
 from typing import Any
 
 from codex_guide.site.addresses import url_of
-from codex_guide.site.documents import Document, Section
 from codex_guide.site.exports import to_json
 from codex_guide.site.glossary import Glossary
 from codex_guide.site.han_scripts import HAN, character_in
-from codex_guide.site.pages import Page
-from codex_guide.site.search_words import SearchWords
+from codex_guide.site.markdown.documents import Document, Section
+from codex_guide.site.pages.expansion import Page
+from codex_guide.site.search.words import SearchWords
 
 # Each third-level heading of this page is a message.
 _ERRORS_PAGE = "errors.md"

@@ -6,14 +6,14 @@ from codex_guide.claims.gate import Checked
 from codex_guide.claims.records import Table
 from codex_guide.model.scenario import PLATFORMS
 from codex_guide.playground import embed as playground
-from codex_guide.site.cards import cards_file
-from codex_guide.site.conditions import conditions_note, heading_notes
 from codex_guide.site.fragments import Fragment, Place, by_platform, from_html
-from codex_guide.site.levels import levels, levels_markdown
 from codex_guide.site.memo import Memo
 from codex_guide.site.phrases import Phrases
-from codex_guide.site.table_lines import Line, never_run_on, not_run_note, spelt_for, table_lines
-from codex_guide.site.trees import tree
+from codex_guide.site.tables.cards import cards_file
+from codex_guide.site.tables.conditions import conditions_note, heading_notes
+from codex_guide.site.tables.levels import levels, levels_markdown
+from codex_guide.site.tables.lines import Line, never_run_on, not_run_note, spelt_for, table_lines
+from codex_guide.site.tables.trees import tree
 from codex_guide.text.markdown import markdown_table
 from codex_guide.text.wording import Phrase, code
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from markdown_it.token import Token
 
-from codex_guide.site.markup import INDENT
+from codex_guide.site.markdown.markup import INDENT
 
 # Marks on a `toml` fence that are meant for the checks. A fence that kept one would not render.
 _MARK = re.compile(r' +(requirements|error="[^"]*")(?![^ }])', re.I)

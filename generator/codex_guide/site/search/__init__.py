@@ -1,0 +1,1 @@
+"""Write what the search box needs. Its scripts are in `theme/assets/guide/`."""

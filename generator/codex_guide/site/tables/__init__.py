@@ -1,0 +1,1 @@
+"""Show claims: their tables, and the card behind each verdict."""
