@@ -2,6 +2,8 @@
 
 import ast
 import re
+from graphlib import TopologicalSorter
+from importlib.util import resolve_name
 from pathlib import Path
 from string import Formatter
 
@@ -116,3 +118,25 @@ def test_each_reason_has_a_section():
     for code, _ in reasons_made():
         page, _, anchor = page_for(code).partition("#")
         assert anchor and (DOCS / "en" / page).is_file(), code
+
+
+def test_no_modules_import_each_other_in_a_cycle():
+    """Imports inside a function, or only for the type checker, count too."""
+
+    def dotted(path):
+        return ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+
+    def modules_imported_by(path, tree):
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                source = resolve_name("." * node.level + (node.module or ""), dotted(path.parent))
+                for alias in node.names:
+                    submodule = f"{source}.{alias.name}"
+                    yield submodule if submodule in modules else source
+
+    modules = {dotted(path).removesuffix(".__init__"): (path, tree) for path, tree in trees("")}
+    graph = {name: set(modules_imported_by(*module)) for name, module in modules.items()}
+    # This raises CycleError, which lists the modules of the cycle.
+    TopologicalSorter(graph).prepare()

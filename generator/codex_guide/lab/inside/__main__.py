@@ -8,7 +8,8 @@ from pathlib import Path
 from . import clients, hosts, machine
 from .effects import Watcher
 from .job import Job, Report, require_jail
-from .servers import ScriptedModel, serve
+from .scripted_model import ScriptedModel
+from .servers import serve
 from .steps import Steps
 
 

@@ -1,17 +1,9 @@
-"""The scripted model, and what it shares with the test hosts."""
+"""The HTTP server that the scripted model and the test hosts are built on."""
 
-import json
 import threading
-import time
 from http.server import BaseHTTPRequestHandler
 from socketserver import BaseServer, ThreadingTCPServer
-from typing import TYPE_CHECKING, Any
-
-from .calls import tool_call, web_search_offered
-from .job import IMAGE_SEEN, MODEL_PORT, PROMPT, RATIONALE, Job, Json, Report, note_prompt
-
-if TYPE_CHECKING:
-    from .steps import Steps
+from typing import Any
 
 
 class Server(ThreadingTCPServer):
@@ -44,82 +36,3 @@ class Handler(BaseHTTPRequestHandler):
 
     def log_message(self, format: str, *args: Any) -> None:
         pass
-
-
-class _ModelHandler(Handler):
-    server: "ScriptedModel"
-
-    def reply(self, body: bytes) -> tuple[int, dict[str, str], bytes]:
-        content_type, content = self.server.reply(body)
-        return 200, {"Content-Type": content_type}, content.encode()
-
-
-class ScriptedModel(Server):
-    """Makes each tool call, notes what it returned, and plays the automatic reviewer."""
-
-    def __init__(self, job: Job, report: Report, steps: "Steps") -> None:
-        self.job = job
-        self.steps = steps
-        self.report = report
-        super().__init__(("", MODEL_PORT), _ModelHandler)
-
-    def reply(self, body: bytes) -> tuple[str, str]:
-        """The content type and the content."""
-        if not body:
-            return "application/json", '{"models": []}'
-        events: list[Json] = [
-            {"type": "response.created", "response": {"id": "scripted"}},
-            {"type": "response.output_item.done", "item": self._next_item(json.loads(body))},
-            {"type": "response.completed", "response": {"id": "scripted"}},
-        ]
-        stream = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
-        return "text/event-stream", stream
-
-    def _next_item(self, request: Json) -> Json:
-        wanted_format = json.dumps(request.get("text"))
-        if "risk_level" in wanted_format:
-            return self._review()
-        for item in request["input"]:
-            if item.get("call_id") == self.steps.call_id and "output" in item:
-                self.report.setdefault("seconds", time.monotonic() - self.report["called"])
-                if not self.steps.goes_on_after(_output_text(item["output"])):
-                    return _message("Done.")
-        # Codex also asks for other things, such as a title for the session.
-        if "json_schema" in wanted_format or PROMPT not in json.dumps(request["input"]):
-            return _message("Nothing to add.")
-        return self._act(request)
-
-    def _act(self, request: Json) -> Json:
-        op = self.job["action"]["op"]
-        if op in ("start", "search"):
-            self.report["output"] = web_search_offered(request) if op == "search" else ""
-            return _message("Done.")
-        call = tool_call(self.job)
-        # Whether Codex has one of the other tools shows in its answer to the call.
-        is_optional = op in ("view", "request", "call")
-        if not is_optional and f'"name": "{call["name"]}"' not in json.dumps(request):
-            self.report["unsupported"] = f"Codex does not offer the model `{call['name']}`"
-            return _message("Done.")
-        self.report["called"] = time.monotonic()
-        return {"call_id": self.steps.call_id, **call}
-
-    def _review(self) -> Json:
-        note_prompt("auto_review", "", self.report)
-        assessment = {
-            "outcome": "allow" if self.job["accept"] else "deny",
-            "risk_level": "low" if self.job["accept"] else "high",
-            "user_authorization": "unknown",
-            "rationale": RATIONALE,
-        }
-        return _message(json.dumps(assessment))
-
-
-def _message(text: str) -> Json:
-    content = [{"type": "output_text", "text": text}]
-    return {"type": "message", "role": "assistant", "id": "scripted", "content": content}
-
-
-def _output_text(output: str | list[Json]) -> str:
-    if isinstance(output, str):
-        return output
-    return "".join(IMAGE_SEEN if "image_url" in part else part.get("text", "") for part in output)

@@ -7,8 +7,10 @@ from codex_guide.model.config.environment import as_commands_see_it, require_pro
 from codex_guide.model.config.layers import Setting
 from codex_guide.model.decide.confinement import Confinement, Effect
 from codex_guide.model.decide.connections import connect, listen
-from codex_guide.model.decide.file_access import SandboxView, view_of
+from codex_guide.model.decide.file_access import LinuxView, SandboxView
+from codex_guide.model.decide.seatbelt import SeatbeltView
 from codex_guide.model.decide.trace import Trace
+from codex_guide.model.host.machine import Machine
 from codex_guide.model.policy.filesystem import Entry, FileSystem
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.windows import Backend, refusal
@@ -72,7 +74,19 @@ def sandbox_view(policy: Policy, confinement: Confinement) -> SandboxView | None
         return _windows_view(policy, policy.windows, filesystem, confinement)
     # Codex needs bubblewrap for the proxy, and then sets the older sandbox aside.
     landlock = Setting(False) if policy.proxy else policy.landlock
-    return view_of(as_commands_see_it(policy.machine, policy.stack.config), filesystem, landlock)
+    machine = as_commands_see_it(policy.machine, policy.stack.config)
+    return platform_view(machine, filesystem, landlock)
+
+
+def platform_view(
+    machine: Machine, filesystem: FileSystem, landlock: Setting, for_patch: bool = False
+) -> SandboxView:
+    """Return the file system as the sandbox of the machine's platform shows it."""
+    if machine.platform == "macos":
+        return SeatbeltView(machine, filesystem, for_patch)
+    if machine.platform == "linux":
+        return LinuxView(machine, filesystem, landlock)
+    return SandboxView(machine, filesystem)
 
 
 def _windows_view(

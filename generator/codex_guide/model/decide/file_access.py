@@ -218,16 +218,3 @@ class LinuxView(SandboxView):
             return glob
         mount = self._mounts.covering(real)
         return mount.entry if mount else None
-
-
-def view_of(
-    machine: Machine, filesystem: FileSystem, landlock: Setting, for_patch: bool = False
-) -> SandboxView:
-    if machine.platform == "macos":
-        # That module builds on this one.
-        from codex_guide.model.decide.seatbelt import SeatbeltView
-
-        return SeatbeltView(machine, filesystem, for_patch)
-    if machine.platform == "linux":
-        return LinuxView(machine, filesystem, landlock)
-    return SandboxView(machine, filesystem)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from codex_guide.model.decide.confinement import Effect
-from codex_guide.model.decide.effects import file_effects
-from codex_guide.model.decide.file_access import SandboxView, explain_entry, view_of
+from codex_guide.model.decide.effects import file_effects, platform_view
+from codex_guide.model.decide.file_access import SandboxView, explain_entry
 from codex_guide.model.decide.trace import Trace
 from codex_guide.model.host.mac_disk import MacDisk
 from codex_guide.model.host.paths import parent
@@ -65,7 +65,7 @@ def _view(policy: Policy, filesystem: FileSystem) -> SandboxView:
     if policy.windows and refusal(policy.machine, policy.windows, filesystem):
         # Whether a retry is offered could not be told apart from Wine's own failures.
         raise policy.machine.not_established()
-    return view_of(policy.machine, filesystem, policy.landlock, for_patch=True)
+    return platform_view(policy.machine, filesystem, policy.landlock, for_patch=True)
 
 
 def read_failure(policy: Policy, action: Action) -> Reason | None:
