@@ -10,7 +10,7 @@ from codex_guide.claims.evidence import read_evidence, scenario_digest
 from codex_guide.claims.loader import load_claims
 from codex_guide.model import CODEX_RELEASE
 from maintainer_tools.benchmark.__main__ import main
-from maintainer_tools.benchmark.measuring import Bench, BenchmarkError, Cost, Row, take_turns
+from maintainer_tools.benchmark.measuring import Bench, BenchmarkError, Cost, Figure, take_turns
 from maintainer_tools.benchmark.projects import copy_guide, multiply, write, write_stock
 
 CHECKOUT = Path(__file__).parents[2]
@@ -26,9 +26,9 @@ def python(tmp_path, require_program):
 @pytest.mark.parametrize(
     ("row", "cells"),
     [
-        (Row("a", 1, 2, 0.5), "1.00 s | 2.00 s | 0.50 × | ≤ 0.5 × | met"),
-        (Row("a", 0.003, 0.00005, 30), "3.0 ms | 50 µs | 60.00 × | ≤ 30 × | **missed**"),
-        (Row("a", 6e6, None, 5.5e6, "bytes"), "6.0 MB |  |  | ≤ 5.5 MB | **missed**"),
+        (Figure("a", 1, 2, 0.5), "1.00 s | 2.00 s | 0.50 × | ≤ 0.5 × | met"),
+        (Figure("a", 0.003, 0.00005, 30), "3.0 ms | 50 µs | 60.00 × | ≤ 30 × | **missed**"),
+        (Figure("a", 6e6, None, 5.5e6, "bytes"), "6.0 MB |  |  | ≤ 5.5 MB | **missed**"),
     ],
 )
 def test_a_row_is_judged_by_its_target(row, cells):

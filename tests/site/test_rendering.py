@@ -19,7 +19,7 @@ from mkdocs.structure.files import get_files
 from codex_guide.site.addresses import EXTERNAL, published_path, url_of
 from codex_guide.site.build import build_site
 from codex_guide.site.checks.rendered import is_input
-from codex_guide.site.markdown.documents import Section, parse_document
+from codex_guide.site.markdown.documents import PageHeading, parse_document
 from codex_guide.site.markdown.extension import EXTENSIONS
 from codex_guide.site.memo import Memo
 from codex_guide.site.sources import read_sources
@@ -114,7 +114,7 @@ def test_the_expanded_pages_build_under_zensical(config, site, tmp_path):
     subprocess.run([sys.executable, "-m", "zensical", "build"], cwd=tmp_path, check=True)
     for path, page in site.pages.items():
         html = (tmp_path / "site" / url_of(path) / "index.html").read_text("utf-8")
-        anchors = {block.id for block in page.blocks if isinstance(block, Section)}
+        anchors = {block.id for block in page.blocks if isinstance(block, PageHeading)}
         assert anchors <= set(re.findall(r' id="([^"]+)"', html)), path
         assert html.count('<a class="verdict') == page.expanded.count('<a class="verdict'), path
         assert html.count("<figure") == page.expanded.count("<figure"), path

@@ -37,7 +37,7 @@ def suggestion(word: str, known: Collection[str]) -> str:
     return f" (did you mean `{near[0]}`?)" if near else ""
 
 
-class Entry(NamedTuple):
+class TomlEntry(NamedTuple):
     """A TOML value that knows where it was written."""
 
     value: Any
@@ -60,8 +60,8 @@ class Entry(NamedTuple):
     def error(self, message: str) -> ProblemError:
         return ProblemError(self.location, message)
 
-    def at(self, key: str) -> "Entry":
-        return Entry(self.need(dict).get(key), self.file, self.lines, (*self.path, key))
+    def at(self, key: str) -> "TomlEntry":
+        return TomlEntry(self.need(dict).get(key), self.file, self.lines, (*self.path, key))
 
     def check(self, rule: Callable[..., T], *arguments: object) -> T:
         """Apply a rule that knows no files, and place its complaint here."""
@@ -82,11 +82,11 @@ class Entry(NamedTuple):
     def one_of(self, choices: Collection[str]) -> str:
         return self.check(choose, self.key, self.need(str), choices)
 
-    def elements(self) -> list["Entry"]:
+    def elements(self) -> list["TomlEntry"]:
         if not self.need(list):
             raise self.error(f"`{self.key}` is empty")
         return [
-            Entry(value, self.file, self.lines, (*self.path, index))
+            TomlEntry(value, self.file, self.lines, (*self.path, index))
             for index, value in enumerate(self.value)
         ]
 
@@ -107,14 +107,14 @@ def read_text(path: Path, shown_as: str) -> str:
         raise ProblemError(Location(shown_as), str(error.strerror)) from None
 
 
-def read_toml(path: Path, shown_as: str) -> Entry:
+def read_toml(path: Path, shown_as: str) -> TomlEntry:
     return _parse(read_text(path, shown_as), shown_as)
 
 
 @lru_cache(maxsize=1024)
-def _parse(text: str, file: str) -> Entry:
+def _parse(text: str, file: str) -> TomlEntry:
     try:
-        return Entry(tomli.loads(text), file, key_lines(text))
+        return TomlEntry(tomli.loads(text), file, key_lines(text))
     except tomli.TOMLDecodeError as error:
         raise ProblemError(Location(file, error.lineno), f"not valid TOML: {error.msg}") from None
     except (RecursionError, ValueError):

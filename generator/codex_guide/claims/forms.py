@@ -1,15 +1,15 @@
 """A table's form on macOS and on Windows: the same cells, on the reader's machine."""
 
-from codex_guide.claims.entries import Entry
+from codex_guide.claims.entries import TomlEntry
 from codex_guide.claims.platforms import scenario_on
-from codex_guide.claims.records import EXPECTATIONS, Claim, Heading, Row, Table
+from codex_guide.claims.records import EXPECTATIONS, Claim, ClaimRow, Heading, Table
 from codex_guide.model.scenario import Action, parse_action
 
 CELL_KEYS = ("expect", "sandboxed", "works", "prints")
 _ACTION_KEYS = ("action", "command", "label")
 
 
-def per_cell(entry: Entry, count: int) -> list[Entry]:
+def per_cell(entry: TomlEntry, count: int) -> list[TomlEntry]:
     if isinstance(entry.value, list):
         if len(entry.value) == count:
             return entry.elements()
@@ -19,10 +19,12 @@ def per_cell(entry: Entry, count: int) -> list[Entry]:
     raise entry.error(f"`{entry.key}` needs a list of {count}, one for each column")
 
 
-def expecting(claim: Claim, expect: Entry, sandboxed: Entry, works: Entry, prints: Entry) -> Claim:
+def expecting(
+    claim: Claim, expect: TomlEntry, sandboxed: TomlEntry, works: TomlEntry, prints: TomlEntry
+) -> Claim:
     outcome = expect.one_of(EXPECTATIONS)
 
-    def of_a_run(entry: Entry) -> bool | None:
+    def of_a_run(entry: TomlEntry) -> bool | None:
         if entry.value in (None, "-"):
             return None
         if (outcome, claim.scenario.action.op) != ("allow", "run"):
@@ -39,7 +41,7 @@ def expecting(claim: Claim, expect: Entry, sandboxed: Entry, works: Entry, print
     )
 
 
-def form_on(platform: str, table: Table, entry: Entry, row_entries: list[Entry]) -> Table:
+def form_on(platform: str, table: Table, entry: TomlEntry, row_entries: list[TomlEntry]) -> Table:
     columns = list(table.columns)
     if "actions" in entry.value:
         written = [_own(column, platform) for column in entry.at("actions").elements()]
@@ -53,13 +55,13 @@ def form_on(platform: str, table: Table, entry: Entry, row_entries: list[Entry])
     return table._replace(columns=tuple(columns), rows=tuple(rows))
 
 
-def _own(entry: Entry, platform: str) -> Entry:
+def _own(entry: TomlEntry, platform: str) -> TomlEntry:
     """What a row or a column says of the platform."""
     own = entry.at(platform)
     return own._replace(value=own.otherwise(dict[str, object]()))
 
 
-def _heading(heading: Heading, own: Entry) -> Heading:
+def _heading(heading: Heading, own: TomlEntry) -> Heading:
     if own.at("label").value:
         heading = heading._replace(label=own.at("label").need(str))
     if "action" in own.value:
@@ -73,7 +75,7 @@ def _heading(heading: Heading, own: Entry) -> Heading:
     return heading._replace(action=action, code="")
 
 
-def _row(platform: str, row: Row, entry: Entry, columns: list[Heading]) -> Row:
+def _row(platform: str, row: ClaimRow, entry: TomlEntry, columns: list[Heading]) -> ClaimRow:
     """It has no claims if it does not apply there."""
     if row.is_fixed:
         if platform in entry.value:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
 
-from codex_guide.claims.entries import Entry
+from codex_guide.claims.entries import TomlEntry
 from codex_guide.claims.records import Heading, Problem
 from codex_guide.model.host.machine import machine_for
 from codex_guide.model.limits import MAX_PATH_LENGTH
@@ -31,7 +31,7 @@ def client_and_flags(data: Data) -> tuple[str, tuple[str, ...]]:
     return split_client(data.get("args", ()), data.get("client", "interactive"))
 
 
-def untrue_code(entry: Entry, heading: Heading, data: Data) -> Iterator[Problem]:
+def untrue_code(entry: TomlEntry, heading: Heading, data: Data) -> Iterator[Problem]:
     """`data` is the machine that the heading speaks for."""
     code, action = heading.code, heading.action
     if not code or heading.label:

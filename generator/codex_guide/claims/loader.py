@@ -5,9 +5,9 @@ from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
-from codex_guide.claims.entries import Entry, ProblemError, collecting, read_toml
+from codex_guide.claims.entries import ProblemError, TomlEntry, collecting, read_toml
 from codex_guide.claims.evidence import is_in_the_future
-from codex_guide.claims.records import EXPECTATIONS, ClaimSet, Flow, Problem, Source, Step
+from codex_guide.claims.records import EXPECTATIONS, ClaimSet, Flow, FlowStep, Problem, Source
 from codex_guide.claims.setups import BrokenSetupError, load_setups
 from codex_guide.claims.tables import load_table
 
@@ -39,9 +39,9 @@ def load_claims(folder: Path) -> ClaimSet:
 
 def _named_entries(
     folder: Path, unread: set[tuple[str, str]], problems: list[Problem]
-) -> dict[str, dict[str, Entry]]:
+) -> dict[str, dict[str, TomlEntry]]:
     """`unread` gets the names in the headers of files that are not TOML."""
-    entries: dict[str, dict[str, Entry]] = {section: {} for section in SECTIONS}
+    entries: dict[str, dict[str, TomlEntry]] = {section: {} for section in SECTIONS}
     project = folder.absolute().parent.parent
     # Editors keep their lock and swap files under names that start with a dot.
     for path in sorted(folder.absolute().rglob("[!.]*.toml")):
@@ -61,7 +61,7 @@ def _named_entries(
     return entries
 
 
-def _add(named: dict[str, Entry], name: str, entry: Entry) -> None:
+def _add(named: dict[str, TomlEntry], name: str, entry: TomlEntry) -> None:
     if not _NAME.fullmatch(name):
         raise entry.error(f"the name `{name}` may hold only ASCII letters, digits and . _ -")
     if name in named:
@@ -69,7 +69,7 @@ def _add(named: dict[str, Entry], name: str, entry: Entry) -> None:
     named[name] = entry
 
 
-def _source(name: str, entry: Entry) -> Source:
+def _source(name: str, entry: TomlEntry) -> Source:
     entry.only("title", "url", "read", "copy", "copy_date")
     copy, copy_date = entry.at("copy"), entry.at("copy_date")
     return Source(
@@ -83,19 +83,19 @@ def _source(name: str, entry: Entry) -> Source:
     )
 
 
-def _past_date(entry: Entry) -> date:
+def _past_date(entry: TomlEntry) -> date:
     if is_in_the_future(entry.need(date)):
         raise entry.error(f"`{entry.key}` is in the future")
     return entry.need(date)
 
 
-def _address(entry: Entry) -> str:
+def _address(entry: TomlEntry) -> str:
     if not entry.need(str).startswith(("https://", "http://")):
         raise entry.error(f"`{entry.key}` must start with https:// or http://")
     return str(entry.value)
 
 
-def _flow(name: str, entry: Entry) -> Flow:
+def _flow(name: str, entry: TomlEntry) -> Flow:
     entry.only("steps", "otherwise")
     steps = []
     for step in entry.at("steps").elements():
@@ -106,5 +106,7 @@ def _flow(name: str, entry: Entry) -> Flow:
     return Flow(name, tuple(steps), _step(otherwise, "", ""), entry.location)
 
 
-def _step(entry: Entry, ask: str, answer: str) -> Step:
-    return Step(ask, answer, entry.at("then").need(str), entry.at("outcome").one_of(EXPECTATIONS))
+def _step(entry: TomlEntry, ask: str, answer: str) -> FlowStep:
+    return FlowStep(
+        ask, answer, entry.at("then").need(str), entry.at("outcome").one_of(EXPECTATIONS)
+    )

@@ -7,7 +7,7 @@ from typing import Any
 from codex_guide.advice.needs.need import Need, NeedsError, parse_needs
 from codex_guide.advice.needs.recipes import recipe_needs
 from codex_guide.advice.needs.suggest import suggest
-from codex_guide.claims.entries import Entry
+from codex_guide.claims.entries import TomlEntry
 from codex_guide.claims.records import Recipe
 from codex_guide.model.scenario import Setup
 from codex_guide.workspace.examples import portable
@@ -16,7 +16,7 @@ from codex_guide.workspace.sources import trusted
 _CONFIG = "~/.codex/config.toml"
 
 
-def recipe_of(entry: Entry) -> Recipe | None:
+def recipe_of(entry: TomlEntry) -> Recipe | None:
     if not entry.value.keys() & {"recipes", "needs"}:
         return None
     names = entry.at("recipes").elements() if "recipes" in entry.value else []
@@ -28,7 +28,7 @@ def needs_of(recipe: Recipe, platform: str = "linux") -> list[Need]:
     return recipe_needs(recipe.choices, platform) + own
 
 
-def suggested_files(entry: Entry, recipe: Recipe, data: Mapping[str, Any]) -> dict[str, str]:
+def suggested_files(entry: TomlEntry, recipe: Recipe, data: Mapping[str, Any]) -> dict[str, str]:
     """The setup's own `config` is what the reader had before."""
     try:
         files = _suggested(recipe, data.get("files", {}).get(_CONFIG, ""))

@@ -82,7 +82,7 @@ class Claim(NamedTuple):
         """A writer cannot state one."""
 
 
-class Row(NamedTuple):
+class ClaimRow(NamedTuple):
     heading: Heading
     claims: tuple[Claim, ...]
     # Set in a table without columns, whose rows each name a setup beside their action.
@@ -94,7 +94,7 @@ class Row(NamedTuple):
 class Table(NamedTuple):
     name: str
     columns: tuple[Heading, ...]
-    rows: tuple[Row, ...]
+    rows: tuple[ClaimRow, ...]
     compare: bool
     style: str
     location: Location
@@ -127,7 +127,7 @@ class Source(NamedTuple):
     location: Location
 
 
-class Step(NamedTuple):
+class FlowStep(NamedTuple):
     """A question of a flow, and where one answer leads. The last step asks nothing."""
 
     ask: str
@@ -138,8 +138,8 @@ class Step(NamedTuple):
 
 class Flow(NamedTuple):
     name: str
-    steps: tuple[Step, ...]
-    otherwise: Step
+    steps: tuple[FlowStep, ...]
+    otherwise: FlowStep
     location: Location
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from codex_guide.claims.entries import Entry, collecting, suggestion
+from codex_guide.claims.entries import TomlEntry, collecting, suggestion
 from codex_guide.claims.headings import left_out_of, untrue_code, with_release
 from codex_guide.claims.platforms import setup_on
 from codex_guide.claims.recipes import recipe_of, suggested_files
@@ -41,7 +41,7 @@ def setup_forms(named: NamedSetup) -> dict[str, Setup]:
     return {platform: form for platform, form in forms.items() if form}
 
 
-def machine_data(entry: Entry) -> dict[str, Any]:
+def machine_data(entry: TomlEntry) -> dict[str, Any]:
     """The scenario keys that an entry gives, checked."""
     data = {key: entry.value[key] for key in _SCENARIO_KEYS if key in entry.value}
     for key, value in data.items():
@@ -52,7 +52,7 @@ def machine_data(entry: Entry) -> dict[str, Any]:
     return merge(data, {"files": files}) if files else data
 
 
-def releases_not_run(entry: Entry) -> tuple[str, ...]:
+def releases_not_run(entry: TomlEntry) -> tuple[str, ...]:
     if "not_run_on" not in entry.value:
         return ()
     return tuple(release.need(str) for release in entry.at("not_run_on").elements())
@@ -66,7 +66,7 @@ def merge(base: Mapping[str, Any], top: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def named_setup(entry: Entry, found: ClaimSet) -> NamedSetup:
+def named_setup(entry: TomlEntry, found: ClaimSet) -> NamedSetup:
     name = entry.need(str)
     if name in found.setups:
         return found.setups[name]
@@ -76,7 +76,7 @@ def named_setup(entry: Entry, found: ClaimSet) -> NamedSetup:
     raise entry.error(f"there is no setup `{name}`{suggestion(name, names)}")
 
 
-def load_setups(entries: dict[str, Entry], found: ClaimSet) -> None:
+def load_setups(entries: dict[str, TomlEntry], found: ClaimSet) -> None:
     parents: dict[str, list[str]] = {}
     for name, entry in entries.items():
         with collecting(found.problems):
@@ -89,7 +89,7 @@ def load_setups(entries: dict[str, Entry], found: ClaimSet) -> None:
 
 
 def _parents_first(
-    parents: dict[str, list[str]], entries: dict[str, Entry], problems: list[Problem]
+    parents: dict[str, list[str]], entries: dict[str, TomlEntry], problems: list[Problem]
 ) -> list[str]:
     while True:
         try:
@@ -101,7 +101,7 @@ def _parents_first(
             del parents[cycle[0]]
 
 
-def _setup(name: str, entry: Entry, found: ClaimSet) -> NamedSetup:
+def _setup(name: str, entry: TomlEntry, found: ClaimSet) -> NamedSetup:
     base = named_setup(entry.at("extends"), found) if entry.value.get("extends") else None
     entry.only(*MACHINE_KEYS, "extends", "label", "code", "clean", "recipes", "needs")
     data = merge(base.data if base else {}, machine_data(entry))

@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from codex_guide.claims.entries import Entry, collecting
+from codex_guide.claims.entries import TomlEntry, collecting
 from codex_guide.claims.forms import CELL_KEYS, expecting, form_on, per_cell
 from codex_guide.claims.headings import replaced_parts, untrue_code, with_release
 from codex_guide.claims.platforms import OTHER_PLATFORMS
 from codex_guide.claims.records import (
     Claim,
+    ClaimRow,
     ClaimSet,
     Heading,
     NamedSetup,
     Problem,
-    Row,
     Table,
 )
 from codex_guide.claims.setups import (
@@ -39,10 +39,10 @@ class _Part(NamedTuple):
     data: dict[str, Any] = {}  # noqa: RUF012
     not_run_on: tuple[str, ...] = ()
     # Where it is written. A column that only names a setup adds nothing, and has none.
-    entry: Entry | None = None
+    entry: TomlEntry | None = None
 
 
-def load_table(name: str, entry: Entry, found: ClaimSet) -> Table:
+def load_table(name: str, entry: TomlEntry, found: ClaimSet) -> Table:
     entry.only(*MACHINE_KEYS, "columns", "actions", "rows", "compare", "style")
     columns, row_keys = _columns(entry, found)
     compare = entry.at("compare").otherwise(False)
@@ -67,7 +67,7 @@ def load_table(name: str, entry: Entry, found: ClaimSet) -> Table:
     return table._replace(forms=forms)
 
 
-def _columns(table: Entry, found: ClaimSet) -> tuple[list[_Part], tuple[str, ...]]:
+def _columns(table: TomlEntry, found: ClaimSet) -> tuple[list[_Part], tuple[str, ...]]:
     """The columns, and the keys that they leave for each row to give."""
     if "columns" in table.value and "actions" in table.value:
         raise table.at("actions").error("give `columns` or `actions`, not both")
@@ -82,7 +82,7 @@ def _columns(table: Entry, found: ClaimSet) -> tuple[list[_Part], tuple[str, ...
     return [], ("setup", "action")
 
 
-def _part(entry: Entry, found: ClaimSet, *required: str) -> _Part:
+def _part(entry: TomlEntry, found: ClaimSet, *required: str) -> _Part:
     setup = named_setup(entry.at("setup"), found) if "setup" in required else None
     written = entry.at("action")
     action = written.check(parse_action, written.need(dict)) if "action" in required else None
@@ -124,14 +124,16 @@ def _replacements(parts: list[_Part]) -> Iterator[Problem]:
                     )
 
 
-def _written_at(entry: Entry, key: str, name: str) -> Entry:
+def _written_at(entry: TomlEntry, key: str, name: str) -> TomlEntry:
     for shorthand, path in FILE_SHORTHANDS.items():
         if path == name and shorthand in entry.value:
             return entry.at(shorthand)
     return entry.at(key).at(name) if name else entry.at(key)
 
 
-def _row(row_id: str, entry: Entry, shared: _Part, own: _Part, columns: list[_Part]) -> Row:
+def _row(
+    row_id: str, entry: TomlEntry, shared: _Part, own: _Part, columns: list[_Part]
+) -> ClaimRow:
     if "expect" not in entry.value:
         raise entry.error(f"claim `{row_id}` has no `expect`; write the outcome that you expect")
     # A table without columns has one cell in each row.
@@ -142,7 +144,7 @@ def _row(row_id: str, entry: Entry, shared: _Part, own: _Part, columns: list[_Pa
         for number, (parts, machine) in enumerate(zip(layers, machines, strict=True), 1)
     ]
     cells = zip(claims, *(per_cell(entry.at(key), len(layers)) for key in CELL_KEYS), strict=True)
-    return Row(
+    return ClaimRow(
         own.heading,
         tuple(expecting(*cell) for cell in cells),
         own.setup.heading if own.setup and not columns else None,

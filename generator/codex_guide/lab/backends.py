@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from codex_guide.lab import jail, judge, plan
-from codex_guide.lab.inside.job import PACKAGE, Job, Report
+from codex_guide.lab.inside.job import PACKAGE, Job, JobReport
 from codex_guide.lab.results import Result
 from codex_guide.lab.windows import jail as wine_jail
 from codex_guide.lab.windows import judge as wine_judge
@@ -14,14 +14,14 @@ from codex_guide.lab.windows import plan as wine_plan
 from codex_guide.model.scenario import HOME, Action, Scenario, Setup
 
 
-class Backend(NamedTuple):
+class LabBackend(NamedTuple):
     platform: str
     open_jail: Callable[[Path], AbstractContextManager[jail.Jail]]
     # The command that starts Codex in the jail.
     codex: tuple[str, ...]
     why_unsupported: Callable[[Scenario], str | None]
     plan: Callable[[Scenario], Job]
-    judge: Callable[[Scenario, Report], Result]
+    judge: Callable[[Scenario, JobReport], Result]
     # Scenarios and their outcomes. If one goes wrong, no other result can be believed.
     controls: tuple[tuple[Scenario, str], ...]
     # Wine fails to start a program about once in a thousand times, and its timing says nothing.
@@ -33,7 +33,7 @@ def _control(mode: str, action: Action, platform: str = "linux") -> Scenario:
     return Scenario(action, Setup(files=files, hosts={"a.test": "public"}, platform=platform))
 
 
-LINUX = Backend(
+LINUX = LabBackend(
     "linux",
     jail.open_jail,
     ("/usr/bin/env", f"HOME={HOME}", f"{PACKAGE}/bin/codex"),
@@ -47,7 +47,7 @@ LINUX = Backend(
         (_control("danger-full-access", Action("connect", host="a.test")), "allow"),
     ),
 )
-WINDOWS = Backend(
+WINDOWS = LabBackend(
     "windows",
     wine_jail.open_wine_jail,
     wine_jail.CODEX_COMMAND,

@@ -1,13 +1,13 @@
 """A command's failure is the sandbox's doing only if the command works without Codex."""
 
-from codex_guide.lab.inside.job import COMMAND_LIMIT, Job, Report
+from codex_guide.lab.inside.job import COMMAND_LIMIT, Job, JobReport
 from codex_guide.lab.jail import Jail
 from codex_guide.lab.results import Observation, Result
 
 STILL_RUNNING = "Process running with session ID"
 
 
-def with_control(result: Result, report: Report, jail: Jail, job: Job) -> Result:
+def with_control(result: Result, report: JobReport, jail: Jail, job: Job) -> Result:
     """The control gets a jail of its own, since the failed attempt may have left damage."""
     if not isinstance(result, Observation) or result.works is not False:
         return result

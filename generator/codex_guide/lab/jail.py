@@ -16,7 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from codex_guide.lab.inside.job import LAB, MOMENT, PACKAGE, PROGRAMS, Job, Report
+from codex_guide.lab.inside.job import LAB, MOMENT, PACKAGE, PROGRAMS, Job, JobReport
 from codex_guide.lab.releases import NOT_INSTALLED
 from codex_guide.lab.results import LabError
 from codex_guide.lab.world import programs
@@ -70,9 +70,9 @@ class Jail:
             *("--chdir", LAB),
         ]
 
-    def run(self, job: Job) -> Report:
+    def run(self, job: Job) -> JobReport:
         output = self.call(["/usr/bin/python3", "-S", "-m", "inside"], json.dumps(job))
-        report: Report = json.loads(output)
+        report: JobReport = json.loads(output)
         return report
 
     def call(self, command: list[str], given: str = "") -> str:

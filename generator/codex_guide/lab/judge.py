@@ -2,7 +2,7 @@
 
 import re
 
-from codex_guide.lab.inside.job import Report
+from codex_guide.lab.inside.job import JobReport
 from codex_guide.lab.jail import STARTED
 from codex_guide.lab.results import HarnessFailure, Observation, Result, Unsupported
 from codex_guide.model.scenario import Scenario
@@ -60,7 +60,7 @@ NOISE = [
 ]
 
 
-def judge(scenario: Scenario, report: Report) -> Result:
+def judge(scenario: Scenario, report: JobReport) -> Result:
     """The result of the action, or of the earliest step before it that did not go through."""
     reports = [*(report | earlier for earlier in report.get("earlier", ())), report]
     for number, (step, own) in enumerate(zip(scenario.steps, reports, strict=False)):
@@ -71,7 +71,7 @@ def judge(scenario: Scenario, report: Report) -> Result:
     return HarnessFailure("the conversation ended before the action")
 
 
-def _judge_step(scenario: Scenario, report: Report) -> Result:
+def _judge_step(scenario: Scenario, report: JobReport) -> Result:
     if early := before_the_action(scenario, report):
         return early
     if scenario.action.op in ("start", "search"):
@@ -83,7 +83,7 @@ def _judge_step(scenario: Scenario, report: Report) -> Result:
     return _judge_command(scenario, report, message_of(report))
 
 
-def before_the_action(scenario: Scenario, report: Report) -> Result | None:
+def before_the_action(scenario: Scenario, report: JobReport) -> Result | None:
     """The result if Codex did not start, asked, or let a hook block the action."""
     if "unsupported" in report:
         return Unsupported(report["unsupported"])
@@ -94,7 +94,7 @@ def before_the_action(scenario: Scenario, report: Report) -> Result | None:
         return Observation("invalid", message=message)
     if report["prompts"] and scenario.answer == "decline":
         # What follows is the lab's own answer to the prompt.
-        question = message_of(report | Report(output=""))
+        question = message_of(report | JobReport(output=""))
         return Observation("ask", reviewer=report["prompts"][0][0], message=question)
     if "output" not in report:
         # A hook's marker, or an MCP server's, may be there though the turn has ended.
@@ -110,13 +110,13 @@ def _sandbox_broke(text: str) -> bool:
     return bool(SANDBOX_TROUBLE.search(text) and not IMPOSSIBLE_SANDBOX.search(text))
 
 
-def _judge_tool(report: Report, message: str) -> Result:
+def _judge_tool(report: JobReport, message: str) -> Result:
     if report["effect"] or TOOL_REFUSED.search(report["output"]):
         return _by_effect(report, None, message)
     return HarnessFailure(f"the tool's answer is not understood: {message}")
 
 
-def _judge_patch(report: Report, message: str) -> Result:
+def _judge_patch(report: JobReport, message: str) -> Result:
     output = report["output"]
     if _sandbox_broke(output):
         return HarnessFailure(f"Codex's sandbox did not start: {message}")
@@ -125,7 +125,7 @@ def _judge_patch(report: Report, message: str) -> Result:
     return _by_effect(report, None, message)
 
 
-def _judge_command(scenario: Scenario, report: Report, message: str) -> Result:
+def _judge_command(scenario: Scenario, report: JobReport, message: str) -> Result:
     action, output = scenario.action, report["output"]
     if mark := START_MARK.search(output):
         sandboxed = mark[1] != report["mount_namespace"]
@@ -147,7 +147,7 @@ def _judge_command(scenario: Scenario, report: Report, message: str) -> Result:
     return Observation("allow", sandboxed, message=message, works=report["effect"])
 
 
-def _by_effect(report: Report, sandboxed: bool | None, message: str) -> Result:
+def _by_effect(report: JobReport, sandboxed: bool | None, message: str) -> Result:
     if report["effect"]:
         # Only a `run` has either of these.
         works = None if sandboxed is None else True
@@ -159,7 +159,7 @@ def _by_effect(report: Report, sandboxed: bool | None, message: str) -> Result:
     return Observation("deny", message=message)
 
 
-def message_of(report: Report) -> str:
+def message_of(report: JobReport) -> str:
     reasons = [reason for _, reason in report["prompts"]]
     parts = [*report["warnings"], *reasons, report.get("refusal", ""), report.get("output", "")]
     distinct = dict.fromkeys(filter(None, map(_without_noise, parts)))

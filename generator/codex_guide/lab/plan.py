@@ -19,7 +19,7 @@ from codex_guide.lab.inside.job import (
     SSH_PORT,
     WRITTEN,
     Job,
-    Step,
+    JobStep,
     host_name,
 )
 from codex_guide.lab.world.plan import usual_hosts, why_missing, world_for
@@ -118,14 +118,14 @@ def plan(scenario: Scenario) -> Job:
     )
 
 
-def step_of(scenario: Scenario) -> Step:
+def step_of(scenario: Scenario) -> JobStep:
     action = scenario.action._replace(
         path=scenario.action.path and absolute(scenario.action.path),
         to=scenario.action.to and absolute(scenario.action.to),
         writes=tuple(map(absolute, scenario.action.writes)),
         connects=tuple(map(host_name, scenario.action.connects)),
     )
-    return Step(
+    return JobStep(
         accept=scenario.answer == "accept",
         action=action._asdict(),
         script=_script(action),

@@ -15,9 +15,9 @@ from functools import partial
 from pathlib import Path
 from threading import Lock
 
-from codex_guide.lab.backends import LINUX, WINDOWS, Backend
+from codex_guide.lab.backends import LINUX, WINDOWS, LabBackend
 from codex_guide.lab.control import with_control
-from codex_guide.lab.inside.job import Report
+from codex_guide.lab.inside.job import JobReport
 from codex_guide.lab.jail import Jail, JailError
 from codex_guide.lab.judge import SANDBOX_TROUBLE
 from codex_guide.lab.results import (
@@ -37,7 +37,7 @@ _FILES_A_JAIL = 100
 
 
 class Lab:
-    def __init__(self, jail: Jail, pool: ThreadPoolExecutor, backend: Backend = LINUX) -> None:
+    def __init__(self, jail: Jail, pool: ThreadPoolExecutor, backend: LabBackend = LINUX) -> None:
         self.backend = backend
         self._jail = jail
         self._pool = pool
@@ -90,7 +90,7 @@ class Lab:
         result = self.backend.judge(scenario, report)
         return with_control(result, report, self._jail, self.backend.plan(scenario))
 
-    def _report(self, scenario: Scenario) -> Report:
+    def _report(self, scenario: Scenario) -> JobReport:
         with self._quiet:
             run = partial(self._jail.run, self.backend.plan(scenario))
         report = run()
@@ -107,7 +107,7 @@ def _may_be_a_race(result: Result) -> bool:
     return isinstance(result, HarnessFailure)
 
 
-def _without_required_servers(report: Report) -> list[str]:
+def _without_required_servers(report: JobReport) -> list[str]:
     """Flags to start without the MCP servers that the user's machine has and the jail lacks."""
     _, _, failures = report.get("refusal", "").partition("MCP servers failed to initialize")
     names = re.findall(r"(?:^:|;) ([\w-]+): ", failures)

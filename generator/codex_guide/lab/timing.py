@@ -9,7 +9,7 @@ import re
 import time
 from collections.abc import Callable
 
-from codex_guide.lab.inside.job import Report
+from codex_guide.lab.inside.job import JobReport
 from codex_guide.lab.jail import JailError
 from codex_guide.model.scenario import Scenario
 
@@ -26,7 +26,7 @@ FAILURE = re.compile(r"Process exited with code [1-9]|ProcessFailed")
 DENIAL = re.compile(r"(?i)not permitted|permission denied|read-only file system|was blocked")
 
 
-def may_have_missed_retry(scenario: Scenario, report: Report) -> bool:
+def may_have_missed_retry(scenario: Scenario, report: JobReport) -> bool:
     """Errs towards yes, which only costs time."""
     settings = "\n".join((*scenario.setup.files.values(), *scenario.setup.args))
     offers_retry = re.search(r"sandbox_approval\W*true", settings) or (
@@ -37,7 +37,7 @@ def may_have_missed_retry(scenario: Scenario, report: Report) -> bool:
     return bool(offers_retry and was_denied and report["seconds"] > GRACE_PERIOD)
 
 
-def timely_report(scenario: Scenario, run: Callable[[], Report]) -> Report:
+def timely_report(scenario: Scenario, run: Callable[[], JobReport]) -> JobReport:
     """Run again until the retry is offered, or the denial is known to have come in time."""
     confirmations = 0
     for attempt in range(ATTEMPTS):

@@ -23,7 +23,7 @@ _OWN_WORDS = (
 _OWN = re.compile(f"({'|'.join(map(re.escape, _OWN_WORDS))})")
 
 
-class Call(NamedTuple):
+class ToolCall(NamedTuple):
     tool: str
     # A patch, code, or a line for each argument.
     text: str
@@ -56,7 +56,7 @@ def command_line(scenario: Scenario) -> str:
     return shlex.join([program, *subcommand, *scenario.setup.args])
 
 
-def calls(scenario: Scenario) -> list[Call]:
+def calls(scenario: Scenario) -> list[ToolCall]:
     """In order. For a `start` or a `search`, the scripted model makes none."""
     if scenario.setup.platform == "windows":
         return [_call(plan_for_wine(scenario))]
@@ -64,16 +64,16 @@ def calls(scenario: Scenario) -> list[Call]:
     return [_call(step_of(step)) for step in steps]
 
 
-def _call(step: job.Step) -> Call:
+def _call(step: job.JobStep) -> ToolCall:
     call = tool_call(step)
     tool = ".".join(call[key] for key in ("namespace", "name") if key in call)
     if "input" in call:
-        return Call(tool, call["input"].rstrip("\n"))
+        return ToolCall(tool, call["input"].rstrip("\n"))
     lines = [
         f"{name}: {value if isinstance(value, str) else json.dumps(value)}"
         for name, value in json.loads(call["arguments"]).items()
     ]
-    return Call(tool, "\n".join(lines))
+    return ToolCall(tool, "\n".join(lines))
 
 
 def heard(scenario: Scenario, message: str) -> Heard:

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from codex_guide.model.scenario import PLATFORMS
 from codex_guide.site.addresses import root_from, url_of
-from codex_guide.site.markdown.documents import Embed, Prose, Section, parse_document
+from codex_guide.site.markdown.documents import Embed, PageHeading, Prose, parse_document
 from codex_guide.site.markdown.extension import END, START
 from codex_guide.site.phrases import Phrases
 
@@ -82,7 +82,7 @@ class Fragment(NamedTuple):
     # For programs to read: Markdown alone.
     markdown: str
     # For the search index.
-    blocks: list[Prose | Section]
+    blocks: list[Prose | PageHeading]
 
 
 def from_html(html: str, text: str, markdown: str) -> Fragment:

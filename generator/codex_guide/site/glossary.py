@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from codex_guide.claims.entries import Entry, collecting, read_toml
+from codex_guide.claims.entries import TomlEntry, collecting, read_toml
 from codex_guide.claims.records import Problem
 from codex_guide.text.wording import LANGUAGES
 
@@ -41,7 +41,7 @@ def load_glossary(docs: Path, problems: list[Problem]) -> Glossary:
     return glossary
 
 
-def _term(name: str, entry: Entry) -> Term:
+def _term(name: str, entry: TomlEntry) -> Term:
     entry.only(*LANGUAGES, *(f"not-{language}" for language in LANGUAGES), "synonyms", "page")
     return Term(
         name,
@@ -52,5 +52,5 @@ def _term(name: str, entry: Entry) -> Term:
     )
 
 
-def _words(entry: Entry) -> list[str]:
+def _words(entry: TomlEntry) -> list[str]:
     return [] if entry.value is None else [word.need(str) for word in entry.elements()]

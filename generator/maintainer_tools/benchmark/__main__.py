@@ -20,14 +20,14 @@ from maintainer_tools.benchmark.commands import (
     script_growth,
     start_up,
 )
-from maintainer_tools.benchmark.measuring import HEADER, Bench, BenchmarkError, Row
+from maintainer_tools.benchmark.measuring import HEADER, Bench, BenchmarkError, Figure
 from maintainer_tools.benchmark.playground import measure_playground
 from maintainer_tools.benchmark.saving import save_and_serve
 
 # Without jieba, stock would build all the same, and skip the work of Chinese search.
 _STOCK = ("mkdocs_static_i18n", "jieba")
 # Each part, and the packages that it needs beyond the `site` extra.
-PARTS: dict[str, tuple[Callable[[Bench], Iterator[Row]], tuple[str, ...]]] = {
+PARTS: dict[str, tuple[Callable[[Bench], Iterator[Figure]], tuple[str, ...]]] = {
     "build": (cold_build, _STOCK),
     "serve": (save_and_serve, _STOCK),
     "eval": (eval_throughput, ()),

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from maintainer_tools.benchmark.measuring import Bench, Cost, Row, growth_rows, program, take_turns
+from maintainer_tools.benchmark.measuring import (
+    Bench,
+    Cost,
+    Figure,
+    growth_figures,
+    program,
+    take_turns,
+)
 from maintainer_tools.benchmark.projects import copy_guide, multiply, write_stock
 
 RUNTIME_CACHE = ".cache/playground"
@@ -26,7 +33,7 @@ def built_guide(bench: Bench, name: str) -> Path:
     return project
 
 
-def cold_build(bench: Bench) -> Iterator[Row]:
+def cold_build(bench: Bench) -> Iterator[Figure]:
     ours = built_guide(bench, "cold")
     stock = write_stock(ours, bench.scratch / "cold-stock")
     # The baseline keeps its bytecode, and jieba's cached dictionary.
@@ -43,15 +50,15 @@ def cold_build(bench: Bench) -> Iterator[Row]:
         partial(build, bench, ours, "--strict"),
         partial(build, bench, stock),
     )
-    yield Row("Cold build, playground compiled", compiled.seconds, baseline.seconds, 0.8)
-    yield Row("First build, or after a model edit", fetched.seconds, baseline.seconds, 1.2)
+    yield Figure("Cold build, playground compiled", compiled.seconds, baseline.seconds, 0.8)
+    yield Figure("First build, or after a model edit", fetched.seconds, baseline.seconds, 1.2)
 
 
-def site_growth(bench: Bench) -> Iterator[Row]:
+def site_growth(bench: Bench) -> Iterator[Figure]:
     single = built_guide(bench, "single")
     tenfold = shutil.copytree(single, bench.scratch / "tenfold")
     multiply(tenfold, 10)
     sides = (partial(build, bench, project, "--strict") for project in (tenfold, single))
-    yield from growth_rows(
+    yield from growth_figures(
         "Build, ten times the pages and claims", *take_turns(bench.repeats, *sides)
     )

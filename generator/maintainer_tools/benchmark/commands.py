@@ -13,7 +13,14 @@ import tomli
 
 from codex_guide.advice.needs.need import NEEDS_FILE
 from codex_guide.model.scenario import scenario_data
-from maintainer_tools.benchmark.measuring import Bench, Cost, Row, growth_rows, program, take_turns
+from maintainer_tools.benchmark.measuring import (
+    Bench,
+    Cost,
+    Figure,
+    growth_figures,
+    program,
+    take_turns,
+)
 from maintainer_tools.benchmark.projects import write
 from maintainer_tools.differential.generate import generate
 
@@ -54,7 +61,7 @@ def _time_parsing(scenarios: Path) -> Cost:
     return Cost(time.perf_counter() - start)
 
 
-def eval_throughput(bench: Bench) -> Iterator[Row]:
+def eval_throughput(bench: Bench) -> Iterator[Figure]:
     recordings = sorted((bench.checkout / "tests/conformance").glob("*.jsonl"))
     suites = {
         "recorded": [line for file in recordings for line in file.read_bytes().splitlines()],
@@ -70,7 +77,7 @@ def eval_throughput(bench: Bench) -> Iterator[Row]:
         costs = take_turns(bench.repeats, answer, partial(_time_parsing, file))
         ours, baseline = (cost.seconds / len(lines) for cost in costs)
         what = f"`eval`, each of {len(lines):,} {name} scenarios, against parsing"
-        yield Row(what, ours, baseline, 50)
+        yield Figure(what, ours, baseline, 50)
 
 
 def _needs(count: int) -> str:
@@ -131,7 +138,7 @@ def _commands(
     }
 
 
-def start_up(bench: Bench) -> Iterator[Row]:
+def start_up(bench: Bench) -> Iterator[Figure]:
     commands = _commands(bench, rules=20, domains=10)
     commands |= _commands(bench, rules=20, domains=10, needs=_NEEDS)
     bare = partial(bench.run, [sys.executable, "-c", "pass"], bench.scratch)
@@ -139,14 +146,14 @@ def start_up(bench: Bench) -> Iterator[Row]:
     sides: list[Callable[[], Cost]] = [bare, *(commands[name] for name in targets)]
     baseline, *costs = take_turns(bench.repeats * _SHORT_RUNS, *sides)
     for (name, target), cost in zip(targets.items(), costs, strict=True):
-        yield Row(f"`{name}`, against `python -c pass`", cost.seconds, baseline.seconds, target)
+        yield Figure(f"`{name}`, against `python -c pass`", cost.seconds, baseline.seconds, target)
 
 
-def policy_growth(bench: Bench) -> Iterator[Row]:
+def policy_growth(bench: Bench) -> Iterator[Figure]:
     for what, rules, domains in (("rules", _MANY, 1), ("domains", 1, _MANY)):
         single = _commands(bench, rules, domains)
         rows = [
-            growth_rows(
+            growth_figures(
                 f"Ten times {_MANY:,} {what}, worst is `{name}`",
                 *take_turns(bench.repeats, tenfold, single[name]),
             )
@@ -157,14 +164,14 @@ def policy_growth(bench: Bench) -> Iterator[Row]:
             yield max(alike, key=lambda row: row.ours / (row.baseline or 1))
 
 
-def needs_growth(bench: Bench) -> Iterator[Row]:
+def needs_growth(bench: Bench) -> Iterator[Figure]:
     many, few = (_commands(bench, 20, 10, count) for count in (_NEEDS * 10, _NEEDS))
     for name in few:
         costs = take_turns(bench.repeats, many[name], few[name])
-        yield from growth_rows(f"Ten times {_NEEDS} needs, in `{name}`", *costs)
+        yield from growth_figures(f"Ten times {_NEEDS} needs, in `{name}`", *costs)
 
 
-def script_growth(bench: Bench) -> Iterator[Row]:
+def script_growth(bench: Bench) -> Iterator[Figure]:
     home = bench.scratch / "home-script"
     write(home / ".codex/config.toml", 'sandbox_mode = "workspace-write"')
     write(home / "app/.git/HEAD", "ref: refs/heads/main\n")
@@ -176,4 +183,4 @@ def script_growth(bench: Bench) -> Iterator[Row]:
         return partial(bench.run, command, home / "app", HOME=str(home))
 
     costs = take_turns(bench.repeats, explaining(4000), explaining(400))
-    yield from growth_rows("Ten times 400 commands, in `explain --run`", *costs)
+    yield from growth_figures("Ten times 400 commands, in `explain --run`", *costs)

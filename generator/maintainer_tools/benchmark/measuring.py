@@ -87,7 +87,7 @@ def take_turns(repeats: int, *sides: Callable[[], Cost]) -> list[Cost]:
     ]
 
 
-class Row(NamedTuple):
+class Figure(NamedTuple):
     what: str
     ours: float
     baseline: float | None
@@ -113,6 +113,6 @@ class Row(NamedTuple):
         return f"{value * 1e3:.1f} ms" if value >= 1e-3 else f"{value * 1e6:.0f} µs"
 
 
-def growth_rows(what: str, tenfold: Cost, single: Cost) -> Iterator[Row]:
-    yield Row(f"{what}: time", tenfold.seconds, single.seconds, _GROWTH_TARGET)
-    yield Row(f"{what}: memory", tenfold.peak_bytes, single.peak_bytes, _GROWTH_TARGET, "bytes")
+def growth_figures(what: str, tenfold: Cost, single: Cost) -> Iterator[Figure]:
+    yield Figure(f"{what}: time", tenfold.seconds, single.seconds, _GROWTH_TARGET)
+    yield Figure(f"{what}: memory", tenfold.peak_bytes, single.peak_bytes, _GROWTH_TARGET, "bytes")

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from codex_guide.playground import runtime
 from codex_guide.playground.assets import FOLDER
 from maintainer_tools.benchmark.builds import RUNTIME_CACHE, built_guide
-from maintainer_tools.benchmark.measuring import Bench, BenchmarkError, Cost, Row, take_turns
+from maintainer_tools.benchmark.measuring import Bench, BenchmarkError, Cost, Figure, take_turns
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser, Page
@@ -69,7 +69,7 @@ writable_roots = ["~/.cache/edit-{number}"]
 )
 
 
-def measure_playground(bench: Bench) -> Iterator[Row]:
+def measure_playground(bench: Bench) -> Iterator[Figure]:
     """Over loopback, each start in a fresh profile. Needs Chromium and npm."""
     from playwright.sync_api import sync_playwright  # Only this part needs it.
 
@@ -88,9 +88,9 @@ def measure_playground(bench: Bench) -> Iterator[Row]:
         delays = [page.evaluate(_TIME_EDIT, text) / 1000 for text in texts]
         if page.is_visible("#pg-problem"):
             raise BenchmarkError(page.inner_text("#pg-problem-text"))
-    yield Row("Playground: first verdict, against stock Pyodide", first, baseline, 0.5)
-    yield Row("Playground: download, gzipped", _gzipped_size(site), None, 5.5e6, "bytes")
-    yield Row("Playground: from an edit to its answer", median(delays), None, 0.1)
+    yield Figure("Playground: first verdict, against stock Pyodide", first, baseline, 0.5)
+    yield Figure("Playground: download, gzipped", _gzipped_size(site), None, 5.5e6, "bytes")
+    yield Figure("Playground: from an edit to its answer", median(delays), None, 0.1)
 
 
 def _gzipped_size(site: Path) -> int:

@@ -18,7 +18,7 @@ from maintainer_tools.benchmark.measuring import (
     Bench,
     BenchmarkError,
     Cost,
-    Row,
+    Figure,
     program,
     take_turns,
 )
@@ -33,7 +33,7 @@ rows = [{ setup = "auto", action = { op = "run", command = "echo WORD" }, expect
 """
 
 
-class Server(NamedTuple):
+class DevServer(NamedTuple):
     project: Path
     port: int
     process: subprocess.Popen[bytes]
@@ -71,7 +71,7 @@ def _edit_claim(project: Path, word: str) -> None:
 
 
 @contextmanager
-def _serving(bench: Bench, project: Path) -> Iterator[Server]:
+def _serving(bench: Bench, project: Path) -> Iterator[DevServer]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [program("mkdocs"), "serve", "--dev-addr", f"127.0.0.1:{port}"]
@@ -83,14 +83,14 @@ def _serving(bench: Bench, project: Path) -> Iterator[Server]:
         subprocess.Popen(command, cwd=project, env=env, stdout=log, stderr=log) as process,
     ):
         try:
-            server = Server(project, port, process)
+            server = DevServer(project, port, process)
             server.wait_for("</html>")
             yield server
         finally:
             process.terminate()
 
 
-def save_and_serve(bench: Bench) -> Iterator[Row]:
+def save_and_serve(bench: Bench) -> Iterator[Figure]:
     guide = built_guide(bench, "serve")
     _edit_claim(guide, "first")
     for language in LANGUAGES:
@@ -104,5 +104,5 @@ def save_and_serve(bench: Bench) -> Iterator[Row]:
             partial(ours.time_save, _edit_claim),
             partial(theirs.time_save, _edit_page),
         )
-    yield Row("Save a page, until it is served", page.seconds, baseline.seconds, 0.25)
-    yield Row("Save a claim, until it is served", claim.seconds, baseline.seconds, 0.25)
+    yield Figure("Save a page, until it is served", page.seconds, baseline.seconds, 0.25)
+    yield Figure("Save a claim, until it is served", claim.seconds, baseline.seconds, 0.25)

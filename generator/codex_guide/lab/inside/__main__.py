@@ -7,14 +7,14 @@ from pathlib import Path
 
 from . import clients, hosts, machine
 from .effects import Watcher
-from .job import Job, Report, require_jail
+from .job import Job, JobReport, require_jail
 from .scripted_model import ScriptedModel
 from .servers import serve
-from .steps import Steps
+from .steps import StepQueue
 
 
-def run(job: Job) -> Report:
-    report = Report(
+def run(job: Job) -> JobReport:
+    report = JobReport(
         warnings=[], prompts=[], mount_namespace=str(Path("/proc/self/ns/mnt").readlink())
     )
     machine.add_addresses()
@@ -23,10 +23,10 @@ def run(job: Job) -> Report:
         hosts.start(job)
         machine.run_before(job)
     except (OSError, ValueError) as error:
-        return Report(unsupported=f"its machine cannot be set up in the jail: {error}")
+        return JobReport(unsupported=f"its machine cannot be set up in the jail: {error}")
     if job["client"] == "none":
-        return Report(works_without_codex=Watcher(job).works_without_codex())
-    steps = Steps(job, report)
+        return JobReport(works_without_codex=Watcher(job).works_without_codex())
+    steps = StepQueue(job, report)
     serve(ScriptedModel(job, report, steps))
     run_codex(job, report)
     if steps.restarts():
@@ -35,7 +35,7 @@ def run(job: Job) -> Report:
     return report
 
 
-def run_codex(job: Job, report: Report) -> None:
+def run_codex(job: Job, report: JobReport) -> None:
     if job["client"] == "terminal":
         # pyte is slow to import, and few scenarios need it.
         from .terminal import terminal

@@ -2,10 +2,10 @@
 
 import json
 
-from .job import COMMAND_LIMIT, JUSTIFICATION, Json, Step
+from .job import COMMAND_LIMIT, JUSTIFICATION, JobStep, Json
 
 
-def tool_call(step: Step) -> Json:
+def tool_call(step: JobStep) -> Json:
     action = step["action"]
     if step["patch"]:
         return {"type": "custom_tool_call", "name": "apply_patch", "input": step["patch"]}
@@ -35,7 +35,7 @@ def web_search_offered(request: Json) -> str:
     return "disabled"
 
 
-def _command(step: Step) -> Json:
+def _command(step: JobStep) -> Json:
     arguments = {"cmd": step["script"], "login": False, "yield_time_ms": COMMAND_LIMIT * 1000}
     if step["action"]["escalate"]:
         arguments |= {"sandbox_permissions": "require_escalated", "justification": JUSTIFICATION}

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 import time
 
-from .job import PROMPT, Job, Json, Report, is_over, note_exit, note_prompt, stop
+from .job import PROMPT, Job, JobReport, Json, is_over, note_exit, note_prompt, stop
 
 INITIALIZE = {
     "clientInfo": {"name": "codex_guide_lab", "version": "1"},
@@ -58,7 +58,7 @@ class AppServer:
                 return message
 
 
-def app_server(job: Job, report: Report) -> None:
+def app_server(job: Job, report: JobReport) -> None:
     with tempfile.TemporaryFile("w+", errors="replace") as errors:
         pipe = subprocess.PIPE
         codex = subprocess.Popen(
@@ -89,7 +89,7 @@ def _trust_hooks(server: AppServer, job: Job) -> None:
             raise RuntimeError(f"the hooks could not be trusted: {reply['error']}")
 
 
-def _run_turn(server: AppServer, job: Job, report: Report) -> None:
+def _run_turn(server: AppServer, job: Job, report: JobReport) -> None:
     if job.get("trust_hooks"):
         _trust_hooks(server, job)
     started = server.call("thread/start", THREAD)
@@ -116,12 +116,12 @@ def _run_turn(server: AppServer, job: Job, report: Report) -> None:
             raise RuntimeError(f"unexpected message from Codex: {message}")
 
 
-def _note_hook(run: Json, report: Report) -> None:
+def _note_hook(run: Json, report: JobReport) -> None:
     if run["status"] in ("blocked", "stopped"):
         report["stopping_hook"] = run["eventName"]
 
 
-def _approval(request: Json, job: Job, report: Report) -> Json:
+def _approval(request: Json, job: Job, report: JobReport) -> Json:
     """Only a choice that the user would be offered counts."""
     params = request["params"]
     lasting = job.get("lasting", "")
@@ -137,7 +137,7 @@ def _approval(request: Json, job: Job, report: Report) -> Json:
     return {"decision": decision}
 
 
-def non_interactive(job: Job, report: Report) -> None:
+def non_interactive(job: Job, report: JobReport) -> None:
     null = subprocess.DEVNULL
     with tempfile.TemporaryFile("w+", errors="replace") as errors:
         codex = subprocess.Popen(

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from . import hosts
-from .job import COMMAND_LIMIT, IMAGE_SEEN, LISTEN_PORT, WRITTEN, Job, Report, has_markers
+from .job import COMMAND_LIMIT, IMAGE_SEEN, LISTEN_PORT, WRITTEN, Job, JobReport, has_markers
 from .machine import run_script
 from .mcp_server import CALLED
 
@@ -33,7 +33,7 @@ class Watcher:
         if self.action["op"] == "listen":
             threading.Thread(target=self._knock, daemon=True).start()
 
-    def complete(self, report: Report) -> None:
+    def complete(self, report: JobReport) -> None:
         if "output" not in report:
             return
         output = report["output"]

@@ -87,7 +87,7 @@ class World(TypedDict, total=False):
     patience: int
 
 
-class Step(TypedDict):
+class JobStep(TypedDict):
     # An action, and the shell script or patch that carries it out.
     action: Json
     script: str
@@ -98,13 +98,13 @@ class Step(TypedDict):
 
 class Conversation(TypedDict, total=False):
     # The steps before the job's own.
-    first: list[Step]
+    first: list[JobStep]
     # `session` or `always`, to approve those for more than once.
     lasting: str
     trust_hooks: bool
 
 
-class Job(World, Step, Conversation):
+class Job(World, JobStep, Conversation):
     # A tar file to unpack first, or "".
     archive: str
     # All paths are absolute.
@@ -124,7 +124,7 @@ class Job(World, Step, Conversation):
     may_trust: bool
 
 
-class Report(TypedDict, total=False):
+class JobReport(TypedDict, total=False):
     # Why the scenario cannot be run here.
     unsupported: str
     # What Codex said when it refused to start.
@@ -143,7 +143,7 @@ class Report(TypedDict, total=False):
     works_without_codex: bool
     mount_namespace: str
     # The steps that are over. The other keys are about the step after them.
-    earlier: list["Report"]
+    earlier: list["JobReport"]
 
 
 def require_jail() -> None:
@@ -156,7 +156,7 @@ def host_name(host: str) -> str:
     return host.lower().removesuffix(":80").rstrip(".")
 
 
-def is_over(job: Job, report: Report) -> bool:
+def is_over(job: Job, report: JobReport) -> bool:
     """Nothing more is to be learnt. Codex takes seconds to exit by itself, so nobody waits."""
     declined = not job["accept"] and any(who == "user" for who, _ in report["prompts"])
     return declined or any(key in report for key in ("output", "refusal", "unsupported"))
@@ -166,7 +166,7 @@ def has_markers(job: Job) -> bool:
     return all(map(os.path.lexists, job["action"]["writes"]))
 
 
-def stop(codex: "subprocess.Popen[bytes]", job: Job, report: Report) -> None:
+def stop(codex: "subprocess.Popen[bytes]", job: Job, report: JobReport) -> None:
     """Codex does not wait for every program that it starts, so the lab does."""
     if job["action"]["op"] == "start" and "output" in report:
         deadline = time.monotonic() + MARKER_LIMIT
@@ -175,12 +175,12 @@ def stop(codex: "subprocess.Popen[bytes]", job: Job, report: Report) -> None:
     codex.kill()
 
 
-def note_prompt(who: str, reason: str, report: Report) -> None:
+def note_prompt(who: str, reason: str, report: JobReport) -> None:
     report["prompts"].append((who, reason))
     report["called"] = time.monotonic()
 
 
-def note_exit(status: int, errors: str, report: Report) -> None:
+def note_exit(status: int, errors: str, report: JobReport) -> None:
     """Codex exited before the tool call. 1 is a refused config and 2 a refused flag."""
     if status not in (1, 2) or not errors.strip() or "called" in report:
         raise RuntimeError(f"Codex exited with status {status}: {errors}")

@@ -4,9 +4,9 @@ import json
 import time
 
 from .calls import tool_call, web_search_offered
-from .job import IMAGE_SEEN, MODEL_PORT, PROMPT, RATIONALE, Job, Json, Report, note_prompt
+from .job import IMAGE_SEEN, MODEL_PORT, PROMPT, RATIONALE, Job, JobReport, Json, note_prompt
 from .servers import Handler, Server
-from .steps import Steps
+from .steps import StepQueue
 
 
 class _ModelHandler(Handler):
@@ -20,7 +20,7 @@ class _ModelHandler(Handler):
 class ScriptedModel(Server):
     """Makes each tool call, notes what it returned, and plays the automatic reviewer."""
 
-    def __init__(self, job: Job, report: Report, steps: Steps) -> None:
+    def __init__(self, job: Job, report: JobReport, steps: StepQueue) -> None:
         self.job = job
         self.steps = steps
         self.report = report

@@ -1,13 +1,13 @@
 """Go through a job's actions. The job and the report are about the one under way."""
 
 from .effects import Watcher
-from .job import Job, Report, Step
+from .job import Job, JobReport, JobStep
 
 
-class Steps:
-    def __init__(self, job: Job, report: Report) -> None:
+class StepQueue:
+    def __init__(self, job: Job, report: JobReport) -> None:
         self._job, self._report = job, report
-        last = Step(
+        last = JobStep(
             action=job["action"], script=job["script"], patch=job["patch"], accept=job["accept"]
         )
         self._waiting = [*job.get("first", ()), last]
@@ -43,7 +43,7 @@ class Steps:
 
     def _advance(self, output: str) -> None:
         report = self._report
-        over = Report(prompts=report["prompts"], output=output, works_without_codex=True)
+        over = JobReport(prompts=report["prompts"], output=output, works_without_codex=True)
         self.watcher.complete(over)
         report["prompts"] = []
         report.pop("seconds", None)

@@ -12,7 +12,7 @@ import time
 
 import pyte
 
-from .job import Job, Report, is_over, note_exit, note_prompt, stop
+from .job import Job, JobReport, is_over, note_exit, note_prompt, stop
 
 ROWS, COLUMNS = 50, 240
 # In seconds.
@@ -37,7 +37,7 @@ INTERRUPTION = re.compile(
 TRUST_HOOKS = re.compile(r"(?P<number>\d)\. Trust all and continue")
 
 
-def terminal(job: Job, report: Report) -> None:
+def terminal(job: Job, report: JobReport) -> None:
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", ROWS, COLUMNS, 0, 0))
     pipe = subprocess.PIPE
@@ -68,7 +68,7 @@ def _text(screen: pyte.Screen) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _answer(screen: str, job: Job, report: Report) -> str:
+def _answer(screen: str, job: Job, report: JobReport) -> str:
     if question := APPROVAL.search(screen):
         note_prompt("user", question[0], report)
         return "y" if job["accept"] else ""

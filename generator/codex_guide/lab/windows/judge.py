@@ -2,7 +2,7 @@
 
 import re
 
-from codex_guide.lab.inside.job import Report
+from codex_guide.lab.inside.job import JobReport
 from codex_guide.lab.judge import before_the_action, message_of
 from codex_guide.lab.results import HarnessFailure, Observation, Result, Unsupported
 from codex_guide.model.scenario import Scenario
@@ -17,7 +17,7 @@ _REFUSED = re.compile(
 )
 
 
-def judge(scenario: Scenario, report: Report) -> Result:
+def judge(scenario: Scenario, report: JobReport) -> Result:
     action, message = scenario.action, message_of(report)
     if _SETUP_FAILED.search(report.get("refusal", "")):
         return Unsupported("Codex starts through a sandbox that Wine cannot give")

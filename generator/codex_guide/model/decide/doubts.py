@@ -10,7 +10,7 @@ from codex_guide.model.decide.file_access import SandboxView
 from codex_guide.model.decide.seatbelt import SeatbeltView
 from codex_guide.model.host.paths import child
 from codex_guide.model.policy.policy import Policy
-from codex_guide.model.programs.context import Need
+from codex_guide.model.programs.context import CommandNeed
 from codex_guide.model.verdict import Reason, because
 
 # A tool builds things in its own folders, and then renames or removes them.
@@ -23,7 +23,7 @@ _USES_SCHANNEL = re.compile(
 
 
 def platform_doubts(
-    policy: Policy, view: SandboxView | None, script: str, needs: Sequence[Need]
+    policy: Policy, view: SandboxView | None, script: str, needs: Sequence[CommandNeed]
 ) -> tuple[Reason, ...]:
     """The reasons for not knowing that a script works, if there are any."""
     doubt = None
@@ -36,7 +36,7 @@ def platform_doubts(
     return (doubt, policy.machine.not_established().reason) if doubt else ()
 
 
-def _folders_at_stake(policy: Policy, needs: Sequence[Need]) -> Iterator[str]:
+def _folders_at_stake(policy: Policy, needs: Sequence[CommandNeed]) -> Iterator[str]:
     """Yield the paths at which the script may rename or remove a folder."""
     disk = policy.machine.disk
     for verb, path, _ in needs:
@@ -51,7 +51,7 @@ def _folders_at_stake(policy: Policy, needs: Sequence[Need]) -> Iterator[str]:
             yield child(path, "new")
 
 
-def _may_use_schannel(script: str, needs: Sequence[Need]) -> bool:
+def _may_use_schannel(script: str, needs: Sequence[CommandNeed]) -> bool:
     """Users report `SEC_E_NO_CREDENTIALS` in the sandbox (openai/codex issues 46726 and 42621)."""
     connects = any(need.verb == "connect" for need in needs)
     is_plain_http = "http://" in script.lower() and "https://" not in script.lower()

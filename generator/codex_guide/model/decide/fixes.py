@@ -3,12 +3,12 @@
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, is_within, parent
 from codex_guide.model.policy.policy import Policy
-from codex_guide.model.programs.context import Need
+from codex_guide.model.programs.context import CommandNeed
 from codex_guide.model.syntax.toml_text import inline, toml_key
 from codex_guide.model.verdict import Reason, because
 
 
-def fix_for(policy: Policy, need: Need, cause: Reason) -> Reason | None:
+def fix_for(policy: Policy, need: CommandNeed, cause: Reason) -> Reason | None:
     """None where the cause names the setting already."""
     if need.verb == "socket" and cause.code == "network.socket":
         return because("fix.socket")
@@ -43,7 +43,7 @@ def _domain(policy: Policy, host: str) -> str:
     return f'{toml_key(*table, "domains", host)} = "allow"'
 
 
-def _network(policy: Policy, need: Need) -> Reason:
+def _network(policy: Policy, need: CommandNeed) -> Reason:
     if name := _own_profile(policy):
         switch = f"{toml_key('permissions', name, 'network', 'enabled')} = true"
     elif _has_no_table(policy):
@@ -55,7 +55,7 @@ def _network(policy: Policy, need: Need) -> Reason:
     return because("fix.network", setting=switch, domain=_domain(policy, need.target))
 
 
-def folder_to_open(machine: Machine, need: Need) -> str:
+def folder_to_open(machine: Machine, need: CommandNeed) -> str:
     """The narrowest. It may not exist."""
     if need.verb in ("cache", "prime", "make", "scratch"):
         return need.target
@@ -65,7 +65,7 @@ def folder_to_open(machine: Machine, need: Need) -> str:
     return need.target if is_folder and not is_removal else parent(need.target)
 
 
-def _folder(policy: Policy, need: Need) -> Reason:
+def _folder(policy: Policy, need: CommandNeed) -> Reason:
     machine, name = policy.machine, _own_profile(policy)
     is_workspace = is_within(need.target, machine.cwd) or is_within(need.target, "/tmp")
     if _has_no_table(policy) and is_workspace:

@@ -12,8 +12,8 @@ from codex_guide.model.decide.fixes import fix_for
 from codex_guide.model.decide.segments import read_for
 from codex_guide.model.decide.trace import Trace
 from codex_guide.model.policy.policy import Policy
-from codex_guide.model.programs.context import CODE, Need
-from codex_guide.model.programs.scripts import Findings, follow_script, follow_words
+from codex_guide.model.programs.context import CODE, CommandNeed
+from codex_guide.model.programs.scripts import FollowedScript, follow_script, follow_words
 from codex_guide.model.release.schema import ENVIRONMENT
 from codex_guide.model.scenario import Action
 from codex_guide.model.syntax.domains import normalize_host
@@ -27,7 +27,7 @@ _CORE_VARIABLES = ("HOME", "PATH", "TMPDIR", "TEMP", "TMP")
 _MET = Effect(True, because("works.met"))
 
 
-def script_needs(policy: Policy, script: str) -> list[Need]:
+def script_needs(policy: Policy, script: str) -> list[CommandNeed]:
     """Each once, in order."""
     try:
         require_programs(policy.machine, policy.stack.config)
@@ -36,7 +36,7 @@ def script_needs(policy: Policy, script: str) -> list[Need]:
         return [CODE]
 
 
-def follow(policy: Policy, script: str) -> Findings:
+def follow(policy: Policy, script: str) -> FollowedScript:
     machine, variables = policy.machine, _variables(policy)
     if machine.platform != "windows":
         return follow_script(script, machine, variables)
@@ -68,7 +68,7 @@ def with_works(
         return started._replace(works=True), False
     needs = script_needs(trace.policy, script)
     judge = _Judge(trace, script, confinement, view, needs)
-    lacks: list[tuple[Need, Effect]] = []
+    lacks: list[tuple[CommandNeed, Effect]] = []
     is_known = is_followed = True
     doubts: tuple[Reason, ...] = ()
     for need in needs:
@@ -103,14 +103,14 @@ def with_declared_needs(
 ) -> Verdict:
     """The verdict on a command that has all that it declares. `allow` then promises success."""
     if view and policy.machine.platform != "linux":
-        needs = [Need("connect", host) for host in action.connects]
+        needs = [CommandNeed("connect", host) for host in action.connects]
         needs += script_needs(policy, action.command)
         if doubts := platform_doubts(policy, view, action.command, needs):
             return Verdict("unknown", (*met.reasons, *doubts))
     return met._replace(works=True)
 
 
-def _explained(policy: Policy, lacks: list[tuple[Need, Effect]]) -> Iterator[Reason]:
+def _explained(policy: Policy, lacks: list[tuple[CommandNeed, Effect]]) -> Iterator[Reason]:
     told: dict[tuple[object, ...], tuple[Reason, ...]] = {}
     for need, effect in lacks:
         fix = fix_for(policy, need, effect.reason)
@@ -128,7 +128,7 @@ class _Judge:
         script: str,
         confinement: Confinement,
         view: SandboxView | None,
-        needs: list[Need],
+        needs: list[CommandNeed],
     ) -> None:
         policy = trace.policy
         named = [need.target for need in needs if need.verb in ("connect", "dial", "ping")]
@@ -140,7 +140,7 @@ class _Judge:
         self._trace, self._script, self._confinement = trace, script, confinement
         self._files = FileNeeds(policy, view) if view else None
 
-    def result(self, need: Need) -> Effect | Verdict:
+    def result(self, need: CommandNeed) -> Effect | Verdict:
         """A verdict if Codex asks about it. Raises `UnknownError` where that is not known."""
         verb, target, _ = need
         if verb == "code":

@@ -9,7 +9,7 @@ from codex_guide.model.programs.table import Command, Word
 from codex_guide.model.verdict import UnknownError
 
 
-class Need(NamedTuple):
+class CommandNeed(NamedTuple):
     """Something that a sandbox can withhold. `programs.toml` says what each verb means."""
 
     verb: str
@@ -20,7 +20,7 @@ class Need(NamedTuple):
 
 
 # It stands for all that is not known.
-CODE = Need("code")
+CODE = CommandNeed("code")
 
 
 class Context(NamedTuple):

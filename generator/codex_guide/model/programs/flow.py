@@ -12,7 +12,7 @@ _NEGATION = re.compile(r"(?:^|[;&|\n])[ \t]*!\s")
 _BACKGROUND = re.compile(r"(?<![&<>|])&(?![&>])")
 
 
-class Step(NamedTuple):
+class ScriptStep(NamedTuple):
     call: Call
     # The script fails if this does.
     decides: bool
@@ -20,14 +20,14 @@ class Step(NamedTuple):
     lasts: bool
 
 
-def steps_of(text: str, calls: Sequence[Call]) -> list[Step]:
+def steps_of(text: str, calls: Sequence[Call]) -> list[ScriptStep]:
     outer = [number for number, call in enumerate(calls) if not call.is_nested]
     deciding = set() if _NEGATION.search(text) else _deciding(calls, outer)
     passing = _in_pipelines(calls, outer)
     if _BACKGROUND.search(text):
         passing |= _in_background(calls, outer)
     return [
-        Step(call, n in deciding, not (call.is_nested or call.joiner == "||" or n in passing))
+        ScriptStep(call, n in deciding, not (call.is_nested or call.joiner == "||" or n in passing))
         for n, call in enumerate(calls)
     ]
 

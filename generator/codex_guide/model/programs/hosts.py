@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from codex_guide.model.programs.context import CODE, Context, Need
+from codex_guide.model.programs.context import CODE, CommandNeed, Context
 from codex_guide.model.programs.table import Word
 from codex_guide.model.verdict import UnknownError
 
@@ -21,7 +21,7 @@ FURTHER_HOSTS: dict[str, dict[str, bool]] = {
     "proxy.golang.org": {"sum.golang.org": False},
     "goproxy.cn": {},
 }
-_ANY_HOST = Need("connect", "", is_certain=False)
+_ANY_HOST = CommandNeed("connect", "", is_certain=False)
 _HOST = r"([\w.-]+|\[[0-9a-fA-F:.]+\])"
 _LOGIN = r"(?:[^/?#\\]*@)?"
 # Go's setting is a list.
@@ -34,35 +34,35 @@ def web_host(address: Word) -> str | None:
     return found[1] if found else None
 
 
-def connection(address: Word) -> Need:
+def connection(address: Word) -> CommandNeed:
     host = web_host(address)
-    return Need("connect", host) if host else CODE
+    return CommandNeed("connect", host) if host else CODE
 
 
-def to_remote(address: Word, context: Context) -> Iterator[Need]:
+def to_remote(address: Word, context: Context) -> Iterator[CommandNeed]:
     if address and (found := _SSH.fullmatch(address)):
-        yield Need("dial", found[1] or found[2])
-        yield Need("list", context.path("~/.ssh"))
+        yield CommandNeed("dial", found[1] or found[2])
+        yield CommandNeed("list", context.path("~/.ssh"))
         # Which key it takes is not known.
-        yield Need("scan", context.path("~/.ssh"), is_certain=False)
+        yield CommandNeed("scan", context.path("~/.ssh"), is_certain=False)
     elif address and ":" not in address and context.command.name == "git clone":
-        yield Need("read", context.path(f"{address}/.git"))
+        yield CommandNeed("read", context.path(f"{address}/.git"))
     else:
         yield connection(address) if "://" in (address or "") else CODE
 
 
-def to_registry(address: Word, context: Context) -> Iterator[Need]:
+def to_registry(address: Word, context: Context) -> Iterator[CommandNeed]:
     """The registry, and where its packages are."""
     host = web_host(address)
     # Without a scheme it is a word such as `off` or `direct`.
     if host is None or "://" not in (address or ""):
         yield CODE
         return
-    yield Need("connect", host)
+    yield CommandNeed("connect", host)
     if host not in FURTHER_HOSTS:
         yield _ANY_HOST
     for further, is_certain in FURTHER_HOSTS.get(host, {}).items():
-        yield Need("connect", further, is_certain)
+        yield CommandNeed("connect", further, is_certain)
     if "npm" in context.command.name:
         yield from _npm_extras(context)
 
@@ -71,7 +71,7 @@ def npm_settings(context: Context) -> str:
     return f"{context.nearest('.npmrc')}\n{context.nearest('~/.npmrc')}"
 
 
-def _npm_extras(context: Context) -> Iterator[Need]:
+def _npm_extras(context: Context) -> Iterator[CommandNeed]:
     """A scope can have its own registry, and a lock file keeps the mirror that it was made with."""
     addresses = re.findall(r"(?m):registry[ \t]*=[ \t]*(\S+)", npm_settings(context))
     try:

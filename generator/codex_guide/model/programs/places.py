@@ -24,7 +24,7 @@ CACHES = {
 }
 
 
-class Setting(NamedTuple):
+class ToolSetting(NamedTuple):
     """One of a tool's settings: its default, and what overrides that, the strongest first."""
 
     default: str
@@ -41,32 +41,36 @@ _UV_TOML = ("uv.toml", "~/.config/uv/uv.toml")
 _CARGO_TOML = (".cargo/config.toml", "~/.cargo/config.toml")
 _GO_ENV = ("~/.config/go/env", "~/Library/Application Support/go/env", "~/AppData/Roaming/go/env")
 _SETTINGS = {
-    "NPM_REGISTRY": Setting(
+    "NPM_REGISTRY": ToolSetting(
         "https://registry.npmjs.org",
         "--registry",
         "npm_config_registry NPM_CONFIG_REGISTRY",
         _NPMRC,
         "registry",
     ),
-    "NPM_CACHE": Setting("~/.npm", "--cache", "npm_config_cache NPM_CONFIG_CACHE", _NPMRC, "cache"),
-    "PNPM_STORE": Setting("~/.local/share/pnpm", "--store-dir", "PNPM_HOME", _NPMRC, "store-dir"),
-    "PIP_INDEX": Setting(
+    "NPM_CACHE": ToolSetting(
+        "~/.npm", "--cache", "npm_config_cache NPM_CONFIG_CACHE", _NPMRC, "cache"
+    ),
+    "PNPM_STORE": ToolSetting(
+        "~/.local/share/pnpm", "--store-dir", "PNPM_HOME", _NPMRC, "store-dir"
+    ),
+    "PIP_INDEX": ToolSetting(
         "https://pypi.org", "-i --index-url", "PIP_INDEX_URL", _PIP_CONF, "index-url"
     ),
-    "UV_INDEX": Setting(
+    "UV_INDEX": ToolSetting(
         "https://pypi.org",
         "--default-index --index-url",
         "UV_DEFAULT_INDEX UV_INDEX_URL",
         _UV_TOML,
         "(?:index-)?url",
     ),
-    "UV_CACHE": Setting("~/.cache/uv", "--cache-dir", "UV_CACHE_DIR", _UV_TOML, "cache-dir"),
-    "CRATES_INDEX": Setting("https://index.crates.io", "", "", _CARGO_TOML, "registry"),
-    "CARGO_HOME": Setting("~/.cargo", "", "CARGO_HOME"),
-    "GO_PROXY": Setting("https://proxy.golang.org", "", "GOPROXY", _GO_ENV, "GOPROXY"),
-    "GO_PATH": Setting("~/go", "", "GOPATH", _GO_ENV, "GOPATH"),
-    "GO_CACHE": Setting("~/.cache/go-build", "", "GOCACHE", _GO_ENV, "GOCACHE"),
-    "DOCKER": Setting("/var/run/docker.sock", "", "DOCKER_HOST"),
+    "UV_CACHE": ToolSetting("~/.cache/uv", "--cache-dir", "UV_CACHE_DIR", _UV_TOML, "cache-dir"),
+    "CRATES_INDEX": ToolSetting("https://index.crates.io", "", "", _CARGO_TOML, "registry"),
+    "CARGO_HOME": ToolSetting("~/.cargo", "", "CARGO_HOME"),
+    "GO_PROXY": ToolSetting("https://proxy.golang.org", "", "GOPROXY", _GO_ENV, "GOPROXY"),
+    "GO_PATH": ToolSetting("~/go", "", "GOPATH", _GO_ENV, "GOPATH"),
+    "GO_CACHE": ToolSetting("~/.cache/go-build", "", "GOCACHE", _GO_ENV, "GOCACHE"),
+    "DOCKER": ToolSetting("/var/run/docker.sock", "", "DOCKER_HOST"),
 }
 _MOVED_BY = {"XDG_CACHE_HOME": "~/.cache", "XDG_DATA_HOME": "~/.local/share"}
 # The variables that move a place. Any other of a tool's own may do what is not known.

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors
 from codex_guide.model.limits import MAX_PATH_LENGTH
-from codex_guide.model.programs.context import CODE, Context, Need
+from codex_guide.model.programs.context import CODE, CommandNeed, Context
 from codex_guide.model.programs.facts import FACTS
-from codex_guide.model.programs.flow import Step, steps_of
-from codex_guide.model.programs.needs import Nested, needs_of, path_needs
+from codex_guide.model.programs.flow import ScriptStep, steps_of
+from codex_guide.model.programs.needs import NestedCommand, needs_of, path_needs
 from codex_guide.model.programs.places import has_other_settings
-from codex_guide.model.programs.table import Rule, Word, matching_rule, read_command
+from codex_guide.model.programs.table import MatchedRule, Word, matching_rule, read_command
 from codex_guide.model.programs.words import expanded
 from codex_guide.model.syntax.shell import read_script
 from codex_guide.model.verdict import UnknownError
@@ -34,30 +34,36 @@ _MAX_FOLDERS = 4
 _MAX_VARIABLES = 100
 
 
-class Findings(NamedTuple):
+class FollowedScript(NamedTuple):
     """What a script's commands, and those that they start, have come to so far."""
 
-    needs: list[Need]
-    rules: list[Rule]
+    needs: list[CommandNeed]
+    rules: list[MatchedRule]
     written: set[str]
     links: set[str]
 
 
-def follow_script(text: str, machine: Machine, variables: Mapping[str, Word]) -> Findings:
-    found = Findings([], [], set(), set())
+def follow_script(text: str, machine: Machine, variables: Mapping[str, Word]) -> FollowedScript:
+    found = FollowedScript([], [], set(), set())
     found.needs.extend(_Shell(found, machine, variables, 0).run(text))
     return found
 
 
-def follow_words(words: list[Word], machine: Machine, variables: Mapping[str, Word]) -> Findings:
-    found = Findings([], [], set(), set())
-    found.needs.extend(_started(Nested(words), found, machine, variables, 0))
+def follow_words(
+    words: list[Word], machine: Machine, variables: Mapping[str, Word]
+) -> FollowedScript:
+    found = FollowedScript([], [], set(), set())
+    found.needs.extend(_started(NestedCommand(words), found, machine, variables, 0))
     return found
 
 
 def _started(
-    nested: Nested, found: Findings, machine: Machine, variables: Mapping[str, Word], depth: int
-) -> list[Need]:
+    nested: NestedCommand,
+    found: FollowedScript,
+    machine: Machine,
+    variables: Mapping[str, Word],
+    depth: int,
+) -> list[CommandNeed]:
     variables, words = {**variables, **dict(nested.variables)}, iter(nested.words)
     if depth > _MAX_DEPTH:
         return [CODE]
@@ -75,8 +81,12 @@ def _started(
 
 
 def _program(
-    words: list[Word], found: Findings, machine: Machine, variables: Mapping[str, Word], depth: int
-) -> Iterator[Need]:
+    words: list[Word],
+    found: FollowedScript,
+    machine: Machine,
+    variables: Mapping[str, Word],
+    depth: int,
+) -> Iterator[CommandNeed]:
     """Raises `UnknownError` if the table does not cover it."""
     program = words[0] or ""
     command = read_command(_PROGRAM_FOLDER.sub("", program), words[1:], machine.platform)
@@ -90,22 +100,22 @@ def _program(
     rule = matching_rule(command, lambda fact: FACTS[fact](context))
     found.rules.append(rule)
     if command.is_tool:
-        yield Need("install")
+        yield CommandNeed("install")
     for each in needs_of(rule.needs, context):
-        if isinstance(each, Nested):
+        if isinstance(each, NestedCommand):
             needs = _started(each, found, machine, variables, depth + 1)
             yield from needs if each.is_certain else _doubted(needs)
         else:
             yield each
 
 
-def _doubted(needs: list[Need]) -> list[Need]:
+def _doubted(needs: list[CommandNeed]) -> list[CommandNeed]:
     return [need._replace(is_certain=False) for need in needs]
 
 
 class _Shell:
     def __init__(
-        self, found: Findings, machine: Machine, variables: Mapping[str, Word], depth: int
+        self, found: FollowedScript, machine: Machine, variables: Mapping[str, Word], depth: int
     ) -> None:
         self._found, self._machine, self._depth = found, machine, depth
         self._variables, self._exported = dict(variables), set(variables)
@@ -117,13 +127,13 @@ class _Shell:
         self._loop_names: set[str] = set()
         self._may_have_ended = False
 
-    def run(self, text: str) -> list[Need]:
+    def run(self, text: str) -> list[CommandNeed]:
         script = read_script(text)
         if not script.is_complete:
             return [CODE]
         self._loop_names = set(_LOOP.findall(text))
         self._variables |= dict.fromkeys(self._loop_names & self._variables.keys())
-        needs: list[Need] = []
+        needs: list[CommandNeed] = []
         for step in steps_of(text, script.calls):
             is_certain = step.decides and not self._may_have_ended
             try:
@@ -133,7 +143,7 @@ class _Shell:
             needs += own if is_certain else _doubted(own)
         return needs
 
-    def _step(self, step: Step) -> list[Need]:
+    def _step(self, step: ScriptStep) -> list[CommandNeed]:
         """Raises `UnknownError` if the rest of the script cannot be followed."""
         if step.call.joiner in ("", "||"):
             self._folders = list(dict.fromkeys(self._folders + self._folders_left))
@@ -149,7 +159,7 @@ class _Shell:
             self._move(step, [need.target for need in needs if need.verb == "enter"])
         return [self._noted(need) for need in needs]
 
-    def _call(self, step: Step, machine: Machine) -> Iterator[Need]:
+    def _call(self, step: ScriptStep, machine: Machine) -> Iterator[CommandNeed]:
         for operator, target in step.call.redirects:
             yield from self._redirect(operator.lstrip("0123456789"), target, machine)
         assigned, words = self._read(step.call.words, machine)
@@ -168,13 +178,15 @@ class _Shell:
         else:
             yield from self._start(words, assigned, machine)
 
-    def _start(self, words: list[Word], assigned: dict[str, Word], machine: Machine) -> list[Need]:
+    def _start(
+        self, words: list[Word], assigned: dict[str, Word], machine: Machine
+    ) -> list[CommandNeed]:
         if words[0] in ("exit", "exec") and words[1:] != ["1"]:
             self._may_have_ended = True
         if words[0] == "exit":
             return []
         passed = {name: value for name, value in self._variables.items() if name in self._exported}
-        return _started(Nested(words), self._found, machine, passed | assigned, self._depth)
+        return _started(NestedCommand(words), self._found, machine, passed | assigned, self._depth)
 
     def _read(self, spelt: list[str], machine: Machine) -> tuple[dict[str, Word], list[Word]]:
         """The leading assignments, and the other words."""
@@ -195,7 +207,7 @@ class _Shell:
         return words[0] if len(words) == 1 else None
 
     def _assign(
-        self, step: Step, assigned: dict[str, Word], exported: list[Word] | None = None
+        self, step: ScriptStep, assigned: dict[str, Word], exported: list[Word] | None = None
     ) -> None:
         is_sure = step.lasts and len(self._folders) == 1
         for name, value in assigned.items():
@@ -207,13 +219,13 @@ class _Shell:
                 raise UnknownError("works.not-known")
             self._exported.add(word)
 
-    def _entering(self, words: list[Word], machine: Machine) -> Need:
+    def _entering(self, words: list[Word], machine: Machine) -> CommandNeed:
         target = words[0]
         if target is None or target.startswith("-") or len(machine.cwd) > MAX_PATH_LENGTH // 16:
             raise UnknownError("works.not-known")
-        return Need("enter", machine.path(target, machine.cwd))
+        return CommandNeed("enter", machine.path(target, machine.cwd))
 
-    def _move(self, step: Step, targets: list[str]) -> None:
+    def _move(self, step: ScriptStep, targets: list[str]) -> None:
         if step.call.is_nested and self._loop_names:
             raise UnknownError("works.not-known")
         if not step.lasts:
@@ -224,16 +236,16 @@ class _Shell:
             self._folders_left += self._folders
         self._folders = list(dict.fromkeys(targets))
 
-    def _redirect(self, operator: str, target: str, machine: Machine) -> Iterator[Need]:
+    def _redirect(self, operator: str, target: str, machine: Machine) -> Iterator[CommandNeed]:
         if operator.startswith("<<"):
             # zsh and the bash of macOS keep the text in a temporary file.
             if machine.platform == "macos" or "zsh" in (machine.login_shell or ""):
-                yield Need("write", "/tmp", is_certain=False)
+                yield CommandNeed("write", "/tmp", is_certain=False)
         elif not (operator in (">&", "<&") and re.fullmatch(r"\d+|-", target)):
             for path in expanded(target, machine, self._variables):
                 yield from path_needs("read" if operator == "<" else "write", path, machine)
 
-    def _noted(self, need: Need) -> Need:
+    def _noted(self, need: CommandNeed) -> CommandNeed:
         """The disk does not show what the script itself makes."""
         if self._found.links.intersection(ancestors(need.target)):
             return CODE

@@ -36,7 +36,7 @@ class Command(NamedTuple):
         return [value for name in options for value in self.options.get(name, ())]
 
 
-class Rule(NamedTuple):
+class MatchedRule(NamedTuple):
     """A rule that a command has met."""
 
     # Its table's, as written.
@@ -83,7 +83,7 @@ def read_command(program: str, arguments: list[Word], platform: str) -> Command:
     return command
 
 
-def matching_rule(command: Command, holds: Callable[[str], bool]) -> Rule:
+def matching_rule(command: Command, holds: Callable[[str], bool]) -> MatchedRule:
     """`holds` says whether a fact is true of the command. Raises `UnknownError` if none matches."""
 
     def is_met(term: str) -> bool:
@@ -93,11 +93,11 @@ def matching_rule(command: Command, holds: Callable[[str], bool]) -> Rule:
 
     title = command.table["title"]
     if _is_about_itself(command):
-        return Rule(title, "--version", command.name, "")
+        return MatchedRule(title, "--version", command.name, "")
     for key, needs in rules_of(command.table):
         if all(any(map(is_met, terms.split("|"))) for terms in key.split()):
             every_need = ", ".join(filter(None, (needs, command.table.get("always"))))
-            return Rule(title, key, command.name, every_need)
+            return MatchedRule(title, key, command.name, every_need)
     raise UnknownError("works.not-known")
 
 

@@ -7,7 +7,7 @@ from codex_guide.claims.entries import suggestion
 from codex_guide.claims.records import Problem
 from codex_guide.model.verdict import Location
 from codex_guide.site.guide import Guide
-from codex_guide.site.markdown.documents import Document, Embed, Section
+from codex_guide.site.markdown.documents import Document, Embed, PageHeading
 from codex_guide.site.pages.reference import GENERATED
 from codex_guide.text.wording import LANGUAGES
 
@@ -87,5 +87,5 @@ def _parts(document: Document) -> Iterator[tuple[str, int]]:
     for block in document.blocks:
         if isinstance(block, Embed):
             yield f"`{block}`", block.line
-        elif isinstance(block, Section) and block.level > 1:
+        elif isinstance(block, PageHeading) and block.level > 1:
             yield f"section `{{#{block.id}}}`", block.line

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from codex_guide.claims.records import Problem
 from codex_guide.model.verdict import Location
 from codex_guide.site.guide import Guide
-from codex_guide.site.markdown.documents import Section
+from codex_guide.site.markdown.documents import PageHeading
 from codex_guide.site.markdown.extension import END, START
 from codex_guide.site.pages.expansion import Page
 from codex_guide.site.phrases import MISSING
@@ -17,7 +17,7 @@ from codex_guide.text.wording import LANGUAGES
 _OFF_SITE = re.compile(r"""(?:\ssrc|<link\s[^>]*href)=["']?((?:https?:)?//[^"'\s>]*)""")
 
 
-class Findings(NamedTuple):
+class PageScan(NamedTuple):
     anchors: set[str]
     missing_keys: set[str]
 
@@ -42,7 +42,7 @@ def check_rendered(guide: Guide, pages: dict[str, Page], files: set[str]) -> Ite
     )
 
 
-def _check_sections(scans: dict[str, Findings]) -> Iterator[Problem]:
+def _check_sections(scans: dict[str, PageScan]) -> Iterator[Problem]:
     """Cards and the playground link to these. A guide may be built without some of their pages."""
     for section in {*SECTIONS.values(), LAB_SETUP}:
         name, _, anchor = section.partition("#")
@@ -72,9 +72,9 @@ def is_input(path: str) -> bool:
     )
 
 
-def scan(page: Page) -> Findings:
+def scan(page: Page) -> PageScan:
     html = [part.partition(END)[0] for part in page.expanded.split(START)[1:]]
     html += [each for _, each in page.document.raw_html]
     anchors = {anchor for each in html for anchor in re.findall(r' id="([^"]+)"', each)}
-    anchors |= {block.id for block in page.blocks if isinstance(block, Section)}
-    return Findings(anchors, set(MISSING.findall(page.expanded)))
+    anchors |= {block.id for block in page.blocks if isinstance(block, PageHeading)}
+    return PageScan(anchors, set(MISSING.findall(page.expanded)))

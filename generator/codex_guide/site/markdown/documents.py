@@ -27,7 +27,7 @@ class Prose(NamedTuple):
     text: str
 
 
-class Section(NamedTuple):
+class PageHeading(NamedTuple):
     """A heading."""
 
     text: str
@@ -61,7 +61,7 @@ class TypedTable(NamedTuple):
     last_line: int
 
 
-class Link(NamedTuple):
+class PageLink(NamedTuple):
     # Relative to `docs/`.
     target: str
     anchor: str
@@ -82,11 +82,11 @@ class Document:
     # As plain text.
     description: str = ""
     body_line: int = 1
-    blocks: list[Prose | Section | Embed] = field(default_factory=list)
+    blocks: list[Prose | PageHeading | Embed] = field(default_factory=list)
     fences: list[Fence] = field(default_factory=list)
     tables: list[TypedTable] = field(default_factory=list)
     raw_html: list[tuple[int, str]] = field(default_factory=list)
-    links: list[Link] = field(default_factory=list)
+    links: list[PageLink] = field(default_factory=list)
     # The writer's own words, each with its first line.
     passages: list[tuple[int, str]] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
@@ -105,8 +105,8 @@ class Document:
         return self.path.removeprefix(f"{self.language}/")
 
     @property
-    def sections(self) -> list[Section]:
-        return [block for block in self.blocks if isinstance(block, Section)]
+    def sections(self) -> list[PageHeading]:
+        return [block for block in self.blocks if isinstance(block, PageHeading)]
 
     @property
     def embeds(self) -> list[Embed]:
@@ -193,7 +193,7 @@ class _Reader:
             path, parts = self._document.path, urlsplit(written)
             joined = posixpath.join(posixpath.dirname(path), unquote(parts.path))
             target = posixpath.normpath(joined) if parts.path else path
-            self._document.links.append(Link(target, unquote(parts.fragment), line))
+            self._document.links.append(PageLink(target, unquote(parts.fragment), line))
 
     def _embed(self, words: list[str], line: int) -> None:
         if len(words) == 2 and words[0] in EMBED_KINDS:
@@ -212,7 +212,7 @@ class _Reader:
             slug = re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-")
             anchor = "title" if level == 1 else slug
             self._give_id(line, anchor)
-        self._document.blocks.append(Section(text, anchor, level, line))
+        self._document.blocks.append(PageHeading(text, anchor, level, line))
 
     def _give_id(self, line: int, anchor: str) -> None:
         heading = re.sub(r" +#+$", "", self._document.lines[line - 1].rstrip())

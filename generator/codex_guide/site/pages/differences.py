@@ -9,14 +9,14 @@ from codex_guide.model import RELEASES
 from codex_guide.model.release.history import change_in
 from codex_guide.site.fragments import Fragment, Place, from_html, from_markdown, joined
 from codex_guide.site.guide import Guide
-from codex_guide.site.markdown.documents import Section
+from codex_guide.site.markdown.documents import PageHeading
 from codex_guide.site.phrases import Phrases
-from codex_guide.site.tables.lines import Cell, Line, differing_cells, table_lines
+from codex_guide.site.tables.lines import TableLine, VerdictCell, differing_cells, table_lines
 from codex_guide.text.markdown import markdown_table
 from codex_guide.text.wording import Phrase, Span
 
 
-class Answer(NamedTuple):
+class DifferenceSide(NamedTuple):
     # The releases, or the platforms.
     where: str
     outcome: str
@@ -29,14 +29,14 @@ class Difference(NamedTuple):
     row: Phrase
     # The columns in which this row differs in the same way.
     columns: Phrase
-    answers: tuple[Answer, ...]
+    answers: tuple[DifferenceSide, ...]
     table: str
     # It concerns only releases older than this one, if any.
     before: str
 
 
 # The answers of one column of a row, given the row's lines. None if they are all the same.
-Compare = Callable[[Phrases, list[Line], int], tuple[Answer, ...]]
+Compare = Callable[[Phrases, list[TableLine], int], tuple[DifferenceSide, ...]]
 Tables = list[tuple[Table, Mapping[str, Checked]]]
 
 
@@ -107,11 +107,13 @@ def _overview(place: Place, guide: Guide) -> str:
     return f"{markdown_table(header, rows)}\n\n{count}\n\n{changes}"
 
 
-def _by_release(_t: Phrases, lines: list[Line], column: int) -> tuple[Answer, ...]:
-    return tuple(Answer(p.releases, p.outcome, p.word) for p in lines[0].cells[column].periods)
+def _by_release(_t: Phrases, lines: list[TableLine], column: int) -> tuple[DifferenceSide, ...]:
+    return tuple(
+        DifferenceSide(p.releases, p.outcome, p.word) for p in lines[0].cells[column].periods
+    )
 
 
-def _by_platform(t: Phrases, lines: list[Line], column: int) -> tuple[Answer, ...]:
+def _by_platform(t: Phrases, lines: list[TableLine], column: int) -> tuple[DifferenceSide, ...]:
     on_linux = lines[0].cells[column]
     if not any(ours is on_linux for line in lines for ours, _ in differing_cells(lines[0], line)):
         return ()
@@ -120,7 +122,7 @@ def _by_platform(t: Phrases, lines: list[Line], column: int) -> tuple[Answer, ..
         cell = line.cells[column]
         own = None if line.heading == lines[0].heading else line.heading
         platforms.setdefault((cell.outcome, cell.word, own), []).extend(line.platforms)
-    return tuple(Answer(t.platforms(names), *said) for said, names in platforms.items())
+    return tuple(DifferenceSide(t.platforms(names), *said) for said, names in platforms.items())
 
 
 def _part(place: Place, title: str, page: str, tables: Tables, compare: Compare) -> Fragment:
@@ -138,7 +140,7 @@ def _part(place: Place, title: str, page: str, tables: Tables, compare: Compare)
         for one in found
     )
     grid = markdown_table([str(t("site.table.case")), str(t(f"site.by-{kind}"))], rows)
-    section = cast(Section, heading.blocks[0])._replace(is_searched=False)
+    section = cast(PageHeading, heading.blocks[0])._replace(is_searched=False)
     html = place.render("differences.html", differences=found, page=page, kind=kind)
     words = " · ".join(dict.fromkeys(str(one.row) for one in found))
     return joined([heading._replace(blocks=[section]), from_html(html, words, grid)])
@@ -148,7 +150,7 @@ def _differences(
     t: Phrases, table: Table, checked: Mapping[str, Checked], compare: Compare
 ) -> Iterator[Difference]:
     for lines in table_lines(t, table, checked):
-        alike: dict[tuple[Answer, ...], list[Cell]] = {}
+        alike: dict[tuple[DifferenceSide, ...], list[VerdictCell]] = {}
         for column, cell in enumerate(lines[0].cells):
             if answers := compare(t, lines, column):
                 alike.setdefault(answers, []).append(cell)

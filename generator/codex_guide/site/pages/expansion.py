@@ -10,7 +10,7 @@ from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.scenario import PLATFORMS
 from codex_guide.site.fragments import Fragment, Place
 from codex_guide.site.guide import Guide
-from codex_guide.site.markdown.documents import Document, Embed, Prose, Section
+from codex_guide.site.markdown.documents import Document, Embed, PageHeading, Prose
 from codex_guide.site.markdown.term_links import GLOSSARY_PAGE, terms_line
 from codex_guide.site.pages.embeds import (
     config_fragment,
@@ -27,7 +27,7 @@ _NOTHING = Fragment("", "", [])
 
 class Page(NamedTuple):
     document: Document
-    blocks: list[Prose | Section]
+    blocks: list[Prose | PageHeading]
     # Ordinary Markdown for MkDocs, with HTML for the verdict tables.
     expanded: str
     # The same page for programs to read, with the generated parts written out.
@@ -110,7 +110,7 @@ def _box(
 def _assemble(
     document: Document, fragments: dict[Embed, Fragment], box: Fragment, end: Fragment, terms: str
 ) -> Page:
-    blocks: list[Prose | Section] = []
+    blocks: list[Prose | PageHeading] = []
     expanded, plain = list(document.lines), document.source.split("\n")
     for block in document.blocks:
         if isinstance(block, Embed):

@@ -10,7 +10,7 @@ from codex_guide.site.addresses import url_of
 from codex_guide.site.exports import to_json
 from codex_guide.site.glossary import Glossary
 from codex_guide.site.han_scripts import HAN, character_in
-from codex_guide.site.markdown.documents import Document, Section
+from codex_guide.site.markdown.documents import Document, PageHeading
 from codex_guide.site.pages.expansion import Page
 from codex_guide.site.search.words import SearchWords
 
@@ -107,7 +107,7 @@ def _sections(page: Page) -> list[list[str]]:
     """Anchor, heading, text. The first is the text under the title."""
     sections = [["", "", ""]]
     for block in page.blocks:
-        if not isinstance(block, Section):
+        if not isinstance(block, PageHeading):
             words = _ADMONITION.sub("", block.text).split()
             sections[-1][2] = " ".join([sections[-1][2], *words]).lstrip()
         elif block.level > 1 and block.is_searched:

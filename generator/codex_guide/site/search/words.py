@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from codex_guide.claims.entries import Entry, collecting, read_toml
+from codex_guide.claims.entries import TomlEntry, collecting, read_toml
 from codex_guide.claims.records import Problem
-from codex_guide.site.markdown.documents import Section
+from codex_guide.site.markdown.documents import PageHeading
 from codex_guide.site.pages.expansion import Page
 
 
@@ -44,19 +44,19 @@ def load_search_words(
     return words
 
 
-def _texts(entry: Entry) -> list[str]:
+def _texts(entry: TomlEntry) -> list[str]:
     return [text.need(str) for text in entry.elements()]
 
 
-def _lists(table: Entry) -> dict[str, list[str]]:
+def _lists(table: TomlEntry) -> dict[str, list[str]]:
     return {name: _texts(table.at(name)) for name in table.need(dict)}
 
 
-def _check_message(entry: Entry, pages: Mapping[str, Page]) -> None:
+def _check_message(entry: TomlEntry, pages: Mapping[str, Page]) -> None:
     name, _, anchor = entry.key.partition("#")
     page = pages.get(f"en/{name}")
     blocks = page.blocks if page else []
-    if not any(isinstance(block, Section) and block.id == anchor for block in blocks):
+    if not any(isinstance(block, PageHeading) and block.id == anchor for block in blocks):
         raise entry.error(f"there is no section `{entry.key}`")
     # Such a pattern would match every query.
     if not all(any(map(str.isalnum, pattern)) for pattern in _texts(entry)):

@@ -16,9 +16,9 @@ from codex_guide.site.memo import Memo
 RERUN = "uv run --extra lab codex-guide verify --check"
 
 
-class Evidence(NamedTuple):
+class LabRun(NamedTuple):
     command_line: str
-    calls: list[transcript.Call]
+    calls: list[transcript.ToolCall]
     heard: transcript.Heard
     rerun: str
 
@@ -26,7 +26,7 @@ class Evidence(NamedTuple):
 class Facts(NamedTuple):
     # Settings that do not do what they say. Codex's own steps never mention what it ignores.
     warnings: list[Finding]
-    evidence: Evidence | None
+    evidence: LabRun | None
     # What follows `#` in the link to the playground, if that can ask about the claim.
     playground: str
 
@@ -61,9 +61,9 @@ def _setup_warnings(scenario: Scenario, memo: Memo) -> list[Finding]:
     return [finding for finding in findings if finding.severity == "warning"]
 
 
-def _evidence(claim: Claim, record: Record) -> Evidence:
+def _evidence(claim: Claim, record: Record) -> LabRun:
     scenario = claim.scenario
-    return Evidence(
+    return LabRun(
         transcript.command_line(scenario),
         # Codex stopped before the scripted model was asked anything.
         [] if record.outcome == "invalid" else transcript.calls(scenario),

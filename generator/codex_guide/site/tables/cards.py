@@ -15,9 +15,9 @@ from codex_guide.site.fragments import Place
 from codex_guide.site.guide import Guide
 from codex_guide.site.memo import Memo
 from codex_guide.site.phrases import Phrases
-from codex_guide.site.tables.card_facts import Evidence, facts_of
+from codex_guide.site.tables.card_facts import LabRun, facts_of
 from codex_guide.site.tables.conditions import Run, run_of
-from codex_guide.site.tables.lines import Cell, cells_of, spelt_for
+from codex_guide.site.tables.lines import VerdictCell, cells_of, spelt_for
 from codex_guide.site.tables.observations import observations
 from codex_guide.text import answers, tree
 from codex_guide.text.topics import FINDINGS, LAB_SETUP
@@ -27,12 +27,12 @@ from codex_guide.text.wording import Phrase
 class Card(NamedTuple):
     id: str
     heading: Phrase
-    cell: Cell
+    cell: VerdictCell
     reasons: list[tree.Line]
     warnings: list[tree.Line]
     # Observed or modelled, on which release and when.
     level: Phrase
-    evidence: Evidence | None
+    evidence: LabRun | None
     seen: list[Phrase]
     run: Run
     playground: str
@@ -73,7 +73,7 @@ def _render(
 
 def _cells(
     t: Phrases, table: Table, checked: Mapping[str, Checked]
-) -> Iterator[tuple[Phrase, Cell]]:
+) -> Iterator[tuple[Phrase, VerdictCell]]:
     for platform, form in {"linux": table, **table.forms}.items():
         for row in form.rows:
             if platform == "linux" or not row.is_fixed:
@@ -82,7 +82,7 @@ def _cells(
 
 
 def _card(
-    t: Phrases, heading: Phrase, cell: Cell, by_id: Mapping[str, Checked], memo: Memo
+    t: Phrases, heading: Phrase, cell: VerdictCell, by_id: Mapping[str, Checked], memo: Memo
 ) -> Card:
     checked = cell.checked
     claim, verdict, record = checked.claim, checked.verdict, checked.record

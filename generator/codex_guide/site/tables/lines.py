@@ -6,7 +6,7 @@ from typing import NamedTuple
 from codex_guide.advice.changes import Answer, change
 from codex_guide.claims.gate import Checked
 from codex_guide.claims.platforms import spelling_on
-from codex_guide.claims.records import Row, Table
+from codex_guide.claims.records import ClaimRow, Table
 from codex_guide.model import release_order
 from codex_guide.model.scenario import PLATFORMS
 from codex_guide.site.phrases import Phrases
@@ -16,7 +16,7 @@ from codex_guide.site.tables.trees import Branch
 from codex_guide.text.wording import Phrase, Span
 
 
-class Cell(NamedTuple):
+class VerdictCell(NamedTuple):
     # By platform.
     checks: dict[str, Checked]
     outcome: str
@@ -35,11 +35,11 @@ class Cell(NamedTuple):
         return self.checked.shown or self.checked.record
 
 
-class Line(NamedTuple):
+class TableLine(NamedTuple):
     """It has no cells if it is a folder in a tree, or does not apply on its platforms."""
 
     heading: Phrase
-    cells: list[Cell]
+    cells: list[VerdictCell]
     platforms: tuple[str, ...] = PLATFORMS
     change: str = ""
     branch: Branch | None = None
@@ -70,7 +70,7 @@ def spelt_for(platform: str, phrase: Phrase) -> Phrase:
     )
 
 
-def table_lines(t: Phrases, table: Table, checked: Mapping[str, Checked]) -> list[list[Line]]:
+def table_lines(t: Phrases, table: Table, checked: Mapping[str, Checked]) -> list[list[TableLine]]:
     """For each row, its lines. The first is Linux's."""
     rows = []
     said = never_run_on(table, checked)
@@ -90,20 +90,20 @@ def table_lines(t: Phrases, table: Table, checked: Mapping[str, Checked]) -> lis
 def _line(
     t: Phrases,
     table: Table,
-    row: Row,
+    row: ClaimRow,
     platform: str,
     by_id: Mapping[str, Checked],
     said: set[str],
-) -> Line:
+) -> TableLine:
     if not row.claims:
-        return Line(t.heading(row.heading), [], (platform,))
+        return TableLine(t.heading(row.heading), [], (platform,))
     cells = cells_of(t, table, row, platform, by_id)
     checked = [cell.checked for cell in cells]
     notes = heading_notes(t, row.heading, in_tree=table.style == "tree")
     if missing := {release for one in checked for release in one.releases_missing} - said:
         notes.append(not_run_note(t, missing))
     setup_notes = heading_notes(t, row.setup) if row.setup else []
-    return Line(
+    return TableLine(
         spelt_for(platform, t.heading(row.heading)),
         cells,
         (platform,),
@@ -113,15 +113,15 @@ def _line(
     )
 
 
-def _with_periods_of(on_linux: Line, line: Line) -> Line:
+def _with_periods_of(on_linux: TableLine, line: TableLine) -> TableLine:
     """Older releases are run on Linux alone, so every platform's reader is shown what they did."""
     pairs = zip(line.cells, on_linux.cells, strict=False)
     return line._replace(cells=[cell._replace(periods=other.periods) for cell, other in pairs])
 
 
 def cells_of(
-    t: Phrases, table: Table, row: Row, platform: str, by_id: Mapping[str, Checked]
-) -> list[Cell]:
+    t: Phrases, table: Table, row: ClaimRow, platform: str, by_id: Mapping[str, Checked]
+) -> list[VerdictCell]:
     columns = [row.setup] if row.setup else table.columns
     return [
         _cell(t, by_id[claim.id], spelt_for(platform, t.heading(column)))
@@ -139,19 +139,19 @@ def not_run_note(t: Phrases, releases: Iterable[str]) -> Phrase:
     return t("site.not-run-on", releases=t.list(sorted(releases, key=release_order)))
 
 
-def _cell(t: Phrases, checked: Checked, column: Phrase) -> Cell:
+def _cell(t: Phrases, checked: Checked, column: Phrase) -> VerdictCell:
     outcome, word = "unknown", t("verdict.unknown")
     if verdict := checked.shown:
         outcome, word = verdict.tone, t.verdict(verdict)
     elif checked.record:
         outcome, word = in_words(t, checked.record)
-    return Cell(
+    return VerdictCell(
         {checked.claim.scenario.setup.platform: checked}, outcome, word, column, periods(t, checked)
     )
 
 
-def _merged(lines: list[Line]) -> list[Line]:
-    alike: dict[object, Line] = {}
+def _merged(lines: list[TableLine]) -> list[TableLine]:
+    alike: dict[object, TableLine] = {}
     for line in lines:
         key = _what_it_says(line)
         if first := alike.get(key):
@@ -162,13 +162,13 @@ def _merged(lines: list[Line]) -> list[Line]:
     return list(alike.values())
 
 
-def _what_it_says(line: Line) -> object:
+def _what_it_says(line: TableLine) -> object:
     phrases = [line.heading, *line.notes, *line.setup_notes]
     phrases += [phrase for cell in line.cells for phrase in (cell.word, cell.column)]
     return tuple(phrases)
 
 
-def _compared(line: Line, lines: list[Line]) -> Line:
+def _compared(line: TableLine, lines: list[TableLine]) -> TableLine:
     others = [other for other in lines if other.platforms[0] not in line.platforms]
     differing = [other.platforms[0] for other in others if differing_cells(line, other)]
     unsaid = [
@@ -179,7 +179,7 @@ def _compared(line: Line, lines: list[Line]) -> Line:
     return line._replace(differs_on=differing, open_on=unsaid)
 
 
-def differing_cells(line: Line, other: Line) -> list[tuple[Cell, Cell]]:
+def differing_cells(line: TableLine, other: TableLine) -> list[tuple[VerdictCell, VerdictCell]]:
     return [
         (ours, theirs)
         for ours, theirs in zip(line.cells, other.cells, strict=False)
@@ -187,7 +187,7 @@ def differing_cells(line: Line, other: Line) -> list[tuple[Cell, Cell]]:
     ]
 
 
-def _differ(ours: Cell, theirs: Cell) -> bool:
+def _differ(ours: VerdictCell, theirs: VerdictCell) -> bool:
     outcomes = {ours.outcome, theirs.outcome}
     both_start = all(c.checked.verdict and c.checked.verdict.sandboxed for c in (ours, theirs))
     if "unknown" in outcomes or ("starts" in outcomes and both_start):

@@ -12,7 +12,13 @@ from codex_guide.site.phrases import Phrases
 from codex_guide.site.tables.cards import cards_file
 from codex_guide.site.tables.conditions import conditions_note, heading_notes
 from codex_guide.site.tables.levels import levels, levels_markdown
-from codex_guide.site.tables.lines import Line, never_run_on, not_run_note, spelt_for, table_lines
+from codex_guide.site.tables.lines import (
+    TableLine,
+    never_run_on,
+    not_run_note,
+    spelt_for,
+    table_lines,
+)
 from codex_guide.site.tables.trees import tree
 from codex_guide.text.markdown import markdown_table
 from codex_guide.text.wording import Phrase, code
@@ -83,10 +89,10 @@ def _header(t: Phrases, table: Table, platform: str) -> Header:
     return (*header, (t("site.table.change"), ())) if table.compare else header
 
 
-def _as_tree(table: Table, rows: list[list[Line]]) -> list[Line]:
+def _as_tree(table: Table, rows: list[list[TableLine]]) -> list[TableLine]:
     lines = []
     for branch in tree([row.claims[0].scenario for row in table.rows]):
-        own = [Line(code(branch.name), [])] if branch.row is None else rows[branch.row]
+        own = [TableLine(code(branch.name), [])] if branch.row is None else rows[branch.row]
         for line in own:
             name = spelt_for(line.platforms[0], code(branch.name))
             lines.append(line._replace(branch=branch._replace(name=str(name))))
@@ -97,7 +103,7 @@ def _noted(heading: Phrase, notes: Sequence[Phrase]) -> str:
     return heading.markdown + "".join(f" ({note.markdown})" for note in notes)
 
 
-def _markdown_row(t: Phrases, table: Table, line: Line) -> list[str]:
+def _markdown_row(t: Phrases, table: Table, line: TableLine) -> list[str]:
     notes = list(line.notes)
     if line.differs_on:
         notes.append(t("site.with.platform", platform=t.platforms(line.platforms)))
