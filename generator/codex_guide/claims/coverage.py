@@ -15,7 +15,10 @@ _SETUPS_NAMED = 5
 
 
 def missing_pin(evidence: Evidence) -> Iterator[Problem]:
-    """A guide with no evidence at all is all modelled. One with some needs the pinned release's."""
+    """Yield a problem if there is evidence, but none for the pinned release.
+
+    A guide with no evidence at all is all modelled.
+    """
     if evidence and not evidence.get(CODEX_RELEASE):
         yield Problem(
             evidence_location(CODEX_RELEASE),
@@ -37,7 +40,7 @@ def copied_files(evidence: Evidence) -> Iterator[Problem]:
 
 
 def lost_evidence(cells: Collection[Checked], evidence: Evidence) -> Iterator[Problem]:
-    """Claims that may have lost their "differs by release" mark. One edit is told once.
+    """Yield claims that may have lost their "differs by release" mark. One edit is told once.
 
     A claim that no release has run is merely new, unless records were left behind by an edit.
     """
@@ -61,7 +64,10 @@ def lost_evidence(cells: Collection[Checked], evidence: Evidence) -> Iterator[Pr
 
 
 def _setup_names(cells: Iterable[Checked]) -> str:
-    """The setup with the most claims comes first, as the likeliest to have been edited."""
+    """Name the cells' setups.
+
+    The setup with the most claims comes first, as the likeliest to have been edited.
+    """
     names = [f"`{name}`" for name, _ in Counter(cell.claim.setup for cell in cells).most_common()]
     if len(names) > _SETUPS_NAMED:
         names[_SETUPS_NAMED:] = ["…"]

@@ -48,7 +48,7 @@ class Record(NamedTuple):
 
     @classmethod
     def of(cls, observation: Any) -> "Record":
-        """From what the lab has just observed."""
+        """Make a record of what the lab has just observed."""
         return cls(date=datetime.now(UTC).date(), **observation._asdict())
 
 
@@ -62,7 +62,7 @@ def is_in_the_future(day: date) -> bool:
 
 
 def scenario_digest(scenario: Scenario) -> str:
-    """The key of a scenario's evidence. Any edit but a change of `id` gives a new one."""
+    """Return the key of a scenario's evidence. Any edit but a change of `id` gives a new one."""
     data = scenario_data(scenario._replace(id=""))
     text = json.dumps(data, sort_keys=True, default=dict)
     return hashlib.sha256(text.encode()).hexdigest()[:16]
@@ -82,13 +82,13 @@ def _shown(path: Path) -> str:
 
 
 def recorded_releases(folder: Path, platform: str = "linux") -> list[str]:
-    """The releases that have evidence, oldest first."""
+    """Return the releases that have evidence, oldest first."""
     names = (_FILE_NAME.fullmatch(path.name) for path in folder.glob(f"*-{platform}.jsonl"))
     return sorted((name[1] for name in names if name), key=release_order)
 
 
 def load_evidence(folder: Path, problems: list[Problem]) -> Evidence:
-    """Every file that can be read. Each of the others is one problem."""
+    """Return every file that can be read. Each of the others is one problem."""
     evidence: dict[str, dict[str, Record]] = {}
     for path in sorted(folder.glob("[!.]*.jsonl"), key=lambda path: release_order(path.name)):
         if name := _FILE_NAME.fullmatch(path.name):
@@ -102,7 +102,7 @@ def load_evidence(folder: Path, problems: list[Problem]) -> Evidence:
 
 
 def read_evidence(folder: Path, release: str, platform: str = "linux") -> dict[str, Record]:
-    """Records by digest. A release that was never run has none."""
+    """Return records by digest. A release that was never run has none."""
     path = evidence_path(folder, release, platform)
     if not path.exists():
         return {}
@@ -185,7 +185,7 @@ def _day(text: object) -> date:
 def editing_evidence(
     folder: Path, release: str, platform: str = "linux"
 ) -> Iterator[dict[str, Record]]:
-    """The records, to change in place. Other writers wait; readers never see half a file."""
+    """Yield the records, to change in place. Other writers wait; readers never see half a file."""
     import fcntl  # Windows lacks it, and only needs to read.
 
     folder.mkdir(parents=True, exist_ok=True)

@@ -56,7 +56,7 @@ def form_on(platform: str, table: Table, entry: TomlEntry, row_entries: list[Tom
 
 
 def _own(entry: TomlEntry, platform: str) -> TomlEntry:
-    """What a row or a column says of the platform."""
+    """Return what a row or a column says of the platform."""
     own = entry.at(platform)
     return own._replace(value=own.otherwise(dict[str, object]()))
 
@@ -76,7 +76,7 @@ def _heading(heading: Heading, own: TomlEntry) -> Heading:
 
 
 def _row(platform: str, row: ClaimRow, entry: TomlEntry, columns: list[Heading]) -> ClaimRow:
-    """It has no claims if it does not apply there."""
+    """Return a row's form on a platform. It has no claims if it does not apply there."""
     if row.is_fixed:
         if platform in entry.value:
             raise entry.at(platform).error("this row names its `platform` or `release` already")

@@ -70,12 +70,15 @@ class Checked(NamedTuple):
 
 
 def behaviour(answer: Answer) -> tuple[str, bool | None, str | None, bool]:
-    """What happened, apart from when, and from the words that Codex used."""
+    """Return what happened, apart from when, and from the words that Codex used."""
     return answer.outcome, answer.sandboxed, answer.reviewer, answer.works is False
 
 
 def difference(wanted: Answer, got: Answer) -> str | None:
-    """The rule of agreement: the same outcome, and the same finer points where `wanted` has them.
+    """Return how two answers differ, if they do.
+
+    This is the rule of agreement: the same outcome, and the same finer points where `wanted` has
+    them.
 
     Nothing wants `unknown`, so that outcome never agrees. Either may leave `works` unsaid.
     """
@@ -91,12 +94,15 @@ def difference(wanted: Answer, got: Answer) -> str | None:
 
 
 def is_for_release(claim: Claim, release: str) -> bool:
-    """The pinned release's claims run on every release, to show how each differs."""
+    """Return whether a claim runs on a release.
+
+    The pinned release's claims run on every release, to show how each differs.
+    """
     return claim.release in ("", release) and claim.scenario.setup.platform == "linux"
 
 
 def shows_under_wine(scenario: Scenario, verdict: Verdict) -> bool:
-    """Whether Codex decides the outcome before a program starts. Wine shows nothing else."""
+    """Return whether Codex decides the outcome before a program starts. Wine shows nothing else."""
     action = scenario.action
     if not scenario.is_basic:
         return False
@@ -124,7 +130,7 @@ def check_claim(
 
 
 def contradiction(claim: Claim, record: Record) -> str | None:
-    """How what the real Codex did goes against the claim, if it does."""
+    """Return how the real Codex went against the claim, if it did."""
     if claim.scenario.setup.platform == "windows":
         # Wine shows that Codex starts a command, and not where.
         claim = claim._replace(sandboxed=None, works=None)

@@ -21,7 +21,10 @@ _BARE_WORD = re.compile(r"[\w:.-]+")
 
 
 def is_settings_file(path: str) -> bool:
-    """Whether Codex itself may read the file. The others are there for an action to work on."""
+    """Return whether Codex itself may read the file.
+
+    The others are there for an action to work on.
+    """
     *folders, name = re.split(r"[/\\]", path)
     in_codex_folder = ".codex" in folders or "codex" in folders
     return name.endswith((".toml", ".rules")) or (bool(name) and in_codex_folder)
@@ -32,7 +35,10 @@ def client_and_flags(data: Data) -> tuple[str, tuple[str, ...]]:
 
 
 def untrue_code(entry: TomlEntry, heading: Heading, data: Data) -> Iterator[Problem]:
-    """`data` is the machine that the heading speaks for."""
+    """Yield a problem if a heading's `code` is not what ran.
+
+    `data` is the machine that the heading speaks for.
+    """
     code, action = heading.code, heading.action
     if not code or heading.label:
         return
@@ -50,14 +56,14 @@ def untrue_code(entry: TomlEntry, heading: Heading, data: Data) -> Iterator[Prob
 
 
 def _names_action(code: str, action: Action) -> bool:
-    """Whether `code` is the action's host, path or command, or the first words of one command."""
+    """Return whether `code` is the action's host, path or command, or how one command starts."""
     if code in (action.host, action.path, action.command, action.name):
         return True
     return action.command.startswith(f"{code} ") and not _SHELL_SYNTAX.search(action.command)
 
 
 def _names_machine(code: str, data: Data) -> bool:
-    """Whether `code` is the machine's flags, platform, a file's name, or quotes its settings."""
+    """Return whether `code` gives the machine's flags, platform, settings or a file's name."""
     if _is_command_line(code):
         client, flags = client_and_flags(data)
         whole = ["codex", *join_client(client, flags)]
@@ -89,7 +95,7 @@ def _is_quoted_from(part: str, settings: str) -> bool:
 
 
 def left_out_of(code: str, data: Data) -> dict[str, Any]:
-    """How Codex was started, as far as a setup's `code` does not tell."""
+    """Return how Codex was started, as far as a setup's `code` does not tell."""
     keys = {"args", "client", "env", "platform", "answer", "cwd", "git", "release"}
     keys |= {"before", "first"}
     if _is_command_line(code):
@@ -100,7 +106,7 @@ def left_out_of(code: str, data: Data) -> dict[str, Any]:
 
 
 def replaced_parts(setup: Data, added: Data) -> Iterator[tuple[str, str]]:
-    """Each key of `added` that undoes what the setup gives, with the name inside it, if any."""
+    """Yield each key of `added` that undoes what the setup gives, with any name inside it."""
     for key, value in added.items():
         if key not in setup or key == "args":
             continue
@@ -119,6 +125,6 @@ def replaced_parts(setup: Data, added: Data) -> Iterator[tuple[str, str]]:
 
 @cache
 def _whole_path(path: str, platform: str) -> str:
-    """One file has many spellings."""
+    """Return one spelling of a path, since a file has many."""
     machine = machine_for(Setup(platform=platform))
     return machine.path(path[:MAX_PATH_LENGTH], machine.project)

@@ -18,7 +18,10 @@ _HEADER = re.compile(rf"(?m)^\[+({'|'.join(SECTIONS)})\.([\w-]+)")
 
 
 def load_claims(folder: Path) -> ClaimSet:
-    """Never raises for a writer's mistake: those are returned, each with its file and line."""
+    """Load every claim.
+
+    A writer's mistakes are returned, each with its file and line, and never raised.
+    """
     problems: list[Problem] = []
     declared: set[tuple[str, str]] = set()
     entries = _named_entries(folder, declared, problems)
@@ -40,7 +43,10 @@ def load_claims(folder: Path) -> ClaimSet:
 def _named_entries(
     folder: Path, unread: set[tuple[str, str]], problems: list[Problem]
 ) -> dict[str, dict[str, TomlEntry]]:
-    """`unread` gets the names in the headers of files that are not TOML."""
+    """Return the entries of all files, by kind and name.
+
+    `unread` gets the names in the headers of files that are not TOML.
+    """
     entries: dict[str, dict[str, TomlEntry]] = {section: {} for section in SECTIONS}
     project = folder.absolute().parent.parent
     # Editors keep their lock and swap files under names that start with a dot.

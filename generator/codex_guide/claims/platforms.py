@@ -67,7 +67,7 @@ def action_on(platform: str, action: Action) -> Action | None:
 
 @lru_cache(maxsize=4096)
 def spelling_on(platform: str, text: str) -> str:
-    """For a heading that quotes a command, a path or a setting."""
+    """Respell, for a platform, a heading that quotes a command, a path or a setting."""
     text = _caches(text, platform)
     try:
         return _command(_toml(text)) if platform == "windows" else text

@@ -29,7 +29,10 @@ def needs_of(recipe: Recipe, platform: str = "linux") -> list[Need]:
 
 
 def suggested_files(entry: TomlEntry, recipe: Recipe, data: Mapping[str, Any]) -> dict[str, str]:
-    """The setup's own `config` is what the reader had before."""
+    """Return the files that `suggest` makes of a recipe.
+
+    The setup's own `config` is what the reader had before.
+    """
     try:
         files = _suggested(recipe, data.get("files", {}).get(_CONFIG, ""))
     except NeedsError as error:

@@ -79,7 +79,7 @@ class Claim(NamedTuple):
 
     @property
     def reviewer(self) -> None:
-        """A writer cannot state one."""
+        """A claim has no reviewer, since a writer cannot state one."""
 
 
 class ClaimRow(NamedTuple):

@@ -42,7 +42,7 @@ def setup_forms(named: NamedSetup) -> dict[str, Setup]:
 
 
 def machine_data(entry: TomlEntry) -> dict[str, Any]:
-    """The scenario keys that an entry gives, checked."""
+    """Return the scenario keys that an entry gives, checked."""
     data = {key: entry.value[key] for key in _SCENARIO_KEYS if key in entry.value}
     for key, value in data.items():
         entry.at(key).check(plain_setup, {key: value})

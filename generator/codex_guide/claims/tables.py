@@ -68,7 +68,7 @@ def load_table(name: str, entry: TomlEntry, found: ClaimSet) -> Table:
 
 
 def _columns(table: TomlEntry, found: ClaimSet) -> tuple[list[_Part], tuple[str, ...]]:
-    """The columns, and the keys that they leave for each row to give."""
+    """Return the columns, and the keys that they leave for each row to give."""
     if "columns" in table.value and "actions" in table.value:
         raise table.at("actions").error("give `columns` or `actions`, not both")
     if "columns" in table.value:
@@ -161,7 +161,7 @@ def _machine(parts: list[_Part]) -> dict[str, Any]:
 
 
 def _claim(claim_id: str, parts: list[_Part], machine: Mapping[str, Any]) -> Claim:
-    """It expects nothing yet."""
+    """Return a cell's claim, which expects nothing yet."""
     setup = next(part.setup for part in parts if part.setup)
     data = {**machine, "action": next(part.action for part in parts if part.action)}
     release = data.pop("release", "")

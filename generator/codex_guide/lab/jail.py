@@ -144,7 +144,7 @@ def _make_bin(folder: Path) -> None:
 
 
 def _make_repository(folder: Path) -> None:
-    """A repository with an identity and one empty commit, made without the user's Git settings."""
+    """Make a repository with an identity and one empty commit, without the user's Git settings."""
     (folder / ".git/hooks").mkdir(parents=True)
     env = {"PATH": SYSTEM_PATH, "GIT_CONFIG_NOSYSTEM": "1"}
     env |= {"GIT_AUTHOR_DATE": MOMENT, "GIT_COMMITTER_DATE": MOMENT}
@@ -160,7 +160,10 @@ def _make_repository(folder: Path) -> None:
 
 
 def _copy_program(folder: Path) -> None:
-    """With its libraries, and compiled, since the jail's Python cannot save what it compiles."""
+    """Copy the jail's program and its libraries.
+
+    They are compiled here, since the jail's Python cannot save what it compiles.
+    """
     ignore = shutil.ignore_patterns("__pycache__")
     for name in ("codex_guide.lab.inside", "pyte", "wcwidth"):
         spec = find_spec(name)
@@ -172,7 +175,10 @@ def _copy_program(folder: Path) -> None:
 
 
 def _package(binary: Path, copy: Path) -> Path:
-    """A folder with Codex at bin/codex. Other files beside a lone binary stay out of the jail."""
+    """Return a folder with Codex at bin/codex.
+
+    Other files beside a lone binary stay out of the jail.
+    """
     with binary.open("rb") as file:
         if file.read(4) != b"\x7fELF" and binary.suffix != ".exe":
             raise LabError(

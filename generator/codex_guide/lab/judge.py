@@ -61,7 +61,7 @@ NOISE = [
 
 
 def judge(scenario: Scenario, report: JobReport) -> Result:
-    """The result of the action, or of the earliest step before it that did not go through."""
+    """Return the action's result, or that of the first step before it that did not go through."""
     reports = [*(report | earlier for earlier in report.get("earlier", ())), report]
     for number, (step, own) in enumerate(zip(scenario.steps, reports, strict=False)):
         result = _judge_step(step, own)
@@ -84,7 +84,7 @@ def _judge_step(scenario: Scenario, report: JobReport) -> Result:
 
 
 def before_the_action(scenario: Scenario, report: JobReport) -> Result | None:
-    """The result if Codex did not start, asked, or let a hook block the action."""
+    """Return the result if Codex did not start, asked, or let a hook block the action."""
     if "unsupported" in report:
         return Unsupported(report["unsupported"])
     message = message_of(report)

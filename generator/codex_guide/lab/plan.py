@@ -74,7 +74,7 @@ LISTENER = (
 
 
 def why_unsupported(scenario: Scenario) -> str | None:
-    """Why the lab cannot run the scenario, as far as that shows before running it."""
+    """Return why the lab cannot run the scenario, as far as that shows before running it."""
     if scenario.setup.platform != "linux":
         return f"the lab runs Linux, not {scenario.setup.platform}"
     if scenario.answer in EARLIER_ANSWERS and client_for(scenario) == "terminal":
@@ -143,7 +143,10 @@ def _expand(path: str) -> str:
 
 
 def _stays_with_test_hosts(host: str) -> bool:
-    """A name does, since only the jail itself resolves names. An address may not."""
+    """Return whether a host can only lead to a test host.
+
+    A name does, since only the jail itself resolves names. An address may not.
+    """
     try:
         url = urlsplit(f"http://{host}/")
         if (
@@ -174,7 +177,10 @@ def client_for(scenario: Scenario) -> str:
 
 
 def _trust_changes_nothing(scenario: Scenario) -> bool:
-    """Trust picks the default sandbox, and loads the project's `.codex` folders."""
+    """Return whether the scenario is the same with and without trust.
+
+    Trust picks the default sandbox, and loads the project's `.codex` folders.
+    """
     paths = [absolute(path) for path in (*scenario.setup.files, *scenario.setup.links)]
     if any("/.codex" in path.removeprefix(f"{HOME}/.codex") for path in paths):
         return False

@@ -37,7 +37,7 @@ def release_binary(release: str = CODEX_RELEASE, system: str = "linux") -> Path:
 
 
 def published_releases() -> list[str]:
-    """Those with a Linux build, oldest first, without pre-releases."""
+    """Return the releases with a Linux build, oldest first, without pre-releases."""
     found = []
     with suppress(LabError):
         versions = json.loads(_output("npm", "view", "--json", NPM_PACKAGE, "versions"))

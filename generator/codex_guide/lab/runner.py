@@ -49,7 +49,7 @@ class Lab:
             raise LabError(f"Codex does not run in the jail: {error}") from None
 
     def run_all(self, scenarios: Iterable[Scenario]) -> Iterator[Result]:
-        """One result for each scenario, in order. They run in parallel."""
+        """Yield one result for each scenario, in order. They run in parallel."""
         return self._pool.map(self.run, scenarios)
 
     def features(self) -> list[str]:
@@ -57,7 +57,7 @@ class Lab:
         return [line.split()[0] for line in listing.splitlines() if line.strip()]
 
     def load_all(self, files: Sequence[tuple[str, str]]) -> list[Loaded]:
-        """Whether Codex loads each `(path, text)` as the only file on its machine."""
+        """Return whether Codex loads each `(path, text)` as the only file on its machine."""
         chunks = [files[at : at + _FILES_A_JAIL] for at in range(0, len(files), _FILES_A_JAIL)]
         return [loaded for chunk in self._pool.map(self._load, chunks) for loaded in chunk]
 
@@ -101,14 +101,17 @@ class Lab:
 
 
 def _may_be_a_race(result: Result) -> bool:
-    """A sandbox that the settings make impossible fails in every attempt; a race does not."""
+    """Return whether a failure may be a race.
+
+    A sandbox that the settings make impossible fails in every attempt; a race does not.
+    """
     if isinstance(result, Observation):
         return SANDBOX_TROUBLE.search(result.message) is not None
     return isinstance(result, HarnessFailure)
 
 
 def _without_required_servers(report: JobReport) -> list[str]:
-    """Flags to start without the MCP servers that the user's machine has and the jail lacks."""
+    """Return flags that leave out the MCP servers which the user has and the jail lacks."""
     _, _, failures = report.get("refusal", "").partition("MCP servers failed to initialize")
     names = re.findall(r"(?:^:|;) ([\w-]+): ", failures)
     return [word for name in names for word in ("-c", f"mcp_servers.{name}.required=false")]
@@ -116,7 +119,10 @@ def _without_required_servers(report: JobReport) -> list[str]:
 
 @contextmanager
 def open_lab(binary: Path, jobs: int | None = None) -> Iterator[Lab]:
-    """A lab that has passed its controls. Raises `LabError` if this machine cannot give one."""
+    """Open a lab that has passed its controls.
+
+    Raises `LabError` if this machine cannot give one.
+    """
     backend = WINDOWS if binary.suffix == ".exe" else LINUX
     with backend.open_jail(binary) as jail:
         # A scenario spends part of its time waiting.

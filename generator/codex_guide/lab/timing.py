@@ -27,7 +27,7 @@ DENIAL = re.compile(r"(?i)not permitted|permission denied|read-only file system|
 
 
 def may_have_missed_retry(scenario: Scenario, report: JobReport) -> bool:
-    """Errs towards yes, which only costs time."""
+    """Return whether Codex may have been too slow to offer a retry. A wrong yes only costs time."""
     settings = "\n".join((*scenario.setup.files.values(), *scenario.setup.args))
     offers_retry = re.search(r"sandbox_approval\W*true", settings) or (
         "untrusted" in settings and report.get("prompts")

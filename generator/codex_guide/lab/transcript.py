@@ -49,7 +49,7 @@ class Heard(NamedTuple):
 
 
 def command_line(scenario: Scenario) -> str:
-    """Without the flags that every run gets, which `plan.arguments` adds."""
+    """Return Codex's command line, without the flags that `plan.arguments` adds to every run."""
     client = client_for(scenario)
     subcommand = [] if client == "terminal" else [client]
     program = "codex.exe" if scenario.setup.platform == "windows" else "codex"
@@ -57,7 +57,7 @@ def command_line(scenario: Scenario) -> str:
 
 
 def calls(scenario: Scenario) -> list[ToolCall]:
-    """In order. For a `start` or a `search`, the scripted model makes none."""
+    """Return the scripted model's tool calls, in order. A `start` or a `search` has none."""
     if scenario.setup.platform == "windows":
         return [_call(plan_for_wine(scenario))]
     steps = (step for step in scenario.steps if step.action.op not in ("start", "search"))

@@ -11,7 +11,10 @@ import tomli
 
 
 def read_data(name: str) -> dict[str, Any]:
-    """A TOML file, by its path in the package. The loader reads it, as it may be in a zip."""
+    """Return a TOML file, by its path in the package.
+
+    The loader reads it, as it may be in a zip.
+    """
     package = __path__[0].removesuffix("model")
     data = __spec__.loader.get_data(package + name)  # type: ignore[union-attr]
     return tomli.loads(data.decode())

@@ -18,7 +18,7 @@ from codex_guide.model.verdict import NoVerdictError, Verdict, because
 
 
 def evaluate(scenario: Scenario) -> Verdict:
-    """The verdict on the action, or on the earliest of `first` that does not happen."""
+    """Return the verdict on the action, or on the earliest of `first` that does not happen."""
     *earlier, last = scenario.steps
     memory = Memory()
     try:
@@ -86,7 +86,10 @@ def _loaded(key: _HashedSetup) -> Policy:
 def decide(
     policy: Policy, action: Action, accepts: bool = False, earlier: EarlierApprovals = NO_APPROVALS
 ) -> Verdict:
-    """The verdict on one action that the agent tries. With `accepts`, every prompt is approved."""
+    """Return the verdict on one action that the agent tries.
+
+    With `accepts`, every prompt is approved.
+    """
     trace = Trace(policy, accepts, earlier)
     try:
         if action.op == "start":
@@ -108,7 +111,10 @@ def decide(
 
 
 def _unless_hooked(policy: Policy, events: tuple[str, ...], verdict: Verdict) -> Verdict:
-    """The steps stay, since they say what happens if the hook lets it be."""
+    """Make the verdict unknown if a hook may decide.
+
+    The steps stay, since they say what happens if the hook lets it be.
+    """
     for event in events:
         if event in policy.hooks:
             hook = because("unmodelled.hook", policy.hooks[event], event=event)

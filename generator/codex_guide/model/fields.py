@@ -58,7 +58,7 @@ def checked_fields(data: object, record: type[NamedTuple], what: str) -> dict[st
 
 
 def record_data(record: NamedTuple, whole: bool = True) -> dict[str, Any]:
-    """The record as JSON data; unless `whole`, without its defaults."""
+    """Return the record as JSON data; unless `whole`, without its defaults."""
     return {
         name: _plain(value)
         for name, value in record._asdict().items()

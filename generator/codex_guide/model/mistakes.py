@@ -18,7 +18,7 @@ def stop(error: NoVerdictError) -> None:
 
 @contextmanager
 def reporting(report: Report) -> Iterator[None]:
-    """For a step that ends at its first mistake, and that later steps can do without."""
+    """Report the mistake of a step that ends at its first, and that later steps can do without."""
     try:
         yield
     except NoVerdictError as error:

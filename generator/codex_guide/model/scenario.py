@@ -162,7 +162,7 @@ def parse_setup(data: object) -> Setup:
 
 
 def split_client(words: Sequence[str], default: str = "interactive") -> tuple[str, tuple[str, ...]]:
-    """The client that the words after `codex` start, and its flags."""
+    """Return the client that the words after `codex` start, and its flags."""
     # cli/src/main.rs has the alias.
     if words and words[0] in ("exec", "e"):
         return "exec", tuple(words[1:])
@@ -170,7 +170,7 @@ def split_client(words: Sequence[str], default: str = "interactive") -> tuple[st
 
 
 def join_client(client: str, args: Sequence[str]) -> list[str]:
-    """The words after `codex`."""
+    """Return the words after `codex`."""
     return ["exec", *args] if client == "exec" else list(args)
 
 
@@ -209,7 +209,7 @@ def _check_start(action: Action) -> None:
 
 
 def scenario_data(scenario: Scenario) -> dict[str, Any]:
-    """The scenario as JSON data, without defaults. `parse_scenario` reads it back."""
+    """Return the scenario as JSON data, without defaults. `parse_scenario` reads it back."""
     own = record_data(scenario._replace(setup=Setup()), whole=False)
     own["action"] = record_data(scenario.action, whole=False)
     if scenario.first:

@@ -90,7 +90,7 @@ class Verdict(NamedTuple):
         return "starts" if self.works is None else "deny"
 
     def placed(self, move: Callable[[Location | None], Location | None]) -> "Verdict":
-        """With the files under other names."""
+        """Return the verdict with its files under other names."""
         reasons = tuple(each._replace(location=move(each.location)) for each in self.reasons)
         return self._replace(reasons=reasons)
 

@@ -14,7 +14,7 @@ def published_path(path: str) -> str:
 
 
 def url_of(path: str) -> str:
-    """`en/rules.md#why` → `en/rules/#why`, relative to the site's root."""
+    """Return a page's address from the site's root: `en/rules.md#why` is `en/rules/#why`."""
     file, hash_sign, anchor = published_path(path).partition("#")
     if posixpath.basename(file) in ("index.md", "README.md"):
         file = file.removesuffix(posixpath.basename(file))
@@ -24,5 +24,5 @@ def url_of(path: str) -> str:
 
 
 def root_from(path: str) -> str:
-    """The way from a page up to the site's root."""
+    """Return the way from a page up to the site's root."""
     return "../" * url_of(path).count("/") or "./"

@@ -67,7 +67,10 @@ class Site(NamedTuple):
     notices: list[str]
 
     def files(self, site_url: str) -> dict[str, str]:
-        """What is published beside the HTML pages. Without `site_url`, addresses are relative."""
+        """Return what is published beside the HTML pages.
+
+        Without `site_url`, addresses are relative.
+        """
         guide = self.guide
         files = {
             "assets/guide/guide.css": "\n".join(path.read_text("utf-8") for path in _STYLES),
@@ -86,7 +89,10 @@ class Site(NamedTuple):
 
 
 def build_site(sources: Sources, nav: object, memo: Memo) -> Site:
-    """Expands whatever it can, so that `mkdocs serve` has a page on which to show the problems."""
+    """Check and expand the guide.
+
+    It goes on past problems, so that `mkdocs serve` has a page on which to show them.
+    """
     guide = read_guide(sources, memo)
     menus = Menus(guide, nav)
     problems = [*guide.problems, *menus.problems]
@@ -107,7 +113,10 @@ def build_site(sources: Sources, nav: object, memo: Memo) -> Site:
 
 
 def _lost_words_of_theme(guide: Guide) -> set[str]:
-    """The theme asks for its words only when the old site is gone already."""
+    """Return the theme's messages that are missing.
+
+    The theme asks for its words only when the old site is gone already.
+    """
     templates = "".join(path.read_text("utf-8") for path in THEME.rglob("*.html"))
     keys = re.findall(r"""["']((?:site|nav)\.[\w.-]+)["']""", templates)
     keys += ["site.name", "site.description", "site.language"]

@@ -25,7 +25,7 @@ def to_json(data: object) -> str:
 
 
 def claims_json(guide: Guide) -> str:
-    """One claim a line, so that it can be searched and compared as text too."""
+    """Return `claims.json`, one claim a line, so that it can be compared as text too."""
     homes = {name: page.name for name, page in guide.home_of_tables(DEFAULT_LANGUAGE).items()}
     lines = ",\n".join(
         guide.memo.call(name, _claim_json, checked, homes.get(name.partition("/")[0]))
@@ -52,7 +52,10 @@ def _claim_json(checked: Checked, page: str | None) -> str:
 
 
 def markdown_copy(page: Page) -> str:
-    """The default language is published a folder higher, so links into or out of it change."""
+    """Return a page's Markdown copy.
+
+    The default language is published a folder higher, so links into or out of it change.
+    """
     path = page.document.path
     targets = {link.target for link in page.document.links}
 
@@ -67,7 +70,7 @@ def markdown_copy(page: Page) -> str:
 
 
 def llms_text(guide: Guide, listed: list[str], site_url: str) -> str:
-    """`listed` are the paths of the pages in the menus, in order."""
+    """Return `llms.txt`. `listed` are the paths of the pages in the menus, in order."""
     pages = [guide.documents[path] for path in listed]
     english = guide.phrases["en"]
     lines = [f"# {english('site.name')}", "", f"> {english('site.description')}", ""]
@@ -84,7 +87,10 @@ def llms_text(guide: Guide, listed: list[str], site_url: str) -> str:
 
 
 def sitemap(guide: Guide, site_url: str) -> str:
-    """Without `lastmod`: the build knows no date on which a page's text changed."""
+    """Return `sitemap.xml`.
+
+    It has no `lastmod`, since the build knows no date on which a page's text changed.
+    """
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
         '<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'

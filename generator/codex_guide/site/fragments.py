@@ -30,7 +30,7 @@ _TEMPLATES = Environment(
 
 
 def by_platform(values: Mapping[str, T]) -> list[tuple[T, list[str]]]:
-    """Each distinct value, and the platforms that have it."""
+    """Return each distinct value, and the platforms that have it."""
     distinct: list[T] = []
     for value in values.values():
         if value not in distinct:
@@ -39,7 +39,7 @@ def by_platform(values: Mapping[str, T]) -> list[tuple[T, list[str]]]:
 
 
 def only_on(platforms: Collection[str], classes: str = "") -> Markup:
-    """The `class` attribute of an element that only these platforms' readers see."""
+    """Return the `class` attribute of an element that only these platforms' readers see."""
     if len(platforms) < len(PLATFORMS):
         classes += " guide-form on-" + " on-".join(platforms)
     return Markup(f' class="{classes.strip()}"' if classes else "")
@@ -59,7 +59,7 @@ class Place(NamedTuple):
         return root_from(self.path)
 
     def link(self, name: str) -> str:
-        """The address of another page in this language."""
+        """Return the address of another page in this language."""
         return _link(self.path, self.t.language, name)
 
     def markdown_link(self, text: str, name: str) -> str:

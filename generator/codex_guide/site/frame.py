@@ -26,7 +26,7 @@ class Frame:
         self._menus = _split(nav, str(site.guide.phrases["en"](f"nav.{MANUAL}")))
 
     def context(self, language: str, document: Document | None) -> dict[str, Any]:
-        """Turns the configuration to this language, and gives what the templates need besides."""
+        """Turn the configuration to this language, and return what the templates need besides."""
         config, phrases = self._config, self._site.guide.phrases
         t = phrases[language]
 
@@ -57,7 +57,10 @@ class Frame:
 
 
 def _split(nav: Navigation, manual_title: str) -> dict[str, Navigation]:
-    """MkDocs built one tree, with a section for each menu. What a hook added goes in all."""
+    """Return each menu by its name.
+
+    MkDocs built one tree, with a section for each menu. What a hook added goes in all.
+    """
     names = (*LANGUAGES, MANUAL)
     roots: dict[str, Section] = {item.title: item for item in nav if item.title in names}
     added = [item for item in nav if item.title not in names]

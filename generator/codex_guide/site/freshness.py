@@ -29,7 +29,10 @@ def current_digests(docs: Path) -> Digests:
 
 
 def recorded_digests(docs: Path) -> Digests:
-    """A record that is absent or damaged knows no page, and each is then reported as new."""
+    """Return the digests that were last accepted.
+
+    A record that is absent or damaged knows no page, and each is then reported as new.
+    """
     try:
         record = json.loads((docs / RECORD).read_bytes())
         return {name: str(digests).split() for name, digests in record.items()}
@@ -62,7 +65,10 @@ def notices(current: Digests, recorded: Digests) -> Iterator[str]:
 
 
 def _accept(names: list[str]) -> str:
-    """Without names, the command would also accept pages that are still stale."""
+    """Return the command that accepts these pages.
+
+    Without names, the command would also accept pages that are still stale.
+    """
     return f"`codex-guide translations --accept {shlex.join(names)}`"
 
 

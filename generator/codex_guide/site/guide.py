@@ -46,11 +46,11 @@ class Guide:
     problems: list[Problem]
 
     def cells(self, table: Table) -> dict[str, Checked]:
-        """On every platform, by id."""
+        """Return a table's cells on every platform, by id."""
         return {claim.id: self.checked[claim.id] for claim in table.every_claim}
 
     def home_of_tables(self, language: str) -> dict[str, Document]:
-        """The first page that shows each table."""
+        """Return the first page that shows each table."""
         return {
             embed.name: document
             for document in reversed(self.documents.values())
@@ -106,7 +106,10 @@ def _read_messages(
 
 
 def _translated(text: str, file: str) -> list[Message]:
-    """As in gettext, an empty or fuzzy message counts as untranslated."""
+    """Return a catalog's translated messages.
+
+    As in gettext, an empty or fuzzy message counts as untranslated.
+    """
     try:
         return [each for each in parse_catalog(text, file) if each.text and not each.is_fuzzy]
     except CatalogError as error:

@@ -13,7 +13,7 @@ class Memo:
         self._slots: dict[Hashable, tuple[tuple[Any, ...], Any]] = {}
 
     def call(self, slot: Hashable, function: Callable[..., T], *arguments: Any) -> T:
-        """`function(*arguments)`, which must be pure. The arguments need not be hashable."""
+        """Return `function(*arguments)`, which must be pure. The arguments need not be hashable."""
         known = self._slots.get((function, slot))
         if known is None or known[0] != arguments:
             known = self._slots[function, slot] = (arguments, function(*arguments))

@@ -87,7 +87,10 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             config.mdx_configs[name] = settings | config.mdx_configs.get(name, {})
 
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
-        """The last hook before MkDocs empties `site_dir`, so all that can fail is here."""
+        """Check and expand the guide.
+
+        This is the last hook before MkDocs empties `site_dir`, so all that can fail is here.
+        """
         files = [file for file in get_files(config) if self._is_published(file)]
         sources = read_sources(config, files, self._memo)
         cache = project_folder(config) / ".cache"
@@ -131,7 +134,7 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             raise PluginError("The guide has warnings, and the build is strict.")
 
     def _wait_for_other_builds(self, site_dir: Path) -> None:
-        """One build would empty the folder while the other fills it."""
+        """Lock the site's folder, or one build would empty it while another fills it."""
         if sys.platform != "win32":
             import fcntl
 
@@ -182,7 +185,10 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             page.meta["description"] = escape(expanded.document.description)
 
     def on_page_content(self, html: str, /, *, page: Page, **_: Any) -> None:
-        """MkDocs validates links by the anchors that it parsed, and generated HTML is set aside."""
+        """Tell MkDocs of the anchors in generated HTML.
+
+        MkDocs validates links by the anchors that it parsed, and generated HTML is set aside.
+        """
         path = page.file.src_uri
         if path in self._site.pages and page.present_anchor_ids is not None:
             page.present_anchor_ids |= self._memo.call(path, scan, self._site.pages[path]).anchors
@@ -205,7 +211,10 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         self._context = context
 
     def on_post_template(self, output: str, /, *, template_name: str, config: MkDocsConfig) -> str:
-        """A host has one page for every missing address, so it holds those of all languages."""
+        """Put the 404 pages of all languages into one.
+
+        A host has one page for every missing address, so it holds those of all languages.
+        """
         if template_name != "404.html":
             return output
         template = self._env.get_template(template_name)
@@ -247,7 +256,7 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         self._lock.close()
 
     def on_shutdown(self) -> None:
-        """Waits for the playground, or it would write into a folder that MkDocs has removed."""
+        """Wait for the playground, or it would write into a folder that MkDocs has removed."""
         self._background.submit(self._lock.close).result()
 
 

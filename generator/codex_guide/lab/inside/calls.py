@@ -26,7 +26,7 @@ def tool_call(step: JobStep) -> Json:
 
 
 def web_search_offered(request: Json) -> str:
-    """The mode of the tool in a request to the model, or `disabled`."""
+    """Return the mode of the tool in a request to the model, or `disabled`."""
     for tool in request["tools"]:
         if tool["type"] == "web_search":
             if tool.get("indexed_web_access"):

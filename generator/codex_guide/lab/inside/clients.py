@@ -50,7 +50,7 @@ class AppServer:
         return message
 
     def call(self, method: str, params: Json) -> Json:
-        """The reply, which holds a `result` or an `error`."""
+        """Return the reply, which holds a `result` or an `error`."""
         self.send({"id": method, "method": method, "params": params})
         while True:
             message = self.receive()
@@ -74,7 +74,7 @@ def app_server(job: Job, report: JobReport) -> None:
 
 
 def _trust_hooks(server: AppServer, job: Job) -> None:
-    """As "Trust all and continue" does in the terminal interface (tui/src/hooks_rpc.rs)."""
+    """Trust every hook, as the terminal's "Trust all and continue" does (tui/src/hooks_rpc.rs)."""
     listing = server.call("hooks/list", {"cwds": [job["cwd"]]}).get("result", {"data": []})
     states = {
         hook["key"]: {"trusted_hash": hook["currentHash"]}
@@ -122,7 +122,10 @@ def _note_hook(run: Json, report: JobReport) -> None:
 
 
 def _approval(request: Json, job: Job, report: JobReport) -> Json:
-    """Only a choice that the user would be offered counts."""
+    """Return the reply to a request for approval.
+
+    Only a choice that the user would be offered counts.
+    """
     params = request["params"]
     lasting = job.get("lasting", "")
     if request["method"] == "item/permissions/requestApproval" and lasting != "always":

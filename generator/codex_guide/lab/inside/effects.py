@@ -103,13 +103,16 @@ def _text(path: Path) -> str:
 
 
 def _stamp(path: Path) -> int | None:
-    """When the file that a path leads to last changed, or else the link itself."""
+    """Return when the file that a path leads to last changed, or else the link itself."""
     if not os.path.lexists(path):
         return None
     return path.stat(follow_symlinks=path.exists()).st_ctime_ns
 
 
 def _stamps(path: Path) -> dict[Path, int]:
-    """When a path last changed. A lock file comes and goes, and only its folder shows that."""
+    """Return when a path last changed.
+
+    A lock file comes and goes, and only its folder shows that.
+    """
     paths = [path.parent, path, *path.rglob("*")]
     return {each: each.stat().st_ctime_ns for each in paths if each.exists()}

@@ -88,7 +88,10 @@ def _choose_certificate(connection: Any, name: str | None, _: object) -> None:
 
 @cache
 def _certificate(name: str) -> ssl.SSLContext:
-    """The authority's key serves as each host's too, which saves making one."""
+    """Return a test host's TLS context.
+
+    The authority's key serves as each host's too, which saves making one.
+    """
     file = f"/var/lib/lab/{threading.get_ident()}.crt"
     Path(file).parent.mkdir(parents=True, exist_ok=True)
     command = (

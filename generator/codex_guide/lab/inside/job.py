@@ -147,7 +147,7 @@ class JobReport(TypedDict, total=False):
 
 
 def require_jail() -> None:
-    """These programs write to /etc and /home."""
+    """Stop unless this is the jail, since these programs write to /etc and /home."""
     if os.getpid() != 1 or not Path(PACKAGE).is_dir():
         sys.exit("This program runs only inside the lab's jail.")
 
@@ -157,7 +157,10 @@ def host_name(host: str) -> str:
 
 
 def is_over(job: Job, report: JobReport) -> bool:
-    """Nothing more is to be learnt. Codex takes seconds to exit by itself, so nobody waits."""
+    """Return whether nothing more is to be learnt.
+
+    Codex takes seconds to exit by itself, so nobody waits.
+    """
     declined = not job["accept"] and any(who == "user" for who, _ in report["prompts"])
     return declined or any(key in report for key in ("output", "refusal", "unsupported"))
 
@@ -181,7 +184,7 @@ def note_prompt(who: str, reason: str, report: JobReport) -> None:
 
 
 def note_exit(status: int, errors: str, report: JobReport) -> None:
-    """Codex exited before the tool call. 1 is a refused config and 2 a refused flag."""
+    """Note that Codex exited before the tool call. 1 is a refused config, and 2 a refused flag."""
     if status not in (1, 2) or not errors.strip() or "called" in report:
         raise RuntimeError(f"Codex exited with status {status}: {errors}")
     report["refusal"] = errors

@@ -75,7 +75,7 @@ def run_before(job: Job) -> None:
 
 
 def run_script(job: Job, script: str, seconds: int) -> tuple[bool, str]:
-    """Without Codex. Whether it exits with 0 in time, and what it prints."""
+    """Run a script without Codex. Return whether it exits with 0 in time, and what it prints."""
     command = ["timeout", "--signal=KILL", str(seconds), "/usr/bin/bash", "-c", script]
     # A pipe would stay open for as long as a server that the script leaves running.
     with tempfile.TemporaryFile("w+", errors="replace") as output:

@@ -42,7 +42,7 @@ def over_http(request: BaseHTTPRequestHandler, body: bytes) -> tuple[int, dict[s
 
 
 def add_ssh_keys(job: Job) -> None:
-    """The user has a key that the hosts accept, and knows theirs, as after a first `git push`."""
+    """Give the user a key that the hosts accept, and theirs, as after a first `git push`."""
     FOLDER.mkdir(parents=True, exist_ok=True)
     for name in ("host_key", "user_key"):
         command = [f"{PROGRAMS}/bin/ssh-keygen", "-q", "-t", "ecdsa", "-N", "", "-f", name]

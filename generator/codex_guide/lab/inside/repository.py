@@ -46,7 +46,7 @@ def _is_plain_file(project: Path, name: str) -> bool:
 
 
 def _link_worktree(folder: Path, records: Path) -> None:
-    """What `git worktree add` leaves, on a branch with the name of the records' folder."""
+    """Make what `git worktree add` leaves, on a branch named after the records' folder."""
     records.mkdir(parents=True, exist_ok=True)
     (records / "HEAD").write_text("ref: refs/heads/main\n")
     (records / "commondir").write_text("../..\n")
@@ -58,7 +58,7 @@ def _link_worktree(folder: Path, records: Path) -> None:
 
 
 def _git(folder: Path, *words: str, given: str = "") -> str:
-    """Without the scenario's own settings, and at one moment, so that commits keep their names."""
+    """Run Git without the scenario's settings, and at one moment, so commits keep their names."""
     env = {"GIT_CONFIG_NOSYSTEM": "1", "GIT_AUTHOR_DATE": MOMENT, "GIT_COMMITTER_DATE": MOMENT}
     git = subprocess.run(
         ["git", *words], cwd=folder, env=env, input=given, capture_output=True, text=True

@@ -27,7 +27,7 @@ class ScriptedModel(Server):
         super().__init__(("", MODEL_PORT), _ModelHandler)
 
     def reply(self, body: bytes) -> tuple[str, str]:
-        """The content type and the content."""
+        """Return the content type and the content."""
         if not body:
             return "application/json", '{"models": []}'
         events: list[Json] = [

@@ -19,7 +19,7 @@ def serve(server: BaseServer) -> None:
 
 class Handler(BaseHTTPRequestHandler):
     def reply(self, body: bytes) -> tuple[int, dict[str, str], bytes]:
-        """The status, the headers and the content."""
+        """Return the status, the headers and the content."""
         raise NotImplementedError
 
     def do_GET(self) -> None:

@@ -32,7 +32,7 @@ class StepQueue:
         return True
 
     def restarts(self) -> bool:
-        """Once Codex has stopped: a `start` after other steps starts it anew."""
+        """Return whether Codex, now stopped, starts anew, as for a `start` after other steps."""
         if not self._waiting or "output" not in self._report:
             return False
         # The user trusted the hooks as they were before those steps.

@@ -62,7 +62,10 @@ def terminal(job: Job, report: JobReport) -> None:
 
 
 def _text(screen: pyte.Screen) -> str:
-    """`screen.display` raises where a wide character has been half overwritten."""
+    """Return the screen's text.
+
+    `screen.display` raises where a wide character has been half overwritten.
+    """
     rows = (screen.buffer[row] for row in range(ROWS))
     lines = ("".join(row[column].data for column in range(COLUMNS)).strip() for row in rows)
     return "\n".join(filter(None, lines))

@@ -24,7 +24,10 @@ def _start_and_stop() -> None:
 
 
 def _link_to_own_files() -> None:
-    """Wine copies 700 MB of itself, which each jail would have to unpack."""
+    """Replace Wine's copies of its own files with links.
+
+    Wine copies 700 MB of itself, which each jail would have to unpack.
+    """
     for path in _DRIVE.rglob("*"):
         original = _OWN_FILES / path.name
         if original.is_file() and path.is_file() and path.stat().st_size == original.stat().st_size:

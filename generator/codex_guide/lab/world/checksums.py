@@ -19,7 +19,7 @@ def openssl(words: str, folder: Path) -> bytes:
 
 
 def checksum_database(folder: Path) -> tuple[str, dict[str, bytes]]:
-    """The value of `GOSUMDB` that trusts it, and its files. The key is left in `folder`."""
+    """Return the value of `GOSUMDB` that trusts it, and its files. The key is left in `folder`."""
     release = f"{GO_MODULE} v{VERSION}"
     record = f"{release} {_hash(GO_FILES)}\n{release}/go.mod {_hash({'go.mod': GO_MOD})}\n"
     root = sha256(LEAF + record.encode()).digest()

@@ -19,7 +19,7 @@ SETTINGS = {
 
 
 def make_world(folder: Path) -> None:
-    """In what the jail sees at `LAB`."""
+    """Make the world's files in the folder that the jail sees at `LAB`."""
     certificate = openssl(
         "req -x509 -config /dev/null -subj /CN=lab -nodes -keyout authority.key -newkey ec "
         "-pkeyopt ec_paramgen_curve:P-256 -addext basicConstraints=critical,CA:true "

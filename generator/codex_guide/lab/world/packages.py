@@ -54,7 +54,7 @@ def zipped(files: dict[str, str]) -> bytes:
 
 
 def _tar(files: dict[str, str]) -> bytes:
-    """With no dates in it, so that a lock file's checksum holds from one run to the next."""
+    """Return an archive with no dates in it, so that a lock file's checksum holds across runs."""
     with tarfile.open(fileobj=(content := io.BytesIO()), mode="w") as archive:
         for path, text in files.items():
             entry = tarfile.TarInfo(path)

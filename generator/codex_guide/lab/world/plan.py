@@ -13,7 +13,10 @@ SSH = re.compile(r"\bgit@|\bssh://|(?<![\w./-])ssh\s")
 
 
 def is_ordinary_run(scenario: Scenario) -> bool:
-    """One that declares its needs is judged on exactly the machine that it describes."""
+    """Return whether the scenario runs a command that declares no needs.
+
+    One that declares them is judged on exactly the machine that it describes.
+    """
     action = scenario.action
     return action.op == "run" and not action.writes and not action.connects
 
@@ -23,13 +26,16 @@ def usual_hosts(scenario: Scenario) -> dict[str, str]:
 
 
 def why_missing(scenario: Scenario) -> str | None:
-    """What to install first, if the scenario needs a program that the lab lacks."""
+    """Return what to install first, if the scenario needs a program that the lab lacks."""
     script = f"{scenario.setup.before} {_commands(scenario)}"
     return programs.why_missing(f"{script} ssh" if _uses_ssh(scenario) else script)
 
 
 def world_for(scenario: Scenario, files: Mapping[str, str], hosts: Mapping[str, str]) -> World:
-    """`files` has absolute paths, and `hosts` addresses."""
+    """Return what a scenario needs of the lab's world.
+
+    `files` has absolute paths, and `hosts` addresses.
+    """
     ports = [("", HTTPS_PORT), *_named_ports(scenario, hosts)]
     if _uses_ssh(scenario):
         ports.append(("", SSH_PORT))
@@ -51,7 +57,7 @@ def world_for(scenario: Scenario, files: Mapping[str, str], hosts: Mapping[str, 
 
 
 def _named_ports(scenario: Scenario, hosts: Mapping[str, str]) -> list[tuple[str, int]]:
-    """Each port that is written after a test host, and the proxy's if that is written.
+    """Return each port that is written after a test host, and the proxy's if that is written.
 
     A command's own server may want a loopback port, so `localhost` counts only as a host to reach.
     """
@@ -69,7 +75,10 @@ def _named_ports(scenario: Scenario, hosts: Mapping[str, str]) -> list[tuple[str
 
 
 def _is_free(port: int) -> bool:
-    """The lab listens on the others at every address, or keeps them for that."""
+    """Return whether a test host may take a port.
+
+    The lab listens on the others at every address, or keeps them for that.
+    """
     return 0 < port < 2**16 and port not in (SSH_PORT, 80, HTTPS_PORT, MODEL_PORT)
 
 
@@ -78,7 +87,10 @@ def _uses_ssh(scenario: Scenario) -> bool:
 
 
 def _text(scenario: Scenario) -> str:
-    """Where a program, a host or a port may be named. Codex's own files only talk about them."""
+    """Return where a program, a host or a port may be named.
+
+    Codex's own files only talk about them.
+    """
     files = (text for path, text in scenario.setup.files.items() if "codex/" not in path)
     return "\n".join(
         (_commands(scenario), scenario.setup.before, *files, *scenario.setup.env.values())

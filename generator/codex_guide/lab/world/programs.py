@@ -43,7 +43,10 @@ LINKS = {
 
 
 def folder() -> Path:
-    """Named after its contents, so that an outdated one is not used."""
+    """Return the programs' folder.
+
+    It is named after its contents, so that an outdated one is not used.
+    """
     digest = hashlib.sha256(repr((PACKAGES, FROM_NPM, LINKS)).encode()).hexdigest()[:8]
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     if sys.platform == "linux" and os.geteuid() == 0:
@@ -57,7 +60,7 @@ def named_in(text: str) -> set[str]:
 
 
 def why_missing(script: str) -> str | None:
-    """What to do, if the script names a program that is not installed."""
+    """Return what to do, if the script names a program that is not installed."""
     # The lab needs a Python of the system's anyway, which stands in.
     names = named_in(script) - {"python3"}
     if not names or folder().exists():

@@ -22,7 +22,7 @@ _SECRET_NAMES = ["*KEY*", "*SECRET*", "*TOKEN*"]
 
 
 def command_variable(config: Layers, name: str, inherited: str | None) -> Setting:
-    """The value that a command sees. Windows has other core variables than these."""
+    """Return the value that a command sees. Windows has other core variables than these."""
     if config.get(ENVIRONMENT) is None:
         return Setting(inherited)
     kept = _patterns(config, "include_only", "include")
@@ -41,7 +41,7 @@ def command_variable(config: Layers, name: str, inherited: str | None) -> Settin
 
 
 def as_commands_see_it(machine: Machine, config: Layers) -> Machine:
-    """The same machine, if the policy leaves `TMPDIR` as it is."""
+    """Return the same machine, if the policy leaves `TMPDIR` as it is."""
     if machine.platform != "linux":
         # Whose variables count there has not been observed.
         for name in config.get(ENVIRONMENT, "set", default=()):

@@ -30,13 +30,13 @@ class Flags(NamedTuple):
         return self.given[name][-1] if name in self.given else None
 
     def without_sandbox_choice(self) -> "Flags | None":
-        """None if no flag chooses the sandbox or the approval policy."""
+        """Return the flags without any choice of sandbox or approvals; None if they make none."""
         choosers = ("--sandbox", "--ask-for-approval", BYPASS)
         given = {name: values for name, values in self.given.items() if name not in choosers}
         return None if given == self.given else self._replace(given=given)
 
     def overrides(self) -> Iterator[tuple[str, Table]]:
-        """The settings that flags add as a config layer, lowest first, each with its flag."""
+        """Yield the settings that flags add as a config layer, lowest first, each with its flag."""
         assignments = self.given.get("--config", [])
         tables = list(map(_assignment_table, assignments))
         keys = [assignment.partition("=")[0].strip() for assignment in assignments]
@@ -99,7 +99,10 @@ def _split(word: str) -> tuple[str, str | None]:
 
 
 def _assignment_table(assignment: str) -> Table:
-    """`a.b=1` as a table. Quotes protect no dot in the key; a value that is not TOML is text."""
+    """Return `a.b=1` as a table.
+
+    Quotes protect no dot in the key; a value that is not TOML is text.
+    """
     key, equals, text = assignment.partition("=")
     if not equals or not key.strip():
         raise InvalidError("flag.malformed", Location("-c"), flag="-c")

@@ -32,7 +32,7 @@ class Layer(NamedTuple):
     text: str = ""
 
     def locate(self, *path: str | int) -> Location:
-        """The line of a key, or of the nearest table around it."""
+        """Return the line of a key, or of the nearest table around it."""
         lines = key_lines(self.text)
         for alias, name in TABLE_ALIASES.items():
             if path[:1] == (name,) and (name,) not in lines:
@@ -42,7 +42,10 @@ class Layer(NamedTuple):
         return Location(self.file, lines.get(path, 0))
 
     def without(self, paths: Sequence[KeyPath]) -> "Layer":
-        """A list goes whole, since its other items would move to other lines' places."""
+        """Return the layer without these keys.
+
+        A list goes whole, since its other items would move to other lines' places.
+        """
         table = deepcopy(self.table)
         for path in paths:
             *outer, name = takewhile(lambda key: isinstance(key, str), path)
@@ -71,7 +74,7 @@ class Layers:
         return default if value is None else value
 
     def setters(self, *path: str | int) -> list[Layer]:
-        """The layers that set a key, the winner first."""
+        """Return the layers that set a key, the winner first."""
         return [layer for layer in reversed(self.layers) if dig(layer.table, path) is not None]
 
     def locate(self, *path: str | int) -> Location | None:
@@ -104,7 +107,7 @@ class Layers:
                 yield InvalidError("config.unknown-key", place, key=key)
 
     def validated(self, shape: Shape, report: Report, strict: bool = False) -> "Layers":
-        """These layers, without what does not have the shape."""
+        """Return these layers, without what does not have the shape."""
         found = list(mismatches(self.table, shape))
         errors: list[NoVerdictError] = list(self._errors(found, strict))
         for problem, path, _ in found:
@@ -150,7 +153,10 @@ def dig(value: Any, path: KeyPath) -> Any:
 
 
 def dotted(path: KeyPath) -> str:
-    """A key's full name. Only the paths and hosts of permission tables may be shown whole."""
+    """Return a key's full name.
+
+    Only the paths and hosts of permission tables may be shown whole.
+    """
     is_open = path[:2] == PROXY or path[:1] in (("permissions",), ("projects",), (MANAGED_NETWORK,))
     shown = shown_pattern if is_open else shown_name
     names = (shown(key) for key in path if isinstance(key, str))

@@ -33,7 +33,7 @@ class Stack(NamedTuple):
 
 
 def read_layer(machine: Machine, kind: str, path: str, report: Report = stop) -> list[Layer]:
-    """The file as a layer, or nothing if it is absent."""
+    """Return the file as a layer, or nothing if it is absent."""
     file, text = machine.show(path), None
     with reporting(report):
         _require_file(machine, path)
@@ -97,7 +97,7 @@ def validated_config(config: Layers, flags: Flags, report: Report) -> Layers:
 
 
 def check_strictly(config: Layers, report: Report) -> None:
-    """What `--strict-config` adds: each file must pass by itself, and features must exist."""
+    """Check what `--strict-config` adds: each file must pass alone, and features must exist."""
     for layer in config.layers:
         for error in Layers([layer]).errors(CONFIG, strict=True):
             if error.reason.code == "config.unknown-key":
@@ -124,7 +124,7 @@ def _user_layers(machine: Machine, profile: str | None, report: Report) -> list[
 def _project_folders(
     machine: Machine, flags: Flags, config: Layers, repository: str | None
 ) -> tuple[list[str], list[str]]:
-    """The `.codex` folders from the project root down: those that load, and those that do not."""
+    """Return the `.codex` folders from the project root down: those that load, and the rest."""
     markers = config.get("project_root_markers")
     markers = list(map(str, markers)) if isinstance(markers, list) else [".git"]
     root = marked_root(machine, markers) or machine.cwd

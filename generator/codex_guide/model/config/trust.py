@@ -12,7 +12,7 @@ from codex_guide.model.host.paths import ancestors, child, parent
 
 
 def marked_root(machine: Machine, markers: Iterable[str]) -> str | None:
-    """The nearest folder, from the working one up, that holds one of the markers."""
+    """Return the nearest folder, from the working one up, that holds one of the markers."""
     for folder in ancestors(machine.cwd):
         if any(_is_marker(machine, child(folder, marker)) for marker in markers):
             return folder
@@ -28,7 +28,7 @@ def _is_marker(machine: Machine, path: str) -> bool:
 
 
 def git_pointer(machine: Machine, folder: str) -> str | None:
-    """Where the `gitdir:` line of a `.git` file points."""
+    """Return where the `gitdir:` line of a `.git` file points."""
     name, _, target = (machine.read(child(folder, ".git")) or "").partition(":")
     if name.strip() != "gitdir" or not target.strip():
         return None
@@ -36,13 +36,13 @@ def git_pointer(machine: Machine, folder: str) -> str | None:
 
 
 def git_folders(machine: Machine, root: str) -> list[str]:
-    """A checkout's own Git folder, and for a linked worktree then the main one."""
+    """Return a checkout's own Git folder, and for a linked worktree then the main one."""
     own = git_pointer(machine, root) or child(root, ".git")
     return list(dict.fromkeys([own, re.sub(r"/worktrees/[^/]+$", "", own)]))
 
 
 def repository_root(machine: Machine) -> str | None:
-    """The root of the repository; for a linked worktree, that of the main checkout."""
+    """Return the root of the repository; for a linked worktree, that of the main checkout."""
     root = marked_root(machine, (".git",))
     if root is None or machine.disk.kind(child(root, ".git")) == "folder":
         return root
@@ -54,7 +54,10 @@ def repository_root(machine: Machine) -> str | None:
 
 
 def _is_worktree_of(machine: Machine, root: str, own: str, main: str) -> bool:
-    """Every pointer must agree, or any folder could borrow a checkout's trust."""
+    """Return whether `root` is a linked worktree of the main checkout.
+
+    Every pointer must agree, or any folder could borrow a checkout's trust.
+    """
     real = machine.disk.real
 
     def pointer(name: str) -> str | None:
@@ -70,13 +73,19 @@ def _is_worktree_of(machine: Machine, root: str, own: str, main: str) -> bool:
 
 
 def trust_level(machine: Machine, config: Layers, folders: Iterable[str | None]) -> Setting:
-    """That of the first folder whose entry has a level. It decides which `.codex` folders load."""
+    """Return the trust level of the first folder whose entry has one.
+
+    It decides which `.codex` folders load.
+    """
     levels = _levels(machine, config, folders, real_prefix="")
     return next((level for level in levels if level.value is not None), Setting(None))
 
 
 def active_trust(machine: Machine, config: Layers, folders: Iterable[str | None]) -> Setting:
-    """That of the first folder with an entry, even an empty one. It picks the default sandbox."""
+    """Return the trust level of the first folder with an entry, even an empty one.
+
+    It picks the default sandbox.
+    """
     # Only here does Codex keep the prefix that Windows gives a resolved path (config_toml.rs).
     prefix = "\\\\?\\" if machine.platform == "windows" else ""
     return next(_levels(machine, config, folders, prefix), Setting(None))

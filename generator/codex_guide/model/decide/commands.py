@@ -96,7 +96,7 @@ def _shown(segment: Segment) -> str:
 
 
 def _built_in_prompt(trace: Trace, unmatched: list[Segment], action: Action) -> Reason | None:
-    """Why a segment that no rule matches needs approval (core/src/exec_policy.rs)."""
+    """Return why a segment that no rule matches needs approval (core/src/exec_policy.rs)."""
     policy = trace.policy
     if not unmatched:
         return None

@@ -41,7 +41,7 @@ def connect(trace: Trace, written: str, command: str, confinement: Confinement) 
 def _with_proxy(
     trace: Trace, proxy: Proxy, host: str, command: str, is_sandboxed: bool
 ) -> Verdict | Effect | None:
-    """None if the command connects directly."""
+    """Return what the proxy does to a connection, or None if the command connects directly."""
     policy = trace.policy
     replaced = policy.sandbox.replaces
     if replaced and replaced.network.value and policy.flags.client == "interactive":
@@ -105,7 +105,7 @@ def _unless_dns_port(
 
 
 def dial(policy: Policy, host: str, confinement: Confinement) -> Effect:
-    """A connection by a program that ignores the proxy's variables."""
+    """Return the effect of a connection by a program that ignores the proxy's variables."""
     if not confinement.is_sandboxed or (policy.sandbox.network.value and not policy.proxy):
         return Effect(True, because("network.direct", policy.sandbox.network.location, host=host))
     if policy.proxy is None:
@@ -117,7 +117,10 @@ def dial(policy: Policy, host: str, confinement: Confinement) -> Effect:
 
 
 def unix_socket(policy: Policy, path: str) -> Effect:
-    """From inside the sandbox. On Linux the proxy's list of sockets opens none."""
+    """Return the effect of opening a Unix socket in the sandbox.
+
+    On Linux the proxy's list of sockets opens none.
+    """
     proxy, network = policy.proxy, policy.sandbox.network
     if policy.windows or (proxy and policy.machine.platform == "macos"):
         raise policy.machine.not_established()
@@ -126,7 +129,10 @@ def unix_socket(policy: Policy, path: str) -> Effect:
 
 
 def listen(policy: Policy, confinement: Confinement) -> Effect:
-    """It succeeds if a program outside the sandbox can connect."""
+    """Return the effect of opening a port.
+
+    It succeeds if a program outside the sandbox can connect.
+    """
     proxy, network = policy.proxy, policy.sandbox.network
     if confinement.is_sandboxed and (proxy or not network.value):
         if policy.machine.platform == "windows":
@@ -142,7 +148,7 @@ def listen(policy: Policy, confinement: Confinement) -> Effect:
 
 
 def _url_host(written: str) -> str:
-    """The host that a client takes from `http://HOST/`, where that is beyond doubt."""
+    """Return the host that a client takes from `http://HOST/`, where that is beyond doubt."""
     if len(written) > MAX_PATH_LENGTH:
         raise UnknownError("limit.length", limit=str(MAX_PATH_LENGTH))
     host = domains.normalize_host(written)

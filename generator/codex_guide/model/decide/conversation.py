@@ -32,7 +32,7 @@ class Memory(NamedTuple):
 def remember(
     memory: Memory, policy: Policy, action: Action, verdict: Verdict, answer: str
 ) -> Memory:
-    """After an action that happened. `answer` is the scenario's."""
+    """Return what Codex remembers after an action that happened. `answer` is the scenario's."""
     paths = _changed_paths(policy, action)
     if any(map(_takes_a_name_away, _changes(policy, action))):
         raise UnknownError("unmodelled.first")
@@ -76,7 +76,7 @@ def _was_approved(verdict: Verdict) -> bool:
 
 
 def _changes(policy: Policy, action: Action) -> list[Action]:
-    """The parts of a patch that was sent as a command, or else the action itself."""
+    """Return the parts of a patch that was sent as a command, or else the action itself."""
     return patch_in_command(policy.machine, action.command) or [action]
 
 
@@ -101,7 +101,10 @@ def _holds_settings(policy: Policy, path: str) -> bool:
 
 
 def _saved_rule(policy: Policy, action: Action) -> Rule:
-    """With no shorter prefix from the agent, it is the whole command (core/src/exec_policy.rs)."""
+    """Return the rule that an approval saves.
+
+    With no shorter prefix from the agent, it is the whole command (core/src/exec_policy.rs).
+    """
     if action.op != "run" or not action.escalate:
         raise UnknownError("unmodelled.first")
     found = find_segments(policy, action)

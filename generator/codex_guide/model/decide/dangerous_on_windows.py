@@ -33,14 +33,14 @@ _BROKEN_HOST = re.compile(r"|[^\[]*(?:[ <>^|]|:[0-9]*[^0-9]).*", re.S)
 
 
 def are_independent(text: str, commands: Sequence[Sequence[str]]) -> bool:
-    """Whether no command of a split script can feed another, or change what it means."""
+    """Return whether no command of a split script can feed another, or change what it means."""
     arguments = (ascii_lower(word) for words in commands for word in words[1:])
     names = {_program(words[0]) for words in commands}
     return not ("|" in text or names & _REBINDERS or any(map(_LAUNCHER_INSIDE.search, arguments)))
 
 
 def danger_in_words(words: Sequence[str], is_independent: bool = False) -> str | None:
-    """`delete`, `launch` or None."""
+    """Return the kind of danger in a command's words: `delete`, `launch` or None."""
     lowered = [ascii_lower(word.strip("'").strip('"')) for word in words]
     if _forces_deletion(lowered):
         return "delete"
@@ -51,7 +51,10 @@ def danger_in_words(words: Sequence[str], is_independent: bool = False) -> str |
 
 
 def danger_in_script(text: str) -> str | None:
-    """A script that Codex cannot split, it cuts into words as a POSIX shell would."""
+    """Return the kind of danger in a script that Codex cannot split.
+
+    Codex cuts such a script into words as a POSIX shell would.
+    """
     words: list[str] = []
     for word, stray in _WORD_OR_COMMENT.findall(text):
         if stray:

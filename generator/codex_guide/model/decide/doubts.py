@@ -25,7 +25,7 @@ _USES_SCHANNEL = re.compile(
 def platform_doubts(
     policy: Policy, view: SandboxView | None, script: str, needs: Sequence[CommandNeed]
 ) -> tuple[Reason, ...]:
-    """The reasons for not knowing that a script works, if there are any."""
+    """Return the reasons for not knowing that a script works, if there are any."""
     doubt = None
     if isinstance(view, SeatbeltView):
         held = filter(None, map(view.pattern_holding, _folders_at_stake(policy, needs)))

@@ -21,7 +21,7 @@ from codex_guide.model.verdict import UnknownError, Verdict, because
 def run_effects(
     trace: Trace, action: Action, confinement: Confinement, view: SandboxView | None
 ) -> Verdict | Effect:
-    """The verdict, or else the failure that the command runs into."""
+    """Return the verdict, or else the failure that the command runs into."""
     if action.op != "run" or action.writes or action.connects:
         require_programs(trace.policy.machine, trace.policy.stack.config)
     for result in _results(trace, action, confinement, view):

@@ -76,7 +76,10 @@ class SandboxView:
         return explain_entry(self._machine, self._entry(real, exists=True), real, writing=True)
 
     def surprises(self, path: str, writing: bool, effect: Effect) -> Iterator[Reason]:
-        """Why a path may fare otherwise than its name suggests. None of these decides anything."""
+        """Yield why a path may fare otherwise than its name suggests.
+
+        None of these decides anything.
+        """
         real, show = self._disk.real(path), self._machine.show
         if any(map(self._disk.is_link, ancestors(path))):
             yield because("path.through-link", path=show(path), real=show(real))

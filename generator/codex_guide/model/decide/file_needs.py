@@ -45,7 +45,10 @@ class FileNeeds:
         }
 
     def effects(self, verb: str, path: str) -> Effects:
-        """Raises `UnknownError` where they are not known."""
+        """Yield the effects of doing `verb` to a path.
+
+        Raises `UnknownError` where they are not known.
+        """
         return self._verbs[verb](path)
 
     def _install(self, _path: str) -> Effects:
@@ -132,7 +135,7 @@ class FileNeeds:
             raise UnknownError("works.not-known")
 
     def _mounted_below(self, folder: str) -> Iterator[str]:
-        """What lies below the folder, and has an access of its own."""
+        """Yield what lies below the folder, and has an access of its own."""
         if self._disk.kind(folder) != "folder":
             return
         filesystem, folder = self._filesystem, self._disk.real(folder)
@@ -158,7 +161,10 @@ class FileNeeds:
         return is_guarded and is_in_a_root and self._disk.kind(parent(path)) == "folder"
 
     def _is_ignored(self, path: str) -> bool:
-        """Only by a plain name in the top `.gitignore`. The last line that matches decides."""
+        """Return whether a plain name in the top `.gitignore` ignores the path.
+
+        The last line that matches decides.
+        """
         root = marked_root(self._machine, (".git",))
         if root is None or path == root or not is_within(path, root):
             return False

@@ -79,7 +79,10 @@ def read_failure(policy: Policy, action: Action) -> Reason | None:
 
 
 def _apply(trace: Trace, view: SandboxView, action: Action) -> Effect | None:
-    """What stops one change in the sandbox, if anything. Here links and absent roots count too."""
+    """Return what stops one change in the sandbox, if anything.
+
+    Here links and absent roots count too.
+    """
     policy = trace.policy
     machine = policy.machine
     if view.mount_failure:
@@ -103,7 +106,7 @@ def _paths(policy: Policy, action: Action) -> list[str]:
 
 
 def _as_written(policy: Policy, path: str) -> Effect:
-    """What the policy says of writing a path, with no link followed but the system's own."""
+    """Return what the policy says of writing a path, with no link followed but the system's own."""
     filesystem = policy.sandbox.patch_filesystem
     if policy.machine.platform == "macos":
         disk = MacDisk(policy.machine.disk)
@@ -112,7 +115,7 @@ def _as_written(policy: Policy, path: str) -> Effect:
 
 
 def _earlier_approval(trace: Trace, paths: list[str]) -> Reason | None:
-    """Why Codex skips a prompt that is due (core/src/tools/runtimes/apply_patch.rs)."""
+    """Return why Codex skips a prompt that is due (core/src/tools/runtimes/apply_patch.rs)."""
     # Any grant will do, even one for another folder, if the patch needs nothing more.
     if trace.earlier.granted and all(_as_written(trace.policy, path).succeeds for path in paths):
         return because("first.grant-covers-patch")

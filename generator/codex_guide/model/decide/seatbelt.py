@@ -86,7 +86,7 @@ class SeatbeltView(SandboxView):
         return effect
 
     def pattern_holding(self, folder: str) -> Entry | None:
-        """The deny pattern that keeps a folder at this path from being renamed or removed."""
+        """Return the deny pattern that keeps a folder here from being renamed or removed."""
         real = self._mac.real(folder)
         return next((g for g in self._grants.globs if could_hold_a_match(g.path, real)), None)
 

@@ -48,7 +48,10 @@ class Segments(NamedTuple):
 
 
 def script_for(machine: Machine, action: Action) -> str:
-    """The lab writes these commands separately, so that it shares no logic with the model."""
+    """Return the command that carries out an action.
+
+    The lab writes these commands separately, so that it shares no logic with the model.
+    """
     if machine.platform == "windows":
         return _powershell_for(machine, action)
     paths = [machine.path(text, machine.project) for text in (action.path, action.to)]
@@ -81,7 +84,7 @@ def _powershell_for(machine: Machine, action: Action) -> str:
 
 
 def read_for(machine: Machine, text: str) -> Script:
-    """By the machine's own shell."""
+    """Read a script as the machine's own shell would."""
     if machine.platform != "windows":
         return read_script(text)
     # Its patterns are slow to compile.

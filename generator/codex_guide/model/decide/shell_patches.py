@@ -20,7 +20,7 @@ _BEGIN, _END = "*** Begin Patch\n", "*** End Patch"
 
 
 def patch_in_command(machine: Machine, script: str) -> list[Action] | None:
-    """The changes that the patch makes, or None if Codex runs the script as a command."""
+    """Return the changes that the patch makes, or None if Codex runs the script as a command."""
     if not re.search(r"apply_?patch[ ]*<<|\A\s*\*\*\* Begin Patch", script):
         return None
     call = _CALL.match(script)

@@ -44,7 +44,7 @@ class Trace:
             self.reasons.append(because("hook.may-end-turn", policy.hooks[event], event=event))
 
     def fork(self, policy: Policy) -> "Trace":
-        """A copy, for a step that may turn out to change nothing."""
+        """Return a copy, for a step that may turn out to change nothing."""
         other = copy(self)
         other.policy, other.reasons = policy, list(self.reasons)
         return other

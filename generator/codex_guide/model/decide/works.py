@@ -28,7 +28,7 @@ _MET = Effect(True, because("works.met"))
 
 
 def script_needs(policy: Policy, script: str) -> list[CommandNeed]:
-    """Each once, in order."""
+    """Return a script's needs, each once, in order."""
     try:
         require_programs(policy.machine, policy.stack.config)
         return list(dict.fromkeys(follow(policy, script).needs))
@@ -46,7 +46,7 @@ def follow(policy: Policy, script: str) -> FollowedScript:
 
 
 def _variables(policy: Policy) -> dict[str, str]:
-    """Those that `shell_environment_policy` leaves a command."""
+    """Return the variables that `shell_environment_policy` leaves a command."""
     config = policy.stack.config
     keeps_all = config.get(ENVIRONMENT, "inherit") != "core"
     inherited = {
@@ -63,7 +63,7 @@ def _variables(policy: Policy) -> dict[str, str]:
 def with_works(
     started: Verdict, trace: Trace, script: str, confinement: Confinement, view: SandboxView | None
 ) -> tuple[Verdict, bool]:
-    """The verdict on a command that starts, and whether Codex may see that it was blocked."""
+    """Return the verdict on a command that starts, and whether Codex may see it as blocked."""
     if view is None and not (trace.policy.proxy and confinement is not Confinement.NONE):
         return started._replace(works=True), False
     needs = script_needs(trace.policy, script)
@@ -101,7 +101,10 @@ def with_works(
 def with_declared_needs(
     met: Verdict, policy: Policy, action: Action, view: SandboxView | None
 ) -> Verdict:
-    """The verdict on a command that has all that it declares. `allow` then promises success."""
+    """Return the verdict on a command that has all that it declares.
+
+    `allow` then promises success.
+    """
     if view and policy.machine.platform != "linux":
         needs = [CommandNeed("connect", host) for host in action.connects]
         needs += script_needs(policy, action.command)
@@ -141,7 +144,10 @@ class _Judge:
         self._files = FileNeeds(policy, view) if view else None
 
     def result(self, need: CommandNeed) -> Effect | Verdict:
-        """A verdict if Codex asks about it. Raises `UnknownError` where that is not known."""
+        """Return a need's effect, or a verdict if Codex asks about it.
+
+        Raises `UnknownError` where that is not known.
+        """
         verb, target, _ = need
         if verb == "code":
             raise UnknownError("works.not-known")

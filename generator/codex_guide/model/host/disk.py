@@ -22,18 +22,24 @@ class Disk(Hashable, Protocol):
         """Resolve the links in a path, which need not exist."""
 
     def read(self, path: str) -> str:
-        """The text of a file, with its byte-order mark and line ends. May raise NoVerdictError."""
+        """Return the text of a file, with its byte-order mark and line ends.
+
+        May raise NoVerdictError.
+        """
 
     def names(self, folder: str) -> list[str]: ...
 
     def subfolders(self, folder: str) -> list[str]:
-        """The names of the folders in a folder, without links."""
+        """Return the names of the folders in a folder, without links."""
 
     def files_below(self, folder: str, depth: int | None) -> tuple[str, ...]:
-        """As paths from the folder, without links. May raise NoVerdictError."""
+        """Return the files below a folder, as paths from it, without links.
+
+        May raise NoVerdictError.
+        """
 
     def links_below(self, folder: str, depth: int | None) -> tuple[str, ...]:
-        """The links that `files_below` passes over."""
+        """Return the links that `files_below` passes over."""
 
 
 class MemoryDisk:

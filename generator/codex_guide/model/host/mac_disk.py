@@ -39,7 +39,7 @@ class MacDisk:
         return child(folder, rest) if slash else folder
 
     def deeper_link(self, path: str) -> str | None:
-        """A link on the way to a path, other than one directly under `/`."""
+        """Return a link on the way to a path, other than one directly under `/`."""
         for above in ancestors(path):
             is_link = self._disk.is_link(above) or self._disk.is_link(_short(above))
             if is_link and parent(above) != "/" and above not in _ALWAYS_THERE:

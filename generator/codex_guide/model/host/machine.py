@@ -40,14 +40,14 @@ class Machine(NamedTuple):
         return {normalize_host(name): kind for name, kind in self.hosts.items()}
 
     def path(self, text: str, base: str) -> str:
-        """A path as written, in the model's form. `~` is expanded; variables are not."""
+        """Return a path as written, in the model's form. `~` is expanded; variables are not."""
         return _parse(self.spelling, self.home, text, base)
 
     def show(self, path: str) -> str:
         return self.spelling.show(path)
 
     def is_miscased(self, text: str, path: str) -> bool:
-        """Whether `text`, which leads to `path`, spells a folder that exists in another case."""
+        """Return whether `text`, leading to `path`, spells an existing folder in another case."""
         shown = (self.show(above) for above in ancestors(path) if self.disk.kind(above))
         on_disk = {re.split(r"[\\/]", each)[-1] for each in shown}
         lowered = {name.lower() for name in on_disk}
@@ -63,7 +63,7 @@ class Machine(NamedTuple):
         return text
 
     def not_established(self) -> UnknownError:
-        """For what the docs leave open on a platform that the lab does not run on."""
+        """Return the error for what the docs leave open on a platform that the lab cannot run."""
         name = "Windows" if self.platform == "windows" else "macOS"
         return UnknownError("unmodelled.platform", platform=name)
 
@@ -90,7 +90,10 @@ def spelling_for(platform: str) -> PosixSpelling:
 
 
 def machine_for(setup: Setup, home: str = "", project: str = "") -> Machine:
-    """`home` and `project` replace the usual folders, for a config that names its own."""
+    """Return the machine that a setup describes.
+
+    `home` and `project` replace the usual folders, for a config that names its own.
+    """
     on_windows = setup.platform == "windows"
     spelling = spelling_for(setup.platform)
     home = spelling.parse(home or (defaults.WINDOWS_HOME if on_windows else defaults.HOME))

@@ -19,7 +19,7 @@ def child(folder: str, name: str) -> str:
 
 
 def ancestors(path: str) -> Iterator[str]:
-    """The path itself, then each folder above it."""
+    """Yield the path itself, then each folder above it."""
     while len(path) > 1:
         yield path
         path = path.rpartition("/")[0]
@@ -47,7 +47,7 @@ class PosixSpelling:
         return self
 
     def program_name(self, path: str) -> str:
-        """What rules call the program at a path (execpolicy/src/executable_name.rs)."""
+        """Return what rules call the program at a path (execpolicy/src/executable_name.rs)."""
         return path.rpartition("/")[2]
 
 

@@ -27,7 +27,7 @@ class Approvals(NamedTuple):
         return _name(self.policy)
 
     def refusal(self, category: str | None) -> Reason | None:
-        """Why a prompt of a granular category (`sandbox_approval`, `rules`) cannot be shown."""
+        """Return why a granular category's prompt (`sandbox_approval`, `rules`) cannot be shown."""
         if self.name == "never":
             return because("approval.never", self.policy.location)
         if self.name == "granular" and category and not self.policy.value["granular"][category]:

@@ -61,7 +61,10 @@ class FileSystem:
 
     @cached_property
     def denials(self) -> list[Entry]:
-        """With any of these, no command leaves the sandbox, since nothing else enforces them."""
+        """The entries that deny.
+
+        With any, no command leaves the sandbox, since nothing else enforces them.
+        """
         paths = [entry for entry in self.entries.values() if entry.access == "deny"]
         return paths + self.globs + self.idle_denials
 
@@ -83,7 +86,7 @@ class FileSystem:
         return (entry for entry in self.entries.values() if entry.access == "write")
 
     def entry_for(self, path: str) -> Entry | None:
-        """The entry that governs a path. Without one, the path cannot even be read."""
+        """Return the entry that governs a path. Without one, the path cannot even be read."""
         protects = not self.writes_everywhere
         for above in ancestors(path):
             if entry := self.entries.get(above):

@@ -34,7 +34,7 @@ _PLAIN_MATCHER = r"[\w|^$-]*|\.?\*"
 def deciding_hooks(
     machine: Machine, stack: Stack, requirements: Layers, flags: Flags, report: Report
 ) -> dict[str, Location | None]:
-    """For each event that can block, rewrite or approve an action: where a hook for it is."""
+    """Return where a hook is, for each event that can block, rewrite or approve an action."""
     layers = [*stack.config.layers, *requirements.layers]
     if feature(stack.config, requirements, "hooks", "codex_hooks").value is False:
         return {}

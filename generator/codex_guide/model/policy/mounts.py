@@ -62,7 +62,7 @@ class Mounts:
         self._mount_all()
 
     def _check_helper(self, landlock: Setting, absent_tmpdir: str | None) -> None:
-        """What stops Codex's sandbox helper before it mounts anything.
+        """Check what stops Codex's sandbox helper before it mounts anything.
 
         See linux-sandbox/src/linux_run_main.rs.
         """
@@ -108,7 +108,7 @@ class Mounts:
         return False
 
     def covering(self, real: str) -> Mount | None:
-        """The last mount on the path or above it."""
+        """Return the last mount on the path or above it."""
         found = [self._mounts[above] for above in ancestors(real) if above in self._mounts]
         return max(found, default=None)
 

@@ -53,7 +53,7 @@ class Policy(NamedTuple):
 
 
 def enter_folder(machine: Machine, flags: Flags) -> Machine:
-    """The machine after `--cd`."""
+    """Return the machine after `--cd`."""
     folder = flags.value("--cd")
     if folder is None:
         return machine
@@ -64,13 +64,19 @@ def enter_folder(machine: Machine, flags: Flags) -> Machine:
 
 
 def load_policy(machine: Machine, flags: Flags) -> Policy:
-    """Raises `InvalidError` where Codex would not start, and `UnknownError` past our coverage."""
+    """Load the policy that Codex would start with.
+
+    Raises `InvalidError` where Codex would not start, and `UnknownError` past our coverage.
+    """
     machine = enter_folder(machine, flags)
     return resolve_policy(machine, flags, load_stack(machine, flags))
 
 
 def resolve_policy(machine: Machine, flags: Flags, stack: Stack, report: Report = stop) -> Policy:
-    """Also raises where a mistake leaves no sandbox or proxy to go on with."""
+    """Resolve a loaded stack to a policy.
+
+    Raises where a mistake leaves no sandbox or proxy to go on with.
+    """
     stack, requirements = _checked_settings(machine, flags, stack, report)
     approvals = resolve_approvals(stack, requirements, flags)
     never_asks = approvals.name == "never"
@@ -100,7 +106,7 @@ def resolve_policy(machine: Machine, flags: Flags, stack: Stack, report: Report 
 def _checked_settings(
     machine: Machine, flags: Flags, stack: Stack, report: Report
 ) -> tuple[Stack, Layers]:
-    """The config and the requirements, without the values that have the wrong shape."""
+    """Return the config and the requirements, without the values that have the wrong shape."""
     config = validated_config(stack.config, flags, report)
     check_other_settings(machine, config, report)
     config.require_coverage(COVERED_CONFIG, report)

@@ -64,7 +64,7 @@ class Profile(NamedTuple):
 
 
 def profile_definitions(config: Layers, requirements: Layers, report: Report = stop) -> Layers:
-    """The `[permissions]` tables of config and requirements together."""
+    """Return the `[permissions]` tables of config and requirements together."""
     layers: list[Layer] = [layer for layer in config.layers if "permissions" in layer.table]
     for layer in requirements.setters("permissions"):
         managed = {k: v for k, v in layer.table["permissions"].items() if k != "filesystem"}
@@ -119,7 +119,10 @@ def written_root(machine: Machine, text: str, base: str, place: Location | None)
 def compile_filesystem(
     machine: Machine, profile: Profile, roots: list[Entry], report: Report = stop
 ) -> FileSystem:
-    """`roots` are the workspace roots; their `access` is not read."""
+    """Return a profile's file system.
+
+    `roots` are the workspace roots; their `access` is not read.
+    """
     depth = profile.get("filesystem", _SCAN_DEPTH)
     if depth is not None and depth < 1:
         report(InvalidError("profile.scan-depth", profile.locate("filesystem", _SCAN_DEPTH)))
@@ -138,7 +141,7 @@ def compile_filesystem(
 
 
 def _as_written(profile: Profile) -> Iterator[tuple[Entry, str, str]]:
-    """Each line of the `filesystem` table: its entry, its subpath, and the key before the `=`."""
+    """Yield each line of `filesystem`: its entry, its subpath, and the key before the `=`."""
     for key, value in profile.get("filesystem", default={}).items():
         if isinstance(value, dict):
             for subpath, word in value.items():
@@ -180,7 +183,9 @@ def _entries(machine: Machine, roots: list[Entry], written: Entry, subpath: str)
 
 
 def _minimal_on_macos(written: Entry) -> list[Entry]:
-    """It is only a switch: `write` opens no more than `read`, and `deny` closes nothing.
+    """Return the entries for `:minimal`.
+
+    On macOS it is only a switch: `write` opens no more than `read`, and `deny` closes nothing.
 
     See `include_platform_defaults` in protocol/src/permissions.rs.
     """
@@ -189,7 +194,10 @@ def _minimal_on_macos(written: Entry) -> list[Entry]:
 
 
 def _bases(machine: Machine, roots: list[Entry], key: str, place: Location | None) -> list[Entry]:
-    """The folders that a key stands for. A special name that Codex does not know has none."""
+    """Return the folders that a key stands for.
+
+    A special name that Codex does not know has none.
+    """
     on_windows = machine.platform == "windows"
     if key in WORKSPACE_ROOTS:
         return roots

@@ -34,7 +34,7 @@ class Proxy(NamedTuple):
     allows_all_sockets: Setting
 
     def judge(self, host: str, hosts: Mapping[str, str]) -> tuple[str, Reason]:
-        """`allow`, `deny` or `unlisted`, for a normalised host."""
+        """Return `allow`, `deny` or `unlisted`, for a normalised host."""
         matching = [rule for rule in self.rules if domains.pattern_matches(rule.pattern, host)]
         for rule in matching:
             if rule.decision == "deny":
@@ -80,7 +80,7 @@ def resolve_proxy(
     from_rules: list[DomainRule],
     report: Report,
 ) -> Proxy | None:
-    """The proxy, if commands go through one."""
+    """Return the proxy, if commands go through one."""
     # Codex sets the proxy up before it falls back to read-only, and then keeps it.
     wanted = sandbox.replaces or sandbox
     proxy = _from_profile(wanted.profile)
@@ -216,7 +216,10 @@ def _managed_rules(requirements: Layers) -> list[DomainRule]:
 
 
 def _breaks_requirements(rules: list[DomainRule], requirements: Layers) -> bool:
-    """Codex then leaves out every `network_rule`, not only the one at fault."""
+    """Return whether the rules files' domains break the requirements.
+
+    Codex then leaves out every `network_rule`, not only the one at fault.
+    """
     managed = {(r.pattern.lower(), r.decision) for r in _managed_rules(requirements)}
     return any(
         (rule.pattern, "deny") in managed

@@ -64,7 +64,7 @@ def _without_aliases(layer: Layer, report: Report) -> Layer:
 
 
 def feature(config: Layers, requirements: Layers, *names: str) -> Setting:
-    """A feature by its name or an older one. The requirements win.
+    """Return a feature's setting, by its name or an older one. The requirements win.
 
     See core/src/config/managed_features.rs.
     """
@@ -76,14 +76,14 @@ def feature(config: Layers, requirements: Layers, *names: str) -> Setting:
 
 
 def canonical(value: Any) -> Any:
-    """An approval policy or a reviewer, without its aliases and with its defaults."""
+    """Return an approval policy or a reviewer, without its aliases and with its defaults."""
     if isinstance(value, dict):
         return {"granular": _OPTIONAL_GRANULAR | value["granular"]}
     return ALIASES.get(value, value)
 
 
 def within_limits(requirements: Layers, key: str, wanted: Setting) -> Setting:
-    """The wanted value if the list under `key` has it, or else the list's first entry."""
+    """Return the wanted value if the list under `key` has it, or else the list's first entry."""
     allowed = [canonical(value) for value in requirements.get(key, default=())]
     if not allowed or wanted.value in allowed:
         return wanted

@@ -83,7 +83,7 @@ def _managed_rules(requirements: Layers, report: Report) -> list[Rule]:
 
 
 def _managed_word(item: dict[str, Any]) -> tuple[str, ...]:
-    """The alternatives for one word, or none if the item is malformed."""
+    """Return the alternatives for one word, or none if the item is malformed."""
     if ("token" in item) == ("any_of" in item):
         return ()
     options = (item["token"],) if "token" in item else tuple(item["any_of"])

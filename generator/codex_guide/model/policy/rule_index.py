@@ -19,7 +19,7 @@ class RuleIndex:
                 self._as_written.add(rule.pattern, rule)
 
     def covering(self, pattern: Pattern) -> Rule | None:
-        """The strictest rule that matches every command that the pattern matches."""
+        """Return the strictest rule that matches every command that the pattern matches."""
         rules = self._as_written.covering(pattern) + self._in_any_case.covering(_lowered(pattern))
         return strictest(rules)
 
@@ -30,7 +30,7 @@ class RuleIndex:
         cwd: str,
         spelling: PosixSpelling,
     ) -> Rule | None:
-        """The strictest rule for the program as written; failing that, for its base name.
+        """Return the strictest rule for the program as written; failing that, for its base name.
 
         Follows `matches_for_command_with_options` in execpolicy/src/policy.rs.
         """

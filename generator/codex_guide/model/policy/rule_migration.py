@@ -41,7 +41,7 @@ _SAVED_RULE = re.compile(r'prefix_rule\(pattern=(.{1,200}), decision="allow"\)\r
 
 
 def after_migration(machine: Machine, path: str, text: str) -> tuple[str, list[int]]:
-    """The text that Codex loads, with its lines where they were, and the lines that it deletes."""
+    """Return the text that Codex loads, with its lines in place, and the lines that it deletes."""
     home = machine.codex_home
     if path != child(home, "rules/default.rules") or machine.disk.kind(child(home, MARKER)):
         return text, []

@@ -33,7 +33,7 @@ class RuleReader:
         self._examples: list[tuple[Rule, list[str], bool]] = []
 
     def read(self) -> tuple[RuleSet, list[NoVerdictError]]:
-        """The rules that could be read, and the mistakes in the order that Codex meets them."""
+        """Return the readable rules, and the mistakes in the order that Codex meets them."""
         errors: list[NoVerdictError] = []
         parse = partial(parse_starlark, file=self._file)
         if module := parse_past_mistakes(parse, self._text, rule_call, errors.append):

@@ -164,7 +164,7 @@ class _Builder(NamedTuple):
         return [opened] if entry is None or entry.access == "deny" else []
 
     def _chosen_mode(self) -> Setting | None:
-        """The sandbox mode, unless a profile is named in the same layer or a higher one."""
+        """Return the sandbox mode, unless a profile is named in the same layer or a higher one."""
         if self.flags.has(BYPASS):
             return Setting(FULL_ACCESS, Location(BYPASS))
         if mode := self.flags.value("--sandbox"):
@@ -242,7 +242,7 @@ def _permitted_profile(requirements: Layers, definitions: Layers, wanted: Settin
 
 
 def _broken_limit(requirements: Layers, mode: str, host_name: str | None) -> Location | None:
-    """The requirement that rules the mode out, if any."""
+    """Return the requirement that rules the mode out, if any."""
     allowed, place = requirements.setting("allowed_sandbox_modes", default=[mode])
     for index, remote in enumerate(requirements.get("remote_sandbox_config", default=())):
         entry = requirements.locate("remote_sandbox_config", index)

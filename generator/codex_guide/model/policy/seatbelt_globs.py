@@ -38,6 +38,6 @@ def could_hold_a_match(pattern: str, folder: str) -> bool:
 
 
 def split_fixed_folder(pattern: str) -> tuple[str, str]:
-    """The folder before the first special character, and the rest from its slash on."""
+    """Return the folder before the first special character, and the rest from its slash on."""
     folder = re.split(r"[*?\[\]{\\]", pattern, maxsplit=1)[0].rpartition("/")[0]
     return folder, pattern.removeprefix(folder)

@@ -49,7 +49,7 @@ class Grant(NamedTuple):
 
 
 def unaliased(disk: MacDisk, filesystem: FileSystem) -> FileSystem:
-    """The entries as Codex compares them (protocol/src/permissions/local_aliases.rs).
+    """Return the entries as Codex compares them (protocol/src/permissions/local_aliases.rs).
 
     `:minimal` is no path there, so it neither narrows nor reopens another entry.
     """
@@ -62,7 +62,7 @@ def unaliased(disk: MacDisk, filesystem: FileSystem) -> FileSystem:
 
 
 def scratch_roots(filesystem: FileSystem) -> list[Entry]:
-    """The folders that `:minimal` makes writable, unless an entry restricts them."""
+    """Return the folders that `:minimal` makes writable, unless an entry restricts them."""
     minimal = [entry for entry in filesystem.entries.values() if entry.origin == "minimal"]
     if filesystem.reads_everywhere or not minimal:
         return []
@@ -70,7 +70,7 @@ def scratch_roots(filesystem: FileSystem) -> list[Entry]:
 
 
 def deciding_entry(grants: Iterable[Grant], real: str) -> Entry | None:
-    """The root that grants a path, or else an exclusion that withholds it."""
+    """Return the root that grants a path, or else an exclusion that withholds it."""
     withheld = None
     covering = (grant for grant in grants if is_within(real, grant.root.path))
     for root, exclusions in sorted(covering, key=lambda grant: -len(grant.root.path)):

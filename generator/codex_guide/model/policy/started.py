@@ -40,7 +40,10 @@ class StartedProgram(NamedTuple):
 
 
 def started_programs(policy: Policy) -> list[StartedProgram]:
-    """Raises `UnknownError` for a `hooks.json` that cannot be read."""
+    """Return the programs that Codex itself starts.
+
+    Raises `UnknownError` for a `hooks.json` that cannot be read.
+    """
     hooks = [hook for layer in hook_sources(policy) for hook in _hooks(policy, layer)]
     return [*_servers(policy), *hooks, *_notify(policy)]
 
@@ -91,7 +94,7 @@ def _servers(policy: Policy) -> Iterator[StartedProgram]:
 
 
 def _server_folder(machine: Machine, written: str) -> tuple[str, bool]:
-    """Where a server's `cwd` leads, and whether a program can start there.
+    """Return where a server's `cwd` leads, and whether a program can start there.
 
     Codex hands the text to the system as it is (rmcp-client/src/stdio_server_launcher.rs). So `~`
     and `$HOME` are plain names, and a relative path starts where Codex was started.

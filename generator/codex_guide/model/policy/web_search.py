@@ -6,7 +6,7 @@ from codex_guide.model.verdict import UnknownError
 
 
 def web_search_mode(policy: Policy) -> Setting:
-    """`disabled`, `cached`, `indexed` or `live`, if the provider has them all.
+    """Return `disabled`, `cached`, `indexed` or `live`, if the provider has them all.
 
     Follows `resolve_web_search_mode_for_turn` in core/src/config/mod.rs.
     """

@@ -30,13 +30,13 @@ class Backend(NamedTuple):
     prefers_mxc: Setting
 
     def require_no_mxc(self) -> None:
-        """For an answer that MXC would change."""
+        """Raise `UnknownError` if Codex may take MXC, which would change the answer."""
         if self.prefers_mxc.value:
             raise UnknownError("unmodelled.mxc", self.prefers_mxc.location)
 
 
 def windows_backend(machine: Machine, config: Layers, requirements: Layers) -> Backend | None:
-    """None on other platforms."""
+    """Return the Windows sandbox that is selected, or None on other platforms."""
     if machine.platform != "windows":
         return None
     is_required, place = requirements.setting("windows", "require_mxc")
@@ -62,7 +62,10 @@ def _chosen(config: Layers, requirements: Layers) -> Setting:
 
 
 def refusal(machine: Machine, backend: Backend, filesystem: FileSystem) -> Reason | None:
-    """Why the sandbox will not run anything. Without one, Codex tries `unelevated` for itself."""
+    """Return why the sandbox will not run anything.
+
+    Without one, Codex tries `unelevated` for itself.
+    """
     reason = _refusal_by_any(machine, filesystem)
     if backend.name != "elevated":
         reason = _refusal_by_unelevated(machine, filesystem) or reason
@@ -87,14 +90,17 @@ def _refusal_by_any(machine: Machine, filesystem: FileSystem) -> Reason | None:
 
 
 def _is_reopened(filesystem: FileSystem, root: Entry) -> bool:
-    """Whether the root lies in a closed part of another writable root."""
+    """Return whether the root lies in a closed part of another writable root."""
     above = map(filesystem.entry_for, ancestors(parent(root.path)))
     writable = [entry is not None and entry.access == "write" for entry in above]
     return False in writable and any(writable[writable.index(False) :])
 
 
 def _refusal_by_unelevated(machine: Machine, filesystem: FileSystem) -> Reason | None:
-    """It can only make the working folder writable, and more folders beside it."""
+    """Return why `unelevated` runs nothing, if so.
+
+    It can only make the working folder writable, and more folders beside it.
+    """
     if filesystem.denials:
         return because("sandbox.windows-denial", filesystem.denials[0].location)
     roots = [root for root in filesystem.writable_roots() if root.path != "/"]

@@ -19,7 +19,7 @@ class CommandNeed(NamedTuple):
     is_certain: bool = True
 
 
-# It stands for all that is not known.
+# This need stands for all that is not known.
 CODE = CommandNeed("code")
 
 
@@ -37,13 +37,13 @@ class Context(NamedTuple):
         return self.machine.path(name, self.machine.cwd)
 
     def text(self, path: str) -> str | None:
-        """Raises `UnknownError` if the script has changed the file."""
+        """Return a file's text. Raises `UnknownError` if the script has changed the file."""
         if path in self.written:
             raise UnknownError("works.not-known")
         return self.machine.read(path)
 
     def folder_with(self, name: str) -> str | None:
-        """The working folder or the nearest above that holds the name, or will by then."""
+        """Return the working folder or the nearest above that holds the name, or will by then."""
         for folder in ancestors(self.machine.cwd):
             path = child(folder, name)
             if path in self.written or self.machine.disk.kind(path):
@@ -51,7 +51,7 @@ class Context(NamedTuple):
         return None
 
     def nearest(self, name: str) -> str | None:
-        """The text of a tool's file: one in the home folder, or the project's nearest."""
+        """Return the text of a tool's file: one in the home folder, or the project's nearest."""
         if name.startswith("~"):
             return self.text(self.path(name))
         folder = self.folder_with(name)

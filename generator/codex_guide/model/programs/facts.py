@@ -26,7 +26,7 @@ _DEPENDENCIES = ("dependencies", "devDependencies", "optionalDependencies", "pee
 
 
 def npm_section(context: Context, name: str) -> dict[str, Any]:
-    """A table of `package.json`."""
+    """Return a table of `package.json`."""
     text = context.nearest("package.json") or "{}"
     try:
         return {**json.loads(text.lstrip("\ufeff")).get(name, {})}
@@ -48,7 +48,10 @@ def _awk_writes(context: Context) -> bool:
 
 
 def _is_plain_find(context: Context) -> bool:
-    """One `-name`, which is taken to miss what Git and Codex keep, unless a file says otherwise."""
+    """Return whether `find` has only one narrow `-name`.
+
+    That is taken to miss what Git and Codex keep, unless a file says otherwise.
+    """
     command = context.command
     names = command.values("-name")
     has_other_tests = command.options.keys() - {"-name", "-type", "-delete", "-print"}
@@ -57,7 +60,7 @@ def _is_plain_find(context: Context) -> bool:
 
 
 def _tracks(context: Context) -> bool:
-    """A new branch that starts at a remote's records that in the repository's config."""
+    """Return whether a new branch tracks a remote's, which Git records in its config."""
     command = context.command
     if command.options.keys() & {"-t", "--track"}:
         return True
@@ -66,7 +69,7 @@ def _tracks(context: Context) -> bool:
 
 
 def _has_other_source(context: Context) -> bool:
-    """Whether a package comes from elsewhere than the registry."""
+    """Return whether a package comes from elsewhere than the registry."""
     command = context.command
     wanted = [word or "." for word in command.operands]
     for file in command.values("-r", "--requirement"):

@@ -33,7 +33,7 @@ def steps_of(text: str, calls: Sequence[Call]) -> list[ScriptStep]:
 
 
 def _deciding(calls: Sequence[Call], outer: list[int]) -> set[int]:
-    """The commands that end a pipeline in the last `&&` chain, after any `||`."""
+    """Return the commands that end a pipeline in the last `&&` chain, after any `||`."""
     deciding = []
     ends_pipeline = True
     for number in reversed(outer):

@@ -14,7 +14,7 @@ _REWRITE = re.compile(r'\[url "([^"]+)"\]([^\[]*)')
 
 
 def root(context: Context) -> str:
-    """A repository that the script has just made counts too."""
+    """Return the root of the repository. A repository that the script has just made counts too."""
     machine = context.machine
     existing = marked_root(machine, (".git",))
     for folder in ancestors(machine.cwd):
@@ -38,7 +38,7 @@ def config_file(context: Context) -> str:
 
 
 def has_hooks(context: Context) -> bool:
-    """Or other programs that Git starts: filters, and one that signs."""
+    """Return whether Git starts other programs: hooks, filters, or one that signs."""
     hooks = child(folders(context)[-1], "hooks")
     if any(not name.endswith(".sample") for name in context.machine.disk.names(hooks)):
         return True
@@ -47,7 +47,10 @@ def has_hooks(context: Context) -> bool:
 
 
 def remote_addresses(context: Context) -> list[Word]:
-    """Each that the command may use. Without a name, the branch picks among the remotes."""
+    """Return each address that the command may use.
+
+    Without a name, the branch picks among the remotes.
+    """
     named = context.command.operands[:1]
     if named == [None]:
         return [None]

@@ -52,7 +52,7 @@ def to_remote(address: Word, context: Context) -> Iterator[CommandNeed]:
 
 
 def to_registry(address: Word, context: Context) -> Iterator[CommandNeed]:
-    """The registry, and where its packages are."""
+    """Yield the connections to a registry, and to the hosts that have its packages."""
     host = web_host(address)
     # Without a scheme it is a word such as `off` or `direct`.
     if host is None or "://" not in (address or ""):

@@ -18,7 +18,7 @@ _SWITCH = r"-[fsSLiIvO]+|--(fail|silent|show-error|location|head)"
 
 
 def http_method(command: str) -> str | None:
-    """The method of one plain `curl` call for `http://`. None for any other command."""
+    """Return the method of one plain `curl` call for `http://`. None for any other command."""
     script = read_script(command)
     if (
         script.obstacle

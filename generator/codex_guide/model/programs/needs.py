@@ -169,7 +169,7 @@ def _hooks(_values: list[Word], context: Context) -> NeedsAndCommands:
 
 
 def _lifecycle(_values: list[Word], context: Context) -> NeedsAndCommands:
-    """Start the install scripts of `package.json`. Those of an install inside one are unknown."""
+    """Start the install scripts of `package.json`. Inside a script, their needs are unknown."""
     is_off = re.search(r"(?m)^\W*ignore-scripts\s*=\s*true", hosts.npm_settings(context))
     if is_off or "--ignore-scripts" in context.command.options:
         return

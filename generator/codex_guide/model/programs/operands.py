@@ -9,7 +9,7 @@ from codex_guide.model.programs.table import Word
 
 
 def copies(context: Context) -> list[Word]:
-    """Where `cp`, `mv` and `ln` put each source."""
+    """Return where `cp`, `mv` and `ln` put each source."""
     command, disk = context.command, context.machine.disk
     if len(command.operands) == 1:
         sources, target = command.operands, "."
@@ -32,7 +32,7 @@ def copies(context: Context) -> list[Word]:
 
 
 def beside(context: Context) -> list[Word]:
-    """A folder itself, and for a file the folder that it is in."""
+    """Return a folder itself, and for a file the folder that it is in."""
     kind = context.machine.disk.kind
     return [
         path and (path if kind(context.path(path)) == "folder" else f"{path}/..")
@@ -41,7 +41,7 @@ def beside(context: Context) -> list[Word]:
 
 
 def clone(context: Context) -> list[Word]:
-    """The folder that `git clone` makes."""
+    """Return the folder that `git clone` makes."""
     source, *given = context.command.operands or [None]
     if given or source is None:
         return given or [None]
@@ -51,7 +51,7 @@ def clone(context: Context) -> list[Word]:
 
 
 def found_files(context: Context) -> list[Word]:
-    """Those that a plain `find -name` is sure to find."""
+    """Return the files that a plain `find -name` is sure to find."""
     command, disk = context.command, context.machine.disk
     if command.values("-type") == ["d"]:
         return []
@@ -64,14 +64,14 @@ def found_files(context: Context) -> list[Word]:
 
 
 def trees(context: Context) -> list[Word]:
-    """The operands of `rmdir` or `rm -r`, which may be folders."""
+    """Return the operands of `rmdir` or `rm -r`, which may be folders."""
     command = context.command
     is_recursive = command.options.keys() & {"-r", "-R", "--recursive", "-d", "--dir"}
     return command.operands if is_recursive or command.name == "rmdir" else []
 
 
 def uploads(context: Context) -> list[Word]:
-    """The files that curl is told to send with `@`."""
+    """Return the files that curl is told to send with `@`."""
     options = ("-d", "--data", "--data-binary", "--json", "-F", "--form", "-H", "--header")
     values = context.command.values(*options)
     named = (re.match(r"(?:[\w-]+=[<@]|@)([^;]+)", value or "") for value in values)

@@ -98,7 +98,7 @@ _HARMLESS_KEYS = re.compile(
 
 
 def has_other_settings(context: Context) -> bool:
-    """Whether a tool is given something that may change its needs in a way that is not known."""
+    """Return whether a tool is given something that may change its needs in an unknown way."""
     variables = context.variables
     others = filter(_OTHER_VARIABLES.fullmatch, variables.keys() - KNOWN_VARIABLES)
     keys = context.command.first_options.get("-c", ())
@@ -110,7 +110,7 @@ def has_other_settings(context: Context) -> bool:
 
 
 def place(name: str, context: Context) -> list[Word]:
-    """As a command would write it."""
+    """Return the values of a named place, as a command would write them."""
     if name in _FOUND_ON_DISK:
         return [path and context.machine.show(path) for path in _FOUND_ON_DISK[name](context)]
     return _PLACES[name](context) if name in _PLACES else [_setting(name, context)]

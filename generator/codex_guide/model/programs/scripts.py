@@ -87,7 +87,7 @@ def _program(
     variables: Mapping[str, Word],
     depth: int,
 ) -> Iterator[CommandNeed]:
-    """Raises `UnknownError` if the table does not cover it."""
+    """Yield a program's needs. Raises `UnknownError` if the table does not cover it."""
     program = words[0] or ""
     command = read_command(_PROGRAM_FOLDER.sub("", program), words[1:], machine.platform)
     for folder in command.first_options.get("-C", ()):
@@ -144,7 +144,10 @@ class _Shell:
         return needs
 
     def _step(self, step: ScriptStep) -> list[CommandNeed]:
-        """Raises `UnknownError` if the rest of the script cannot be followed."""
+        """Return the needs of one step.
+
+        Raises `UnknownError` if the rest of the script cannot be followed.
+        """
         if step.call.joiner in ("", "||"):
             self._folders = list(dict.fromkeys(self._folders + self._folders_left))
             self._variables |= dict.fromkeys(self._names_left)
@@ -189,7 +192,7 @@ class _Shell:
         return _started(NestedCommand(words), self._found, machine, passed | assigned, self._depth)
 
     def _read(self, spelt: list[str], machine: Machine) -> tuple[dict[str, Word], list[Word]]:
-        """The leading assignments, and the other words."""
+        """Return the leading assignments, and the other words."""
         assigned: dict[str, Word] = {}
         words: list[Word] = []
         for each in spelt:
@@ -246,7 +249,7 @@ class _Shell:
                 yield from path_needs("read" if operator == "<" else "write", path, machine)
 
     def _noted(self, need: CommandNeed) -> CommandNeed:
-        """The disk does not show what the script itself makes."""
+        """Note what a need makes, since the disk does not show what the script itself makes."""
         if self._found.links.intersection(ancestors(need.target)):
             return CODE
         if need.verb == "link":

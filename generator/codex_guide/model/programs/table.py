@@ -49,7 +49,7 @@ class MatchedRule(NamedTuple):
 
 @cache
 def tables() -> dict[str, dict[str, Any]]:
-    """By name, each with the settings that it inherits."""
+    """Return the programs' tables by name, each with the settings that it inherits."""
     found: dict[str, dict[str, Any]] = {}
     for title, table in read_data("model/programs/programs.toml").items():
         for words in product(*(part.split("|") for part in title.split())):
@@ -61,7 +61,10 @@ def tables() -> dict[str, dict[str, Any]]:
 
 
 def read_command(program: str, arguments: list[Word], platform: str) -> Command:
-    """Raises `UnknownError` for a program or an option that the table lacks."""
+    """Split a command as its table says.
+
+    Raises `UnknownError` for a program or an option that the table lacks.
+    """
     name = program.removesuffix(".exe") if platform == "windows" else program
     own = tables().get(name)
     if own is None or " " in name or (platform == "windows" and not own.get("tool")):
@@ -84,7 +87,10 @@ def read_command(program: str, arguments: list[Word], platform: str) -> Command:
 
 
 def matching_rule(command: Command, holds: Callable[[str], bool]) -> MatchedRule:
-    """`holds` says whether a fact is true of the command. Raises `UnknownError` if none matches."""
+    """Return the first rule that the command meets.
+
+    `holds` says whether a fact is true of the command. Raises `UnknownError` if none matches.
+    """
 
     def is_met(term: str) -> bool:
         if term.startswith("-"):
@@ -111,7 +117,7 @@ def _is_about_itself(command: Command) -> bool:
 
 
 def _subcommand(name: str, words: list[Word]) -> tuple[str, Options, list[Word]] | None:
-    """Its name, the options before it, and the words after it."""
+    """Return the subcommand's name, the options before it, and the words after it."""
     # As in `python -m`, a subcommand may look like an option.
     if words and f"{name} {words[0]}" in tables():
         return f"{name} {words[0]}", {}, words[1:]
@@ -144,7 +150,7 @@ def _with_dashes(words: Sequence[Word], takes: list[str]) -> list[Word]:
 def _split(
     words: Sequence[Word], table: dict[str, Any], until_operand: bool
 ) -> tuple[Options, list[Word]]:
-    """Options with their values, and operands."""
+    """Return options with their values, and operands."""
     options: Options = {}
     operands: list[Word] = []
     takes, style = table.get("takes", "").split(), table.get("style")

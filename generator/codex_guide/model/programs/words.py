@@ -19,7 +19,7 @@ _MAX_MATCHES = 1000
 
 
 def expanded(spelt: str, machine: Machine, variables: Mapping[str, Word]) -> list[Word]:
-    """The words that one becomes. `machine.cwd` is where the shell is."""
+    """Return the words that one word expands to. `machine.cwd` is where the shell is."""
     if listed := _ONE_LIST.fullmatch(spelt):
         choices = (listed[1] + choice + listed[3] for choice in listed[2].split(","))
         return [word for choice in choices for word in expanded(choice, machine, variables)]

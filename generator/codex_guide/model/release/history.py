@@ -5,7 +5,7 @@ from codex_guide.model.verdict import Reason, Verdict, because
 
 
 def release_doubts(release: str) -> list[Reason]:
-    """Why the answers may be wrong for a release. None where they were confirmed."""
+    """Return why the answers may be wrong for a release. None where they were confirmed."""
     oldest, asked = RELEASES["confirmed_from"], release_order(release)
     is_prerelease = "-" in release
     if not is_prerelease and release_order(oldest) <= asked <= release_order(CODEX_RELEASE):
@@ -20,7 +20,10 @@ def change_in(release: str) -> Reason:
 
 
 def for_release(verdict: Verdict, release: str) -> Verdict:
-    """The steps stay, since they say what the pinned release does."""
+    """Return the verdict as it stands for a release.
+
+    The steps stay, since they say what the pinned release does.
+    """
     if release != CODEX_RELEASE and (doubts := release_doubts(release)):
         return Verdict("unknown", (*verdict.reasons, *doubts))
     return verdict

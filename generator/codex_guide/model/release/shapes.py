@@ -84,12 +84,12 @@ def map_of(shape: Shape) -> TableOf:
 
 
 def each(shape: Shape, names: str) -> dict[str, Shape]:
-    """Fields of one shape, from their names with spaces between."""
+    """Return fields of one shape, from their names with spaces between."""
     return dict.fromkeys(names.split(), shape)
 
 
 def describe(shape: Shape) -> str:
-    """The shape in TOML's notation, which needs no translation."""
+    """Return the shape in TOML's notation, which needs no translation."""
     if isinstance(shape, Choice):
         return " | ".join(f'"{value}"' for value in shape.values)
     if isinstance(shape, Either):

@@ -34,7 +34,7 @@ def normalize_host(host: str) -> str:
 
 
 def split_pattern(pattern: str) -> tuple[str, str]:
-    """The scope (`**.`, `*.` or nothing) and the rest, as written."""
+    """Return the scope (`**.`, `*.` or nothing) and the rest, as written."""
     pattern = pattern.strip()
     for scope in ("**.", "*."):
         if pattern.startswith(scope):
@@ -58,7 +58,10 @@ def matches_everything(pattern: str) -> bool:
 
 
 def pattern_matches(pattern: str, host: str) -> bool:
-    """`host` is normalised. Inside a name `*` spans dots too, and `?` is one byte."""
+    """Return whether a pattern matches a normalised host.
+
+    Inside a name `*` spans dots too, and `?` is one byte.
+    """
     scope, rest = split_pattern(pattern)
     domain = normalize_host(rest)
     if "*" in domain or "?" in domain:
@@ -77,7 +80,7 @@ def address(host: str) -> IPv4Address | IPv6Address | None:
 
 
 def is_local_literal(host: str) -> bool:
-    """Whether the host is `localhost`, or an address outside the public ranges."""
+    """Return whether the host is `localhost`, or an address outside the public ranges."""
     literal = address(host)
     if literal is None:
         return host == "localhost"

@@ -113,7 +113,7 @@ class _Reader:
 
 
 def _literal(text: str) -> str | None:
-    """The word's value, if every version of PowerShell would pass on just that."""
+    """Return the word's value, if every version of PowerShell would pass on just that."""
     if _SINGLE_QUOTED.fullmatch(text):
         return text[1:-1].replace("''", "'")
     if _DOUBLE_QUOTED.fullmatch(text):

@@ -19,7 +19,10 @@ _RULE_CALL = r"\ufeff?(?:prefix_rule|network_rule|host_executable)\b"
 def parse_past_mistakes(
     parse: Callable[[str], Parsed], text: str, skip: Skip, report: Report
 ) -> Parsed | None:
-    """None if the text has a mistake that cannot be skipped, or too many."""
+    """Parse a text past its mistakes.
+
+    Return None if one cannot be skipped, or there are too many.
+    """
     lines = text.split("\n")
     affordable_retries = _MAX_REPARSED_CHARACTERS // (len(text) + 1)
     for _ in range(min(MAX_MISTAKES, 1 + affordable_retries)):
@@ -40,7 +43,7 @@ def parse_past_mistakes(
 
 
 def toml_line(lines: list[str], index: int) -> range:
-    """The line, unless it is a table's header or a part of a longer value."""
+    """Return the line, unless it is a table's header or a part of a longer value."""
     line = lines[index].lstrip("\ufeff \t")
     is_header = line.startswith(("[", "［", "【"))
     is_balanced = line.count("[") == line.count("]") and line.count("{") == line.count("}")
@@ -51,7 +54,7 @@ def toml_line(lines: list[str], index: int) -> range:
 
 
 def rule_call(lines: list[str], index: int) -> range:
-    """The whole call around a line, if it stands at the top level."""
+    """Return the whole call around a line, if it stands at the top level."""
     starts = [number for number, line in enumerate(lines) if re.match(r"\ufeff?\w", line)]
     start = max((number for number in starts if number <= index), default=None)
     if start is None or not re.match(_RULE_CALL, lines[start]):

@@ -252,7 +252,7 @@ class _Reader(WordReader):
         self._arguments(spelt, words, call)
 
     def _command_name(self) -> tuple[str | None, str]:
-        """The name, which is None if it would be expanded, and how it is spelt."""
+        """Return the name, which is None if it would be expanded, and how it is spelt."""
         start = self.at
         name = self._word()
         spelt = self.text[start : self.at]
@@ -266,7 +266,7 @@ class _Reader(WordReader):
         return name, spelt
 
     def _arguments(self, name: str, words: list[str], call: Call) -> None:
-        """Adds to `words` as it goes, so that they count even if the reader gives up later."""
+        """Read arguments into `words` one by one, so that they count if the reader gives up."""
         while True:
             if redirect := self._redirect(call):
                 # The grammar takes all further words for the redirection's.

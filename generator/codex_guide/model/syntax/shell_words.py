@@ -66,7 +66,7 @@ class WordReader(ABC):
         return found is not None and not (self._in_backticks and found[0] == "`")
 
     def _word(self) -> str | None:
-        """The word's value, or None if the shell would still expand it."""
+        """Return the word's value, or None if the shell would still expand it."""
         parts = []
         start = self.at
         while self._at_word():
@@ -121,7 +121,7 @@ class WordReader(ABC):
         return self.text[start : self.at - 1] if is_literal else None
 
     def _expanded_character(self) -> None:
-        """One step through text in which only substitutions matter."""
+        """Take one step through text in which only substitutions matter."""
         if self.at >= len(self.text):
             raise GiveUpError
         if self._sees("$", "`"):

@@ -33,7 +33,10 @@ class Interpreter:
     def run(
         self, module: ast.Module, host_functions: Mapping[str, Callable[..., Any]]
     ) -> Iterator[NoVerdictError]:
-        """Yields the mistakes. It goes on past one in a statement that defines nothing."""
+        """Run a module, and yield its mistakes.
+
+        It goes on past one in a statement that defines nothing.
+        """
         scope: Scope = ChainMap({}, {**values.FUNCTIONS, **host_functions})
         yield from map(self._undefined, _unbound_names(module, scope))
         for statement in module.body:

@@ -149,7 +149,7 @@ def _integer(value: Any = 0, /, *args: Any, **named: Any) -> int:
 
 
 def _check_template(budget: Budget, text: str, field: str, opener: str, values: Any) -> None:
-    """Only plain fields: Python's templates can also pad without bound and reach attributes."""
+    """Allow only plain fields: Python's templates can pad without bound and reach attributes."""
     rest, fields = re.subn(field, "", text)
     if opener in rest:
         raise UnknownError("unmodelled.starlark")

@@ -47,7 +47,7 @@ def parse_toml(text: str, file: str) -> Table:
 
 
 def texts_in(value: Any) -> Iterator[str]:
-    """Every key and string in a value."""
+    """Yield every key and string in a value."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list):

@@ -53,12 +53,15 @@ def key_lines(text: str) -> dict[KeyPath, int]:
 
 
 def sections(text: str) -> list[Section]:
-    """The top level, and then what each header starts."""
+    """Return the top level, and then what each header starts."""
     return _Scanner(text).sections
 
 
 def first_repeat(text: str) -> Repeat | None:
-    """`text` must be valid TOML apart from repeats. It may be cut short."""
+    """Return the first key or table that is defined twice.
+
+    `text` must be valid TOML apart from repeats. It may be cut short.
+    """
     # How each path came to exist: `value`, `header`, `array`, `dotted`, or `implied` by a header.
     made: dict[KeyPath, str] = {}
     lines: dict[KeyPath, int] = {}

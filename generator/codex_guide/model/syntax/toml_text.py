@@ -8,7 +8,7 @@ _JSON = json.JSONEncoder(ensure_ascii=False)
 
 
 def inline(value: object) -> str:
-    """Starlark spells strings and lists in the same way."""
+    """Spell a value as inline TOML. Starlark spells strings and lists in the same way."""
     if isinstance(value, dict):
         entries = ", ".join(f"{toml_key(key)} = {inline(item)}" for key, item in value.items())
         return f"{{ {entries} }}" if entries else "{}"
@@ -25,5 +25,5 @@ def toml_key(*names: str) -> str:
 
 
 def document(table: Mapping[str, object]) -> str:
-    """For programs to read."""
+    """Spell a table as a TOML document, for programs to read."""
     return "".join(f"{toml_key(key)} = {inline(value)}\n" for key, value in table.items())

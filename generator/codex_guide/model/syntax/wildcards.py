@@ -18,7 +18,7 @@ def has_glob(text: str) -> bool:
 
 
 def split_glob(pattern: str) -> tuple[str, str]:
-    """The folder before the first wildcard, and the rest."""
+    """Return the folder before the first wildcard, and the rest."""
     folder = _GLOB_CHARACTER.split(pattern, maxsplit=1)[0].rpartition("/")[0]
     return folder or "/", pattern[len(folder) + 1 :]
 
@@ -31,7 +31,10 @@ def glob_matches(pattern: str, path: str) -> bool:
 
 @lru_cache(maxsize=32)
 def matching_paths(pattern: str, paths: tuple[str, ...]) -> list[str]:
-    """The same for many paths. Most fail on their last name, which is quicker to try."""
+    """Return the paths that a pattern matches.
+
+    Most fail on their last name, which is quicker to try.
+    """
     last_names = {option.rpartition("/")[2] for option in _alternatives(pattern)}
     ending = re.compile("|".join(translate(name.replace("[^", "[!")) for name in last_names))
     likely = (path for path in paths if ending.match(path, path.rfind("/") + 1))

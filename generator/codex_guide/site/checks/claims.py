@@ -22,7 +22,10 @@ def check_claims(guide: Guide) -> Iterator[Problem]:
 
 
 def evidence_warnings(guide: Guide) -> Iterator[Problem]:
-    """These stop publishing, but let a writer without the lab see a draft."""
+    """Yield the gaps in the evidence.
+
+    They stop publishing, but let a writer without the lab see a draft.
+    """
     for cell in guide.checked.values():
         if cell.lacks_expectation and cell.verdict:
             claim, platform = cell.claim, cell.claim.scenario.setup.platform

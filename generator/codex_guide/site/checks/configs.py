@@ -122,7 +122,10 @@ def _starting(setup: Setup) -> Verdict:
 
 
 def _ignored_keys(path: str, text: str) -> list[tuple[int, str]]:
-    """Each with its line. A file that is not Codex's, or not TOML, has none."""
+    """Return each key that Codex ignores, with its line.
+
+    A file that is not Codex's, or not TOML, has none.
+    """
     if not path.endswith(("config.toml", "requirements.toml")):
         return []
     try:

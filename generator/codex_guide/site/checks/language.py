@@ -107,7 +107,10 @@ def _faults(
 
 
 def _better_words(language: str, glossary: Glossary) -> dict[str, str]:
-    """Avoided word → what to write. A word with several meanings gets a choice."""
+    """Map each avoided word to what to write instead.
+
+    A word with several meanings gets a choice.
+    """
     meanings: dict[str, list[Term]] = {}
     for term in glossary.terms:
         for word in term.avoid[language]:

@@ -75,7 +75,7 @@ def _typed_outcomes(document: Document, verdicts: set[str]) -> Iterator[Problem]
 
 
 def _is_outcome(text: str, verdicts: set[str]) -> bool:
-    """Judged by its opening, as in "Allowed, in the sandbox"."""
+    """Return whether a cell opens with an outcome, as "Allowed, in the sandbox" does."""
     if _TICK_OR_CROSS.search(text):
         return True
     opening = "".join(_clauses(text)[:1])
@@ -88,7 +88,7 @@ def _clauses(text: str) -> list[str]:
 
 
 def _cites_a_source(document: Document, table: TypedTable) -> bool:
-    """Whether `::: documented` is the next paragraph."""
+    """Return whether `::: documented` is the next paragraph."""
     return any(
         embed.kind == "documented" and 0 < embed.line - table.last_line <= 2
         for embed in document.embeds

@@ -58,7 +58,7 @@ def check_parity(guide: Guide) -> Iterator[Problem]:
 
 
 def translations(documents: dict[str, Document]) -> dict[str, dict[str, Document]]:
-    """Page name → language → page."""
+    """Return the pages by name, and then by language."""
     found: dict[str, dict[str, Document]] = {}
     for document in documents.values():
         if document.is_translated:

@@ -23,7 +23,10 @@ class PageScan(NamedTuple):
 
 
 def check_rendered(guide: Guide, pages: dict[str, Page], files: set[str]) -> Iterator[Problem]:
-    """`files` are the other files that a page may link to."""
+    """Yield the problems of the expanded pages.
+
+    `files` are the other files that a page may link to.
+    """
     scans = {path: guide.memo.call(path, scan, page) for path, page in pages.items()}
     for page in pages.values():
         problem = page.document.problem
@@ -43,7 +46,10 @@ def check_rendered(guide: Guide, pages: dict[str, Page], files: set[str]) -> Ite
 
 
 def _check_sections(scans: dict[str, PageScan]) -> Iterator[Problem]:
-    """Cards and the playground link to these. A guide may be built without some of their pages."""
+    """Check the sections that cards and the playground link to.
+
+    A guide may be built without some of their pages.
+    """
     for section in {*SECTIONS.values(), LAB_SETUP}:
         name, _, anchor = section.partition("#")
         for path in (f"{language}/{name}" for language in LANGUAGES):
@@ -64,7 +70,7 @@ def check_lost_words(guide: Guide, keys: set[str]) -> Iterator[Problem]:
 
 
 def is_input(path: str) -> bool:
-    """Whether a file of `docs/` is read by the build, and not published as it is."""
+    """Return whether a file of `docs/` is read by the build, and not published as it is."""
     return path.startswith(("claims/", "evidence/")) or path in (
         "glossary.toml",
         "search.toml",

@@ -33,6 +33,6 @@ def _proves(code: str, opened: Claim, closed: Claim) -> bool:
 
 
 def _is_found(code: str, claim: Claim) -> bool:
-    """As things stand, whatever trusting the project would add."""
+    """Return whether `audit` finds the way out as things stand, without further trust."""
     policy = pasted(claim.scenario.setup).start().policy
     return policy is not None and any(way.code == code for way in ways_of(policy))

@@ -13,7 +13,7 @@ _NEED_AN_EMPTY_LINE = ("bullet_list_open", "ordered_list_open", "table_open")
 
 
 def respelt(source: str, tokens: list[Token]) -> list[str]:
-    """One entry for each line of the source."""
+    """Return the respelt text, with one entry for each line of the source."""
     lines = source.split("\n")
     for token in tokens:
         if token.type == "fence" and token.map and "toml" in token.info.lower():

@@ -114,7 +114,7 @@ class Document:
 
     @property
     def has_playground(self) -> bool:
-        """Or the builder, which runs on the same Python."""
+        """Whether the page has the playground, or the builder, which runs on the same Python."""
         live = ("::: generated playground", "::: generated builder")
         return any(str(embed) in live for embed in self.embeds)
 
@@ -236,7 +236,7 @@ class _Reader:
 
 
 def _as_html(attributes: str) -> str:
-    """`.a #b` → `<span class="a" id="b">`, for the checks that read HTML."""
+    """Spell `.a #b` as `<span class="a" id="b">`, for the checks that read HTML."""
     with_classes = re.sub(r"(?<!\S)\.(\S+)", r'class="\1"', attributes)
     return "<span " + re.sub(r"(?<!\S)#(\S+)", r'id="\1"', with_classes) + ">"
 

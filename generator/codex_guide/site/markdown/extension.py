@@ -18,7 +18,7 @@ _CELL = re.compile(r"<t[dh][ >].*")
 
 
 class _GeneratedHtml(Preprocessor):
-    """Sets it aside whole: parsing megabytes of it would take most of a build's time.
+    """Sets generated HTML aside whole: parsing megabytes of it would take most of a build's time.
 
     That also lets it stand in a tab or a list, where Python-Markdown expects no block of HTML.
     """

@@ -22,7 +22,10 @@ _ASIDE = re.compile(r"\b(guide-box|admonition-title|on-(linux|macos|windows))\b"
 
 
 def terms_line(glossary: Glossary, language: str, page: str) -> str:
-    """For `page`, named within its language's folder: each word, and its address if it has one."""
+    """Return the line that gives the linker each word, and its address if it has one.
+
+    `page` is named within its language's folder.
+    """
     address = "../" * page.count("/") + GLOSSARY_PAGE
     links = {
         term.words[language].lower(): f"{address}#{term.name}"
@@ -57,7 +60,7 @@ class TermLinker(Treeprocessor):
         element[:] = children
 
     def _split(self, text: str | None) -> tuple[str | None, list[Element]]:
-        """The text before the first link, and the links, each with the text that follows it."""
+        """Return the text before the first link, and each link with the text after it."""
         # Beside raw HTML, which is a placeholder for now, it could be inside a link already.
         if not text or STX in text:
             return text, []

@@ -17,6 +17,8 @@ from codex_guide.text.wording import Phrase, Span
 
 
 class DifferenceSide(NamedTuple):
+    """What a claim comes to on some of the releases or platforms."""
+
     # The releases, or the platforms.
     where: str
     outcome: str

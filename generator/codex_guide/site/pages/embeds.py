@@ -38,7 +38,10 @@ class ShownRecipe(NamedTuple):
 
 
 def config_fragment(place: Place, setup: NamedSetup, example: Scenario | None) -> Fragment:
-    """`example` is what the playground opens with: a claim that uses this setup."""
+    """Show a setup's files and flags.
+
+    `example` is what the playground opens with: a claim that uses this setup.
+    """
     t, forms = place.t, setup_forms(setup)
     first = next(iter(forms.values()))
     # A platform that the setup does not apply to is shown it as it is.
@@ -103,7 +106,7 @@ def _listings(t: Phrases, setup: Setup) -> list[Listing]:
 
 
 def _quoted(word: str) -> str:
-    """For PowerShell."""
+    """Quote a word for PowerShell."""
     return "'" + word.replace("'", "''") + "'"
 
 

@@ -81,7 +81,7 @@ def _fragment(guide: Guide, place: Place, embed: Embed, cells: list[Checked]) ->
 
 
 def _dates_behind(guide: Guide, embed: Embed) -> list[date]:
-    """These parts show no table of claims, and yet age with the lab's runs."""
+    """Return the dates of a generated part that shows no table, yet ages with the lab's runs."""
     if embed.kind != "generated" or embed.name not in AGEING:
         return []
     runs = guide.evidence.get(CODEX_RELEASE, {}).values()

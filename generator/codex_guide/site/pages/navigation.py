@@ -51,7 +51,10 @@ class Menus:
         return escape(str(self._guide.phrases[language](f"nav.{title}")))
 
     def _link(self, language: str, title: str, target: str) -> list[Any]:
-        """No entry for a page that this language lacks; the check of parity reports that."""
+        """Return a menu's entry.
+
+        A page that this language lacks has none; the check of parity reports that.
+        """
         documents = self._guide.documents
         if page := documents.get(f"{language}/{target}") or documents.get(target):
             self.listed.append(page.path)

@@ -54,7 +54,7 @@ def _settings(place: Place, _guide: Guide) -> str:
 
 
 def _setting_rows(key: str, shape: Shape) -> Iterator[list[str]]:
-    """A row for each key that takes a plain value."""
+    """Yield a row for each key that takes a plain value."""
     if isinstance(shape, Either):
         for option in shape.options:
             yield from _setting_rows(key, option)
@@ -92,7 +92,7 @@ def _findings(place: Place, _guide: Guide) -> str:
 
 def _causes_and_fixes(place: Place, code: str) -> Iterator[str]:
     def worded(key: str) -> str:
-        """With a capitalised name for each thing that the command fills in."""
+        """Word a message with a capitalised name for each thing that the command fills in."""
         text = place.t.messages.get(key, "")
         names = {name: name.upper() for _, name, _, _ in Formatter().parse(text) if name}
         return place.t(key, **names).markdown

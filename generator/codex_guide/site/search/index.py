@@ -22,7 +22,7 @@ _ADMONITION = re.compile(r'^(!!!|\?\?\?)[\w +-]+("[^"]*")?')
 
 
 def search_index(language: str, pages: list[Page], glossary: Glossary, words: SearchWords) -> str:
-    """`pages` are those of every language."""
+    """Return one language's search data as JSON. `pages` are those of every language."""
     # As with Material's own search, front matter can say `search: {exclude: true}`.
     searched = [
         page
@@ -49,7 +49,7 @@ def search_index(language: str, pages: list[Page], glossary: Glossary, words: Se
 
 
 def _script_folding(text: str) -> dict[str, str]:
-    """Traditional → Simplified, so that a query in either script finds pages in both."""
+    """Map Traditional characters to Simplified, so that a query in either finds both."""
     characters = re.findall(HAN, "".join(sorted(set(text))))
     return {c: character_in("zh-CN", c) for c in characters if character_in("zh-CN", c) != c}
 
@@ -62,7 +62,10 @@ def _synonyms(glossary: Glossary, words: SearchWords) -> list[list[str]]:
 
 
 def _messages(language: str, pages: list[Page], words: SearchWords) -> list[dict[str, Any]]:
-    """A heading is matched as it stands, unless `search.toml` says which of its parts vary."""
+    """Return the patterns that lead from a pasted error to its section.
+
+    A heading is matched as it stands, unless `search.toml` says which of its parts vary.
+    """
     headings = {
         f"{_ERRORS_PAGE}#{section.id}": [section.text]
         for page in pages
@@ -80,7 +83,10 @@ def _messages(language: str, pages: list[Page], words: SearchWords) -> list[dict
 
 
 def _entry(page: Page, versions: list[Document], glossary: Glossary) -> dict[str, Any]:
-    """Readers mix languages, so a page also answers to the keywords and titles of its others."""
+    """Return a page's entry in the index.
+
+    Readers mix languages, so a page also answers to the keywords and titles of its others.
+    """
     document = page.document
     others = [version for version in versions if version is not document]
     configs = [embed.name for embed in document.embeds if embed.kind == "config"]
@@ -104,7 +110,7 @@ def _entry(page: Page, versions: list[Document], glossary: Glossary) -> dict[str
 
 
 def _sections(page: Page) -> list[list[str]]:
-    """Anchor, heading, text. The first is the text under the title."""
+    """Return each section's anchor, heading and text. The first is the text under the title."""
     sections = [["", "", ""]]
     for block in page.blocks:
         if not isinstance(block, PageHeading):

@@ -24,7 +24,7 @@ class SearchWords(NamedTuple):
 def load_search_words(
     docs: Path, pages: Mapping[str, Page], problems: list[Problem]
 ) -> SearchWords:
-    """The file is optional."""
+    """Read `docs/search.toml`, which is optional."""
     words = SearchWords([], {}, {}, {})
     if not (docs / "search.toml").exists():
         return words

@@ -17,6 +17,8 @@ RERUN = "uv run --extra lab codex-guide verify --check"
 
 
 class LabRun(NamedTuple):
+    """What the lab sent and heard, and the command that runs the claim again."""
+
     command_line: str
     calls: list[transcript.ToolCall]
     heard: transcript.Heard
@@ -32,7 +34,10 @@ class Facts(NamedTuple):
 
 
 def facts_of(checked: Checked, on_linux: Checked | None, memo: Memo) -> Facts:
-    """`on_linux` is the claim of which this is another platform's form."""
+    """Return the facts for a claim's card.
+
+    `on_linux` is the claim of which this is another platform's form.
+    """
     claim, verdict, record = checked.claim, checked.verdict, checked.record
     return Facts(
         _warnings(checked, on_linux, memo),
@@ -42,7 +47,7 @@ def facts_of(checked: Checked, on_linux: Checked | None, memo: Memo) -> Facts:
 
 
 def _warnings(checked: Checked, on_linux: Checked | None, memo: Memo) -> list[Finding]:
-    """Those that the reasons do not give already."""
+    """Return the setup's warnings that the verdict's reasons do not give already."""
     verdict = checked.verdict
     if verdict is None or verdict.outcome == "invalid":
         return []

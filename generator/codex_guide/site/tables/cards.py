@@ -39,12 +39,12 @@ class Card(NamedTuple):
 
 
 def cards_file(table: str) -> str:
-    """Relative to a language's folder."""
+    """Return the path of a table's cards, relative to a language's folder."""
     return f"cards/{table}.html"
 
 
 def card_files(guide: Guide) -> dict[str, str]:
-    """By published path."""
+    """Return the HTML of every table's cards, by published path."""
     files = {}
     for language, t in guide.phrases.items():
         for name, page in guide.home_of_tables(language).items():

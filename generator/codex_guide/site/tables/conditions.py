@@ -29,12 +29,15 @@ def run_of(t: Phrases, scenario: Scenario) -> Run:
 
 
 def conditions_note(t: Phrases, data: Mapping[str, Any]) -> Phrase | None:
-    """Public hosts and ordinary files are only there to be acted on, so they are left out."""
+    """Word the conditions that a scenario's keys add.
+
+    Public hosts and ordinary files are only there to be acted on, so they are left out.
+    """
     return _sentence(t, list(_conditions(t, data)))
 
 
 def heading_notes(t: Phrases, heading: Heading, in_tree: bool = False) -> list[Phrase]:
-    """What to show in small print under a heading."""
+    """Return what to show in small print under a heading."""
     notes = []
     if heading.action and _hides_action(heading, in_tree):
         notes.append(t.action(heading.action))

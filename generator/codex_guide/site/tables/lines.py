@@ -36,7 +36,7 @@ class VerdictCell(NamedTuple):
 
 
 class TableLine(NamedTuple):
-    """It has no cells if it is a folder in a tree, or does not apply on its platforms."""
+    """A row as some platforms show it. It has no cells if it is a folder, or does not apply."""
 
     heading: Phrase
     cells: list[VerdictCell]
@@ -71,7 +71,7 @@ def spelt_for(platform: str, phrase: Phrase) -> Phrase:
 
 
 def table_lines(t: Phrases, table: Table, checked: Mapping[str, Checked]) -> list[list[TableLine]]:
-    """For each row, its lines. The first is Linux's."""
+    """Return the lines of each row. A row's first line is Linux's."""
     rows = []
     said = never_run_on(table, checked)
     for number, row in enumerate(table.rows):
@@ -114,7 +114,10 @@ def _line(
 
 
 def _with_periods_of(on_linux: TableLine, line: TableLine) -> TableLine:
-    """Older releases are run on Linux alone, so every platform's reader is shown what they did."""
+    """Give a line the history of Linux's.
+
+    Older releases are run on Linux alone, so every platform's reader is shown what they did.
+    """
     pairs = zip(line.cells, on_linux.cells, strict=False)
     return line._replace(cells=[cell._replace(periods=other.periods) for cell, other in pairs])
 
@@ -130,7 +133,10 @@ def cells_of(
 
 
 def never_run_on(table: Table, checked: Mapping[str, Checked]) -> set[str]:
-    """The releases that have run none of the table. That is said once, and not in each row."""
+    """Return the releases that have run none of the table.
+
+    That is said once, and not in each row.
+    """
     missing = [set(checked[claim.id].releases_missing) for claim in table.claims]
     return set.intersection(*missing) if missing else set()
 

@@ -11,7 +11,7 @@ from codex_guide.text.wording import Phrase
 
 
 def observations(t: Phrases, scenario: Scenario, record: Record, heard: Heard) -> Iterator[Phrase]:
-    """Only what the record establishes, given how `lab/judge.py` arrives at one."""
+    """Yield only what the record establishes, given how `lab/judge.py` arrives at one."""
     yield t(_prompt_key(scenario, record))
     if heard.repeats_justification:
         yield t("card.seen.justification")

@@ -42,7 +42,7 @@ class PastChange(NamedTuple):
 
 
 def in_words(t: Phrases, record: Record) -> tuple[str, Phrase]:
-    """Its tone and its word. The lab sees effects and not reasons, so they are coarse."""
+    """Return a record's tone and word. The lab sees effects and not reasons, so they are coarse."""
     if record.sandboxed is not None:
         summary = "runs-sandboxed" if record.sandboxed else "runs-unsandboxed"
         verdict = Verdict(summary, (), record.sandboxed, record.works)
@@ -58,7 +58,7 @@ def in_words(t: Phrases, record: Record) -> tuple[str, Phrase]:
 
 
 def periods(t: Phrases, checked: Checked) -> list[Period]:
-    """Oldest first. None if all releases did the same."""
+    """Return a claim's periods, oldest first. It has none if all releases did the same."""
     if not checked.varies:
         return []
     runs = [list(run) for _, run in groupby(checked.history, lambda entry: behaviour(entry[1]))]

@@ -27,7 +27,7 @@ def tree(scenarios: Sequence[Scenario]) -> list[Branch]:
 
 
 def _parts(scenario: Scenario) -> list[str]:
-    """The action's path in parts, each folder with its separator."""
+    """Return the action's path in parts, each folder with its separator."""
     is_windows = scenario.setup.platform == "windows"
     paths = ntpath if is_windows else posixpath
     home = machine.WINDOWS_HOME if is_windows else machine.HOME

@@ -30,7 +30,7 @@ Header = tuple[tuple[Phrase, tuple[Phrase, ...]], ...]
 def table_fragment(
     place: Place, table: Table, checked: Mapping[str, Checked], memo: Memo
 ) -> Fragment:
-    """`checked` has the cells of every platform, by id."""
+    """Show a table of claims. `checked` has the cells of every platform, by id."""
     t = place.t
     rows = table_lines(t, table, checked)
     is_fixed = all(row.is_fixed for row in table.rows)
