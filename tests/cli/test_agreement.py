@@ -200,7 +200,7 @@ def test_check_and_audit_know_the_same_interpreters(home, program):
     home.write(RULES[2:], f'prefix_rule(pattern=["{program}"], decision="allow")')
     home.write(".codex/.sandbox_migration", "")
     assert home.codes() == ["broad-allow-rule"]
-    assert "allowed-runner" in [each["code"] for each in home.json("audit")["findings"]]
+    assert "allowed-runs-code" in [each["code"] for each in home.json("audit")["findings"]]
 
 
 def test_audit_knows_each_token_that_is_masked(home):

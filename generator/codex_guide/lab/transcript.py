@@ -23,7 +23,7 @@ _OWN_WORDS = (
 _OWN = re.compile(f"({'|'.join(map(re.escape, _OWN_WORDS))})")
 
 
-class Call(NamedTuple):
+class ToolCall(NamedTuple):
     tool: str
     # A patch, code, or a line for each argument.
     text: str
@@ -49,31 +49,31 @@ class Heard(NamedTuple):
 
 
 def command_line(scenario: Scenario) -> str:
-    """Without the flags that every run gets, which `plan.arguments` adds."""
+    """Return Codex's command line, without the flags that `plan.arguments` adds to every run."""
     client = client_for(scenario)
     subcommand = [] if client == "terminal" else [client]
     program = "codex.exe" if scenario.setup.platform == "windows" else "codex"
     return shlex.join([program, *subcommand, *scenario.setup.args])
 
 
-def calls(scenario: Scenario) -> list[Call]:
-    """In order. For a `start` or a `search`, the scripted model makes none."""
+def calls(scenario: Scenario) -> list[ToolCall]:
+    """Return the scripted model's tool calls, in order. A `start` or a `search` has none."""
     if scenario.setup.platform == "windows":
         return [_call(plan_for_wine(scenario))]
     steps = (step for step in scenario.steps if step.action.op not in ("start", "search"))
     return [_call(step_of(step)) for step in steps]
 
 
-def _call(step: job.Step) -> Call:
+def _call(step: job.JobStep) -> ToolCall:
     call = tool_call(step)
     tool = ".".join(call[key] for key in ("namespace", "name") if key in call)
     if "input" in call:
-        return Call(tool, call["input"].rstrip("\n"))
+        return ToolCall(tool, call["input"].rstrip("\n"))
     lines = [
         f"{name}: {value if isinstance(value, str) else json.dumps(value)}"
         for name, value in json.loads(call["arguments"]).items()
     ]
-    return Call(tool, "\n".join(lines))
+    return ToolCall(tool, "\n".join(lines))
 
 
 def heard(scenario: Scenario, message: str) -> Heard:

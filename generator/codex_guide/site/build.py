@@ -8,7 +8,6 @@ from codex_guide.claims.entries import collecting
 from codex_guide.claims.records import Problem
 from codex_guide.site import freshness
 from codex_guide.site.addresses import DEFAULT_LANGUAGE, published_path
-from codex_guide.site.cards import card_files
 from codex_guide.site.checks.claims import check_claims, evidence_warnings
 from codex_guide.site.checks.configs import check_clean_setups, check_configs, check_examples
 from codex_guide.site.checks.language import check_catalogs, check_labels, check_wording
@@ -16,15 +15,15 @@ from codex_guide.site.checks.outcomes import check_distinct_words, check_typed_t
 from codex_guide.site.checks.pages import check_pages, check_parity
 from codex_guide.site.checks.rendered import check_lost_words, check_rendered
 from codex_guide.site.checks.ways import check_ways
-from codex_guide.site.exports import claims_json, llms_text, sitemap
+from codex_guide.site.exports import BYTE_ORDER_MARK, claims_json, llms_text, markdown_copy, sitemap
 from codex_guide.site.guide import Guide, Sources, read_guide
-from codex_guide.site.markdown_copies import BYTE_ORDER_MARK, markdown_copy
 from codex_guide.site.memo import Memo
-from codex_guide.site.navigation import Menus
-from codex_guide.site.pages import Page, expand_page
+from codex_guide.site.pages.expansion import Page, expand_page
+from codex_guide.site.pages.navigation import Menus
 from codex_guide.site.phrases import MISSING
-from codex_guide.site.search import search_index
-from codex_guide.site.search_words import SearchWords, load_search_words
+from codex_guide.site.search.index import search_index
+from codex_guide.site.search.words import SearchWords, load_search_words
+from codex_guide.site.tables.cards import card_files
 from codex_guide.text.wording import LANGUAGES
 
 THEME = Path(__file__).parent / "theme"
@@ -68,7 +67,10 @@ class Site(NamedTuple):
     notices: list[str]
 
     def files(self, site_url: str) -> dict[str, str]:
-        """What is published beside the HTML pages. Without `site_url`, addresses are relative."""
+        """Return what is published beside the HTML pages.
+
+        Without `site_url`, addresses are relative.
+        """
         guide = self.guide
         files = {
             "assets/guide/guide.css": "\n".join(path.read_text("utf-8") for path in _STYLES),
@@ -87,7 +89,10 @@ class Site(NamedTuple):
 
 
 def build_site(sources: Sources, nav: object, memo: Memo) -> Site:
-    """Expands whatever it can, so that `mkdocs serve` has a page on which to show the problems."""
+    """Check and expand the guide.
+
+    It goes on past problems, so that `mkdocs serve` has a page on which to show them.
+    """
     guide = read_guide(sources, memo)
     menus = Menus(guide, nav)
     problems = [*guide.problems, *menus.problems]
@@ -108,7 +113,10 @@ def build_site(sources: Sources, nav: object, memo: Memo) -> Site:
 
 
 def _lost_words_of_theme(guide: Guide) -> set[str]:
-    """The theme asks for its words only when the old site is gone already."""
+    """Return the theme's messages that are missing.
+
+    The theme asks for its words only when the old site is gone already.
+    """
     templates = "".join(path.read_text("utf-8") for path in THEME.rglob("*.html"))
     keys = re.findall(r"""["']((?:site|nav)\.[\w.-]+)["']""", templates)
     keys += ["site.name", "site.description", "site.language"]

@@ -10,8 +10,8 @@ from mkdocs.structure.pages import Page
 from codex_guide.model import CODEX_RELEASE, RELEASES
 from codex_guide.site.addresses import published_path, url_of
 from codex_guide.site.build import Site
-from codex_guide.site.documents import Document
-from codex_guide.site.navigation import MANUAL
+from codex_guide.site.markdown.documents import Document
+from codex_guide.site.pages.navigation import MANUAL
 from codex_guide.text.wording import LANGUAGES
 
 
@@ -26,7 +26,7 @@ class Frame:
         self._menus = _split(nav, str(site.guide.phrases["en"](f"nav.{MANUAL}")))
 
     def context(self, language: str, document: Document | None) -> dict[str, Any]:
-        """Turns the configuration to this language, and gives what the templates need besides."""
+        """Turn the configuration to this language, and return what the templates need besides."""
         config, phrases = self._config, self._site.guide.phrases
         t = phrases[language]
 
@@ -57,7 +57,10 @@ class Frame:
 
 
 def _split(nav: Navigation, manual_title: str) -> dict[str, Navigation]:
-    """MkDocs built one tree, with a section for each menu. What a hook added goes in all."""
+    """Return each menu by its name.
+
+    MkDocs built one tree, with a section for each menu. What a hook added goes in all.
+    """
     names = (*LANGUAGES, MANUAL)
     roots: dict[str, Section] = {item.title: item for item in nav if item.title in names}
     added = [item for item in nav if item.title not in names]

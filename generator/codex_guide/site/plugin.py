@@ -29,12 +29,12 @@ from codex_guide.playground.assets import Runtime, prepare_runtime, runtime_asse
 from codex_guide.site.addresses import published_path, url_of
 from codex_guide.site.build import THEME, Site, build_site
 from codex_guide.site.checks.rendered import is_input, scan
-from codex_guide.site.extension import EXTENSIONS
 from codex_guide.site.fragments import COMPILED_TEMPLATES
 from codex_guide.site.frame import Frame
+from codex_guide.site.markdown.extension import EXTENSIONS
 from codex_guide.site.memo import Memo
 from codex_guide.site.rebuilds import RenderedPages
-from codex_guide.site.search_libraries import Libraries, search_libraries
+from codex_guide.site.search.libraries import Libraries, search_libraries
 from codex_guide.site.sources import project_folder, read_sources
 from codex_guide.text.wording import LANGUAGES
 
@@ -42,8 +42,8 @@ log = logging.getLogger("mkdocs.plugins.codex_guide")
 
 Fetched = TypeVar("Fetched", Libraries, Runtime)
 
-_MATERIAL_SEARCH = re.compile(r"assets/javascripts/(lunr|workers)/")
-_SOURCE_MAP = re.compile(r"assets/.*\.min\.\w+\.map$")
+# Material's search, which the guide's own replaces, and its source maps.
+_UNUSED_ASSET = re.compile(r"assets/javascripts/(lunr|workers)/|assets/.*\.min\.\w+\.map$")
 # A build keeps most of what it makes. At Python's 700, a tenth of its time goes to seeking garbage.
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
@@ -87,7 +87,10 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             config.mdx_configs[name] = settings | config.mdx_configs.get(name, {})
 
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
-        """The last hook before MkDocs empties `site_dir`, so all that can fail is here."""
+        """Check and expand the guide.
+
+        This is the last hook before MkDocs empties `site_dir`, so all that can fail is here.
+        """
         files = [file for file in get_files(config) if self._is_published(file)]
         sources = read_sources(config, files, self._memo)
         cache = project_folder(config) / ".cache"
@@ -131,7 +134,7 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             raise PluginError("The guide has warnings, and the build is strict.")
 
     def _wait_for_other_builds(self, site_dir: Path) -> None:
-        """One build would empty the folder while the other fills it."""
+        """Lock the site's folder, or one build would empty it while another fills it."""
         if sys.platform != "win32":
             import fcntl
 
@@ -144,15 +147,13 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
                 fcntl.flock(folder, fcntl.LOCK_EX)
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
-        has_search = "material/search" in config.plugins
         for file in list(files):
             path = file.src_uri
-            is_unused = _SOURCE_MAP.match(path) or (_MATERIAL_SEARCH.match(path) and not has_search)
             if page := self._site.pages.get(path):
                 # Giving a file its content drops its path, which other plugins read.
                 file.content_string, file.abs_src_path = page.expanded, file.abs_src_path
                 file.dest_uri = url_of(path) + "index.html"
-            elif is_unused or is_input(path):
+            elif _UNUSED_ASSET.match(path) or is_input(path):
                 files.remove(file)
             elif not file.is_documentation_page():
                 file.dest_uri = published_path(path)
@@ -184,7 +185,10 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             page.meta["description"] = escape(expanded.document.description)
 
     def on_page_content(self, html: str, /, *, page: Page, **_: Any) -> None:
-        """MkDocs validates links by the anchors that it parsed, and generated HTML is set aside."""
+        """Tell MkDocs of the anchors in generated HTML.
+
+        MkDocs validates links by the anchors that it parsed, and generated HTML is set aside.
+        """
         path = page.file.src_uri
         if path in self._site.pages and page.present_anchor_ids is not None:
             page.present_anchor_ids |= self._memo.call(path, scan, self._site.pages[path]).anchors
@@ -207,7 +211,10 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         self._context = context
 
     def on_post_template(self, output: str, /, *, template_name: str, config: MkDocsConfig) -> str:
-        """A host has one page for every missing address, so it holds those of all languages."""
+        """Put the 404 pages of all languages into one.
+
+        A host has one page for every missing address, so it holds those of all languages.
+        """
         if template_name != "404.html":
             return output
         template = self._env.get_template(template_name)
@@ -249,7 +256,7 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         self._lock.close()
 
     def on_shutdown(self) -> None:
-        """Waits for the playground, or it would write into a folder that MkDocs has removed."""
+        """Wait for the playground, or it would write into a folder that MkDocs has removed."""
         self._background.submit(self._lock.close).result()
 
 

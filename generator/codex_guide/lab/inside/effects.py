@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from . import hosts
-from .job import COMMAND_LIMIT, IMAGE_SEEN, LISTEN_PORT, WRITTEN, Job, Report, has_markers
+from .job import COMMAND_LIMIT, IMAGE_SEEN, LISTEN_PORT, WRITTEN, Job, JobReport, has_markers
 from .machine import run_script
 from .mcp_server import CALLED
 
@@ -33,7 +33,7 @@ class Watcher:
         if self.action["op"] == "listen":
             threading.Thread(target=self._knock, daemon=True).start()
 
-    def complete(self, report: Report) -> None:
+    def complete(self, report: JobReport) -> None:
         if "output" not in report:
             return
         output = report["output"]
@@ -103,13 +103,16 @@ def _text(path: Path) -> str:
 
 
 def _stamp(path: Path) -> int | None:
-    """When the file that a path leads to last changed, or else the link itself."""
+    """Return when the file that a path leads to last changed, or else the link itself."""
     if not os.path.lexists(path):
         return None
     return path.stat(follow_symlinks=path.exists()).st_ctime_ns
 
 
 def _stamps(path: Path) -> dict[Path, int]:
-    """When a path last changed. A lock file comes and goes, and only its folder shows that."""
+    """Return when a path last changed.
+
+    A lock file comes and goes, and only its folder shows that.
+    """
     paths = [path.parent, path, *path.rglob("*")]
     return {each: each.stat().st_ctime_ns for each in paths if each.exists()}

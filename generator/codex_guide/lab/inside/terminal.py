@@ -12,7 +12,7 @@ import time
 
 import pyte
 
-from .job import Job, Report, is_over, note_exit, note_prompt, stop
+from .job import Job, JobReport, is_over, note_exit, note_prompt, stop
 
 ROWS, COLUMNS = 50, 240
 # In seconds.
@@ -37,7 +37,7 @@ INTERRUPTION = re.compile(
 TRUST_HOOKS = re.compile(r"(?P<number>\d)\. Trust all and continue")
 
 
-def terminal(job: Job, report: Report) -> None:
+def terminal(job: Job, report: JobReport) -> None:
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", ROWS, COLUMNS, 0, 0))
     pipe = subprocess.PIPE
@@ -62,13 +62,16 @@ def terminal(job: Job, report: Report) -> None:
 
 
 def _text(screen: pyte.Screen) -> str:
-    """`screen.display` raises where a wide character has been half overwritten."""
+    """Return the screen's text.
+
+    `screen.display` raises where a wide character has been half overwritten.
+    """
     rows = (screen.buffer[row] for row in range(ROWS))
     lines = ("".join(row[column].data for column in range(COLUMNS)).strip() for row in rows)
     return "\n".join(filter(None, lines))
 
 
-def _answer(screen: str, job: Job, report: Report) -> str:
+def _answer(screen: str, job: Job, report: JobReport) -> str:
     if question := APPROVAL.search(screen):
         note_prompt("user", question[0], report)
         return "y" if job["accept"] else ""

@@ -76,7 +76,10 @@ class SandboxView:
         return explain_entry(self._machine, self._entry(real, exists=True), real, writing=True)
 
     def surprises(self, path: str, writing: bool, effect: Effect) -> Iterator[Reason]:
-        """Why a path may fare otherwise than its name suggests. None of these decides anything."""
+        """Yield why a path may fare otherwise than its name suggests.
+
+        None of these decides anything.
+        """
         real, show = self._disk.real(path), self._machine.show
         if any(map(self._disk.is_link, ancestors(path))):
             yield because("path.through-link", path=show(path), real=show(real))
@@ -218,16 +221,3 @@ class LinuxView(SandboxView):
             return glob
         mount = self._mounts.covering(real)
         return mount.entry if mount else None
-
-
-def view_of(
-    machine: Machine, filesystem: FileSystem, landlock: Setting, for_patch: bool = False
-) -> SandboxView:
-    if machine.platform == "macos":
-        # That module builds on this one.
-        from codex_guide.model.decide.seatbelt import SeatbeltView
-
-        return SeatbeltView(machine, filesystem, for_patch)
-    if machine.platform == "linux":
-        return LinuxView(machine, filesystem, landlock)
-    return SandboxView(machine, filesystem)

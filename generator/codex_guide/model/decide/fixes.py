@@ -4,12 +4,12 @@ from codex_guide.model.edit import Edit, Keys, spelt
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, is_within, parent
 from codex_guide.model.policy.policy import Policy
-from codex_guide.model.programs.context import Need
+from codex_guide.model.programs.context import CommandNeed
 from codex_guide.model.release.schema import PROXY, WORKSPACE_TABLE
 from codex_guide.model.verdict import Reason, because
 
 
-def fix_for(policy: Policy, need: Need, cause: Reason) -> Reason | None:
+def fix_for(policy: Policy, need: CommandNeed, cause: Reason) -> Reason | None:
     """Return None where the cause names the setting already."""
     if need.verb == "socket" and cause.code == "network.socket":
         return because("fix.socket")
@@ -48,7 +48,7 @@ def _domain(policy: Policy, host: str) -> Keys:
     return (*(("permissions", name, "network") if name else PROXY), "domains", host)
 
 
-def _network(policy: Policy, need: Need) -> Reason:
+def _network(policy: Policy, need: CommandNeed) -> Reason:
     if _has_no_table(policy):
         return because("fix.mode")
     name = _own_profile(policy)
@@ -64,7 +64,7 @@ def _network(policy: Policy, need: Need) -> Reason:
     return fix._replace(edit=edit)
 
 
-def folder_to_open(machine: Machine, need: Need) -> str:
+def folder_to_open(machine: Machine, need: CommandNeed) -> str:
     """Return the narrowest folder that serves a need. It may not exist."""
     if need.verb in ("cache", "prime", "make", "scratch"):
         return need.target
@@ -74,7 +74,7 @@ def folder_to_open(machine: Machine, need: Need) -> str:
     return need.target if is_folder and not is_removal else parent(need.target)
 
 
-def _folder(policy: Policy, need: Need) -> Reason:
+def _folder(policy: Policy, need: CommandNeed) -> Reason:
     machine, name = policy.machine, _own_profile(policy)
     is_workspace = is_within(need.target, machine.cwd) or is_within(need.target, "/tmp")
     if _has_no_table(policy) and is_workspace:

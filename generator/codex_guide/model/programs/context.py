@@ -9,7 +9,7 @@ from codex_guide.model.programs.table import Command, Word
 from codex_guide.model.verdict import UnknownError
 
 
-class Need(NamedTuple):
+class CommandNeed(NamedTuple):
     """Something that a sandbox can withhold. `programs.toml` says what each verb means."""
 
     verb: str
@@ -19,8 +19,8 @@ class Need(NamedTuple):
     is_certain: bool = True
 
 
-# It stands for all that is not known.
-CODE = Need("code")
+# This need stands for all that is not known.
+CODE = CommandNeed("code")
 
 
 class Context(NamedTuple):
@@ -37,13 +37,13 @@ class Context(NamedTuple):
         return self.machine.path(name, self.machine.cwd)
 
     def text(self, path: str) -> str | None:
-        """Raises `UnknownError` if the script has changed the file."""
+        """Return a file's text. Raises `UnknownError` if the script has changed the file."""
         if path in self.written:
             raise UnknownError("works.not-known")
         return self.machine.read(path)
 
     def folder_with(self, name: str) -> str | None:
-        """The working folder or the nearest above that holds the name, or will by then."""
+        """Return the working folder or the nearest above that holds the name, or will by then."""
         for folder in ancestors(self.machine.cwd):
             path = child(folder, name)
             if path in self.written or self.machine.disk.kind(path):
@@ -51,7 +51,7 @@ class Context(NamedTuple):
         return None
 
     def nearest(self, name: str) -> str | None:
-        """The text of a tool's file: one in the home folder, or the project's nearest."""
+        """Return the text of a tool's file: one in the home folder, or the project's nearest."""
         if name.startswith("~"):
             return self.text(self.path(name))
         folder = self.folder_with(name)

@@ -17,8 +17,8 @@ from codex_guide.model.scenario import Action, Scenario, Setup
 from codex_guide.model.syntax.toml_lines import key_lines
 from codex_guide.model.verdict import Verdict
 from codex_guide.site.checks.claims import explain
-from codex_guide.site.documents import Fence
 from codex_guide.site.guide import Guide
+from codex_guide.site.markdown.documents import Fence
 
 _FENCE = re.compile(
     r'toml(?: +(?:(?P<requirements>requirements)|error="(?P<error>[^"]+)"'
@@ -122,7 +122,10 @@ def _starting(setup: Setup) -> Verdict:
 
 
 def _ignored_keys(path: str, text: str) -> list[tuple[int, str]]:
-    """Each with its line. A file that is not Codex's, or not TOML, has none."""
+    """Return each key that Codex ignores, with its line.
+
+    A file that is not Codex's, or not TOML, has none.
+    """
     if not path.endswith(("config.toml", "requirements.toml")):
         return []
     try:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from codex_guide.claims.entries import suggestion
 from codex_guide.claims.records import Problem
 from codex_guide.model.verdict import Location
-from codex_guide.site.documents import Document, Embed, Section
 from codex_guide.site.guide import Guide
-from codex_guide.site.reference import GENERATED
+from codex_guide.site.markdown.documents import Document, Embed, PageHeading
+from codex_guide.site.pages.reference import GENERATED
 from codex_guide.text.wording import LANGUAGES
 
 _DECLARED_IN = {"table": "tables", "config": "setups", "documented": "sources", "flow": "flows"}
@@ -58,7 +58,7 @@ def check_parity(guide: Guide) -> Iterator[Problem]:
 
 
 def translations(documents: dict[str, Document]) -> dict[str, dict[str, Document]]:
-    """Page name → language → page."""
+    """Return the pages by name, and then by language."""
     found: dict[str, dict[str, Document]] = {}
     for document in documents.values():
         if document.is_translated:
@@ -87,5 +87,5 @@ def _parts(document: Document) -> Iterator[tuple[str, int]]:
     for block in document.blocks:
         if isinstance(block, Embed):
             yield f"`{block}`", block.line
-        elif isinstance(block, Section) and block.level > 1:
+        elif isinstance(block, PageHeading) and block.level > 1:
             yield f"section `{{#{block.id}}}`", block.line

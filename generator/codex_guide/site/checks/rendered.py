@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from codex_guide.claims.records import Problem
 from codex_guide.model.verdict import Location
-from codex_guide.site.documents import Section
-from codex_guide.site.extension import END, START
 from codex_guide.site.guide import Guide
-from codex_guide.site.pages import Page
+from codex_guide.site.markdown.documents import PageHeading
+from codex_guide.site.markdown.extension import END, START
+from codex_guide.site.pages.expansion import Page
 from codex_guide.site.phrases import MISSING
 from codex_guide.text.topics import LAB_SETUP, SECTIONS
 from codex_guide.text.wording import LANGUAGES
@@ -17,13 +17,16 @@ from codex_guide.text.wording import LANGUAGES
 _OFF_SITE = re.compile(r"""(?:\ssrc|<link\s[^>]*href)=["']?((?:https?:)?//[^"'\s>]*)""")
 
 
-class Findings(NamedTuple):
+class PageScan(NamedTuple):
     anchors: set[str]
     missing_keys: set[str]
 
 
 def check_rendered(guide: Guide, pages: dict[str, Page], files: set[str]) -> Iterator[Problem]:
-    """`files` are the other files that a page may link to."""
+    """Yield the problems of the expanded pages.
+
+    `files` are the other files that a page may link to.
+    """
     scans = {path: guide.memo.call(path, scan, page) for path, page in pages.items()}
     for page in pages.values():
         problem = page.document.problem
@@ -42,8 +45,11 @@ def check_rendered(guide: Guide, pages: dict[str, Page], files: set[str]) -> Ite
     )
 
 
-def _check_sections(scans: dict[str, Findings]) -> Iterator[Problem]:
-    """Cards and the playground link to these. A guide may be built without some of their pages."""
+def _check_sections(scans: dict[str, PageScan]) -> Iterator[Problem]:
+    """Check the sections that cards and the playground link to.
+
+    A guide may be built without some of their pages.
+    """
     for section in {*SECTIONS.values(), LAB_SETUP}:
         name, _, anchor = section.partition("#")
         for path in (f"{language}/{name}" for language in LANGUAGES):
@@ -64,7 +70,7 @@ def check_lost_words(guide: Guide, keys: set[str]) -> Iterator[Problem]:
 
 
 def is_input(path: str) -> bool:
-    """Whether a file of `docs/` is read by the build, and not published as it is."""
+    """Return whether a file of `docs/` is read by the build, and not published as it is."""
     return path.startswith(("claims/", "evidence/")) or path in (
         "glossary.toml",
         "search.toml",
@@ -72,9 +78,9 @@ def is_input(path: str) -> bool:
     )
 
 
-def scan(page: Page) -> Findings:
+def scan(page: Page) -> PageScan:
     html = [part.partition(END)[0] for part in page.expanded.split(START)[1:]]
     html += [each for _, each in page.document.raw_html]
     anchors = {anchor for each in html for anchor in re.findall(r' id="([^"]+)"', each)}
-    anchors |= {block.id for block in page.blocks if isinstance(block, Section)}
-    return Findings(anchors, set(MISSING.findall(page.expanded)))
+    anchors |= {block.id for block in page.blocks if isinstance(block, PageHeading)}
+    return PageScan(anchors, set(MISSING.findall(page.expanded)))

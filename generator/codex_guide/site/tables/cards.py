@@ -11,14 +11,14 @@ from codex_guide.advice.finding import Finding
 from codex_guide.claims.gate import Checked
 from codex_guide.claims.records import Table
 from codex_guide.site.addresses import published_path, url_of
-from codex_guide.site.card_facts import Evidence, facts_of
-from codex_guide.site.conditions import Run, run_of
 from codex_guide.site.fragments import Place
 from codex_guide.site.guide import Guide
 from codex_guide.site.memo import Memo
-from codex_guide.site.observations import observations
 from codex_guide.site.phrases import Phrases
-from codex_guide.site.table_lines import Cell, cells_of, spelt_for
+from codex_guide.site.tables.card_facts import LabRun, facts_of
+from codex_guide.site.tables.conditions import Run, run_of
+from codex_guide.site.tables.lines import VerdictCell, cells_of, spelt_for
+from codex_guide.site.tables.observations import observations
 from codex_guide.text import answers, tree
 from codex_guide.text.topics import FINDINGS, LAB_SETUP
 from codex_guide.text.wording import Phrase
@@ -27,24 +27,24 @@ from codex_guide.text.wording import Phrase
 class Card(NamedTuple):
     id: str
     heading: Phrase
-    cell: Cell
+    cell: VerdictCell
     reasons: list[tree.Line]
     warnings: list[tree.Line]
     # Observed or modelled, on which release and when.
     level: Phrase
-    evidence: Evidence | None
+    evidence: LabRun | None
     seen: list[Phrase]
     run: Run
     playground: str
 
 
 def cards_file(table: str) -> str:
-    """Relative to a language's folder."""
+    """Return the path of a table's cards, relative to a language's folder."""
     return f"cards/{table}.html"
 
 
 def card_files(guide: Guide) -> dict[str, str]:
-    """By published path."""
+    """Return the HTML of every table's cards, by published path."""
     files = {}
     for language, t in guide.phrases.items():
         for name, page in guide.home_of_tables(language).items():
@@ -73,7 +73,7 @@ def _render(
 
 def _cells(
     t: Phrases, table: Table, checked: Mapping[str, Checked]
-) -> Iterator[tuple[Phrase, Cell]]:
+) -> Iterator[tuple[Phrase, VerdictCell]]:
     for platform, form in {"linux": table, **table.forms}.items():
         for row in form.rows:
             if platform == "linux" or not row.is_fixed:
@@ -82,7 +82,7 @@ def _cells(
 
 
 def _card(
-    t: Phrases, heading: Phrase, cell: Cell, by_id: Mapping[str, Checked], memo: Memo
+    t: Phrases, heading: Phrase, cell: VerdictCell, by_id: Mapping[str, Checked], memo: Memo
 ) -> Card:
     checked = cell.checked
     claim, verdict, record = checked.claim, checked.verdict, checked.record

@@ -24,9 +24,9 @@ class Menus:
         # The paths of the pages in the menus, in order.
         self.listed: list[str] = []
         documents = guide.documents.values()
-        self._names = dict.fromkeys(page.name for page in documents if page.is_translated)
+        self._names = {page.name for page in documents if page.is_translated}
         # MkDocs' own form of `nav`, with one section for each menu.
-        self.nav = [{name: self._entries(name, nav or list(self._names))} for name in LANGUAGES]
+        self.nav = [{name: self._entries(name, nav or [])} for name in LANGUAGES]
         manual = [p.path for p in documents if not p.is_translated and p.path not in self.listed]
         self.nav.append({MANUAL: self._entries("en", manual)})
 
@@ -51,7 +51,10 @@ class Menus:
         return escape(str(self._guide.phrases[language](f"nav.{title}")))
 
     def _link(self, language: str, title: str, target: str) -> list[Any]:
-        """No entry for a page that this language lacks; the check of parity reports that."""
+        """Return a menu's entry.
+
+        A page that this language lacks has none; the check of parity reports that.
+        """
         documents = self._guide.documents
         if page := documents.get(f"{language}/{target}") or documents.get(target):
             self.listed.append(page.path)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from markdown_it.token import Token
 
-from codex_guide.site.markup import INDENT
+from codex_guide.site.markdown.markup import INDENT
 
 # Marks on a `toml` fence that are meant for the checks. A fence that kept one would not render.
 _MARK = re.compile(r' +(requirements|error="[^"]*")(?![^ }])', re.I)
@@ -13,7 +13,7 @@ _NEED_AN_EMPTY_LINE = ("bullet_list_open", "ordered_list_open", "table_open")
 
 
 def respelt(source: str, tokens: list[Token]) -> list[str]:
-    """One entry for each line of the source."""
+    """Return the respelt text, with one entry for each line of the source."""
     lines = source.split("\n")
     for token in tokens:
         if token.type == "fence" and token.map and "toml" in token.info.lower():

@@ -8,26 +8,26 @@ from codex_guide.claims.gate import Checked
 from codex_guide.claims.records import Source
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.scenario import PLATFORMS
-from codex_guide.site.documents import Document, Embed, Prose, Section
-from codex_guide.site.embeds import (
+from codex_guide.site.fragments import Fragment, Place
+from codex_guide.site.guide import Guide
+from codex_guide.site.markdown.documents import Document, Embed, PageHeading, Prose
+from codex_guide.site.markdown.term_links import GLOSSARY_PAGE, terms_line
+from codex_guide.site.pages.embeds import (
     config_fragment,
     documented_fragment,
     flow_fragment,
     sources_fragment,
 )
-from codex_guide.site.fragments import Fragment, Place
-from codex_guide.site.guide import Guide
-from codex_guide.site.levels import levels, levels_markdown
-from codex_guide.site.reference import AGEING, GENERATED
-from codex_guide.site.tables import table_fragment
-from codex_guide.site.term_links import GLOSSARY_PAGE, terms_line
+from codex_guide.site.pages.reference import AGEING, GENERATED
+from codex_guide.site.tables.levels import levels, levels_markdown
+from codex_guide.site.tables.verdict_table import table_fragment
 
 _NOTHING = Fragment("", "", [])
 
 
 class Page(NamedTuple):
     document: Document
-    blocks: list[Prose | Section]
+    blocks: list[Prose | PageHeading]
     # Ordinary Markdown for MkDocs, with HTML for the verdict tables.
     expanded: str
     # The same page for programs to read, with the generated parts written out.
@@ -81,7 +81,7 @@ def _fragment(guide: Guide, place: Place, embed: Embed, cells: list[Checked]) ->
 
 
 def _dates_behind(guide: Guide, embed: Embed) -> list[date]:
-    """These parts show no table of claims, and yet age with the lab's runs."""
+    """Return the dates of a generated part that shows no table, yet ages with the lab's runs."""
     if embed.kind != "generated" or embed.name not in AGEING:
         return []
     runs = guide.evidence.get(CODEX_RELEASE, {}).values()
@@ -110,7 +110,7 @@ def _box(
 def _assemble(
     document: Document, fragments: dict[Embed, Fragment], box: Fragment, end: Fragment, terms: str
 ) -> Page:
-    blocks: list[Prose | Section] = []
+    blocks: list[Prose | PageHeading] = []
     expanded, plain = list(document.lines), document.source.split("\n")
     for block in document.blocks:
         if isinstance(block, Embed):

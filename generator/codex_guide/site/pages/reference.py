@@ -11,9 +11,9 @@ from codex_guide.model.release.schema import PERMISSION_REQUIREMENTS, PERMISSION
 from codex_guide.model.release.shapes import Either, ListOf, Shape, TableOf, describe
 from codex_guide.playground.builder_form import builder_html
 from codex_guide.playground.embed import playground_html
-from codex_guide.site.differences import platforms_fragment, versions_fragment
 from codex_guide.site.fragments import Fragment, Place, from_html, from_markdown
 from codex_guide.site.guide import Guide
+from codex_guide.site.pages.differences import platforms_fragment, versions_fragment
 from codex_guide.text.markdown import code_span, markdown_table
 from codex_guide.text.wording import LANGUAGES
 
@@ -54,7 +54,7 @@ def _settings(place: Place, _guide: Guide) -> str:
 
 
 def _setting_rows(key: str, shape: Shape) -> Iterator[list[str]]:
-    """A row for each key that takes a plain value."""
+    """Yield a row for each key that takes a plain value."""
     if isinstance(shape, Either):
         for option in shape.options:
             yield from _setting_rows(key, option)
@@ -92,7 +92,7 @@ def _findings(place: Place, _guide: Guide) -> str:
 
 def _causes_and_fixes(place: Place, code: str) -> Iterator[str]:
     def worded(key: str) -> str:
-        """With a capitalised name for each thing that the command fills in."""
+        """Word a message with a capitalised name for each thing that the command fills in."""
         text = place.t.messages.get(key, "")
         names = {name: name.upper() for _, name, _, _ in Formatter().parse(text) if name}
         return place.t(key, **names).markdown

@@ -7,8 +7,8 @@ from markdown import Extension, Markdown
 from markdown.postprocessors import Postprocessor
 from markdown.preprocessors import Preprocessor
 
-from codex_guide.site.markup import WIDE
-from codex_guide.site.term_links import TermLinker, TermReader
+from codex_guide.site.markdown.markup import WIDE
+from codex_guide.site.markdown.term_links import TermLinker, TermReader
 
 # Comments round each generated piece of HTML.
 START, END = "<!-- generated -->", "<!-- /generated -->"
@@ -18,7 +18,7 @@ _CELL = re.compile(r"<t[dh][ >].*")
 
 
 class _GeneratedHtml(Preprocessor):
-    """Sets it aside whole: parsing megabytes of it would take most of a build's time.
+    """Sets generated HTML aside whole: parsing megabytes of it would take most of a build's time.
 
     That also lets it stand in a tab or a list, where Python-Markdown expects no block of HTML.
     """

@@ -17,9 +17,11 @@ from codex_guide.site.memo import Memo
 RERUN = "uv run --extra lab codex-guide verify --check"
 
 
-class Evidence(NamedTuple):
+class LabRun(NamedTuple):
+    """What the lab sent and heard, and the command that runs the claim again."""
+
     command_line: str
-    calls: list[transcript.Call]
+    calls: list[transcript.ToolCall]
     heard: transcript.Heard
     rerun: str
 
@@ -27,13 +29,16 @@ class Evidence(NamedTuple):
 class Facts(NamedTuple):
     # Settings that do not do what they say. Codex's own steps never mention what it ignores.
     warnings: list[Finding]
-    evidence: Evidence | None
+    evidence: LabRun | None
     # What follows `#` in the link to the playground, if that can ask about the claim.
     playground: str
 
 
 def facts_of(checked: Checked, on_linux: Checked | None, memo: Memo) -> Facts:
-    """`on_linux` is the claim of which this is another platform's form."""
+    """Return the facts for a claim's card.
+
+    `on_linux` is the claim of which this is another platform's form.
+    """
     claim, verdict, record = checked.claim, checked.verdict, checked.record
     return Facts(
         _warnings(checked, on_linux, memo),
@@ -43,7 +48,7 @@ def facts_of(checked: Checked, on_linux: Checked | None, memo: Memo) -> Facts:
 
 
 def _warnings(checked: Checked, on_linux: Checked | None, memo: Memo) -> list[Finding]:
-    """Those that the reasons do not give already."""
+    """Return the setup's warnings that the verdict's reasons do not give already."""
     verdict = checked.verdict
     if verdict is None or verdict.outcome == "invalid":
         return []
@@ -62,9 +67,9 @@ def _setup_warnings(scenario: Scenario, memo: Memo) -> list[Finding]:
     return [finding for finding in findings if finding.severity == "warning"]
 
 
-def _evidence(claim: Claim, record: Record) -> Evidence:
+def _evidence(claim: Claim, record: Record) -> LabRun:
     scenario = claim.scenario
-    return Evidence(
+    return LabRun(
         transcript.command_line(scenario),
         # Codex stopped before the scripted model was asked anything.
         [] if record.outcome == "invalid" else transcript.calls(scenario),
