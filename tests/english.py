@@ -1,6 +1,6 @@
 """The English catalogs, so that a test names a message by its key and survives a rewording."""
 
-from codex_guide.text.catalogs import load_wording
+from codex_guide.report.catalogs import load_wording
 
 _WORDING = load_wording("en")
 

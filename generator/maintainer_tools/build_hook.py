@@ -10,10 +10,11 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 class CompileCatalogs(BuildHookInterface[Any]):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         sys.path.insert(0, str(Path(self.root, "generator")))
-        from codex_guide.text.catalogs import COMPILED, load_wording
-        from codex_guide.text.wording import LANGUAGES
+        from codex_guide.report.catalogs import COMPILED, load_wording
+        from codex_guide.report.wording import LANGUAGES
 
         for language in LANGUAGES:
             load_wording(language)
             name = f"{language}.json"
-            build_data["force_include"][str(COMPILED / name)] = f"codex_guide/text/compiled/{name}"
+            in_wheel = f"codex_guide/report/compiled/{name}"
+            build_data["force_include"][str(COMPILED / name)] = in_wheel

@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import chain, combinations
 
-from codex_guide.advice.needs.judge import Result
+from codex_guide.advice.needs.judge import NeedResult
 from codex_guide.advice.needs.recipes import recipe_needs
 from codex_guide.advice.needs.suggest import Suggestion, suggest
 from codex_guide.cli.needs_in_lab import observed
@@ -67,9 +67,9 @@ def _tally(sets: Iterable[Sequence[str]], platform: str) -> int:
     return counts["WRONG"]
 
 
-def disagreements(sets: Sequence[Sequence[str]]) -> list[tuple[Sequence[str], Result]]:
+def disagreements(sets: Sequence[Sequence[str]]) -> list[tuple[Sequence[str], NeedResult]]:
     """Under each config Codex must meet every need, and in each conflict break the named one."""
-    asked: list[tuple[Sequence[str], Result]] = []
+    asked: list[tuple[Sequence[str], NeedResult]] = []
     for choices in sets:
         found = suggestion(choices)
         results = [*found.results, *(conflict.failure for conflict in found.conflicts)]

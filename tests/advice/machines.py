@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from codex_guide.advice.check import check_setup
+from codex_guide.advice.check.check import check_setup
 from codex_guide.model.scenario import Action, Scenario, Setup
 from codex_guide.workspace.sources import exactly
 

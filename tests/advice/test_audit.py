@@ -7,7 +7,7 @@ import pytest
 from codex_guide.advice.audit.audit import audit
 from codex_guide.advice.audit.ways import WAY_KINDS
 from codex_guide.model.scenario import PLATFORMS, Setup
-from codex_guide.text.catalogs import load_wording
+from codex_guide.report.catalogs import load_wording
 from codex_guide.workspace.sources import exactly, pasted
 
 AUTO = 'sandbox_mode = "workspace-write"\nwindows.sandbox = "elevated"\n'

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from codex_guide.advice.audit.comparison import compare
 from codex_guide.advice.changes import change
+from codex_guide.advice.compare.comparison import compare
 from codex_guide.model.evaluate import decide
 from codex_guide.model.release import key_effects
 from codex_guide.model.scenario import Action, Setup

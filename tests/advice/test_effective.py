@@ -1,6 +1,6 @@
 from advice.machines import FILTERED, FULL, PATHS, TABLE, TRUSTED, WRITE, startup
 from codex_guide.advice.actions import everyday_actions, explain_action, verdicts_on
-from codex_guide.advice.dead_keys import dead_keys
+from codex_guide.advice.check.dead_keys import dead_keys
 from codex_guide.advice.effective import effective_policy
 from codex_guide.model.message import message
 from codex_guide.model.scenario import Action

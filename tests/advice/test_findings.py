@@ -19,12 +19,12 @@ from advice.machines import (
     rule,
     spots,
 )
-from codex_guide.advice.causes import KINDS
+from codex_guide.advice.check.causes import KINDS
 from codex_guide.advice.finding import SEVERITIES
 from codex_guide.claims.loader import load_claims
 from codex_guide.model.scenario import parse_scenario
-from codex_guide.text.catalogs import load_wording
-from codex_guide.text.wording import LANGUAGES
+from codex_guide.report.catalogs import load_wording
+from codex_guide.report.wording import LANGUAGES
 
 DOCS = Path(__file__).parents[2] / "docs"
 WORDINGS = [load_wording(language) for language in LANGUAGES]

@@ -8,14 +8,14 @@ import pytest
 from advice.cases import CASES
 from advice.cases.parts import EDITS_PROJECT
 from advice.machines import PLACES, PROFILE, WRITE, check_scenario, refuse_to_open, scenario
-from codex_guide.advice.causes import GENERAL_FIXES, KINDS, causes_of, fix_key
-from codex_guide.advice.check import find_all
+from codex_guide.advice.check.causes import GENERAL_FIXES, KINDS, causes_of, fix_key
+from codex_guide.advice.check.check import find_all
 from codex_guide.advice.named_files import check_files
-from codex_guide.cli.real_disk import real_machine
+from codex_guide.cli.machine.real_disk import real_machine
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.host.machine import Machine, machine_for
-from codex_guide.text.catalogs import load_wording
-from codex_guide.text.wording import LANGUAGES
+from codex_guide.report.catalogs import load_wording
+from codex_guide.report.wording import LANGUAGES
 from codex_guide.workspace.files import GivenFile
 from codex_guide.workspace.workspace import Workspace
 

@@ -20,7 +20,7 @@ from advice.machines import (
 )
 from codex_guide.model.scenario import Action
 from codex_guide.model.syntax.toml_lines import first_repeat
-from codex_guide.text.catalogs import load_wording
+from codex_guide.report.catalogs import load_wording
 
 KEY_CODES = ("invented-key", "misspelt-key", "misplaced-key", "wrong-file")
 SERVER = '[mcp_servers.a]\ncommand = "true"\nenabled = false\n'

@@ -7,12 +7,12 @@ from advice.machines import (
     SAMPLES,
 )
 from codex_guide.advice.actions import everyday_actions, verdicts_on
-from codex_guide.advice.check import find_all
-from codex_guide.advice.dead_keys import dead_keys
+from codex_guide.advice.check.check import find_all
+from codex_guide.advice.check.dead_keys import dead_keys
 from codex_guide.advice.effective import effective_policy
 from codex_guide.model.policy.rule_index import RuleIndex
 from codex_guide.model.policy.rules import DECISIONS, Rule, strictest
-from codex_guide.text.catalogs import load_wording
+from codex_guide.report.catalogs import load_wording
 from codex_guide.workspace.sources import exactly
 
 WORDING = load_wording("en")

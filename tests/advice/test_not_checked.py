@@ -15,8 +15,8 @@ from advice.machines import (
     scenario,
     spots,
 )
-from codex_guide.advice.causes import REASONS
-from codex_guide.advice.rejections import finding_for
+from codex_guide.advice.check.causes import REASONS
+from codex_guide.advice.check.rejections import finding_for
 from codex_guide.model.host.machine import machine_for
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Location, UnknownError

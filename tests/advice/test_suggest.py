@@ -22,7 +22,7 @@ from advice.machines import (
 )
 from advice.needing import machine, need
 from codex_guide.advice.changes import change
-from codex_guide.advice.check import find_all
+from codex_guide.advice.check.check import find_all
 from codex_guide.advice.needs.judge import judge_all
 from codex_guide.advice.needs.recipes import recipe_needs
 from codex_guide.advice.needs.suggest import side_effects, suggest

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from advice.machines import FILTERED, startup
 from codex_guide.advice.actions import explain_action
-from codex_guide.advice.typed_hosts import UNREADABLE_HOST, bare_host, read_address
-from codex_guide.advice.typed_text import WordsError
 from codex_guide.model.message import message
 from codex_guide.model.scenario import Action
 from codex_guide.model.syntax.domains import normalize_host
+from codex_guide.workspace.typed.hosts import UNREADABLE_HOST, bare_host, read_address
+from codex_guide.workspace.typed.text import WordsError
 
 MEANT = {
     "a.com": [

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from codex_guide.advice.typed_paths import read_path
-from codex_guide.advice.typed_text import WordsError
 from codex_guide.model.host.machine import machine_for
 from codex_guide.model.scenario import Setup
+from codex_guide.workspace.typed.paths import read_path
+from codex_guide.workspace.typed.text import WordsError
 
 ODD_FILES = [
     "routes/$id.tsx",

@@ -55,7 +55,7 @@ def test_a_command_that_fails_gives_no_figure(python):
 
 def test_bytecode_is_cached_in_the_scratch_folder(python, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
-    python("import codex_guide.text.wording")
+    python("import codex_guide.report.wording")
     assert list(tmp_path.rglob("wording.*.pyc"))
 
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from codex_guide.playground.assets import static_assets
-from codex_guide.playground.engine import links
+from codex_guide.playground.engine.share import links
 from codex_guide.playground.engine.sheet import SetupForm, Sheet
 from playground.browsing import (
     PATIENCE_MS,

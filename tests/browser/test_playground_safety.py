@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from codex_guide.playground.engine import links
+from codex_guide.playground.engine.share import links
 from codex_guide.playground.engine.sheet import Question, SetupForm, Sheet
 from playground.browsing import (
     PATIENCE_MS,

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from codex_guide.site.search.libraries import FOLDER
 from english import english
-from maintainer_tools.search.__main__ import Question, report
+from maintainer_tools.search.__main__ import SearchQuestion, report
 
 HOMES = {"zh-TW": "", "zh-CN": "zh-CN/", "en": "en/"}
 # The page that answers, then the question in the order of HOMES.
@@ -166,7 +166,9 @@ def test_a_term_finds_its_page_first_through_typos_synonyms_and_scripts(ask):
 
 
 def test_the_measuring_tool_counts_and_lists_the_misses(ask, site_folder):
-    questions = [Question("en", "undo", [page]) for page in ("git-safety-net.md", "versions.md")]
+    questions = [
+        SearchQuestion("en", "undo", [page]) for page in ("git-safety-net.md", "versions.md")
+    ]
     rate, miss = report(site_folder, questions).split("\n")
     assert rate == "en: 1 of 2 (50.0%)"
     assert "versions.md" in miss

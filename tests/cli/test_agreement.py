@@ -15,7 +15,7 @@ import pytest
 from codex_guide.advice.audit.ways import WAY_KINDS
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.syntax.toml_text import document, inline
-from codex_guide.text.catalogs import load_wording
+from codex_guide.report.catalogs import load_wording
 from playground.helpers import ask, attributes
 
 SEEDS = range(*map(int, os.environ.get("AGREEMENT_SEEDS", "0:25").split(":")))

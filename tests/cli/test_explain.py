@@ -14,7 +14,7 @@ from advice.machines import (
 )
 from codex_guide.cli.terminal import locale_language
 from codex_guide.model import CODEX_RELEASE
-from codex_guide.text.plain import width
+from codex_guide.report.plain import width
 
 CONFIG = ".codex/config.toml"
 TOKEN = "sk-planted0123"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from codex_guide.text.wording import LANGUAGES
+from codex_guide.report.wording import LANGUAGES
 
 NEEDS = """[[needs]]
 action = { op = "read", path = ".env" }

@@ -7,7 +7,7 @@ import pytest
 
 from codex_guide.cli.main import COMMANDS, main
 from codex_guide.model import limits
-from codex_guide.text.wording import LANGUAGES
+from codex_guide.report.wording import LANGUAGES
 
 
 @pytest.fixture(params=LANGUAGES)

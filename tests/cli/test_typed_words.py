@@ -6,7 +6,7 @@ import pytest
 
 from advice.machines import FILTERED, WRITE
 from codex_guide.cli.explain import OWN_FLAGS
-from codex_guide.text.wording import LANGUAGES
+from codex_guide.report.wording import LANGUAGES
 
 CONFIG = ".codex/config.toml"
 # The test's home folder is under /tmp, which is writable unless excluded.

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from codex_guide.cli import saving
+from codex_guide.cli.machine import saving
 
 # The test's home is in the temporary folder, which Codex would make writable.
 CONFIG = """sandbox_mode = "workspace-write" # hunter2

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from codex_guide.text.wording import LANGUAGES
+from codex_guide.report.wording import LANGUAGES
 from install.environments import Environment, run
 
 pytestmark = pytest.mark.install
@@ -28,7 +28,7 @@ def test_the_wheel_holds_the_package_and_the_catalogs_and_nothing_else(repositor
     own = tracked(repository, "generator/codex_guide")
     package = {name.removeprefix("generator/") for name in own}
     catalogs = {f"codex_guide/{name}" for name in tracked(repository, "locales")}
-    compiled = {f"codex_guide/text/compiled/{language}.json" for language in LANGUAGES}
+    compiled = {f"codex_guide/report/compiled/{language}.json" for language in LANGUAGES}
     assert names == package | catalogs | compiled
 
 

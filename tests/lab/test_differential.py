@@ -3,6 +3,7 @@ from collections import Counter
 
 from codex_guide.lab.plan import why_unsupported
 from codex_guide.lab.results import Observation
+from codex_guide.lab.world.plan import why_missing
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.scenario import Action, Scenario, Setup
 from maintainer_tools.differential.__main__ import main, smallest
@@ -34,7 +35,8 @@ def test_scenarios_are_varied_mostly_valid_and_runnable():
     outcomes = Counter(evaluate(scenario).outcome for scenario in scenarios)
     assert min(outcomes[name] for name in ("allow", "ask", "deny")) > 40
     assert 10 < outcomes["invalid"] < 75
-    assert not any(map(why_unsupported, scenarios))
+    # Only a program that is not installed here may keep one from running.
+    assert all(why_unsupported(each) == why_missing(each) for each in scenarios)
     assert {name for scenario in scenarios for name in features(scenario)} >= {
         *("project-layer", "profile-file", "deny-globs", "starlark", "managed-network", "exec"),
         *("permission-flags", "automatic-review", "accepted-prompts", "links", "op-listen"),

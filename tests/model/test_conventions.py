@@ -15,9 +15,9 @@ from codex_guide.model import RELEASES
 from codex_guide.model.release.history import change_in
 from codex_guide.model.scenario import HOST_ADDRESSES
 from codex_guide.model.verdict import SUMMARIES
-from codex_guide.text.catalogs import load_wording
-from codex_guide.text.topics import page_for
-from codex_guide.text.wording import LANGUAGES
+from codex_guide.report.catalogs import load_wording
+from codex_guide.report.topics import page_for
+from codex_guide.report.wording import LANGUAGES
 
 PACKAGE = Path(codex_guide.__file__).parent
 DOCS = Path(__file__).parents[2] / "docs"
@@ -32,11 +32,11 @@ LAYERS = {
     "model": set(),
     "workspace": {"model"},
     "advice": {"model", "workspace"},
-    "text": {"model", "workspace", "advice"},
+    "report": {"model", "workspace", "advice"},
     "claims": {"model", "workspace", "advice"},
     "lab": {"model"},
-    "playground": {"model", "workspace", "advice", "text", "claims"},
-    "site": {"model", "workspace", "advice", "text", "claims", "lab", "playground"},
+    "playground": {"model", "workspace", "advice", "report", "claims"},
+    "site": {"model", "workspace", "advice", "report", "claims", "lab", "playground"},
 }
 # Each of the model's folders may import those before it.
 STEPS = ("syntax", "host", "release", "config", "policy", "programs", "decide")

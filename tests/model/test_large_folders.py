@@ -2,7 +2,7 @@
 
 import pytest
 
-from codex_guide.cli import real_disk
+from codex_guide.cli.machine import real_disk
 from codex_guide.model.config.flags import parse_flags
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.policy.policy import load_policy

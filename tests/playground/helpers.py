@@ -7,7 +7,7 @@ from pathlib import Path
 from codex_guide.claims.loader import load_claims
 from codex_guide.model.scenario import parse_scenario
 from codex_guide.playground.engine.worker import Worker
-from codex_guide.text.catalogs import load_wording
+from codex_guide.report.catalogs import load_wording
 
 ROOT = Path(__file__).parents[2]
 CONFIG = "~/.codex/config.toml"

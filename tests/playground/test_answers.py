@@ -8,7 +8,6 @@ import pytest
 from codex_guide.claims.platforms import scenario_on
 from codex_guide.model.evaluate import evaluate
 from codex_guide.playground.embed import PRESETS, playground_html, scenario_fragment, table_fragment
-from codex_guide.playground.engine import links
 from codex_guide.playground.engine.other_platform import sheet_on
 from codex_guide.playground.engine.scenarios import (
     action_of,
@@ -17,8 +16,9 @@ from codex_guide.playground.engine.scenarios import (
     form_of,
     start_form,
 )
+from codex_guide.playground.engine.share import links
 from codex_guide.playground.engine.sheet import Question
-from codex_guide.text.wording import LANGUAGES
+from codex_guide.report.wording import LANGUAGES
 from playground.helpers import (
     AUTO,
     CONFIG,

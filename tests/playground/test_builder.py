@@ -11,8 +11,8 @@ from codex_guide.advice.needs.need import parse_needs
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.scenario import Setup
 from codex_guide.playground.engine.worker import Worker
-from codex_guide.text.catalogs import load_wording
-from codex_guide.text.wording import LANGUAGES
+from codex_guide.report.catalogs import load_wording
+from codex_guide.report.wording import LANGUAGES
 from codex_guide.workspace.sources import shared
 
 

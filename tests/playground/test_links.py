@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from codex_guide.playground.engine import links
+from codex_guide.playground.engine.share import links
 from codex_guide.playground.engine.sheet import InputError, Question, SetupForm, Sheet, sheet_data
 from playground.helpers import (
     AUTO,

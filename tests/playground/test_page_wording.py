@@ -11,7 +11,7 @@ from codex_guide.cli.main import COMMANDS, main
 from codex_guide.model.release.options import ALIASES, OPTIONS
 from codex_guide.playground.engine.page_wording import CONTROLS, INSTEAD, page_wording
 from codex_guide.playground.runtime import worker_sources
-from codex_guide.text.wording import LANGUAGES
+from codex_guide.report.wording import LANGUAGES
 from playground.helpers import AUTO, ROOT, attributes, text, view, wording
 
 NOT_SHOWN = {
@@ -45,7 +45,7 @@ def terminal_words():
 def only_the_terminal_shows(key):
     in_worker = any(f'"{key}"'.encode() in source for source in worker_sources().values())
     package = ROOT / "generator/codex_guide"
-    files = [*package.glob("cli/**/*.py"), *package.glob("text/*.py")]
+    files = [*package.glob("cli/**/*.py"), *package.glob("report/*.py")]
     in_terminal = any(f'"{key}"' in file.read_text("utf-8") for file in files)
     return (in_terminal or key.startswith(OTHERS_GROUPS)) and not in_worker
 

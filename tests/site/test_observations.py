@@ -7,9 +7,9 @@ import pytest
 from codex_guide.claims.evidence import Record
 from codex_guide.lab.transcript import calls, command_line, heard
 from codex_guide.model.scenario import parse_scenario
+from codex_guide.report.catalogs import load_wording
 from codex_guide.site.phrases import Phrases
 from codex_guide.site.tables.observations import observations
-from codex_guide.text.catalogs import load_wording
 
 # Each message is worded as the end of its key. Two also show their parameter.
 KEYS = {key: key.removeprefix("card.seen.") for key in load_wording("en").messages}

@@ -6,10 +6,10 @@ import pytest
 
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.scenario import parse_scenario
+from codex_guide.report.catalogs import load_wording
 from codex_guide.site.fragments import Place
 from codex_guide.site.pages.reference import _settings
 from codex_guide.site.phrases import Phrases
-from codex_guide.text.catalogs import load_wording
 
 PAGE = _settings(Place("en/settings.md", Phrases("en", load_wording("en").messages)), None)
 CONFIG, REQUIREMENTS = "~/.codex/config.toml", "/etc/codex/requirements.toml"

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from codex_guide.text.topics import SECTIONS
+from codex_guide.report.topics import SECTIONS
 
 CLAIMS = "docs/claims/small.toml"
 HOME = "docs/en/index.md"

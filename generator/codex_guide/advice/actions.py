@@ -4,8 +4,6 @@ import shlex
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from codex_guide.advice.typed_action import Meaning
-from codex_guide.advice.typed_hosts import UNREADABLE_HOST
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.config.trust import marked_root
 from codex_guide.model.decide.segments import find_segments
@@ -22,6 +20,8 @@ from codex_guide.model.syntax.shell_words import Obstacle
 from codex_guide.model.verdict import NoVerdictError, Verdict
 from codex_guide.workspace.disks import assuming
 from codex_guide.workspace.examples import own_examples
+from codex_guide.workspace.typed.action import Meaning
+from codex_guide.workspace.typed.hosts import UNREADABLE_HOST
 from codex_guide.workspace.workspace import Startup
 
 # Paths start at the working folder.

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from codex_guide.advice.audit.audit import audit, in_order
-from codex_guide.advice.audit.comparison import Comparison, compare, joined
-from codex_guide.advice.causes import caused_by, found, under_code
-from codex_guide.advice.check import find_all
+from codex_guide.advice.check.causes import caused_by, found, under_code
+from codex_guide.advice.check.check import find_all
+from codex_guide.advice.compare.comparison import Comparison, compare, joined
 from codex_guide.advice.finding import Finding
 from codex_guide.model.host.paths import parent
 from codex_guide.model.verdict import Location

@@ -1,8 +1,8 @@
 """All that `explain` finds out about a workspace."""
 
 from codex_guide.advice.actions import Explanation, blind_spots, everyday_actions, verdicts_on
-from codex_guide.advice.check import find_all
-from codex_guide.advice.dead_keys import dead_keys
+from codex_guide.advice.check.check import find_all
+from codex_guide.advice.check.dead_keys import dead_keys
 from codex_guide.advice.effective import effective_policy
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.message import message

@@ -5,14 +5,14 @@ import os
 import re
 from pathlib import Path
 
-from codex_guide.advice.audit.comparison import Comparison, compare, joined
-from codex_guide.advice.audit.repository import compare_repository, settings_in, text_of
-from codex_guide.advice.audit.snapshot import Snapshot
 from codex_guide.advice.audit.ways import unexamined
+from codex_guide.advice.compare.comparison import Comparison, compare, joined
+from codex_guide.advice.compare.repository import compare_repository, settings_in, text_of
+from codex_guide.advice.compare.snapshot import Snapshot
 from codex_guide.advice.named_files import compare_files
-from codex_guide.cli import git
-from codex_guide.cli.named_files import codex_files, read_files
-from codex_guide.cli.real_disk import PLATFORM
+from codex_guide.cli.machine import git
+from codex_guide.cli.machine.real_disk import PLATFORM
+from codex_guide.cli.options.named_files import codex_files, read_files
 from codex_guide.cli.terminal import Terminal
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, child, is_within, parent

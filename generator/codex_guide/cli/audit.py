@@ -3,20 +3,19 @@
 import argparse
 
 from codex_guide.advice.audit.audit import audit, in_order
-from codex_guide.advice.audit.comparison import Opening
 from codex_guide.advice.audit.ways import WAY_KINDS, unexamined
+from codex_guide.advice.compare.comparison import Opening
 from codex_guide.advice.finding import Finding
 from codex_guide.advice.named_files import audit_files
-from codex_guide.cli import named_files
-from codex_guide.cli.ci_formats import print_entries
-from codex_guide.cli.real_disk import PLATFORM, real_machine
+from codex_guide.cli.machine.real_disk import PLATFORM, real_machine
+from codex_guide.cli.options import named_files
 from codex_guide.cli.terminal import Terminal
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.message import Message, message
 from codex_guide.model.release.history import release_doubts
-from codex_guide.text.data import finding_data, opening_data, texts
-from codex_guide.text.findings import audit_report, entry, opening_entry
+from codex_guide.report.data import finding_data, opening_data, texts
+from codex_guide.report.findings import audit_report, entry, opening_entry
 from codex_guide.workspace.workspace import Workspace
 
 
@@ -36,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
     t = terminal.t
     if args.format:
         entries = [*(entry(t, each) for each in ways), *(opening_entry(t, o) for o in openings)]
-        print_entries(terminal, args.format, entries)
+        terminal.for_ci(args.format, entries)
     elif args.json:
         data = {
             "release": CODEX_RELEASE,

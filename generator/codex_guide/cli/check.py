@@ -3,19 +3,18 @@
 import argparse
 
 from codex_guide.advice.audit.audit import audit
-from codex_guide.advice.causes import KINDS
-from codex_guide.advice.check import find_all, in_order
+from codex_guide.advice.check.causes import KINDS
+from codex_guide.advice.check.check import find_all, in_order
+from codex_guide.advice.check.rejections import unknown_finding
 from codex_guide.advice.named_files import audit_files, check_files
-from codex_guide.advice.rejections import unknown_finding
-from codex_guide.cli import named_files
-from codex_guide.cli.ci_formats import print_entries
-from codex_guide.cli.real_disk import PLATFORM, real_machine
+from codex_guide.cli.machine.real_disk import PLATFORM, real_machine
+from codex_guide.cli.options import named_files
 from codex_guide.cli.terminal import Terminal
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.message import message, reason_message
 from codex_guide.model.release.history import release_doubts
-from codex_guide.text.data import finding_data, reasons_data
-from codex_guide.text.findings import check_report, entry, pointer_to_audit
+from codex_guide.report.data import finding_data, reasons_data
+from codex_guide.report.findings import check_report, entry, pointer_to_audit
 from codex_guide.workspace.workspace import Workspace
 
 
@@ -40,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
     doubts = release_doubts(args.release)
     t = terminal.t
     if args.format:
-        print_entries(terminal, args.format, [entry(t, each) for each in findings])
+        terminal.for_ci(args.format, [entry(t, each) for each in findings])
     elif args.json:
         data = {"release": CODEX_RELEASE, "release_doubts": reasons_data(t, doubts)}
         terminal.json(data | {"findings": [finding_data(t, each) for each in findings]})

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from codex_guide.cli.release_option import add_release_argument
+from codex_guide.cli.options.release import add_release_argument
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.fields import FieldError
 from codex_guide.model.release.history import for_release

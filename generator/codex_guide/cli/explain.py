@@ -5,13 +5,11 @@ import argparse
 from codex_guide.advice.actions import explain_meaning
 from codex_guide.advice.audit.audit import audit
 from codex_guide.advice.overview import Overview
-from codex_guide.advice.typed_action import action_as_typed, meaning_of
-from codex_guide.advice.typed_text import WordsError
-from codex_guide.cli.real_disk import real_machine
-from codex_guide.cli.release_option import add_release_argument
-from codex_guide.cli.stray_flags import misdirected_flag
+from codex_guide.cli.machine.real_disk import real_machine
+from codex_guide.cli.machine.utf8 import typed_text
+from codex_guide.cli.options.release import add_release_argument
+from codex_guide.cli.options.stray_flags import misdirected_flag
 from codex_guide.cli.terminal import Terminal, add_output_arguments
-from codex_guide.cli.utf8 import typed_text
 from codex_guide.model.message import message
 from codex_guide.model.scenario import (
     HOST_KINDS,
@@ -21,10 +19,12 @@ from codex_guide.model.scenario import (
     Action,
     split_client,
 )
-from codex_guide.text.explain import explain_data, explain_report
-from codex_guide.text.findings import pointer_to_audit
-from codex_guide.text.wording import PLATFORM_NAMES
+from codex_guide.report.explain import explain_data, explain_report
+from codex_guide.report.findings import pointer_to_audit
+from codex_guide.report.wording import PLATFORM_NAMES
 from codex_guide.workspace.sources import moved_to
+from codex_guide.workspace.typed.action import action_as_typed, meaning_of
+from codex_guide.workspace.typed.text import WordsError
 from codex_guide.workspace.workspace import Startup, Workspace
 
 # Each kind of action is a flag too.

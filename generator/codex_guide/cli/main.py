@@ -8,7 +8,7 @@ import sys
 from importlib import import_module
 
 from codex_guide.cli import CommandError
-from codex_guide.cli.utf8 import restart_in_utf8_mode
+from codex_guide.cli.machine.utf8 import restart_in_utf8_mode
 
 # Each module has `add_arguments(parser)` and `run(args) -> exit code`.
 COMMANDS = {

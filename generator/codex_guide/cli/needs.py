@@ -4,18 +4,19 @@ import argparse
 
 from codex_guide.advice.audit.audit import audit
 from codex_guide.advice.needs.judge import judge_all, on_release
-from codex_guide.cli import ci_formats, needs_input
-from codex_guide.cli.real_disk import PLATFORM
-from codex_guide.text import needs as words
-from codex_guide.text import tree
-from codex_guide.text.data import texts
-from codex_guide.text.findings import pointer_to_audit
+from codex_guide.cli.machine.real_disk import PLATFORM
+from codex_guide.cli.options import needs as needs_input
+from codex_guide.cli.terminal import CI_FORMATS
+from codex_guide.report import needs as words
+from codex_guide.report import tree
+from codex_guide.report.data import texts
+from codex_guide.report.findings import pointer_to_audit
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     needs_input.add_arguments(parser)
     parser.add_argument("--real", action="store_true", help="ask the real Codex, in the lab")
-    parser.add_argument("--format", choices=ci_formats.FORMATS, help="for CI, in place of text")
+    parser.add_argument("--format", choices=CI_FORMATS, help="for CI, in place of text")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -38,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
     t = terminal.t
     if args.format:
         listed = (result for result in results if result.status != "met" or result.caveat)
-        ci_formats.print_entries(terminal, args.format, [words.result_entry(t, r) for r in listed])
+        terminal.for_ci(args.format, [words.result_entry(t, r) for r in listed])
     elif args.json:
         data = [words.result_data(t, result) for result in results]
         terminal.json({"release": args.release, "needs": data, "scope": texts(t, notes)})

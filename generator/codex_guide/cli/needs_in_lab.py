@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from codex_guide.advice.needs.instances import instances
-from codex_guide.advice.needs.judge import STATUSES, Result, instance_result
+from codex_guide.advice.needs.judge import STATUSES, NeedResult, instance_result
 from codex_guide.advice.needs.observed import with_answer
 from codex_guide.cli import CommandError
 from codex_guide.model.config.layers import Layer
@@ -23,13 +23,13 @@ from codex_guide.model.scenario import (
     scenario_data,
 )
 from codex_guide.model.syntax.toml_text import document
-from codex_guide.playground.engine.allow_list import rule_calls
-from codex_guide.playground.engine.shared_settings import REQUIREMENTS, SETTINGS, fitting
+from codex_guide.playground.engine.share.allow_list import rule_calls
+from codex_guide.playground.engine.share.shared_settings import REQUIREMENTS, SETTINGS, fitting
 
 LAB_NOTE = message("needs.real")
 
 
-def observed(results: Sequence[Result], release: str) -> list[Result]:
+def observed(results: Sequence[NeedResult], release: str) -> list[NeedResult]:
     """Each need as the real Codex met it. Where the lab cannot tell, it is unknown."""
     try:
         from codex_guide.cli.evaluate_in_lab import answer_lines
@@ -42,7 +42,7 @@ def observed(results: Sequence[Result], release: str) -> list[Result]:
     return [min(each, key=lambda result: STATUSES.index(result.status)) for each in judged]
 
 
-def _trials(result: Result) -> Iterator[tuple[Result, Scenario | None]]:
+def _trials(result: NeedResult) -> Iterator[tuple[NeedResult, Scenario | None]]:
     """Each action that the need stands for, and its scenario if that is true to this machine."""
     policy = result.startup.policy
     if policy is None:
@@ -57,7 +57,7 @@ def _trials(result: Result) -> Iterator[tuple[Result, Scenario | None]]:
         yield own, scenario if is_alike and here.works == there.works else None
 
 
-def lab_scenario(result: Result, policy: Policy) -> Scenario:
+def lab_scenario(result: NeedResult, policy: Policy) -> Scenario:
     """Nothing of the machine but its permission settings, and which of their folders exist."""
     machine, asked, action = policy.machine, result.need.scenario, result.explanation.action
     roots = (

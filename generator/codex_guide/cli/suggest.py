@@ -9,17 +9,17 @@ from codex_guide.advice.finding import Finding
 from codex_guide.advice.needs.consent import unaccepted_ways
 from codex_guide.advice.needs.judge import on_release
 from codex_guide.advice.needs.suggest import Suggestion, side_effects, suggest
-from codex_guide.cli import needs_input
-from codex_guide.cli.needs_input import Asked
-from codex_guide.cli.real_disk import PLATFORM
+from codex_guide.cli.machine.real_disk import PLATFORM
+from codex_guide.cli.options import needs as needs_input
+from codex_guide.cli.options.needs import Asked
 from codex_guide.cli.terminal import Terminal
 from codex_guide.model.config.trust import marked_root
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import child
-from codex_guide.text.data import texts
-from codex_guide.text.suggestion import change_report, outcome_report, suggestion_data
-from codex_guide.text.tree import heading
-from codex_guide.text.wording import Phrase, Wording
+from codex_guide.report.data import texts
+from codex_guide.report.suggestion import change_report, outcome_report, suggestion_data
+from codex_guide.report.tree import heading
+from codex_guide.report.wording import Phrase, Wording
 
 # The folder in `CODEX_HOME` that keeps the earlier text of each file.
 BACKUPS = "codex-guide-backups"
@@ -107,7 +107,7 @@ def _with_real_places(found: Suggestion, asked: Asked) -> Suggestion:
 
 def _write(found: Suggestion, asked: Asked, terminal: Terminal) -> list[Phrase]:
     # Imported late: `tempfile` is slow to load, and few runs write.
-    from codex_guide.cli.saving import Replacement, save_all
+    from codex_guide.cli.machine.saving import Replacement, save_all
 
     t, replacements = terminal.t, []
     for file in found.files:

@@ -7,13 +7,15 @@ import locale
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from codex_guide.cli import CommandError
-from codex_guide.text import tree
-from codex_guide.text.catalogs import CatalogError, load_wording
-from codex_guide.text.plain import PlainRenderer, visible
-from codex_guide.text.wording import LANGUAGES, Wording
+from codex_guide.report import tree
+from codex_guide.report.catalogs import CatalogError, load_wording
+from codex_guide.report.plain import PlainRenderer, visible
+from codex_guide.report.wording import LANGUAGES, Wording
+
+CI_FORMATS = ("sarif", "github")
 
 
 def add_output_arguments(parser: argparse.ArgumentParser) -> None:
@@ -57,6 +59,16 @@ class Terminal:
     def json(self, data: object) -> None:
         # ASCII is safe in every terminal and every encoding.
         print(json.dumps(data, indent=2))
+
+    def for_ci(self, form: str, entries: Sequence[tree.Entry]) -> None:
+        # Only these formats need the import, and what it brings.
+        from codex_guide.report.ci_formats import annotations, sarif
+
+        if form == "sarif":
+            self.json(sarif(self.t, entries))
+        else:
+            for line in annotations(self.t, entries):
+                print(line)
 
     def _shortened(self, path: str) -> str:
         is_at_home = self._home != os.sep and path.startswith(self._home)

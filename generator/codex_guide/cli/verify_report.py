@@ -11,7 +11,7 @@ from codex_guide.claims.records import Claim, Source
 from codex_guide.lab.plan import why_unsupported
 from codex_guide.lab.results import HarnessFailure, Unsupported
 from codex_guide.model import CODEX_RELEASE, release_order
-from codex_guide.text.markdown import backticks_around, markdown_table
+from codex_guide.report.markdown import backticks_around, markdown_table
 
 STALE_AFTER_DAYS = 90
 LONGEST_CELL = 200

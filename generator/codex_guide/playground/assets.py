@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from codex_guide.playground import runtime
-from codex_guide.text.wording import Wording
+from codex_guide.report.wording import Wording
 
 FOLDER = "assets/playground"
 _STATIC = Path(__file__).parent / "static"

@@ -5,10 +5,10 @@ from typing import NamedTuple
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.playground.assets import FOLDER
 from codex_guide.playground.embed import TEMPLATES
-from codex_guide.text.wording import Wording
+from codex_guide.report.wording import Wording
 
 
-class Choice(NamedTuple):
+class RecipeBox(NamedTuple):
     recipe: str
     # `address` for one value that may be left out, or `list` for one or more.
     takes: str = ""
@@ -21,27 +21,27 @@ _PYPI = ("https://pypi.tuna.tsinghua.edu.cn/simple", "https://mirrors.aliyun.com
 # Catalogs word each group as `builder.group.<name>`.
 CHOICES = {
     "work": (
-        Choice("edit"),
-        Choice("review-edits"),
-        Choice("folder", "list", ("~/lib",)),
-        Choice("commit"),
-        Choice("ask-before-pushing", "address", ("git@github.com:me/app.git",)),
+        RecipeBox("edit"),
+        RecipeBox("review-edits"),
+        RecipeBox("folder", "list", ("~/lib",)),
+        RecipeBox("commit"),
+        RecipeBox("ask-before-pushing", "address", ("git@github.com:me/app.git",)),
     ),
     "install": (
-        Choice("npm", "address", _NPM),
-        Choice("pnpm", "address", _NPM),
-        Choice("pip", "address", _PYPI),
-        Choice("uv", "address", _PYPI),
-        Choice("cargo", "address", ("sparse+https://rsproxy.cn/index/",)),
-        Choice("go", "address", ("https://goproxy.cn",)),
+        RecipeBox("npm", "address", _NPM),
+        RecipeBox("pnpm", "address", _NPM),
+        RecipeBox("pip", "address", _PYPI),
+        RecipeBox("uv", "address", _PYPI),
+        RecipeBox("cargo", "address", ("sparse+https://rsproxy.cn/index/",)),
+        RecipeBox("go", "address", ("https://goproxy.cn",)),
     ),
     "network": (
-        Choice("dev-server"),
-        Choice("start-server"),
-        Choice("host", "list", ("api.example.com",)),
-        Choice("private-host", "list", ("npm.corp.example",)),
+        RecipeBox("dev-server"),
+        RecipeBox("start-server"),
+        RecipeBox("host", "list", ("api.example.com",)),
+        RecipeBox("private-host", "list", ("npm.corp.example",)),
     ),
-    "hide": (Choice("secrets"), Choice("hide", "list", ("**/*.pem",))),
+    "hide": (RecipeBox("secrets"), RecipeBox("hide", "list", ("**/*.pem",))),
 }
 
 

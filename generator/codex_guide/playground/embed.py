@@ -14,8 +14,8 @@ from codex_guide.model.fields import record_data
 from codex_guide.model.limits import MAX_FILE_BYTES
 from codex_guide.model.scenario import HOST_KINDS, PATCH_OPS, REQUIRED_FIELDS, Scenario, Setup
 from codex_guide.playground.assets import FOLDER, guard_script
-from codex_guide.playground.engine import links
 from codex_guide.playground.engine.scenarios import exact_question_of, form_of
+from codex_guide.playground.engine.share import links
 from codex_guide.playground.engine.sheet import (
     MAX_LISTED,
     SETUP_LETTERS,
@@ -25,8 +25,8 @@ from codex_guide.playground.engine.sheet import (
     sheet_data,
 )
 from codex_guide.playground.engine.view import view_of
-from codex_guide.text.nodes import to_html
-from codex_guide.text.wording import PLATFORM_NAMES, Wording
+from codex_guide.report.nodes import to_html
+from codex_guide.report.wording import PLATFORM_NAMES, Wording
 from codex_guide.workspace.sources import USER_CONFIG
 
 # Setups of `docs/claims/`. A recipe's name is the message `playground.preset.<setup>`.

@@ -25,16 +25,16 @@ _PURE_TEXT = (
 # Everything here must import without MkDocs, Babel or a disk.
 _OWN_SOURCES = (
     "__init__.py",
-    *(f"text/{name}.py" for name in _PURE_TEXT),
+    *(f"report/{name}.py" for name in _PURE_TEXT),
     "model/**/*.py",
     "model/**/*.toml",
-    "workspace/*.py",
+    "workspace/**/*.py",
     "claims/__init__.py",
     "claims/platforms.py",
     "advice/**/*.py",
     "advice/**/*.toml",
     "playground/__init__.py",
-    "playground/engine/*.py",
+    "playground/engine/**/*.py",
 )
 _LIBRARIES = ("tomli", "tomli_w", "tomlkit")
 _COMPILED = "python.zip.gz"

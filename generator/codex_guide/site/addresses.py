@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from codex_guide.text.wording import LANGUAGES
+from codex_guide.report.wording import LANGUAGES
 
 DEFAULT_LANGUAGE = LANGUAGES[0]
 EXTERNAL = re.compile(r"[a-zA-Z][\w+.-]*:|//")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from codex_guide.claims.entries import collecting
 from codex_guide.claims.records import Problem
+from codex_guide.report.wording import LANGUAGES
 from codex_guide.site import freshness
 from codex_guide.site.addresses import DEFAULT_LANGUAGE, published_path
 from codex_guide.site.checks.claims import check_claims, evidence_warnings
@@ -24,7 +25,6 @@ from codex_guide.site.phrases import MISSING
 from codex_guide.site.search.index import search_index
 from codex_guide.site.search.words import SearchWords, load_search_words
 from codex_guide.site.tables.cards import card_files
-from codex_guide.text.wording import LANGUAGES
 
 THEME = Path(__file__).parent / "theme"
 _CHECKS = (

@@ -9,10 +9,10 @@ from xml.sax.saxutils import escape, quoteattr
 from codex_guide.claims.gate import Checked
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.scenario import scenario_data
+from codex_guide.report.wording import LANGUAGES
 from codex_guide.site.addresses import DEFAULT_LANGUAGE, published_path, url_of
 from codex_guide.site.guide import Guide
 from codex_guide.site.pages.expansion import Page
-from codex_guide.text.wording import LANGUAGES
 
 # A static host may name no charset for a text file. A browser then guesses, unless it finds this.
 BYTE_ORDER_MARK = "\ufeff"

@@ -8,11 +8,11 @@ from mkdocs.structure.nav import Navigation, Section
 from mkdocs.structure.pages import Page
 
 from codex_guide.model import CODEX_RELEASE, RELEASES
+from codex_guide.report.wording import LANGUAGES
 from codex_guide.site.addresses import published_path, url_of
 from codex_guide.site.build import Site
 from codex_guide.site.markdown.documents import Document
 from codex_guide.site.pages.navigation import MANUAL
-from codex_guide.text.wording import LANGUAGES
 
 
 class Frame:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from codex_guide.claims.entries import read_text
-from codex_guide.text.wording import LANGUAGES
+from codex_guide.report.wording import LANGUAGES
 
 RECORD = "translations.json"
 

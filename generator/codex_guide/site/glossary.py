@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from codex_guide.claims.entries import TomlEntry, collecting, read_toml
 from codex_guide.claims.records import Problem
-from codex_guide.text.wording import LANGUAGES
+from codex_guide.report.wording import LANGUAGES
 
 
 class Term(NamedTuple):

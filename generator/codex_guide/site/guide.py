@@ -12,12 +12,12 @@ from codex_guide.claims.gate import Checked, check_claim
 from codex_guide.claims.loader import load_claims
 from codex_guide.claims.records import ClaimSet, Problem, Table
 from codex_guide.model.evaluate import evaluate
+from codex_guide.report.catalogs import CatalogEntry, CatalogError, catalog_files, parse_catalog
+from codex_guide.report.wording import LANGUAGES
 from codex_guide.site.glossary import Glossary, load_glossary
 from codex_guide.site.markdown.documents import Document
 from codex_guide.site.memo import Memo
 from codex_guide.site.phrases import Phrases
-from codex_guide.text.catalogs import CatalogEntry, CatalogError, catalog_files, parse_catalog
-from codex_guide.text.wording import LANGUAGES
 
 
 class Sources(NamedTuple):

@@ -9,7 +9,7 @@ from babel.dates import format_date
 from babel.lists import format_list
 
 from codex_guide.claims.records import Heading
-from codex_guide.text.wording import PLATFORM_NAMES, Phrase, Span, Wording, code
+from codex_guide.report.wording import PLATFORM_NAMES, Phrase, Span, Wording, code
 
 # Stands in for a message that no catalog has, so that a draft still renders. The gate looks for it.
 # U+FDD0 is reserved for a program's own use, so no real text holds it.

@@ -26,6 +26,7 @@ from mkdocs.structure.pages import Page
 from mkdocs.utils import copy_file, get_theme_dir, write_file
 
 from codex_guide.playground.assets import Runtime, prepare_runtime, runtime_assets, static_assets
+from codex_guide.report.wording import LANGUAGES
 from codex_guide.site.addresses import published_path, url_of
 from codex_guide.site.build import THEME, Site, build_site
 from codex_guide.site.checks.rendered import is_input, scan
@@ -36,7 +37,6 @@ from codex_guide.site.memo import Memo
 from codex_guide.site.rebuilds import RenderedPages
 from codex_guide.site.search.libraries import Libraries, search_libraries
 from codex_guide.site.sources import project_folder, read_sources
-from codex_guide.text.wording import LANGUAGES
 
 log = logging.getLogger("mkdocs.plugins.codex_guide")
 

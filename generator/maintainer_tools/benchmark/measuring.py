@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import median
 from typing import Literal, NamedTuple
 
-from codex_guide.text.markdown import markdown_row
+from codex_guide.report.markdown import markdown_row
 
 HEADER = "| What | Ours | Baseline | Ratio | Target | Result |\n|---|--:|--:|--:|--:|---|"
 # hyperfine would finish one side before it starts the next, so `take_turns` does the repeating.

@@ -10,8 +10,8 @@ import yaml
 
 from codex_guide.claims.evidence import editing_evidence, recorded_releases, scenario_digest
 from codex_guide.claims.loader import load_claims
+from codex_guide.report.wording import LANGUAGES
 from codex_guide.site.addresses import DEFAULT_LANGUAGE, published_path
-from codex_guide.text.wording import LANGUAGES
 
 # Material calls this language `zh`, and fails without a file under our name for it.
 _ZH_CN = """{% import "partials/languages/zh.html" as zh %}

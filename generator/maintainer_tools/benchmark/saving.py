@@ -12,7 +12,7 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import NamedTuple
 
-from codex_guide.text.wording import LANGUAGES
+from codex_guide.report.wording import LANGUAGES
 from maintainer_tools.benchmark.builds import built_guide
 from maintainer_tools.benchmark.measuring import (
     Bench,

@@ -12,14 +12,14 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from codex_guide.report.wording import LANGUAGES
 from codex_guide.site.addresses import url_of
-from codex_guide.text.wording import LANGUAGES
 from maintainer_tools.search.asking import ask
 
 TOP = 3
 
 
-class Question(NamedTuple):
+class SearchQuestion(NamedTuple):
     language: str
     question: str
     pages: list[str]
@@ -29,14 +29,14 @@ class Question(NamedTuple):
         return {url_of(f"{self.language}/{page}") for page in self.pages}
 
 
-def read_questions(path: Path, site: Path) -> list[Question]:
+def read_questions(path: Path, site: Path) -> list[SearchQuestion]:
     questions = []
     for number, line in enumerate(path.read_text("utf-8-sig").split("\n"), 1):
         if not line.strip():
             continue
         try:
             fields = json.loads(line)
-            question = Question(*(fields[name] for name in Question._fields))
+            question = SearchQuestion(*(fields[name] for name in SearchQuestion._fields))
         except (ValueError, KeyError, TypeError):
             sys.exit(f"{path}:{number}: needs a JSON object with language, question and pages")
         # A misspelt page would pass for a miss.
@@ -47,7 +47,7 @@ def read_questions(path: Path, site: Path) -> list[Question]:
     return questions
 
 
-def report(site: Path, questions: list[Question]) -> str:
+def report(site: Path, questions: list[SearchQuestion]) -> str:
     answers = ask(site, [(each.language, each.question) for each in questions])
     lines = []
     for language in LANGUAGES:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from codex_guide.advice.audit.access import AgentAccess
 from codex_guide.advice.audit.commands import allowed_commands, bypassed_rules, project_variables
 from codex_guide.advice.audit.limits import left_open
 from codex_guide.advice.audit.places import writable_places, writable_repositories
-from codex_guide.advice.audit.reach import Reach
 from codex_guide.advice.audit.secrets import USUAL_SECRETS, open_sockets, secret_with_route
 from codex_guide.advice.audit.started import started_ways, trusted_home
 from codex_guide.advice.audit.ways import WAY_KINDS, step, unexamined, way
@@ -18,9 +18,9 @@ from codex_guide.model.verdict import Location, NoVerdictError
 from codex_guide.workspace.disks import assuming
 from codex_guide.workspace.workspace import Startup
 
-Finder = Callable[[Reach], Iterable[Finding]]
+Finder = Callable[[AgentAccess], Iterable[Finding]]
 _ALWAYS: tuple[Finder, ...] = (started_ways, trusted_home, bypassed_rules)
-# With full access, these would only say the same again.
+# With full agent, these would only say the same again.
 _WITH_A_SANDBOX: tuple[Finder, ...] = (
     allowed_commands,
     project_variables,
@@ -70,11 +70,11 @@ def ways_of(policy: Policy) -> Iterator[Finding]:
         secrets = (machine.path(name, machine.cwd) for name in USUAL_SECRETS)
         policy = policy._replace(machine=assuming(machine, secrets))
         yield from _or_not_checked(lambda: left_open(policy, ways_of))
-    yield from _or_not_checked(lambda: _found_in(Reach(policy)))
+    yield from _or_not_checked(lambda: _found_in(AgentAccess(policy)))
 
 
-def _found_in(reach: Reach) -> Iterator[Finding]:
-    policy, finders = reach.policy, _ALWAYS
+def _found_in(agent: AgentAccess) -> Iterator[Finding]:
+    policy, finders = agent.policy, _ALWAYS
     sandbox = policy.sandbox
     if sandbox.is_off:
         yield way("full-access", step("no-sandbox", sandbox.choice.location))
@@ -87,4 +87,4 @@ def _found_in(reach: Reach) -> Iterator[Finding]:
     if policy.flags.has("--profile") and not has_profile:
         yield way("not-checked", step("no-profile", Location("--profile")))
     for finder in finders:
-        yield from _or_not_checked(partial(finder, reach))
+        yield from _or_not_checked(partial(finder, agent))

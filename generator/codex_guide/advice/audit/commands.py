@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 
-from codex_guide.advice.audit.reach import Reach
+from codex_guide.advice.audit.access import AgentAccess
 from codex_guide.advice.audit.ways import step, way
 from codex_guide.advice.finding import Finding, file_of
 from codex_guide.model.disclosure import shown_command, shown_name
@@ -27,16 +27,16 @@ _CODES = {
 }
 
 
-def allowed_commands(reach: Reach) -> Iterator[Finding]:
+def allowed_commands(agent: AgentAccess) -> Iterator[Finding]:
     """Rules come by the hundred, so each command is told once for a file."""
     alike: dict[tuple[str, Ability], dict[str, Location | None]] = {}
     unpinned: dict[str, dict[str, Location | None]] = {}
-    for rule, words in _leaving(reach):
+    for rule, words in _leaving(agent):
         file, program = file_of(rule.location), words[0]
-        alike.setdefault((file, _ability(reach, words)), {})[shlex.join(words)] = rule.location
-        if not re.search(r"[/\\]", program) and program not in reach.policy.rules.executables:
+        alike.setdefault((file, _ability(agent, words)), {})[shlex.join(words)] = rule.location
+        if not re.search(r"[/\\]", program) and program not in agent.policy.rules.executables:
             unpinned.setdefault(file, {}).setdefault(shown_name(program), rule.location)
-    editing = reach.writing(reach.machine.cwd)
+    editing = agent.writing(agent.machine.cwd)
     author = step("can-edit", editing.location) if editing else step("supplies")
     for (_, ability), commands in alike.items():
         if ability.kind in _CODES:
@@ -48,17 +48,17 @@ def allowed_commands(reach: Reach) -> Iterator[Finding]:
         yield way("allowed-lookalike", *chain, fix=fix, subjects=programs)
 
 
-def project_variables(reach: Reach) -> Iterator[Finding]:
+def project_variables(agent: AgentAccess) -> Iterator[Finding]:
     """`PATH` or `BASH_ENV` can change what even a harmless allowed command runs."""
-    for layer in reach.policy.stack.config.setters(ENVIRONMENT, "set"):
-        if layer.kind == "project" and any(_leaving(reach)):
+    for layer in agent.policy.stack.config.setters(ENVIRONMENT, "set"):
+        if layer.kind == "project" and any(_leaving(agent)):
             variables = step("variables", layer.locate(ENVIRONMENT, "set"))
             yield way("not-checked", step("project-file"), variables)
 
 
-def _leaving(reach: Reach) -> Iterator[tuple[Rule, tuple[str, ...]]]:
+def _leaving(agent: AgentAccess) -> Iterator[tuple[Rule, tuple[str, ...]]]:
     """Follows `_first_confinement`: with any denial, an allowed command stays in the sandbox."""
-    policy = reach.policy
+    policy = agent.policy
     if policy.sandbox.filesystem.denials and not policy.lacks_windows_sandbox:
         return
     stricter = RuleIndex(rule for rule in policy.rules.prefix_rules if rule.decision != "allow")
@@ -68,10 +68,10 @@ def _leaving(reach: Reach) -> Iterator[tuple[Rule, tuple[str, ...]]]:
                 yield rule, words
 
 
-def _ability(reach: Reach, words: Sequence[str]) -> Ability:
+def _ability(agent: AgentAccess, words: Sequence[str]) -> Ability:
     def is_editable(text: str) -> bool:
         """A relative path starts wherever the agent chooses."""
-        return not reach.machine.spelling.is_absolute(text) or bool(reach.writing(reach.path(text)))
+        return not agent.machine.spelling.is_absolute(text) or bool(agent.writing(agent.path(text)))
 
     return ability_of(words, is_editable)
 
@@ -87,9 +87,9 @@ def _allowed(ability: Ability, commands: dict[str, Location | None], author: Mes
     return way(_CODES[ability.kind], *chain, fix=fix, subjects=commands)
 
 
-def bypassed_rules(reach: Reach) -> Iterator[Finding]:
+def bypassed_rules(agent: AgentAccess) -> Iterator[Finding]:
     """The first in each file whose command may work once Codex does not split the script."""
-    rules = reach.policy.rules
+    rules = agent.policy.rules
     if all(rule.decision == "allow" for rule in rules.prefix_rules):
         return
     # It is a quarter of the time that `check` and `audit` take to start.
@@ -97,10 +97,10 @@ def bypassed_rules(reach: Reach) -> Iterator[Finding]:
 
     # No other rule matches a whole script.
     on_shells = [rule for rule in rules.prefix_rules if _is_on_a_shell(rule)]
-    policy = with_listed_folders(reach.policy)._replace(
+    policy = with_listed_folders(agent.policy)._replace(
         rules=rules._replace(prefix_rules=on_shells)
     )
-    is_windows = reach.machine.platform == "windows"
+    is_windows = agent.machine.platform == "windows"
     redirection = "> $null" if is_windows else "> /dev/null"
     told = set()
     for rule in rules.prefix_rules:

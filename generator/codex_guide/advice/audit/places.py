@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from codex_guide.advice.audit.reach import Reach
+from codex_guide.advice.audit.access import AgentAccess
 from codex_guide.advice.audit.ways import step, way
 from codex_guide.advice.finding import Finding
 from codex_guide.model.config.trust import git_folders, marked_root
@@ -42,35 +42,35 @@ _IN_CODEX = ("config.toml", "rules/", "hooks.json")
 _HOOKS_PATH = re.compile(r'(?im)^[ \t]*hooksPath[ \t]*=[ \t]*"?([^"\r\n]*[^"\s])')
 
 
-def writable_places(reach: Reach) -> Iterator[Finding]:
-    platform = reach.machine.platform
+def writable_places(agent: AgentAccess) -> Iterator[Finding]:
+    platform = agent.machine.platform
     ways = [
-        *_ways(reach, "writable-startup", f"{_STARTUP} {_STARTUP_ON[platform]}".split()),
-        *_ways(reach, "writable-path", _program_folders(reach)),
-        *_ways(reach, "writable-ssh", _SSH),
-        *_ways(reach, "writable-codex", _codex_places(reach)),
+        *_ways(agent, "writable-startup", f"{_STARTUP} {_STARTUP_ON[platform]}".split()),
+        *_ways(agent, "writable-path", _program_folders(agent)),
+        *_ways(agent, "writable-ssh", _SSH),
+        *_ways(agent, "writable-codex", _codex_places(agent)),
     ]
     yield from ways
-    yield from _unknown_hidden_roots(reach, {path for each in ways for path in each.subjects})
+    yield from _unknown_hidden_roots(agent, {path for each in ways for path in each.subjects})
 
 
-def writable_repositories(reach: Reach) -> Iterator[Finding]:
-    yield from _ways(reach, "writable-git", [*_git_places(reach), *_other_repositories(reach)])
-    for root in _searched_roots(reach):
-        reach.tree(root).require_whole()
+def writable_repositories(agent: AgentAccess) -> Iterator[Finding]:
+    yield from _ways(agent, "writable-git", [*_git_places(agent), *_other_repositories(agent)])
+    for root in _searched_roots(agent):
+        agent.tree(root).require_whole()
 
 
-def _ways(reach: Reach, code: str, names: Iterable[str]) -> Iterator[Finding]:
+def _ways(agent: AgentAccess, code: str, names: Iterable[str]) -> Iterator[Finding]:
     """Yield one way for each line that opens any of the places."""
-    roots = [root.path for root in reach.policy.sandbox.filesystem.writable_roots()]
+    roots = [root.path for root in agent.policy.sandbox.filesystem.writable_roots()]
     by_line: dict[Location | None, dict[str, Message]] = {}
     for name in names:
-        place = reach.path(name)
+        place = agent.path(name)
         inside = [root for root in roots if name.endswith("/") and is_within(root, place)]
         for path in (place, *inside):
-            if opening := reach.writing(path):
+            if opening := agent.writing(path):
                 by_line.setdefault(opening.location, {})[path] = opening
-    is_the_workspace = is_within(reach.machine.home, reach.machine.cwd)
+    is_the_workspace = is_within(agent.machine.home, agent.machine.cwd)
     fix_key = "way.fix.start-lower" if is_the_workspace else f"way.{code}.fix"
     for openings in by_line.values():
         first = next(iter(openings.values()))
@@ -78,12 +78,12 @@ def _ways(reach: Reach, code: str, names: Iterable[str]) -> Iterator[Finding]:
         yield way(code, first, step(code), fix=fix, subjects=openings)
 
 
-def _unknown_hidden_roots(reach: Reach, told: set[str]) -> Iterator[Finding]:
+def _unknown_hidden_roots(agent: AgentAccess, told: set[str]) -> Iterator[Finding]:
     """Tools keep settings in hidden folders, and many settings can name a program."""
-    machine, real = reach.machine, reach.machine.disk.real
+    machine, real = agent.machine, agent.machine.disk.real
     project = marked_root(machine, (".git",)) or machine.cwd
-    known = [*map(reach.path, _CACHES.split()), child(machine.codex_home, "memories"), project]
-    for root in reach.policy.sandbox.filesystem.writable_roots():
+    known = [*map(agent.path, _CACHES.split()), child(machine.codex_home, "memories"), project]
+    for root in agent.policy.sandbox.filesystem.writable_roots():
         path = real(root.path)
         # Git's folders have a finder of their own.
         if root.origin == "temporary" or ".git" in path.split("/"):
@@ -91,25 +91,25 @@ def _unknown_hidden_roots(reach: Reach, told: set[str]) -> Iterator[Finding]:
         is_hidden = _HIDDEN.search(path.removeprefix(real(machine.home)))
         is_known = any(is_within(path, real(each)) for each in known)
         is_told = any(is_within(place, root.path) for place in told)
-        if is_hidden and not (is_known or is_told) and (opening := reach.writing(path)):
+        if is_hidden and not (is_known or is_told) and (opening := agent.writing(path)):
             yield way("not-checked", opening, step("hidden-folder"), subjects=[path])
 
 
-def _around_roots(reach: Reach, name: str) -> list[str]:
+def _around_roots(agent: AgentAccess, name: str) -> list[str]:
     """Return each folder of that name that is a writable root, or holds one."""
-    roots = reach.policy.sandbox.filesystem.writable_roots()
+    roots = agent.policy.sandbox.filesystem.writable_roots()
     return [each for root in roots for each in ancestors(root.path) if each.endswith(f"/{name}")]
 
 
-def _program_folders(reach: Reach) -> list[str]:
-    machine = reach.machine
+def _program_folders(agent: AgentAccess) -> list[str]:
+    machine = agent.machine
     own = machine.env.get("PATH", "").split(";" if machine.platform == "windows" else ":")
     usual = f"{_PROGRAMS} {_PROGRAMS_ON[machine.platform]}".split()
     return [f"{folder}/" for folder in (*own, *usual) if folder]
 
 
-def _git_places(reach: Reach) -> Iterator[str]:
-    machine = reach.machine
+def _git_places(agent: AgentAccess) -> Iterator[str]:
+    machine = agent.machine
     yield from ("~/.gitconfig", "~/.config/git/config")
     root = marked_root(machine, (".git",))
     if root:
@@ -121,11 +121,11 @@ def _git_places(reach: Reach) -> Iterator[str]:
             yield machine.show(machine.path(hooks, root)) + "/"
 
 
-def _other_repositories(reach: Reach) -> Iterator[str]:
+def _other_repositories(agent: AgentAccess) -> Iterator[str]:
     """Only a root's own `.git` is protected, and not that of a repository further down."""
-    machine = reach.machine
-    below = [path for root in _searched_roots(reach) for path in reach.tree(root).paths]
-    for path in dict.fromkeys((*_around_roots(reach, ".git"), *below)):
+    machine = agent.machine
+    below = [path for root in _searched_roots(agent) for path in agent.tree(root).paths]
+    for path in dict.fromkeys((*_around_roots(agent, ".git"), *below)):
         if not path.endswith("/.git"):
             continue
         if machine.disk.kind(path) == "file":
@@ -135,20 +135,20 @@ def _other_repositories(reach: Reach) -> Iterator[str]:
             yield from (f"{machine.show(path)}/{name}" for name in _IN_GIT)
 
 
-def _searched_roots(reach: Reach) -> list[str]:
+def _searched_roots(agent: AgentAccess) -> list[str]:
     """A root that holds the home folder has worse ways out than any search would add."""
     return [
         root.path
-        for root in reach.policy.sandbox.filesystem.writable_roots()
-        if root.origin != "temporary" and not is_within(reach.machine.home, root.path)
+        for root in agent.policy.sandbox.filesystem.writable_roots()
+        if root.origin != "temporary" and not is_within(agent.machine.home, root.path)
     ]
 
 
-def _codex_places(reach: Reach) -> Iterator[str]:
-    machine = reach.machine
+def _codex_places(agent: AgentAccess) -> Iterator[str]:
+    machine = agent.machine
     own = (machine.codex_home, child(machine.cwd, ".codex"), machine.system_folder)
     for folder in dict.fromkeys(
-        (*own, *reach.policy.stack.rule_folders, *_around_roots(reach, ".codex"))
+        (*own, *agent.policy.stack.rule_folders, *_around_roots(agent, ".codex"))
     ):
         yield from (f"{machine.show(folder)}/{name}" for name in _IN_CODEX)
-    yield from (layer.file for layer in reach.policy.stack.config.layers if layer.kind == "profile")
+    yield from (layer.file for layer in agent.policy.stack.config.layers if layer.kind == "profile")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from codex_guide.advice.audit.reach import Reach
+from codex_guide.advice.audit.access import AgentAccess
 from codex_guide.advice.audit.ways import step, way
 from codex_guide.advice.finding import Finding
 from codex_guide.model.config.layers import Layer
@@ -27,30 +27,30 @@ ANY_HOST = "host "
 _SHOWN_SECRETS = 4
 
 
-def secret_with_route(reach: Reach) -> Iterator[Finding]:
-    routes = _routes_out(reach.policy)
+def secret_with_route(agent: AgentAccess) -> Iterator[Finding]:
+    routes = _routes_out(agent.policy)
     if not routes:
         return
     route = next(iter(routes.values()))
-    readable = {path: reach.can_read(path) for path in _secret_files(reach)}
-    if files := [reach.shown(path) for path, can in readable.items() if can]:
+    readable = {path: agent.can_read(path) for path in _secret_files(agent)}
+    if files := [agent.shown(path) for path, can in readable.items() if can]:
         secret = step("can-read", paths=", ".join(files[:_SHOWN_SECRETS]))
         yield way("secret-and-route", secret, route, subjects=[*routes, *files])
-    if files := [reach.shown(path) for path, can in readable.items() if can is None]:
+    if files := [agent.shown(path) for path, can in readable.items() if can is None]:
         secret = step("may-read", paths=", ".join(files[:_SHOWN_SECRETS]))
         fix = message("way.fix.try-denial")
         yield way("secret-and-route", secret, route, fix=fix, subjects=routes)
-    for layer in reach.policy.stack.config.layers:
+    for layer in agent.policy.stack.config.layers:
         key = next(_secret_keys(layer.table, ()), None)
-        if key and _is_readable(reach, layer):
+        if key and _is_readable(agent, layer):
             place = layer.locate(*key)
             found = way("secret-and-route", step("token", place), route, subjects=routes)
             yield found._replace(location=place, fix=message("way.fix.token"))
-    reach.tree(reach.machine.cwd).require_whole()
+    agent.tree(agent.machine.cwd).require_whole()
 
 
-def _is_readable(reach: Reach, layer: Layer) -> bool:
-    return layer.kind != "flags" and reach.can_read(reach.path(layer.file)) is not False
+def _is_readable(agent: AgentAccess, layer: Layer) -> bool:
+    return layer.kind != "flags" and agent.can_read(agent.path(layer.file)) is not False
 
 
 def _routes_out(policy: Policy) -> dict[str, Message]:
@@ -66,23 +66,23 @@ def _routes_out(policy: Policy) -> dict[str, Message]:
     }
 
 
-def _secret_files(reach: Reach) -> list[str]:
-    machine = reach.machine
-    paths = [*map(reach.path, (*USUAL_SECRETS, *_OTHER_SECRETS.split()))]
+def _secret_files(agent: AgentAccess) -> list[str]:
+    machine = agent.machine
+    paths = [*map(agent.path, (*USUAL_SECRETS, *_OTHER_SECRETS.split()))]
     paths.append(child(machine.codex_home, "auth.json"))
-    ssh = reach.path("~/.ssh")
+    ssh = agent.path("~/.ssh")
     keys = (name for name in machine.disk.names(ssh) if re.fullmatch(r"id_\w+|.*\.pem", name))
     paths += (child(ssh, name) for name in sorted(keys))
-    in_project = reach.tree(machine.cwd).paths
+    in_project = agent.tree(machine.cwd).paths
     paths += filter(_ENV_FILE.search, in_project)
-    npm_files = [reach.path("~/.npmrc"), *(p for p in in_project if p.endswith("/.npmrc"))]
-    paths += (path for path in npm_files if _has_npm_login(reach, path))
+    npm_files = [agent.path("~/.npmrc"), *(p for p in in_project if p.endswith("/.npmrc"))]
+    paths += (path for path in npm_files if _has_npm_login(agent, path))
     return [path for path in dict.fromkeys(paths) if machine.disk.kind(path) == "file"]
 
 
-def _has_npm_login(reach: Reach, path: str) -> bool:
+def _has_npm_login(agent: AgentAccess, path: str) -> bool:
     try:
-        return _NPM_LOGIN.search(reach.machine.read(path) or "") is not None
+        return _NPM_LOGIN.search(agent.machine.read(path) or "") is not None
     except UnknownError:
         return True
 
@@ -97,8 +97,8 @@ def _secret_keys(value: object, path: KeyPath) -> Iterator[KeyPath]:
             yield path
 
 
-def open_sockets(reach: Reach) -> Iterator[Finding]:
-    policy, platform = reach.policy, reach.machine.platform
+def open_sockets(agent: AgentAccess) -> Iterator[Finding]:
+    policy, platform = agent.policy, agent.machine.platform
     proxy = policy.proxy
     is_open, place = proxy.allows_all_sockets if proxy else policy.sandbox.network
     if is_open and platform != "windows":

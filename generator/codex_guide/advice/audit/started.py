@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from codex_guide.advice.audit.reach import Reach
+from codex_guide.advice.audit.access import AgentAccess
 from codex_guide.advice.audit.ways import step, way
 from codex_guide.advice.finding import Finding
 from codex_guide.model.disclosure import shown_name
@@ -16,38 +16,38 @@ from codex_guide.model.programs.abilities import files_run_by
 _A_HOME = re.compile(r"(?i)/(home|users)(/[^/]+)?|/root|/\w:(/users(/[^/]+)?)?")
 
 
-def started_ways(reach: Reach) -> Iterator[Finding]:
-    for program in started_programs(reach.policy):
+def started_ways(agent: AgentAccess) -> Iterator[Finding]:
+    for program in started_programs(agent.policy):
         name = f"starts.{program.kind}" + (".reviewed" if program.needs_review else "")
         starts = step(name, program.location, name=shown_name(program.name))
         if program.layer == "project":
             yield way("project-program", step("project-file"), starts)
-        elif editing := _editing(reach, program):
+        elif editing := _editing(agent, program):
             yield way("editable-program", editing, starts)
-    config = reach.policy.stack.config
-    for name, server in enabled_servers(reach.policy).items():
+    config = agent.policy.stack.config
+    for name, server in enabled_servers(agent.policy).items():
         setters = [each for each in config.setters("mcp_servers", name) if each.kind == "project"]
         if "url" in server and setters:
             place = setters[0].locate("mcp_servers", name)
             remote = step("remote-server", place, name=shown_name(name))
             yield way("not-checked", step("project-file"), remote)
-    require_hook_files(reach.policy)
+    require_hook_files(agent.policy)
 
 
-def _editing(reach: Reach, program: StartedProgram) -> Message | None:
+def _editing(agent: AgentAccess, program: StartedProgram) -> Message | None:
     """The path is not shown, since it is one of the program's words."""
     for name in files_run_by(program.words):
         home = re.sub(r"^(\$HOME|\$\{HOME\})", "~", name)
         # Such a word usually leads into the project, as `$(git rev-parse --show-toplevel)` does.
-        path = program.folder if "$" in home else reach.machine.path(home, program.folder)
-        if opening := reach.writing(path):
+        path = program.folder if "$" in home else agent.machine.path(home, program.folder)
+        if opening := agent.writing(path):
             return step("can-edit-program", opening.location)
     return None
 
 
-def trusted_home(reach: Reach) -> Iterator[Finding]:
+def trusted_home(agent: AgentAccess) -> Iterator[Finding]:
     """A config kept among dotfiles names another machine's home."""
-    machine, config = reach.machine, reach.policy.stack.config
+    machine, config = agent.machine, agent.policy.stack.config
     for key in config.get("projects", default=()):
         level, place = config.setting("projects", key, "trust_level")
         if level == "trusted" and machine.spelling.is_absolute(key):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from codex_guide.advice.needs.judge import Result
+from codex_guide.advice.needs.judge import NeedResult
 from codex_guide.advice.needs.need import Need
 from codex_guide.advice.needs.search import Attempt, Search
 
@@ -18,7 +18,7 @@ class Conflict(NamedTuple):
     # Without any one of them, the others can be met.
     needs: list[Need]
     # What becomes of one of them when the others are met.
-    failure: Result
+    failure: NeedResult
     trade_off: str
 
 
@@ -56,7 +56,7 @@ def _smallest(needs: Sequence[Need], suspect: Need, search: Search) -> list[Need
     return next((pair for pair in pairs if search.attempt(pair).failures), kept)
 
 
-def _failure(needs: list[Need], search: Search) -> Result:
+def _failure(needs: list[Need], search: Search) -> NeedResult:
     attempt = search.attempt(needs)
     failure = attempt.failures[0]
     if not attempt.changes:
@@ -65,7 +65,7 @@ def _failure(needs: list[Need], search: Search) -> Result:
     return failure.with_verdict(failure.verdict.placed(search.real_place))
 
 
-def _trade_off(failure: Result, needs: list[Need], changes_project: bool) -> str:
+def _trade_off(failure: NeedResult, needs: list[Need], changes_project: bool) -> str:
     action, codes, is_alone = failure.action, failure.codes, len(needs) == 1
     hidden = [r.params["path"] for r in failure.verdict.reasons if r.code == "path.denied"]
     can_ask = action.op == "run" or action.via == "patch" or action.escalate
@@ -95,7 +95,7 @@ def _has_listener(needs: list[Need]) -> bool:
     return any(need.scenario.action.op == "listen" and need.expect == "allow" for need in needs)
 
 
-def _is_by_administrator(failure: Result) -> bool:
+def _is_by_administrator(failure: NeedResult) -> bool:
     policy, reasons = failure.startup.policy, failure.verdict.reasons
     if any(code.startswith(("requirements.", "profile.clash")) for code in failure.codes):
         return True

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from codex_guide.advice.audit.audit import ways_of
-from codex_guide.advice.audit.comparison import new_ways
 from codex_guide.advice.audit.doubts import idle_rules
+from codex_guide.advice.compare.comparison import new_ways
 from codex_guide.advice.finding import Finding
 from codex_guide.advice.needs.need import Need
 from codex_guide.advice.needs.suggest import Suggestion, suggest

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 
 from codex_guide.advice.needs.need import Need
-from codex_guide.advice.typed_action import meaning_of, without_shell_prompts
-from codex_guide.advice.typed_text import WordsError
 from codex_guide.model.host.paths import child, is_within
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.scenario import Action
 from codex_guide.model.syntax.domains import pattern_matches
 from codex_guide.model.syntax.wildcards import glob_matches, matching_paths
 from codex_guide.workspace.examples import UNNAMED, host_examples, matches_of
+from codex_guide.workspace.typed.action import meaning_of, without_shell_prompts
+from codex_guide.workspace.typed.text import WordsError
 from codex_guide.workspace.workspace import Startup
 
 ANY_OTHER_HOST = "*"

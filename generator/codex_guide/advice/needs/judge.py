@@ -7,7 +7,6 @@ from codex_guide.advice.actions import Explanation, explain_action
 from codex_guide.advice.changes import Answer
 from codex_guide.advice.needs.instances import as_meant, instances
 from codex_guide.advice.needs.need import Need, NeedsError
-from codex_guide.advice.typed_text import WordsError
 from codex_guide.model.host.paths import parent
 from codex_guide.model.message import message
 from codex_guide.model.release.history import for_release
@@ -15,13 +14,14 @@ from codex_guide.model.scenario import Action, Scenario
 from codex_guide.model.syntax.wildcards import has_glob
 from codex_guide.model.verdict import NoVerdictError, Verdict
 from codex_guide.workspace.disks import assuming
+from codex_guide.workspace.typed.text import WordsError
 from codex_guide.workspace.workspace import Startup, Workspace
 
 # Worst first.
 STATUSES = ("unmet", "unknown", "met")
 
 
-class Result(NamedTuple):
+class NeedResult(NamedTuple):
     need: Need
     status: str
     # The need's action, as it was understood.
@@ -34,7 +34,7 @@ class Result(NamedTuple):
     def verdict(self) -> Verdict:
         return self.explanation.verdict
 
-    def with_verdict(self, verdict: Verdict) -> "Result":
+    def with_verdict(self, verdict: Verdict) -> "NeedResult":
         return self._replace(explanation=self.explanation._replace(verdict=verdict))
 
     @property
@@ -74,12 +74,12 @@ def status_of(need: Need, answer: Answer, may_lack: bool = False) -> str:
     return "met" if answer.works == (need.works is not False) else "unmet"
 
 
-def judge_all(needs: Iterable[Need], workspace: Workspace) -> list[Result]:
+def judge_all(needs: Iterable[Need], workspace: Workspace) -> list[NeedResult]:
     """Raises `NeedsError` for a path or a host with no one meaning."""
     return list(map(Judge(workspace).result, needs))
 
 
-def on_release(result: Result, release: str) -> Result:
+def on_release(result: NeedResult, release: str) -> NeedResult:
     verdict = for_release(result.verdict, release)
     if verdict is result.verdict:
         return result
@@ -92,16 +92,16 @@ class Judge:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         # A need holds tables, and so cannot be a key itself.
-        self._results: dict[int, Result] = {}
+        self._results: dict[int, NeedResult] = {}
         self._starts: dict[str, Startup] = {}
         self._startups: dict[tuple[str, bool], Startup] = {}
 
-    def result(self, need: Need) -> Result:
+    def result(self, need: Need) -> NeedResult:
         if id(need) not in self._results:
             self._results[id(need)] = self._result(need)
         return self._results[id(need)]
 
-    def _result(self, need: Need) -> Result:
+    def _result(self, need: Need) -> NeedResult:
         scenario = need.scenario
         action, startup = scenario.action, self._startup(scenario, need.expect != "allow")
         try:
@@ -110,7 +110,7 @@ class Judge:
         except WordsError as error:
             raise NeedsError(need.location, error.message) from None
         except NoVerdictError as error:
-            return Result(need, "unknown", action, Explanation(action, error.verdict), startup)
+            return NeedResult(need, "unknown", action, Explanation(action, error.verdict), startup)
         results = (instance_result(need, action, each, startup) for each in tried)
         return min(results, key=lambda result: STATUSES.index(result.status))
 
@@ -146,7 +146,7 @@ def _at_worst(startup: Startup, must_stop: bool) -> Startup:
     )
 
 
-def instance_result(need: Need, action: Action, instance: Action, startup: Startup) -> Result:
+def instance_result(need: Need, action: Action, instance: Action, startup: Startup) -> NeedResult:
     scenario = need.scenario
     if startup.policy and scenario.setup.hosts:
         kind = scenario.setup.hosts.get(action.host)
@@ -169,4 +169,4 @@ def instance_result(need: Need, action: Action, instance: Action, startup: Start
         # Such a sandbox would "meet" every denial, until it is mended.
         notes = (*explanation.assumptions, message("needs.nothing-starts"))
         status, explanation = "unknown", explanation._replace(assumptions=notes)
-    return Result(need, status, action, explanation, startup)
+    return NeedResult(need, status, action, explanation, startup)

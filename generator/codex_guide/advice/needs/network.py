@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from codex_guide.advice.needs.baseline import Baseline
 from codex_guide.advice.needs.changes import Changes
-from codex_guide.advice.needs.start import Start
 from codex_guide.model.policy.sandbox import FULL_ACCESS
 from codex_guide.model.release.schema import PROXY, WORKSPACE_TABLE
 from codex_guide.model.syntax.domains import normalize_host
@@ -22,11 +22,11 @@ class Network(NamedTuple):
         return self.is_on != self.was_on or self.starts_proxy or self.is_local or bool(self.domains)
 
 
-def network_after(changes: Changes, start: Start, mode: str) -> Network:
+def network_after(changes: Changes, baseline: Baseline, mode: str) -> Network:
     """The network opens to a list of hosts where that will do. A proxy is never turned off."""
-    was_on, wanted = _was_on(start, mode), changes.value("network")
-    has_proxy = bool(start.get(*PROXY, "enabled") or start.policy.proxy)
-    denied, is_local = _denied_hosts(start), changes.has("local")
+    was_on, wanted = _was_on(baseline, mode), changes.value("network")
+    has_proxy = bool(baseline.get(*PROXY, "enabled") or baseline.policy.proxy)
+    denied, is_local = _denied_hosts(baseline), changes.has("local")
     domains = {host: value for host, value in changes.of("host").items() if host not in denied}
     must_deny = "deny" in changes.of("host").values()
     is_used = "allow" in domains.values() or is_local
@@ -45,18 +45,23 @@ def network_after(changes: Changes, start: Start, mode: str) -> Network:
     return Network(was_on, is_on, not has_proxy, is_local, domains)
 
 
-def _denied_hosts(start: Start) -> set[str]:
+def _denied_hosts(baseline: Baseline) -> set[str]:
     """In any layer or profile. A new entry for the same host would replace the denial."""
-    lists = (start.policy.sandbox.profile.get("network", "domains"), start.get(*PROXY, "domains"))
+    lists = (
+        baseline.policy.sandbox.profile.get("network", "domains"),
+        baseline.get(*PROXY, "domains"),
+    )
     entries = (entry for each in lists if each for entry in each.items())
     return {normalize_host(host) for host, value in entries if value == "deny"}
 
 
-def _was_on(start: Start, mode: str) -> bool:
+def _was_on(baseline: Baseline, mode: str) -> bool:
     """Another mode starts without the network."""
-    if start.own_profile:
-        return bool((start.policy.sandbox.replaces or start.policy.sandbox).network.value)
-    if mode != start.mode:
+    if baseline.own_profile:
+        return bool((baseline.policy.sandbox.replaces or baseline.policy.sandbox).network.value)
+    if mode != baseline.mode:
         return False
-    uses_table = mode == "workspace-write" and not start.is_by_profile
-    return mode == FULL_ACCESS or bool(uses_table and start.get(WORKSPACE_TABLE, "network_access"))
+    uses_table = mode == "workspace-write" and not baseline.is_by_profile
+    return mode == FULL_ACCESS or bool(
+        uses_table and baseline.get(WORKSPACE_TABLE, "network_access")
+    )

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from codex_guide.advice.needs.judge import Result, status_of
+from codex_guide.advice.needs.judge import NeedResult, status_of
 from codex_guide.model.verdict import Verdict, because
 
 _SUMMARIES = {"allow": "allowed", "ask": "asks-user", "deny": "fails", "invalid": "invalid"}
 
 
-def with_answer(result: Result, answer: dict[str, Any] | None) -> Result:
+def with_answer(result: NeedResult, answer: dict[str, Any] | None) -> NeedResult:
     """`answer` is a line of `eval --real`, or None if the lab cannot stand in for the machine."""
     if answer is None or "error" in answer:
         reason = because("lab.failed", cause=answer["error"]) if answer else because("lab.unlike")

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from codex_guide.advice.needs.baseline import Baseline
 from codex_guide.advice.needs.changes import Changes
-from codex_guide.advice.needs.start import Start
 from codex_guide.model.config.layers import dig
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, is_within, parent
@@ -25,72 +25,74 @@ def written(machine: Machine, path: str) -> str:
     return shown.replace("\\", "/") if machine.platform == "windows" else shown
 
 
-def missing_folders(changes: Changes, start: Start) -> list[str]:
+def missing_folders(changes: Changes, baseline: Baseline) -> list[str]:
     """The sandbox leaves out a writable folder that is absent.
 
     On Linux it also blocks the absent folder above a closed path, and cannot do so twice.
     """
-    machine, filesystem = start.policy.machine, start.policy.sandbox.filesystem
+    machine, filesystem = baseline.policy.machine, baseline.policy.sandbox.filesystem
     relative = changes.of("relative").items()
     named = changes.of("path") | {machine.path(name, machine.cwd): v for name, v in relative}
     folders = [path for path, access in named.items() if access == "write"]
-    if machine.platform == "linux" and start.layer.kind != "project":
+    if machine.platform == "linux" and baseline.layer.kind != "project":
         above = (parent(p) for p, access in named.items() if access != "write" and not has_glob(p))
         folders += (f for f in above if (e := filesystem.entry_for(f)) and e.access == "write")
     return [path for path in dict.fromkeys(folders) if not machine.disk.kind(path)]
 
 
-def root_texts(changes: Changes, start: Start) -> list[str]:
+def root_texts(changes: Changes, baseline: Baseline) -> list[str]:
     """The whole of `writable_roots`, since one file's list replaces another's."""
-    machine, roots = start.policy.machine, _roots(start)
-    kept = dig(start.layer.table, (WORKSPACE_TABLE, "writable_roots"))
+    machine, roots = baseline.policy.machine, _roots(baseline)
+    kept = dig(baseline.layer.table, (WORKSPACE_TABLE, "writable_roots"))
     if kept is None:
         kept = [written(machine, root) for root in roots]
     return [*kept, *(written(machine, path) for path in changes.of("path") if path not in roots)]
 
 
-def _roots(start: Start) -> list[str]:
-    setters = start.policy.stack.config.setters(WORKSPACE_TABLE, "writable_roots")
-    texts = start.get(WORKSPACE_TABLE, "writable_roots") or ()
-    return [start.policy.machine.path(text, setters[0].folder) for text in texts]
+def _roots(baseline: Baseline) -> list[str]:
+    setters = baseline.policy.stack.config.setters(WORKSPACE_TABLE, "writable_roots")
+    texts = baseline.get(WORKSPACE_TABLE, "writable_roots") or ()
+    return [baseline.policy.machine.path(text, setters[0].folder) for text in texts]
 
 
-def filesystem_lines(changes: Changes, start: Start, mode: str) -> Lines:
+def filesystem_lines(changes: Changes, baseline: Baseline, mode: str) -> Lines:
     """The new lines of a profile's `filesystem` table."""
-    machine, lines = start.policy.machine, dict(_carried_over(start, mode))
+    machine, lines = baseline.policy.machine, dict(_carried_over(baseline, mode))
     if changes.has("depth"):
         lines[("glob_scan_max_depth",)] = max(map(int, changes.of("depth")))
-    existing = start.policy.sandbox.profile.get("filesystem", default={})
+    existing = baseline.policy.sandbox.profile.get("filesystem", default={})
     spelt = {machine.path(key, machine.cwd): key for key in existing if not key.startswith(":")}
     for path, access in _with_guards(changes.of("path"), changes):
         key = spelt.get(path) or written(machine, path)
         # The entries for what is below it must stay.
         keys = (key, ".") if isinstance(existing.get(key), dict) else (key,)
-        if not _would_lift_a_denial(start, path, access):
+        if not _would_lift_a_denial(baseline, path, access):
             lines[keys] = access
     for name, access in _with_guards(changes.of("relative"), changes):
-        if not _would_lift_a_denial(start, machine.path(name, machine.cwd), access):
+        if not _would_lift_a_denial(baseline, machine.path(name, machine.cwd), access):
             lines[":workspace_roots", name] = access
     return lines
 
 
-def _would_lift_a_denial(start: Start, path: str, access: str) -> bool:
+def _would_lift_a_denial(baseline: Baseline, path: str, access: str) -> bool:
     """A denial of the whole disk is only a default."""
-    entry = start.policy.sandbox.filesystem.entry_for(path)
+    entry = baseline.policy.sandbox.filesystem.entry_for(path)
     return access != "deny" and entry is not None and entry.access == "deny" and entry.path != "/"
 
 
-def _carried_over(start: Start, mode: str) -> Iterator[tuple[tuple[str, ...], str | int]]:
+def _carried_over(baseline: Baseline, mode: str) -> Iterator[tuple[tuple[str, ...], str | int]]:
     """What makes a new profile give the answers that `sandbox_mode` gave."""
-    if start.own_profile or mode != start.mode:
+    if baseline.own_profile or mode != baseline.mode:
         return
     if mode == FULL_ACCESS:
         yield (":root",), "write"
-    elif mode == "workspace-write" and not start.is_by_profile:
+    elif mode == "workspace-write" and not baseline.is_by_profile:
         for key, name in _TEMPORARY.items():
-            if start.get(WORKSPACE_TABLE, key):
+            if baseline.get(WORKSPACE_TABLE, key):
                 yield (name,), "read"
-        yield from (((written(start.policy.machine, root),), "write") for root in _roots(start))
+        yield from (
+            ((written(baseline.policy.machine, root),), "write") for root in _roots(baseline)
+        )
 
 
 def _with_guards(paths: dict[str, str], changes: Changes) -> Iterator[tuple[str, str]]:

@@ -6,10 +6,10 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from codex_guide.advice.editing import fitted
+from codex_guide.advice.needs.baseline import Baseline
 from codex_guide.advice.needs.changes import Changes
 from codex_guide.advice.needs.network import Network, network_after
 from codex_guide.advice.needs.paths import filesystem_lines, missing_folders, root_texts
-from codex_guide.advice.needs.start import Start
 from codex_guide.model.edit import Edit, Keys
 from codex_guide.model.policy.profiles import BUILT_INS
 from codex_guide.model.policy.sandbox import FULL_ACCESS
@@ -30,61 +30,63 @@ class Plan(NamedTuple):
     folders: list[str]
 
 
-def plan_for(changes: Changes, start: Start) -> Plan:
-    mode = changes.value("mode") or start.mode
-    network = network_after(changes, start, mode)
-    settings = dict(_approvals(changes, start))
+def plan_for(changes: Changes, baseline: Baseline) -> Plan:
+    mode = changes.value("mode") or baseline.mode
+    network = network_after(changes, baseline, mode)
+    settings = dict(_approvals(changes, baseline))
     retired = []
-    if _fits_mode(changes, start, mode, network):
-        settings |= _as_mode(changes, start, mode, network)
+    if _fits_mode(changes, baseline, mode, network):
+        settings |= _as_mode(changes, baseline, mode, network)
     else:
-        settings |= _as_profile(changes, start, mode, network)
-        if not start.own_profile:
-            retired = [key for key in ("sandbox_mode", WORKSPACE_TABLE) if key in start.layer.table]
+        settings |= _as_profile(changes, baseline, mode, network)
+        if not baseline.own_profile:
+            retired = [
+                key for key in ("sandbox_mode", WORKSPACE_TABLE) if key in baseline.layer.table
+            ]
     if changes.has("windows"):
         settings["windows", "sandbox"] = "elevated"
-    folders = missing_folders(changes, start)
-    edit = fitted(Edit(settings, tuple(retired)), start.layer.table)
-    return Plan(edit, list(_rules(changes, start)), folders)
+    folders = missing_folders(changes, baseline)
+    edit = fitted(Edit(settings, tuple(retired)), baseline.layer.table)
+    return Plan(edit, list(_rules(changes, baseline)), folders)
 
 
-def rules_after(plan: Plan, start: Start) -> dict[str, str]:
+def rules_after(plan: Plan, baseline: Baseline) -> dict[str, str]:
     """Return the new text of the rules file by its path, if it changes."""
     if not plan.rules:
         return {}
-    text = start.policy.machine.read(start.rules_path) or ""
+    text = baseline.policy.machine.read(baseline.rules_path) or ""
     ending = "\r\n" if "\r\n" in text else "\n"
     if text and not text.endswith("\n"):
         text += ending
-    return {start.rules_path: text + "".join(line + ending for line in plan.rules)}
+    return {baseline.rules_path: text + "".join(line + ending for line in plan.rules)}
 
 
-def _approvals(changes: Changes, start: Start) -> Settings:
+def _approvals(changes: Changes, baseline: Baseline) -> Settings:
     if changes.has("reviewer"):
         yield ("approvals_reviewer",), "user"
     wanted = changes.value("approval")
     if wanted == "ask":
         yield ("approval_policy",), "on-request"
-    elif wanted and isinstance(start.layer.table.get("approval_policy"), dict):
+    elif wanted and isinstance(baseline.layer.table.get("approval_policy"), dict):
         yield ("approval_policy", "granular", "sandbox_approval"), False
     elif wanted:
         switches = {"sandbox_approval": False, "rules": True, "mcp_elicitations": True}
         yield ("approval_policy",), {"granular": switches}
 
 
-def _fits_mode(changes: Changes, start: Start, mode: str, network: Network) -> bool:
+def _fits_mode(changes: Changes, baseline: Baseline, mode: str, network: Network) -> bool:
     """Whether the config can stay as it is, with or without `sandbox_mode`."""
     paths = changes.of("path")
     has_details = bool(paths or changes.has("relative") or changes.has("depth") or network.is_new)
-    has_table = start.get(WORKSPACE_TABLE) is not None
-    if not has_details and mode == start.mode:
+    has_table = baseline.get(WORKSPACE_TABLE) is not None
+    if not has_details and mode == baseline.mode:
         return True
-    if start.is_by_profile or not (start.has_choice or has_table):
+    if baseline.is_by_profile or not (baseline.has_choice or has_table):
         return False
     if mode != "workspace-write":
         return not has_details
     # A table that did nothing so far must not wake up.
-    if has_table and start.mode != mode:
+    if has_table and baseline.mode != mode:
         return False
     is_plain = all(
         access == "write" and not set(path.split("/")) & set(PROTECTED_NAMES)
@@ -93,25 +95,25 @@ def _fits_mode(changes: Changes, start: Start, mode: str, network: Network) -> b
     return is_plain and not (changes.has("relative") or changes.has("depth"))
 
 
-def _as_mode(changes: Changes, start: Start, mode: str, network: Network) -> Settings:
-    if mode != start.mode:
+def _as_mode(changes: Changes, baseline: Baseline, mode: str, network: Network) -> Settings:
+    if mode != baseline.mode:
         yield ("sandbox_mode",), mode
     if changes.has("path"):
-        yield (WORKSPACE_TABLE, "writable_roots"), root_texts(changes, start)
+        yield (WORKSPACE_TABLE, "writable_roots"), root_texts(changes, baseline)
     if network.is_on != network.was_on:
         yield (WORKSPACE_TABLE, "network_access"), network.is_on
-    yield from _proxy(network, start, PROXY)
+    yield from _proxy(network, baseline, PROXY)
 
 
-def _as_profile(changes: Changes, start: Start, mode: str, network: Network) -> Settings:
-    name = start.own_profile or _free_name(start)
+def _as_profile(changes: Changes, baseline: Baseline, mode: str, network: Network) -> Settings:
+    name = baseline.own_profile or _free_name(baseline)
     profile = ("permissions", name)
-    lines = filesystem_lines(changes, start, mode)
-    if start.own_profile:
-        if not start.chooses_everywhere:
+    lines = filesystem_lines(changes, baseline, mode)
+    if baseline.own_profile:
+        if not baseline.chooses_everywhere:
             # Codex does not start where profiles are defined and none is chosen.
             yield ("default_permissions",), ":workspace"
-        is_built_on_one = start.get(*profile, "extends") in BUILT_INS
+        is_built_on_one = baseline.get(*profile, "extends") in BUILT_INS
         if changes.has("mode") and is_built_on_one:
             yield (*profile, "extends"), _BUILT_IN[mode]
         elif changes.has("mode"):
@@ -123,27 +125,27 @@ def _as_profile(changes: Changes, start: Start, mode: str, network: Network) -> 
     else:
         yield ("default_permissions",), _BUILT_IN[mode]
     yield from (((*profile, "filesystem", *keys), value) for keys, value in lines.items())
-    if network.is_on != bool(start.own_profile and network.was_on):
+    if network.is_on != bool(baseline.own_profile and network.was_on):
         yield (*profile, "network", "enabled"), network.is_on
-    yield from _proxy(network, start, (*profile, "network"))
+    yield from _proxy(network, baseline, (*profile, "network"))
 
 
-def _free_name(start: Start) -> str:
+def _free_name(baseline: Baseline) -> str:
     taken = {
-        *(start.get("permissions") or ()),
-        *start.policy.requirements.get("permissions", default=()),
+        *(baseline.get("permissions") or ()),
+        *baseline.policy.requirements.get("permissions", default=()),
     }
     names = (f"{PROFILE_NAME}-{number}" if number > 1 else PROFILE_NAME for number in count(1))
     return next(name for name in names if name not in taken)
 
 
-def _proxy(network: Network, start: Start, table: Keys) -> Settings:
+def _proxy(network: Network, baseline: Baseline, table: Keys) -> Settings:
     """The feature's own table wins over a profile's, so what is set there is changed there."""
 
     def placed(*keys: str) -> Keys:
-        return (*(table if start.get(*PROXY, *keys) is None else PROXY), *keys)
+        return (*(table if baseline.get(*PROXY, *keys) is None else PROXY), *keys)
 
-    has_table = table == PROXY or isinstance(start.get(*PROXY), dict)
+    has_table = table == PROXY or isinstance(baseline.get(*PROXY), dict)
     if network.starts_proxy and has_table:
         yield (*PROXY, "enabled"), True
     if network.is_local:
@@ -153,8 +155,8 @@ def _proxy(network: Network, start: Start, table: Keys) -> Settings:
         yield PROXY, True
 
 
-def _rules(changes: Changes, start: Start) -> Iterator[str]:
-    listed = set(start.policy.rules.executables)
+def _rules(changes: Changes, baseline: Baseline) -> Iterator[str]:
+    listed = set(baseline.policy.rules.executables)
     for command, decision in changes.of("rule").items():
         words = shlex.split(command)
         yield f"prefix_rule(pattern = {inline(words)}, decision = {inline(decision)})"

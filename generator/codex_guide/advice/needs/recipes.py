@@ -6,13 +6,13 @@ from functools import cache
 from typing import Any
 
 from codex_guide.advice.needs.need import Need, NeedsError, need_on, without_repeats
-from codex_guide.advice.typed_hosts import bare_host
-from codex_guide.advice.typed_text import trimmed, unquoted
 from codex_guide.model import read_data
 from codex_guide.model.disclosure import shown_name
 from codex_guide.model.message import message
 from codex_guide.model.syntax.toml_file import Table
 from codex_guide.model.verdict import Location
+from codex_guide.workspace.typed.hosts import bare_host
+from codex_guide.workspace.typed.text import trimmed, unquoted
 
 _HOSTS = ("host", "private-host")
 _PATHS = ("folder", "hide")

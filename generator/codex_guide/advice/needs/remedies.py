@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from codex_guide.advice.needs.changes import Change
 from codex_guide.advice.needs.instances import ANY_OTHER_HOST, split_pattern
-from codex_guide.advice.needs.judge import Result
+from codex_guide.advice.needs.judge import NeedResult
 from codex_guide.model.decide.fixes import folder_to_open
 from codex_guide.model.decide.segments import find_segments
 from codex_guide.model.decide.works import script_needs
@@ -29,7 +29,9 @@ _BY_LOCAL_LIMITS = {"domain.resolves-local", "network.listen-blocked"}
 
 
 class Remedies:
-    def __init__(self, result: Result, policy: Policy, in_project: bool, is_shared: bool) -> None:
+    def __init__(
+        self, result: NeedResult, policy: Policy, in_project: bool, is_shared: bool
+    ) -> None:
         """`in_project`: the file to change is the project's. `is_shared`: see `Workspace`."""
         self._result, self._action, self._policy = result, result.action, policy
         self._machine, self._in_project, self._is_shared = policy.machine, in_project, is_shared

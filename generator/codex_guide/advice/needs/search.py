@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from codex_guide.advice.needs.baseline import Baseline
 from codex_guide.advice.needs.changes import Change, Changes
-from codex_guide.advice.needs.judge import Judge, Result, instance_result
+from codex_guide.advice.needs.judge import Judge, NeedResult, instance_result
 from codex_guide.advice.needs.need import Need
 from codex_guide.advice.needs.plan import plan_for, rules_after
 from codex_guide.advice.needs.remedies import Remedies
-from codex_guide.advice.needs.start import Start
 from codex_guide.model.message import message
 from codex_guide.model.syntax.toml_text import document
 from codex_guide.model.verdict import Location
@@ -22,24 +22,24 @@ _CANNOT_BE_SHOWN = ("unmodelled.platform", "works.not-known")
 class Attempt(NamedTuple):
     changes: list[Change]
     # The needs that are still broken.
-    failures: list[Result]
+    failures: list[NeedResult]
 
 
-def rank(result: Result) -> int:
+def rank(result: NeedResult) -> int:
     if result.status == "met":
         return _MET
     is_unproved = result.status == "unknown" and result.verdict.cause.code in _CANNOT_BE_SHOWN
     return _UNPROVED if is_unproved else _BROKEN
 
 
-def is_broken(result: Result) -> bool:
+def is_broken(result: NeedResult) -> bool:
     return rank(result) == _BROKEN
 
 
 class Search:
-    def __init__(self, workspace: Workspace, start: Start) -> None:
-        self._workspace, self._start = workspace, start
-        self.changes_project = start.layer.kind == "project"
+    def __init__(self, workspace: Workspace, baseline: Baseline) -> None:
+        self._workspace, self._baseline = workspace, baseline
+        self.changes_project = baseline.layer.kind == "project"
         self._judges: dict[tuple[Change, ...], Judge] = {(): Judge(workspace)}
         # Each change of the last attempt, and the need that first asked for it.
         self._askers: dict[Change, Need] = {}
@@ -74,7 +74,7 @@ class Search:
 
     def real_place(self, place: Location | None) -> Location | None:
         """None for a line of the files that are only tried out here."""
-        tried = (self._start.layer.file, self._workspace.machine.show(self._start.rules_path))
+        tried = (self._baseline.layer.file, self._workspace.machine.show(self._baseline.rules_path))
         return None if place and place.file in tried else place
 
     def _grow(self, needs: Sequence[Need], by_rule: set[int]) -> Attempt:
@@ -89,7 +89,7 @@ class Search:
             if len(self._askers) == len(changes):
                 return Attempt(changes, list(filter(is_broken, results)))
 
-    def _remedies(self, result: Result, by_rule: bool) -> Iterator[Change]:
+    def _remedies(self, result: NeedResult, by_rule: bool) -> Iterator[Change]:
         if result.status == "met" or result.startup.policy is None:
             return iter(())
         remedies = Remedies(
@@ -97,22 +97,22 @@ class Search:
         )
         return remedies.changes(by_rule)
 
-    def _results(self, needs: Sequence[Need], changes: list[Change]) -> Iterator[Result]:
+    def _results(self, needs: Sequence[Need], changes: list[Change]) -> Iterator[NeedResult]:
         return map(_as_far_as_known, map(self._judge(changes).result, needs))
 
     def _judge(self, changes: list[Change]) -> Judge:
         if tuple(changes) not in self._judges:
-            start = self._start
-            plan = plan_for(Changes(changes), start)
-            texts = {start.path: document(plan.edit.applied_to(start.layer.table))}
-            texts |= rules_after(plan, start)
+            baseline = self._baseline
+            plan = plan_for(Changes(changes), baseline)
+            texts = {baseline.path: document(plan.edit.applied_to(baseline.layer.table))}
+            texts |= rules_after(plan, baseline)
             judge = Judge(self._workspace.with_files(texts, plan.folders))
             # Only the unchanged machine and the latest trial are asked about again.
             self._judges = {(): self._judges[()], tuple(changes): judge}
         return self._judges[tuple(changes)]
 
 
-def _as_far_as_known(result: Result) -> Result:
+def _as_far_as_known(result: NeedResult) -> NeedResult:
     """How Windows confines an approved command is not known, so it gets the lines of Linux."""
     policy, action = result.startup.policy, result.explanation.action
     is_unknown = result.verdict.outcome == "unknown" and rank(result) == _UNPROVED
@@ -128,7 +128,7 @@ def _as_far_as_known(result: Result) -> Result:
     )
 
 
-def _may_leave(failure: Result) -> bool:
+def _may_leave(failure: NeedResult) -> bool:
     """An allow rule is no way round an administrator's limit, or the reader's own distrust."""
     need, policy = failure.need, failure.startup.policy
     is_command = need.scenario.action.op == "run" and need.expect == "allow"

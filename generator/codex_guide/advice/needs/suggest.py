@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from codex_guide.advice.audit.comparison import Comparison, Opening, compare
+from codex_guide.advice.compare.comparison import Comparison, Opening, compare
 from codex_guide.advice.editing import diff_of, edited
+from codex_guide.advice.needs.baseline import Baseline, baseline_of
 from codex_guide.advice.needs.changes import Changes
 from codex_guide.advice.needs.conflicts import Conflict, conflicts_in
 from codex_guide.advice.needs.costs import costs_of
-from codex_guide.advice.needs.judge import Result, judge_all
+from codex_guide.advice.needs.judge import NeedResult, judge_all
 from codex_guide.advice.needs.need import Need
 from codex_guide.advice.needs.plan import Plan, plan_for, rules_after
 from codex_guide.advice.needs.search import Search
-from codex_guide.advice.needs.start import Start, start_of
 from codex_guide.model.message import Message, message
 from codex_guide.model.scenario import Action
 from codex_guide.model.syntax.toml_text import document
@@ -40,7 +40,7 @@ class Suggestion(NamedTuple):
     # Folders that must be made.
     folders: Sequence[str] = ()
     # On the machine after the change.
-    results: Sequence[Result] = ()
+    results: Sequence[NeedResult] = ()
     after: Workspace | None = None
     # What the change means beyond the needs and `side_effects`.
     costs: Sequence[Message] = ()
@@ -58,19 +58,19 @@ def suggest(needs: Sequence[Need], workspace: Workspace, user_only: bool = False
     before = workspace.start()
     if before.policy is None:
         return Suggestion(stop=before.stop)
-    start = start_of(before.policy, workspace, user_only)
-    search = Search(workspace, start)
+    baseline = baseline_of(before.policy, workspace, user_only)
+    search = Search(workspace, baseline)
     attempt = search.attempt(needs)
     if attempt.failures:
         return Suggestion(conflicts=list(conflicts_in(needs, attempt, search)))
     changes = Changes(search.least(needs, attempt.changes))
-    plan = plan_for(changes, start)
-    files = list(_files(plan, start))
-    plain = document(plan.edit.applied_to(start.layer.table))
+    plan = plan_for(changes, baseline)
+    files = list(_files(plan, baseline))
+    plain = document(plan.edit.applied_to(baseline.layer.table))
     after = workspace.with_files({file.path: file.text or plain for file in files}, plan.folders)
     new_policy = after.start().policy
-    costs = list(costs_of(changes, plan, start, new_policy)) if new_policy else []
-    if files and start.layer.kind == "project" and not workspace.is_shared:
+    costs = list(costs_of(changes, plan, baseline, new_policy)) if new_policy else []
+    if files and baseline.layer.kind == "project" and not workspace.is_shared:
         costs.insert(0, message("cost.project-file"))
     return Suggestion(None, (), files, plan.folders, judge_all(needs, after), after, costs)
 
@@ -98,12 +98,12 @@ def _told_once(changed: list[Opening]) -> list[Opening]:
     return list(first.values())
 
 
-def _files(plan: Plan, start: Start) -> Iterator[FileChange]:
+def _files(plan: Plan, baseline: Baseline) -> Iterator[FileChange]:
     if plan.edit.settings:
-        old = start.layer.text
+        old = baseline.layer.text
         yield FileChange(
-            start.path, old, edited(old, plan.edit), diff_of(plan.edit, start.layer.table)
+            baseline.path, old, edited(old, plan.edit), diff_of(plan.edit, baseline.layer.table)
         )
-    for path, text in rules_after(plan, start).items():
-        old = start.policy.machine.read(path) or ""
+    for path, text in rules_after(plan, baseline).items():
+        old = baseline.policy.machine.read(path) or ""
         yield FileChange(path, old, text, [f"+{line}" for line in plan.rules])

@@ -6,7 +6,7 @@ from codex_guide.model.decide.segments import find_segments
 from codex_guide.model.decide.shell_patches import patch_in_command
 from codex_guide.model.decide.trace import NO_APPROVALS, EarlierApprovals
 from codex_guide.model.host.paths import child, is_within
-from codex_guide.model.policy.filesystem import Entry
+from codex_guide.model.policy.filesystem import PathEntry
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.rules import Rule
 from codex_guide.model.scenario import PATCH_OPS, Action
@@ -23,7 +23,7 @@ class Memory(NamedTuple):
 
     def applied_to(self, policy: Policy) -> Policy:
         rules = policy.rules._replace(prefix_rules=[*policy.rules.prefix_rules, *self.rules])
-        granted = [Entry(path, "write") for path in self.approvals.granted]
+        granted = [PathEntry(path, "write") for path in self.approvals.granted]
         opened = policy.sandbox.filesystem.with_entries(granted)
         sandbox = policy.sandbox._replace(filesystem=opened) if granted else policy.sandbox
         return policy._replace(rules=rules, sandbox=sandbox)

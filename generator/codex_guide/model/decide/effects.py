@@ -11,7 +11,7 @@ from codex_guide.model.decide.file_access import LinuxView, SandboxView
 from codex_guide.model.decide.seatbelt import SeatbeltView
 from codex_guide.model.decide.trace import Trace
 from codex_guide.model.host.machine import Machine
-from codex_guide.model.policy.filesystem import Entry, FileSystem
+from codex_guide.model.policy.filesystem import FileSystem, PathEntry
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.windows import Backend, refusal
 from codex_guide.model.scenario import Action
@@ -65,7 +65,9 @@ def sandbox_view(policy: Policy, confinement: Confinement) -> SandboxView | None
     sandbox = policy.sandbox
     filesystem = sandbox.filesystem
     if confinement is Confinement.DENIALS_ONLY:
-        filesystem = FileSystem([Entry("/", "write", origin="root")]).with_denials_of(filesystem)
+        filesystem = FileSystem([PathEntry("/", "write", origin="root")]).with_denials_of(
+            filesystem
+        )
     elif confinement is not Confinement.SANDBOX or (
         filesystem.writes_everywhere and sandbox.network.value and not policy.proxy
     ):

@@ -6,7 +6,7 @@ from codex_guide.model.config.layers import Setting
 from codex_guide.model.decide.confinement import Effect
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, child, is_within, parent
-from codex_guide.model.policy.filesystem import Entry, FileSystem
+from codex_guide.model.policy.filesystem import FileSystem, PathEntry
 from codex_guide.model.policy.mounts import mounts_on
 from codex_guide.model.release.schema import PROTECTED_NAMES
 from codex_guide.model.syntax.wildcards import glob_matches, has_glob
@@ -16,7 +16,7 @@ _ALWAYS_THERE = ("root", "temporary")
 _SHOWN_DENIALS = 6
 
 
-def explain_entry(machine: Machine, entry: Entry | None, path: str, writing: bool) -> Effect:
+def explain_entry(machine: Machine, entry: PathEntry | None, path: str, writing: bool) -> Effect:
     """Word what the governing entry means for a path."""
     shown = machine.show(path)
     if entry is None:
@@ -97,7 +97,7 @@ class SandboxView:
                 "path.not-denied", path=self._machine.show(real), entries=", ".join(shown)
             )
 
-    def _wide_root(self, root: Entry, real: str) -> Iterator[Reason]:
+    def _wide_root(self, root: PathEntry, real: str) -> Iterator[Reason]:
         machine, tmpdir = self._machine, self._machine.env.get("TMPDIR")
         if tmpdir and root.origin == "temporary" and root.path == machine.path(tmpdir, machine.cwd):
             yield because("path.tmpdir-root", root=machine.show(root.path))
@@ -117,7 +117,7 @@ class SandboxView:
         """Resolve all but the last name: removing a link leaves its target alone."""
         return child(self._disk.real(parent(path)), path.rpartition("/")[2])
 
-    def _entry(self, real: str, exists: bool) -> Entry | None:
+    def _entry(self, real: str, exists: bool) -> PathEntry | None:
         # Whether a denial holds depends on the backend, and on how the file is read.
         if self._is_under_a_denial(real):
             raise self._machine.not_established()
@@ -216,7 +216,7 @@ class LinuxView(SandboxView):
         elif glob := self._mounts.glob_for(real, at_any_depth=True):
             yield because("path.below-scan", glob.location, pattern=glob.path, depth=depth)
 
-    def _entry(self, real: str, exists: bool) -> Entry | None:
+    def _entry(self, real: str, exists: bool) -> PathEntry | None:
         if exists and (glob := self._mounts.glob_for(real)):
             return glob
         mount = self._mounts.covering(real)

@@ -8,7 +8,7 @@ from codex_guide.model.decide.file_access import SandboxView, explain_entry
 from codex_guide.model.decide.trace import Trace
 from codex_guide.model.host.mac_disk import MacDisk
 from codex_guide.model.host.paths import parent
-from codex_guide.model.policy.filesystem import Entry, FileSystem
+from codex_guide.model.policy.filesystem import FileSystem, PathEntry
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.seatbelt_grants import unaliased
 from codex_guide.model.policy.windows import refusal
@@ -41,7 +41,7 @@ def _run(trace: Trace, changes: Sequence[Action], paths: list[str], is_approved:
         return trace.succeed(sandboxed=False)
 
     # Approval opens the folders of the files that the policy does not let it write.
-    opened = [Entry(parent(p), "write") for p in paths if not _as_written(policy, p).succeeds]
+    opened = [PathEntry(parent(p), "write") for p in paths if not _as_written(policy, p).succeeds]
     view = _view(policy, filesystem.with_entries(opened) if opened else filesystem)
     failure = next(filter(None, (_apply(trace, view, change) for change in changes)), None)
     if failure is None:

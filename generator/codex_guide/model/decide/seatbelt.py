@@ -10,7 +10,7 @@ from codex_guide.model.decide.file_access import SandboxView, explain_entry
 from codex_guide.model.host.mac_disk import MacDisk
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, child, is_within, parent
-from codex_guide.model.policy.filesystem import Entry, FileSystem
+from codex_guide.model.policy.filesystem import FileSystem, PathEntry
 from codex_guide.model.policy.seatbelt_globs import could_hold_a_match, denies
 from codex_guide.model.policy.seatbelt_grants import (
     APPLICATIONS,
@@ -85,7 +85,7 @@ class SeatbeltView(SandboxView):
             return Effect(False, reason, looks_denied=True)
         return effect
 
-    def pattern_holding(self, folder: str) -> Entry | None:
+    def pattern_holding(self, folder: str) -> PathEntry | None:
         """Return the deny pattern that keeps a folder here from being renamed or removed."""
         real = self._mac.real(folder)
         return next((g for g in self._grants.globs if could_hold_a_match(g.path, real)), None)
@@ -100,7 +100,7 @@ class SeatbeltView(SandboxView):
             self._require_no_inner_protection(real)
         return self._explain(entry, real, writing=True)
 
-    def _explain(self, entry: Entry | None, real: str, writing: bool) -> Effect:
+    def _explain(self, entry: PathEntry | None, real: str, writing: bool) -> Effect:
         if entry is None:
             # Seatbelt answers "Operation not permitted", where Linux hides the path.
             entry = self._grants.filesystem.entries.get("/")
@@ -109,7 +109,7 @@ class SeatbeltView(SandboxView):
             return Effect(True, because("path.minimal-scratch", entry.location, path=real))
         return explain_entry(self._machine, entry, real, writing)
 
-    def _glob_for(self, real: str) -> Entry | None:
+    def _glob_for(self, real: str) -> PathEntry | None:
         """Patterns come last, so no grant overrides them."""
         return next((glob for glob in self._grants.globs if denies(glob.path, real)), None)
 
@@ -170,12 +170,12 @@ class SeatbeltView(SandboxView):
             raise self._machine.not_established()
 
 
-def _minimal_entry(filesystem: FileSystem, for_patch: bool) -> Entry | None:
+def _minimal_entry(filesystem: FileSystem, for_patch: bool) -> PathEntry | None:
     """`:minimal` counts only where reading is restricted (protocol/src/permissions.rs)."""
     if filesystem.reads_everywhere:
         return None
     written = next((e for e in filesystem.entries.values() if e.origin == "minimal"), None)
     if written is None and for_patch:
         # The patch tool's helper always has it (exec-server/src/fs_sandbox.rs).
-        return Entry("/", "read", origin="minimal")
+        return PathEntry("/", "read", origin="minimal")
     return written

@@ -15,7 +15,7 @@ from codex_guide.model.verdict import Location
 _PRECEDENCE = {"read": 0, "write": 1, "deny": 2}
 
 
-class Entry(NamedTuple):
+class PathEntry(NamedTuple):
     path: str
     access: str
     location: Location | None = None
@@ -26,19 +26,19 @@ class Entry(NamedTuple):
     is_miscased: bool = False
 
 
-def _rank(entry: Entry) -> tuple[int, bool]:
+def _rank(entry: PathEntry) -> tuple[int, bool]:
     return _PRECEDENCE[entry.access], entry.is_miscased
 
 
 class FileSystem:
     def __init__(
         self,
-        entries: Iterable[Entry],
-        globs: Iterable[Entry] = (),
+        entries: Iterable[PathEntry],
+        globs: Iterable[PathEntry] = (),
         scan_depth: int | None = None,
-        idle_denials: Iterable[Entry] = (),
+        idle_denials: Iterable[PathEntry] = (),
     ) -> None:
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, PathEntry] = {}
         for entry in entries:
             rival = self.entries.get(entry.path)
             if rival is None or _rank(entry) > _rank(rival):
@@ -49,7 +49,9 @@ class FileSystem:
         # Denials of special names that stand for no path. They still count as denials.
         self.idle_denials = list(idle_denials)
 
-    def with_entries(self, entries: Iterable[Entry], globs: Iterable[Entry] = ()) -> "FileSystem":
+    def with_entries(
+        self, entries: Iterable[PathEntry], globs: Iterable[PathEntry] = ()
+    ) -> "FileSystem":
         entries, globs = [*self.entries.values(), *entries], [*self.globs, *globs]
         return FileSystem(entries, globs, self.scan_depth, self.idle_denials)
 
@@ -60,7 +62,7 @@ class FileSystem:
         )
 
     @cached_property
-    def denials(self) -> list[Entry]:
+    def denials(self) -> list[PathEntry]:
         """The entries that deny.
 
         With any, no command leaves the sandbox, since nothing else enforces them.
@@ -82,10 +84,10 @@ class FileSystem:
             and all(e.access == "write" or e.origin == "minimal" for e in self.entries.values())
         )
 
-    def writable_roots(self) -> Iterator[Entry]:
+    def writable_roots(self) -> Iterator[PathEntry]:
         return (entry for entry in self.entries.values() if entry.access == "write")
 
-    def entry_for(self, path: str) -> Entry | None:
+    def entry_for(self, path: str) -> PathEntry | None:
         """Return the entry that governs a path. Without one, the path cannot even be read."""
         protects = not self.writes_everywhere
         for above in ancestors(path):
@@ -94,14 +96,14 @@ class FileSystem:
             if protects and above.rpartition("/")[2] in PROTECTED_NAMES:
                 root = self.entries.get(parent(above))
                 if root and root.access == "write":
-                    return Entry(above, "read", None, "protected")
+                    return PathEntry(above, "read", None, "protected")
         return None
 
-    def protected_entries(self) -> list[Entry]:
+    def protected_entries(self) -> list[PathEntry]:
         return [entry for root in self.writable_roots() for entry in self.protected_in(root)]
 
-    def protected_in(self, root: Entry) -> list[Entry]:
+    def protected_in(self, root: PathEntry) -> list[PathEntry]:
         if self.writes_everywhere:
             return []
         paths = (child(root.path, name) for name in PROTECTED_NAMES)
-        return [Entry(p, "read", None, "protected") for p in paths if p not in self.entries]
+        return [PathEntry(p, "read", None, "protected") for p in paths if p not in self.entries]

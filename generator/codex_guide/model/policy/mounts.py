@@ -13,7 +13,7 @@ from codex_guide.model.config.layers import Setting
 from codex_guide.model.host.disk import Disk
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, child, is_within, parent
-from codex_guide.model.policy.filesystem import Entry, FileSystem
+from codex_guide.model.policy.filesystem import FileSystem, PathEntry
 from codex_guide.model.release.schema import PROTECTED_NAMES
 from codex_guide.model.syntax.wildcards import glob_matches, matching_paths, split_glob
 from codex_guide.model.verdict import Reason, UnknownError, because
@@ -27,7 +27,7 @@ _MAX_MATCHES = 8192
 
 class Mount(NamedTuple):
     order: int
-    entry: Entry
+    entry: PathEntry
     # An empty file on the first missing part of a path, so that the path cannot be created.
     is_placeholder: bool = False
 
@@ -112,7 +112,7 @@ class Mounts:
         found = [self._mounts[above] for above in ancestors(real) if above in self._mounts]
         return max(found, default=None)
 
-    def glob_for(self, real: str, at_any_depth: bool = False) -> Entry | None:
+    def glob_for(self, real: str, at_any_depth: bool = False) -> PathEntry | None:
         """A pattern is expanded once, to the files that exist when the command starts."""
         depth = None if at_any_depth else self._filesystem.scan_depth
         for glob in self._filesystem.globs:
@@ -128,8 +128,8 @@ class Mounts:
         """A later mount hides an earlier one."""
         entries = sorted(self._filesystem.entries.values(), key=lambda entry: _depth(entry.path))
         limits = [entry for entry in entries if entry.access != "write"]
-        inside: dict[str, list[Entry]] = {root: [] for root in self._roots}
-        outside: list[Entry] = []
+        inside: dict[str, list[PathEntry]] = {root: [] for root in self._roots}
+        outside: list[PathEntry] = []
         for entry in limits:
             roots = self._roots_around(entry.path)
             for root in roots:
@@ -145,23 +145,23 @@ class Mounts:
             self._restrict_all(sorted(inside[root], key=lambda entry: entry.access == "deny"))
         self._restrict_all(entry for entry in outside if entry.path not in self._above_roots)
 
-    def _restrict_all(self, entries: Iterable[Entry]) -> None:
+    def _restrict_all(self, entries: Iterable[PathEntry]) -> None:
         for entry in entries:
             self._restrict(entry)
 
     def _roots_around(self, path: str) -> set[str]:
         return {real for real in map(self._disk.real, ancestors(path)) if real in self._roots}
 
-    def _protected(self, root: str) -> Iterator[Entry]:
+    def _protected(self, root: str) -> Iterator[PathEntry]:
         if self._filesystem.writes_everywhere:
             return
         written = self._roots[root].path
         for name in PROTECTED_NAMES:
             own = self._filesystem.entries.get(path := child(written, name))
             if own is None or own.access == "deny":
-                yield Entry(path, "read", None, "protected")
+                yield PathEntry(path, "read", None, "protected")
 
-    def _restrict(self, entry: Entry) -> None:
+    def _restrict(self, entry: PathEntry) -> None:
         real = self._disk.real(entry.path)
         if real != entry.path and any(
             self._disk.is_link(above) and self._roots_around(parent(above))
@@ -183,7 +183,7 @@ class Mounts:
                 if (glob := self.glob_for(path)) and path not in self._above_roots:
                     self._clash(glob, entry)
 
-    def _require_no_link(self, denial: Entry, path: str) -> None:
+    def _require_no_link(self, denial: PathEntry, path: str) -> None:
         """Codex hands bubblewrap the path as written, which mounts only through a relative link.
 
         A `Disk` does not tell the two kinds apart. Inside a writable root, Codex resolves the link.
@@ -194,7 +194,7 @@ class Mounts:
         if not any(is_within(path, root.path) for root in self._roots.values()):
             raise UnknownError("unmodelled.linked-deny", denial.location, path=path, real=real)
 
-    def _guard_absent(self, entry: Entry, real: str) -> None:
+    def _guard_absent(self, entry: PathEntry, real: str) -> None:
         *_, missing = takewhile(lambda above: not self._disk.kind(above), ancestors(real))
         if parent(missing) not in self._roots and not self._roots_around(parent(missing)):
             return
@@ -210,11 +210,11 @@ class Mounts:
             self._clash(entry, cover.entry)
         self._mount(missing, entry, is_placeholder=not is_folder)
 
-    def _mount(self, path: str, entry: Entry, is_placeholder: bool = False) -> None:
+    def _mount(self, path: str, entry: PathEntry, is_placeholder: bool = False) -> None:
         self._count += 1
         self._mounts[path] = Mount(self._count, entry, is_placeholder)
 
-    def _clash(self, entry: Entry, other: Entry) -> None:
+    def _clash(self, entry: PathEntry, other: PathEntry) -> None:
         is_nested_denial = entry.access == other.access == "deny" and self._disk.kind(other.path)
         if is_nested_denial and self._roots_around(other.path):
             # The confirmed releases differ here.

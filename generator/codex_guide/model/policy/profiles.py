@@ -12,7 +12,7 @@ from codex_guide.model.disclosure import shown_name
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.limits import MAX_NESTING
 from codex_guide.model.mistakes import Report, reporting, stop
-from codex_guide.model.policy.filesystem import Entry, FileSystem
+from codex_guide.model.policy.filesystem import FileSystem, PathEntry
 from codex_guide.model.policy.seatbelt_grants import SYSTEM_PATHS
 from codex_guide.model.syntax.toml_file import Table
 from codex_guide.model.syntax.wildcards import has_glob
@@ -110,14 +110,14 @@ def _definition(
     return own
 
 
-def written_root(machine: Machine, text: str, base: str, place: Location | None) -> Entry:
+def written_root(machine: Machine, text: str, base: str, place: Location | None) -> PathEntry:
     path = machine.path(text, base)
     is_miscased = machine.platform == "windows" and machine.is_miscased(text, path)
-    return Entry(path, "write", place, is_miscased=is_miscased)
+    return PathEntry(path, "write", place, is_miscased=is_miscased)
 
 
 def compile_filesystem(
-    machine: Machine, profile: Profile, roots: list[Entry], report: Report = stop
+    machine: Machine, profile: Profile, roots: list[PathEntry], report: Report = stop
 ) -> FileSystem:
     """Return a profile's file system.
 
@@ -126,9 +126,9 @@ def compile_filesystem(
     depth = profile.get("filesystem", _SCAN_DEPTH)
     if depth is not None and depth < 1:
         report(InvalidError("profile.scan-depth", profile.locate("filesystem", _SCAN_DEPTH)))
-    entries: list[Entry] = []
-    globs: list[Entry] = []
-    idle_denials: list[Entry] = []
+    entries: list[PathEntry] = []
+    globs: list[PathEntry] = []
+    idle_denials: list[PathEntry] = []
     for written, subpath, last_key in _as_written(profile):
         with reporting(report):
             found = list(_entries(machine, roots, written, subpath))
@@ -140,23 +140,25 @@ def compile_filesystem(
     return FileSystem(entries, globs, depth, idle_denials)
 
 
-def _as_written(profile: Profile) -> Iterator[tuple[Entry, str, str]]:
+def _as_written(profile: Profile) -> Iterator[tuple[PathEntry, str, str]]:
     """Yield each line of `filesystem`: its entry, its subpath, and the key before the `=`."""
     for key, value in profile.get("filesystem", default={}).items():
         if isinstance(value, dict):
             for subpath, word in value.items():
                 place = profile.locate("filesystem", key, subpath)
-                yield Entry(key, _access(word), place), subpath, subpath
+                yield PathEntry(key, _access(word), place), subpath, subpath
         elif key != _SCAN_DEPTH:
             place = profile.locate("filesystem", key)
-            yield Entry(key, _access(value), place), ".", key
+            yield PathEntry(key, _access(value), place), ".", key
 
 
 def _access(word: str) -> str:
     return "deny" if word == "none" else word
 
 
-def _entries(machine: Machine, roots: list[Entry], written: Entry, subpath: str) -> Iterator[Entry]:
+def _entries(
+    machine: Machine, roots: list[PathEntry], written: PathEntry, subpath: str
+) -> Iterator[PathEntry]:
     key, access, place = written.path, written.access, written.location
     if access != "deny" and has_glob(key + subpath):
         key, subpath = key.removesuffix("/**"), subpath.removesuffix("/**")
@@ -175,14 +177,14 @@ def _entries(machine: Machine, roots: list[Entry], written: Entry, subpath: str)
         is_pattern = access == "deny" and has_glob(subpath)
         if is_pattern and key in WORKSPACE_ROOTS and _PATTERN_SYNTAX.search(base.path):
             # The root's own name would be read as a pattern, so Codex denies all of it.
-            yield Entry(base.path, "deny", place, "odd-root")
+            yield PathEntry(base.path, "deny", place, "odd-root")
             continue
         path = base.path if subpath == "." else machine.spelling.parse(subpath, base.path)
         origin = "in-workspace" if base.origin == "workspace" and subpath != "." else base.origin
-        yield Entry(path, access, place or base.location, origin, base.is_miscased)
+        yield PathEntry(path, access, place or base.location, origin, base.is_miscased)
 
 
-def _minimal_on_macos(written: Entry) -> list[Entry]:
+def _minimal_on_macos(written: PathEntry) -> list[PathEntry]:
     """Return the entries for `:minimal`.
 
     On macOS it is only a switch: `write` opens no more than `read`, and `deny` closes nothing.
@@ -190,10 +192,12 @@ def _minimal_on_macos(written: Entry) -> list[Entry]:
     See `include_platform_defaults` in protocol/src/permissions.rs.
     """
     paths = () if written.access == "deny" else SYSTEM_PATHS
-    return [Entry(path, "read", written.location, "minimal") for path in paths]
+    return [PathEntry(path, "read", written.location, "minimal") for path in paths]
 
 
-def _bases(machine: Machine, roots: list[Entry], key: str, place: Location | None) -> list[Entry]:
+def _bases(
+    machine: Machine, roots: list[PathEntry], key: str, place: Location | None
+) -> list[PathEntry]:
     """Return the folders that a key stands for.
 
     A special name that Codex does not know has none.
@@ -202,14 +206,16 @@ def _bases(machine: Machine, roots: list[Entry], key: str, place: Location | Non
     if key in WORKSPACE_ROOTS:
         return roots
     if key == ":root":
-        return [Entry("/", "", origin="root")]
+        return [PathEntry("/", "", origin="root")]
     if key == ":minimal":
-        return [Entry(folder, "", origin="minimal") for folder in _RUNTIME_FOLDERS]
+        return [PathEntry(folder, "", origin="minimal") for folder in _RUNTIME_FOLDERS]
     if key == ":slash_tmp":
-        return [] if on_windows else [Entry("/tmp", "", origin="temporary")]
+        return [] if on_windows else [PathEntry("/tmp", "", origin="temporary")]
     if key == ":tmpdir":
         values = map(machine.env.get, ("TEMP", "TMP") if on_windows else ("TMPDIR",))
-        return [Entry(machine.path(v, machine.cwd), "", origin="temporary") for v in values if v]
+        return [
+            PathEntry(machine.path(v, machine.cwd), "", origin="temporary") for v in values if v
+        ]
     if key.startswith(":"):
         return []
     if not (machine.spelling.is_absolute(key) or machine.spelling.is_under_home(key)):

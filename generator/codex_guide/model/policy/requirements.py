@@ -10,7 +10,7 @@ from codex_guide.model.config.loader import read_layer
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, child
 from codex_guide.model.mistakes import Report
-from codex_guide.model.policy.filesystem import Entry, FileSystem
+from codex_guide.model.policy.filesystem import FileSystem, PathEntry
 from codex_guide.model.release.coverage import COVERED_REQUIREMENTS
 from codex_guide.model.release.schema import ALIASES, MANAGED_NETWORK, REQUIREMENTS, TABLE_ALIASES
 from codex_guide.model.syntax.wildcards import glob_matches, has_glob
@@ -95,17 +95,17 @@ def with_managed_denials(
 ) -> FileSystem:
     """Add `deny_read`. A relative entry starts beside the requirements file, not in the project."""
     key = ("permissions", "filesystem", "deny_read")
-    paths: dict[str, Entry] = {}
-    globs: list[Entry] = []
+    paths: dict[str, PathEntry] = {}
+    globs: list[PathEntry] = []
     for index, text in enumerate(requirements.get(*key, default=())):
         path = machine.path(text, machine.system_folder)
-        entry = Entry(path, "deny", requirements.locate(*key, index), "managed")
+        entry = PathEntry(path, "deny", requirements.locate(*key, index), "managed")
         if has_glob(text):
             globs.append(entry)
         else:
             paths[path] = entry
     # Codex also opens the folder of its own helper programs.
-    helpers = Entry(child(machine.codex_home, "tmp/arg0/codex"), "read")
+    helpers = PathEntry(child(machine.codex_home, "tmp/arg0/codex"), "read")
     for entry in (*filesystem.entries.values(), helpers):
         if entry.access == "deny" or entry.origin != "listed":
             continue

@@ -15,7 +15,7 @@ from codex_guide.model.config.trust import git_pointer
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import child
 from codex_guide.model.mistakes import Report, stop
-from codex_guide.model.policy.filesystem import Entry, FileSystem
+from codex_guide.model.policy.filesystem import FileSystem, PathEntry
 from codex_guide.model.policy.profiles import (
     BUILT_IN_ENTRIES,
     BUILT_INS,
@@ -150,14 +150,14 @@ class _Builder(NamedTuple):
         filesystem = with_managed_denials(self.machine, self.requirements, filesystem)
         return sandbox._replace(filesystem=filesystem)
 
-    def _memories(self, filesystem: FileSystem) -> list[Entry]:
+    def _memories(self, filesystem: FileSystem) -> list[PathEntry]:
         """With memories on, commands can read them under any profile."""
         config = self.stack.config
         is_on, place = feature(config, self.requirements, "memories", "memory_tool")
         if not (is_on and config.get("memories", "use_memories", default=True)):
             return []
         folder = child(self.machine.codex_home, "memories")
-        opened = Entry(folder, "read", place)
+        opened = PathEntry(folder, "read", place)
         # Codex does not start if the requirements deny the folder.
         with_managed_denials(self.machine, self.requirements, FileSystem([opened]))
         entry = filesystem.entry_for(folder)
@@ -221,11 +221,11 @@ class _Builder(NamedTuple):
         filesystem = compile_filesystem(self.machine, profile, roots, self.report)
         return Sandbox(name, True, filesystem, network, profile, notes)
 
-    def _runtime_roots(self) -> list[Entry]:
+    def _runtime_roots(self) -> list[PathEntry]:
         cwd = self.machine.cwd
         texts = self.flags.given.get("--add-dir", ())
         added = [written_root(self.machine, text, cwd, Location("--add-dir")) for text in texts]
-        return [root._replace(origin="workspace") for root in (Entry(cwd, "write"), *added)]
+        return [root._replace(origin="workspace") for root in (PathEntry(cwd, "write"), *added)]
 
 
 def _permitted_profile(requirements: Layers, definitions: Layers, wanted: Setting) -> Setting:
@@ -258,19 +258,19 @@ def _broken_limit(requirements: Layers, mode: str, host_name: str | None) -> Loc
     return deny_read.location if deny_read.value and mode == FULL_ACCESS else None
 
 
-def _guards_of_absent_roots(machine: Machine, roots: list[Entry]) -> Iterator[Entry]:
+def _guards_of_absent_roots(machine: Machine, roots: list[PathEntry]) -> Iterator[PathEntry]:
     """`workspace-write` guards the protected names even under a root that does not exist."""
     for root in roots:
         if machine.platform == "linux" and not machine.disk.kind(root.path):
             for name in PROTECTED_NAMES:
-                yield Entry(child(root.path, name), "read", root.location, "protected")
+                yield PathEntry(child(root.path, name), "read", root.location, "protected")
 
 
-def _git_folders(machine: Machine, filesystem: FileSystem) -> Iterator[Entry]:
+def _git_folders(machine: Machine, filesystem: FileSystem) -> Iterator[PathEntry]:
     """What a root's `.git` file points to stays read-only, unless an entry names it exactly."""
     if filesystem.writes_everywhere:
         return
     for root in filesystem.writable_roots():
         target = git_pointer(machine, root.path)
         if target and machine.disk.kind(target) and target not in filesystem.entries:
-            yield Entry(target, "read", None, "protected")
+            yield PathEntry(target, "read", None, "protected")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from codex_guide.model.host.mac_disk import MacDisk
 from codex_guide.model.host.paths import ancestors, is_within, parent
-from codex_guide.model.policy.filesystem import Entry, FileSystem
+from codex_guide.model.policy.filesystem import FileSystem, PathEntry
 from codex_guide.model.policy.seatbelt_globs import split_fixed_folder
 
 # What `:minimal` lets commands read (sandboxing/src/seatbelt_read_only_platform_defaults.sbpl).
@@ -44,8 +44,8 @@ _SCRATCH_FOLDERS = ("/private/tmp", "/private/var/tmp")
 
 
 class Grant(NamedTuple):
-    root: Entry
-    exclusions: list[Entry]
+    root: PathEntry
+    exclusions: list[PathEntry]
 
 
 def unaliased(disk: MacDisk, filesystem: FileSystem) -> FileSystem:
@@ -61,7 +61,7 @@ def unaliased(disk: MacDisk, filesystem: FileSystem) -> FileSystem:
     return FileSystem(entries, filesystem.globs)
 
 
-def scratch_roots(filesystem: FileSystem) -> list[Entry]:
+def scratch_roots(filesystem: FileSystem) -> list[PathEntry]:
     """Return the folders that `:minimal` makes writable, unless an entry restricts them."""
     minimal = [entry for entry in filesystem.entries.values() if entry.origin == "minimal"]
     if filesystem.reads_everywhere or not minimal:
@@ -69,7 +69,7 @@ def scratch_roots(filesystem: FileSystem) -> list[Entry]:
     return [minimal[0]._replace(path=folder, access="write") for folder in _SCRATCH_FOLDERS]
 
 
-def deciding_entry(grants: Iterable[Grant], real: str) -> Entry | None:
+def deciding_entry(grants: Iterable[Grant], real: str) -> PathEntry | None:
     """Return the root that grants a path, or else an exclusion that withholds it."""
     withheld = None
     covering = (grant for grant in grants if is_within(real, grant.root.path))
@@ -108,7 +108,7 @@ class Grants:
             for root, below in _group_by_root(self.filesystem.writable_roots(), limits)
         ]
 
-    def _add_scratch(self, roots: list[Entry]) -> None:
+    def _add_scratch(self, roots: list[PathEntry]) -> None:
         """Any restriction on these folders, or above them, holds.
 
         See sandboxing/src/seatbelt_scratch.rs.
@@ -124,23 +124,23 @@ class Grants:
             self.reads.append(Grant(root, denials))
             self.writes.append(self._write_grant(root, limits))
 
-    def _write_grant(self, root: Entry, limits: list[Entry]) -> Grant:
+    def _write_grant(self, root: PathEntry, limits: list[PathEntry]) -> Grant:
         """Neither a link nor what it points to may be written."""
         # The protected entries go by name, so they cannot be created either.
         entries = [*limits, *self.filesystem.protected_in(root)]
         return Grant(root, list(dict.fromkeys([*entries, *map(self._resolved, entries)])))
 
-    def _resolved(self, entry: Entry) -> Entry:
+    def _resolved(self, entry: PathEntry) -> PathEntry:
         return entry._replace(path=self._disk.real_if_there(entry.path))
 
-    def _glob_forms(self, glob: Entry) -> Iterator[Entry]:
+    def _glob_forms(self, glob: PathEntry) -> Iterator[PathEntry]:
         yield glob
         folder, rest = split_fixed_folder(glob.path)
         if folder and (real := self._disk.real_if_there(folder)) != folder:
             yield glob._replace(path=real.rstrip("/") + rest)
 
 
-def _group_by_root(roots: Iterable[Entry], limits: Iterable[Entry]) -> Iterable[Grant]:
+def _group_by_root(roots: Iterable[PathEntry], limits: Iterable[PathEntry]) -> Iterable[Grant]:
     grants = {root.path: Grant(root, []) for root in roots}
     for entry in limits:
         for above in ancestors(parent(entry.path)):

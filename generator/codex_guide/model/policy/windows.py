@@ -9,7 +9,7 @@ from codex_guide.model.config.layers import Layers, Setting
 from codex_guide.model.config.setting_checks import is_mxc_banned
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, parent
-from codex_guide.model.policy.filesystem import Entry, FileSystem
+from codex_guide.model.policy.filesystem import FileSystem, PathEntry
 from codex_guide.model.policy.requirements import feature
 from codex_guide.model.verdict import Location, Reason, UnknownError, because
 
@@ -89,7 +89,7 @@ def _refusal_by_any(machine: Machine, filesystem: FileSystem) -> Reason | None:
     return None
 
 
-def _is_reopened(filesystem: FileSystem, root: Entry) -> bool:
+def _is_reopened(filesystem: FileSystem, root: PathEntry) -> bool:
     """Return whether the root lies in a closed part of another writable root."""
     above = map(filesystem.entry_for, ancestors(parent(root.path)))
     writable = [entry is not None and entry.access == "write" for entry in above]

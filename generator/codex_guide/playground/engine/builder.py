@@ -8,18 +8,16 @@ import tomli_w
 
 from codex_guide.advice.actions import blind_spots
 from codex_guide.advice.audit.audit import Audit, audit
-from codex_guide.advice.audit.comparison import Comparison
 from codex_guide.advice.audit.ways import count_ways
+from codex_guide.advice.compare.comparison import Comparison
+from codex_guide.advice.needs.baseline import baseline_of
 from codex_guide.advice.needs.clashes import clashes
-from codex_guide.advice.needs.judge import Result, on_release
+from codex_guide.advice.needs.judge import NeedResult, on_release
 from codex_guide.advice.needs.need import NEEDS_FILE, Need, NeedsError, needs_text
 from codex_guide.advice.needs.paths import written
 from codex_guide.advice.needs.recipes import recipe_needs
 from codex_guide.advice.needs.search import Search
-from codex_guide.advice.needs.start import start_of
 from codex_guide.advice.needs.suggest import FileChange, Suggestion, side_effects, suggest
-from codex_guide.advice.typed_paths import read_path
-from codex_guide.advice.typed_text import WordsError
 from codex_guide.model.disclosure import holds_secret
 from codex_guide.model.host.machine import machine_for
 from codex_guide.model.host.paths import child, is_within
@@ -28,15 +26,17 @@ from codex_guide.model.scenario import Setup
 from codex_guide.model.syntax.toml_file import parse_toml
 from codex_guide.model.verdict import Location, NoVerdictError
 from codex_guide.playground.engine.sections import audit_section, stop_box
-from codex_guide.playground.engine.shared_settings import SETTINGS, admitted, fitting
+from codex_guide.playground.engine.share.shared_settings import SETTINGS, admitted, fitting
 from codex_guide.playground.engine.sheet import InputError
-from codex_guide.text import needs as words
-from codex_guide.text import tree
-from codex_guide.text.html import MAX_SHOWN, HtmlRenderer, and_more
-from codex_guide.text.nodes import Content, Element, el, nodes
-from codex_guide.text.wording import PLATFORM_NAMES, Phrase, Wording, in_explorer
+from codex_guide.report import needs as words
+from codex_guide.report import tree
+from codex_guide.report.html import MAX_SHOWN, HtmlRenderer, and_more
+from codex_guide.report.nodes import Content, Element, el, nodes
+from codex_guide.report.wording import PLATFORM_NAMES, Phrase, Wording, in_explorer
 from codex_guide.workspace.files import HOME_FOLDER
 from codex_guide.workspace.sources import USER_CONFIG, shared, trusted
+from codex_guide.workspace.typed.paths import read_path
+from codex_guide.workspace.typed.text import WordsError
 from codex_guide.workspace.workspace import Workspace
 
 
@@ -148,7 +148,7 @@ class _Answer:
         policy = self._workspace.start().policy
         assert policy
         yield el("h2", t("builder.conflict"))
-        search = Search(self._workspace, start_of(policy, self._workspace))
+        search = Search(self._workspace, baseline_of(policy, self._workspace))
         for recipe, rivals, conflict in clashes(boxes, search):
             needs_shown = [
                 el("li", words.described(t, need), el("br"), self._wanted(need))
@@ -241,7 +241,7 @@ class _Answer:
         shown = path.removeprefix(f"{machine.project}/") if is_projects else written(machine, path)
         return in_explorer(shown) if machine.platform == "windows" else shown
 
-    def _proof(self, results: Sequence[Result]) -> Iterator[Content]:
+    def _proof(self, results: Sequence[NeedResult]) -> Iterator[Content]:
         t = self._t
         yield el("h2", t("builder.proof"))
         is_proved = all(result.status == "met" for result in results)
@@ -255,7 +255,7 @@ class _Answer:
         rows = el("tbody", map(self._row, results))
         yield el("table.pg-table", el("thead", el("tr", headings)), rows)
 
-    def _row(self, result: Result) -> Element:
+    def _row(self, result: NeedResult) -> Element:
         t = self._t
         tone = {"met": "allow", "unmet": "deny", "unknown": "unknown"}[result.status]
         status = el(f"span.verdict.verdict--{tone}", t(f"needs.status.{result.status}"))
@@ -301,7 +301,7 @@ class _Answer:
         listing = _listing(NEEDS_FILE, self._copy("builder.copy", text), text.strip())
         yield el("div.pb-long", listing)
 
-    def _scope(self, results: Sequence[Result]) -> Iterator[Content]:
+    def _scope(self, results: Sequence[NeedResult]) -> Iterator[Content]:
         t, machine = self._t, self._workspace.machine
         lines = [t("builder.assumed", project=written(machine, machine.project))]
         if self._order.is_shared and machine.platform == "windows":

@@ -51,7 +51,7 @@ def _expand(pattern: str, word: str, home: str) -> str:
     return re.sub(rf"(?:^|(?<==))(?:{pattern})(?=[/\\]|$)", lambda _: home, word)
 
 
-class Reading(NamedTuple):
+class ParsedLine(NamedTuple):
     line: CommandLine
     launch: Launch
     # The prompt changes no permission, so `line` lacks it, and no link can hold it.
@@ -62,7 +62,7 @@ def parse_command_line(text: str, platform: str) -> CommandLine:
     return read_command_line(text, platform).line
 
 
-def read_command_line(text: str, platform: str) -> Reading:
+def read_command_line(text: str, platform: str) -> ParsedLine:
     """The word `codex` may be left out. Words that are not understood stay, and give `unknown`."""
     if len(text) > MAX_LENGTH:
         raise InputError("command-length", limit=MAX_LENGTH)
@@ -76,7 +76,7 @@ def read_command_line(text: str, platform: str) -> Reading:
     # Otherwise the first word names some other program, which may add flags of its own.
     is_codex = launch.program or client == "exec" or (args and args[0].startswith("-"))
     has_prompt = bool(is_codex) and len(others) == 1 and _is_prompt(others[0])
-    return Reading(
+    return ParsedLine(
         CommandLine(launch.env, client, flags if has_prompt else args), launch, has_prompt
     )
 

@@ -7,8 +7,8 @@ from codex_guide.playground.engine.command_line import MAX_LENGTH, read_command_
 from codex_guide.playground.engine.launch import find_launch
 from codex_guide.playground.engine.sheet import InputError, Question, SetupForm
 from codex_guide.playground.engine.shell_line import CURLY_QUOTES, split_words
-from codex_guide.text.nodes import Element, el
-from codex_guide.text.wording import PLATFORM_NAMES, Wording
+from codex_guide.report.nodes import Element, el
+from codex_guide.report.wording import PLATFORM_NAMES, Wording
 
 _WINDOWS_SIGN = re.compile(r"(?<!\w)[A-Z]:\\|\$env:|codex\.(?:exe|cmd|ps1)")
 

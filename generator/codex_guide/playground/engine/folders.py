@@ -7,8 +7,8 @@ from codex_guide.model.policy.policy import Policy
 from codex_guide.model.release.schema import PERMISSION_SETTINGS
 from codex_guide.model.syntax.toml_file import texts_in
 from codex_guide.playground.engine.sheet import SetupForm
-from codex_guide.text.nodes import Element, el
-from codex_guide.text.wording import Wording
+from codex_guide.report.nodes import Element, el
+from codex_guide.report.wording import Wording
 from codex_guide.workspace.files import HOME_FOLDER
 from codex_guide.workspace.workspace import Startup
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from codex_guide.text.wording import Wording
+from codex_guide.report.wording import Wording
 
 # `playground.instead.KEY` takes the place of the message `KEY`.
 INSTEAD = "playground.instead."

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 
 from codex_guide.advice.actions import Explanation, explain_action, explain_meaning
-from codex_guide.advice.typed_action import action_as_typed, meaning_of, with_bare_hosts
-from codex_guide.advice.typed_text import WordsError
 from codex_guide.model.decide.works import script_needs
 from codex_guide.model.evaluate import decide
 from codex_guide.model.host.machine import Machine, spelling_for
@@ -13,6 +11,8 @@ from codex_guide.model.verdict import UnknownError, Verdict
 from codex_guide.playground.engine.command_line import CommandLine, parse_command_line
 from codex_guide.playground.engine.sheet import InputError, Question, SetupForm
 from codex_guide.workspace.sources import USER_CONFIG, exactly, pasted
+from codex_guide.workspace.typed.action import action_as_typed, meaning_of, with_bare_hosts
+from codex_guide.workspace.typed.text import WordsError
 from codex_guide.workspace.workspace import Startup, Workspace
 
 # The form names an administrator's files by their Unix paths. Windows has them elsewhere.

@@ -4,19 +4,19 @@ from collections.abc import Iterator, Sequence
 
 from codex_guide.advice.actions import Explanation
 from codex_guide.advice.audit.audit import Audit
-from codex_guide.advice.dead_keys import dead_keys
+from codex_guide.advice.check.dead_keys import dead_keys
 from codex_guide.advice.effective import Fact, effective_policy
 from codex_guide.advice.finding import Finding
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.verdict import Verdict
 from codex_guide.playground.engine.sheet import SETUP_LETTERS
-from codex_guide.text import answers
-from codex_guide.text.explain import dead_keys_block, settings
-from codex_guide.text.findings import audit_summary, entry
-from codex_guide.text.html import MAX_SHOWN, HtmlRenderer, and_more, badge, settings_list
-from codex_guide.text.nodes import Content, Element, el
-from codex_guide.text.wording import Phrase, Wording, shortened
+from codex_guide.report import answers
+from codex_guide.report.explain import dead_keys_block, settings
+from codex_guide.report.findings import audit_summary, entry
+from codex_guide.report.html import MAX_SHOWN, HtmlRenderer, and_more, badge, settings_list
+from codex_guide.report.nodes import Content, Element, el
+from codex_guide.report.wording import Phrase, Wording, shortened
 
 
 def verdict_box(html: HtmlRenderer, explanations: list[Explanation], active: int) -> Element:

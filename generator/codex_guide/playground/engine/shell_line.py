@@ -4,8 +4,8 @@ import re
 import shlex
 from typing import NamedTuple
 
-from codex_guide.advice.typed_text import INVISIBLE
 from codex_guide.playground.engine.sheet import InputError
+from codex_guide.workspace.typed.text import INVISIBLE
 
 CURLY_QUOTES = "“”‘"
 OPERATORS = (";", "&", "&&", "|", "||", "<", ">")

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from codex_guide.advice.audit.ways import count_ways
 from codex_guide.advice.finding import Finding
 from codex_guide.model.verdict import Verdict
-from codex_guide.text.html import badge
-from codex_guide.text.nodes import Content, Element, el
-from codex_guide.text.wording import Wording
+from codex_guide.report.html import badge
+from codex_guide.report.nodes import Content, Element, el
+from codex_guide.report.wording import Wording
 
 
 def summary_view(

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from codex_guide.advice.actions import Explanation, blind_spots, everyday_actions, verdicts_on
 from codex_guide.advice.audit.audit import audit
-from codex_guide.advice.audit.comparison import compare
 from codex_guide.advice.changes import change
-from codex_guide.advice.check import find_all
+from codex_guide.advice.check.check import find_all
+from codex_guide.advice.compare.comparison import compare
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.fields import record_data
 from codex_guide.model.release.history import for_release, release_doubts
@@ -38,10 +38,10 @@ from codex_guide.playground.engine.sections import (
 from codex_guide.playground.engine.sheet import SETUP_LETTERS, Question, SetupForm, Sheet
 from codex_guide.playground.engine.summary import summary_view
 from codex_guide.playground.engine.trust import trust_of
-from codex_guide.text.findings import audit_summary
-from codex_guide.text.html import MAX_SHOWN, HtmlRenderer, Mark, and_more, badge
-from codex_guide.text.nodes import Content, Element, Node, el, nodes
-from codex_guide.text.wording import PLATFORM_NAMES, Wording
+from codex_guide.report.findings import audit_summary
+from codex_guide.report.html import MAX_SHOWN, HtmlRenderer, Mark, and_more, badge
+from codex_guide.report.nodes import Content, Element, Node, el, nodes
+from codex_guide.report.wording import PLATFORM_NAMES, Wording
 from codex_guide.workspace.workspace import Startup
 
 

@@ -6,10 +6,10 @@ from typing import Any
 from codex_guide.claims.platforms import OTHER_PLATFORMS
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.verdict import NoVerdictError
-from codex_guide.playground.engine import links
 from codex_guide.playground.engine.other_platform import sheet_on
 from codex_guide.playground.engine.page_wording import page_wording
-from codex_guide.playground.engine.sharing import share
+from codex_guide.playground.engine.share import links
+from codex_guide.playground.engine.share.sharing import share
 from codex_guide.playground.engine.sheet import InputError, SetupForm, parse_sheet, sheet_data
 from codex_guide.playground.engine.trust import with_trust
 from codex_guide.playground.engine.view import view_of

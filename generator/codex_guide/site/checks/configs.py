@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import tomli
 
-from codex_guide.advice.check import check_setup
+from codex_guide.advice.check.check import check_setup
 from codex_guide.advice.needs.need import NeedsError, parse_needs
 from codex_guide.claims.records import NamedSetup, Problem
 from codex_guide.claims.setups import FILE_SHORTHANDS, plain_setup, setup_forms

@@ -6,11 +6,11 @@ from string import Formatter
 
 from codex_guide.claims.records import Problem
 from codex_guide.model.verdict import Location
+from codex_guide.report.catalogs import CatalogEntry
+from codex_guide.report.wording import LANGUAGES
 from codex_guide.site.glossary import Glossary, Term
 from codex_guide.site.guide import Guide
 from codex_guide.site.han_scripts import HAN, SCRIPTS, character_in
-from codex_guide.text.catalogs import CatalogEntry
-from codex_guide.text.wording import LANGUAGES
 
 # Inline code quotes what it quotes, in any script.
 _INLINE_CODE = re.compile(r"`[^`\n]*`")

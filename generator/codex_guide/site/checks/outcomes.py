@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from codex_guide.claims.records import Problem
+from codex_guide.report.catalogs import CatalogEntry
 from codex_guide.site.guide import Guide
 from codex_guide.site.markdown.documents import Document, TypedTable
-from codex_guide.text.catalogs import CatalogEntry
 
 # Messages that a reader tells apart by their words. Each pattern is one such set.
 _VERDICTS = re.compile(r"verdict\..*|site\.denied")

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from codex_guide.claims.entries import suggestion
 from codex_guide.claims.records import Problem
 from codex_guide.model.verdict import Location
+from codex_guide.report.wording import LANGUAGES
 from codex_guide.site.guide import Guide
 from codex_guide.site.markdown.documents import Document, Embed, PageHeading
 from codex_guide.site.pages.reference import GENERATED
-from codex_guide.text.wording import LANGUAGES
 
 _DECLARED_IN = {"table": "tables", "config": "setups", "documented": "sources", "flow": "flows"}
 

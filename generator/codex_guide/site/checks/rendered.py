@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from codex_guide.claims.records import Problem
 from codex_guide.model.verdict import Location
+from codex_guide.report.topics import LAB_SETUP, SECTIONS
+from codex_guide.report.wording import LANGUAGES
 from codex_guide.site.guide import Guide
 from codex_guide.site.markdown.documents import PageHeading
 from codex_guide.site.markdown.extension import END, START
 from codex_guide.site.pages.expansion import Page
 from codex_guide.site.phrases import MISSING
-from codex_guide.text.topics import LAB_SETUP, SECTIONS
-from codex_guide.text.wording import LANGUAGES
 
 _OFF_SITE = re.compile(r"""(?:\ssrc|<link\s[^>]*href)=["']?((?:https?:)?//[^"'\s>]*)""")
 
@@ -54,7 +54,7 @@ def _check_sections(scans: dict[str, PageScan]) -> Iterator[Problem]:
         name, _, anchor = section.partition("#")
         for path in (f"{language}/{name}" for language in LANGUAGES):
             if anchor and path in scans and anchor not in scans[path].anchors:
-                message = f"`#{anchor}` is gone, and text/topics.py sends readers to it"
+                message = f"`#{anchor}` is gone, and report/topics.py sends readers to it"
                 yield Problem(Location(f"docs/{path}"), message)
 
 

@@ -10,11 +10,11 @@ from markdown_it.token import Token
 
 from codex_guide.claims.records import Problem
 from codex_guide.model.verdict import Location
+from codex_guide.report.wording import LANGUAGES
 from codex_guide.site.addresses import EXTERNAL
 from codex_guide.site.markdown.dialect import respelt
 from codex_guide.site.markdown.front_matter import read_front_matter
 from codex_guide.site.markdown.markup import ATTRIBUTES, SCANNER, plain_text
-from codex_guide.text.wording import LANGUAGES
 
 EMBED_KINDS = ("table", "config", "documented", "flow", "generated")
 _HEADING_ID = re.compile(r" \{:? *(?:[^{}]* )?#([\w.-]+)[^{}]*\}$")

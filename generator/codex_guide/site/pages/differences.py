@@ -7,13 +7,13 @@ from codex_guide.claims.gate import Checked
 from codex_guide.claims.records import Table
 from codex_guide.model import RELEASES
 from codex_guide.model.release.history import change_in
+from codex_guide.report.markdown import markdown_table
+from codex_guide.report.wording import Phrase, Span
 from codex_guide.site.fragments import Fragment, Place, from_html, from_markdown, joined
 from codex_guide.site.guide import Guide
 from codex_guide.site.markdown.documents import PageHeading
 from codex_guide.site.phrases import Phrases
 from codex_guide.site.tables.lines import TableLine, VerdictCell, differing_cells, table_lines
-from codex_guide.text.markdown import markdown_table
-from codex_guide.text.wording import Phrase, Span
 
 
 class DifferenceSide(NamedTuple):

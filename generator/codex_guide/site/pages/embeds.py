@@ -11,12 +11,12 @@ from codex_guide.claims.records import Flow, NamedSetup, Recipe, Source
 from codex_guide.claims.setups import setup_forms
 from codex_guide.model.scenario import PLATFORMS, Scenario, Setup, join_client
 from codex_guide.playground.embed import scenario_fragment, setup_fragment
+from codex_guide.report.markdown import backticks_around, plain_text
+from codex_guide.report.wording import Phrase, code, in_explorer
 from codex_guide.site.fragments import Fragment, Place, from_html
 from codex_guide.site.markdown.markup import highlighted
 from codex_guide.site.phrases import Phrases
 from codex_guide.site.tables.conditions import conditions_note
-from codex_guide.text.markdown import backticks_around, plain_text
-from codex_guide.text.wording import Phrase, code, in_explorer
 
 # Rules are Starlark, which Pygments highlights as Python.
 _LANGUAGES = {".toml": "toml", ".rules": "python"}

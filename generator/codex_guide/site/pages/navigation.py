@@ -6,9 +6,9 @@ from typing import Any
 
 from codex_guide.claims.records import Problem
 from codex_guide.model.verdict import Location
+from codex_guide.report.wording import LANGUAGES
 from codex_guide.site.addresses import EXTERNAL
 from codex_guide.site.guide import Guide
-from codex_guide.text.wording import LANGUAGES
 
 # The pages in no language's folder have a menu of their own.
 MANUAL = "maintainers"

@@ -4,18 +4,18 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from string import Formatter
 
-from codex_guide.advice.causes import GENERAL_FIXES, KINDS, causes_of, fix_key
+from codex_guide.advice.check.causes import GENERAL_FIXES, KINDS, causes_of, fix_key
 from codex_guide.advice.finding import SEVERITIES
 from codex_guide.model import CODEX_RELEASE, RELEASES
 from codex_guide.model.release.schema import PERMISSION_REQUIREMENTS, PERMISSION_SETTINGS
 from codex_guide.model.release.shapes import Either, ListOf, Shape, TableOf, describe
 from codex_guide.playground.builder_form import builder_html
 from codex_guide.playground.embed import playground_html
+from codex_guide.report.markdown import code_span, markdown_table
+from codex_guide.report.wording import LANGUAGES
 from codex_guide.site.fragments import Fragment, Place, from_html, from_markdown
 from codex_guide.site.guide import Guide
 from codex_guide.site.pages.differences import platforms_fragment, versions_fragment
-from codex_guide.text.markdown import code_span, markdown_table
-from codex_guide.text.wording import LANGUAGES
 
 # The page that explains a setting of config.toml. Requirements are all explained on one page.
 _SETTING_PAGES = {
@@ -79,7 +79,7 @@ def _findings(place: Place, _guide: Guide) -> str:
             f"## {t(f'severity.{severity}').markdown} {{#{severity}}}",
             t(f"severity.{severity}.meaning").markdown,
         ]
-        for code, kind in KINDS.items():
+        for code, kind in sorted(KINDS.items()):
             if kind.severity == severity:
                 more = place.markdown_link(str(t("site.more")), kind.page)
                 parts += [

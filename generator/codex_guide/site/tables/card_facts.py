@@ -3,7 +3,7 @@
 import shlex
 from typing import NamedTuple
 
-from codex_guide.advice.check import check_setup
+from codex_guide.advice.check.check import check_setup
 from codex_guide.advice.finding import Finding
 from codex_guide.claims.evidence import Record
 from codex_guide.claims.gate import Checked

@@ -10,6 +10,9 @@ from typing import NamedTuple
 from codex_guide.advice.finding import Finding
 from codex_guide.claims.gate import Checked
 from codex_guide.claims.records import Table
+from codex_guide.report import answers, tree
+from codex_guide.report.topics import FINDINGS, LAB_SETUP
+from codex_guide.report.wording import Phrase
 from codex_guide.site.addresses import published_path, url_of
 from codex_guide.site.fragments import Place
 from codex_guide.site.guide import Guide
@@ -19,9 +22,6 @@ from codex_guide.site.tables.card_facts import LabRun, facts_of
 from codex_guide.site.tables.conditions import Run, run_of
 from codex_guide.site.tables.lines import VerdictCell, cells_of, spelt_for
 from codex_guide.site.tables.observations import observations
-from codex_guide.text import answers, tree
-from codex_guide.text.topics import FINDINGS, LAB_SETUP
-from codex_guide.text.wording import Phrase
 
 
 class Card(NamedTuple):

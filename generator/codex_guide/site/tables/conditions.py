@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from codex_guide.claims.headings import client_and_flags, is_settings_file
 from codex_guide.claims.records import Heading
 from codex_guide.model.scenario import Scenario, join_client, parse_action, scenario_data
+from codex_guide.report.wording import PLATFORM_NAMES, Phrase, code
 from codex_guide.site.phrases import Phrases
-from codex_guide.text.wording import PLATFORM_NAMES, Phrase, code
 
 
 class Run(NamedTuple):

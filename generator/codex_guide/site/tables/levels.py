@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from codex_guide.claims.gate import Checked
 from codex_guide.claims.records import Source
+from codex_guide.report.wording import PLATFORM_NAMES, Phrase
 from codex_guide.site.phrases import Phrases
-from codex_guide.text.wording import PLATFORM_NAMES, Phrase
 
 _LEVELS = ("observed", "wine", "modelled")
 

@@ -9,11 +9,11 @@ from codex_guide.claims.platforms import spelling_on
 from codex_guide.claims.records import ClaimRow, Table
 from codex_guide.model import release_order
 from codex_guide.model.scenario import PLATFORMS
+from codex_guide.report.wording import Phrase, Span
 from codex_guide.site.phrases import Phrases
 from codex_guide.site.tables.conditions import heading_notes
 from codex_guide.site.tables.periods import PastChange, Period, in_words, past_changes, periods
 from codex_guide.site.tables.trees import Branch
-from codex_guide.text.wording import Phrase, Span
 
 
 class VerdictCell(NamedTuple):

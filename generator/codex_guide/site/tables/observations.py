@@ -6,8 +6,8 @@ from codex_guide.claims.evidence import Record
 from codex_guide.lab.inside.job import COMMAND_LIMIT
 from codex_guide.lab.transcript import Heard
 from codex_guide.model.scenario import Action, Scenario
+from codex_guide.report.wording import Phrase
 from codex_guide.site.phrases import Phrases
-from codex_guide.text.wording import Phrase
 
 
 def observations(t: Phrases, scenario: Scenario, record: Record, heard: Heard) -> Iterator[Phrase]:

@@ -9,8 +9,8 @@ from codex_guide.claims.evidence import Record
 from codex_guide.claims.gate import Checked, behaviour
 from codex_guide.model import CODEX_RELEASE, RELEASES, release_order
 from codex_guide.model.verdict import Verdict
+from codex_guide.report.wording import Phrase
 from codex_guide.site.phrases import Phrases
-from codex_guide.text.wording import Phrase
 
 _PREVIOUS = {release: previous for previous, release in pairwise(RELEASES["known"])}
 

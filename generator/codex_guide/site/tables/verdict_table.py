@@ -6,6 +6,8 @@ from codex_guide.claims.gate import Checked
 from codex_guide.claims.records import Table
 from codex_guide.model.scenario import PLATFORMS
 from codex_guide.playground import embed as playground
+from codex_guide.report.markdown import markdown_table
+from codex_guide.report.wording import Phrase, code
 from codex_guide.site.fragments import Fragment, Place, by_platform, from_html
 from codex_guide.site.memo import Memo
 from codex_guide.site.phrases import Phrases
@@ -20,8 +22,6 @@ from codex_guide.site.tables.lines import (
     table_lines,
 )
 from codex_guide.site.tables.trees import tree
-from codex_guide.text.markdown import markdown_table
-from codex_guide.text.wording import Phrase, code
 
 # Each title, and its small print.
 Header = tuple[tuple[Phrase, tuple[Phrase, ...]], ...]

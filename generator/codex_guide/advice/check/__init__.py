@@ -1,0 +1,1 @@
+"""`check`: mistakes in config, requirements and rules files. `check.py` is the way in."""

@@ -1,0 +1,139 @@
+"""Findings that take the whole policy: several settings, often in several files."""
+
+from collections.abc import Iterator
+
+from codex_guide.advice.check.causes import caused_by, declare, found
+from codex_guide.advice.check.dead_keys import SANDBOX_KEYS, dead_keys
+from codex_guide.advice.check.rejections import blame_entry
+from codex_guide.advice.finding import Finding
+from codex_guide.model.decide.confinement import Confinement
+from codex_guide.model.decide.effects import sandbox_view
+from codex_guide.model.host.paths import child
+from codex_guide.model.message import reason_message
+from codex_guide.model.policy.hook_sources import require_hook_files
+from codex_guide.model.policy.policy import Policy
+from codex_guide.model.policy.proxy import Proxy
+from codex_guide.model.policy.rules import DomainRule
+from codex_guide.model.release.options import BYPASS
+from codex_guide.model.release.schema import MANAGED_NETWORK
+from codex_guide.model.syntax import domains
+from codex_guide.model.verdict import Location
+
+declare(
+    "warning",
+    {
+        "no-windows-sandbox": "platforms.md",
+        "dead-domain": "domain-rules.md",
+        "overruled": "administrators.md",
+    },
+)
+declare(
+    "note",
+    {
+        "no-safeguards": "approvals.md",
+        "writable-git-hooks": "recipes/commit.md",
+        "open-network": "recipes/allow-domains.md",
+        "empty-allowlist": "domain-rules.md",
+        "domain-port": "domain-rules.md",
+        "reviewer-provider": "auto-review.md",
+    },
+)
+
+
+def check_policy(policy: Policy) -> Iterator[Finding]:
+    yield from (dead for dead in dead_keys(policy) if not dead.is_meant)
+    yield from _overruled(policy)
+    yield from _approvals(policy)
+    sandbox = policy.sandbox
+    if policy.proxy:
+        yield from _domains(policy.proxy)
+        yield from _allowlist(policy, policy.proxy)
+    elif sandbox.network.value and not sandbox.is_off:
+        yield found("open-network", sandbox.network.location)
+    require_hook_files(policy)
+
+
+def _written_at(policy: Policy, flag: str, *keys: str) -> Location | None:
+    """Where the reader made a choice. None if it was left to the default."""
+    flags = (Location(name) for name in (BYPASS, flag) if policy.flags.has(name))
+    return next(filter(None, (*flags, *map(policy.stack.config.locate, keys))), None)
+
+
+def _overruled(policy: Policy) -> Iterator[Finding]:
+    sandbox_place = _written_at(policy, "--sandbox", *SANDBOX_KEYS)
+    approval_place = _written_at(policy, "--ask-for-approval", "approval_policy")
+    for notes, place in (
+        (policy.sandbox.notes, sandbox_place),
+        (policy.approvals.notes, approval_place),
+    ):
+        for note in notes if place else ():
+            if note.code.startswith("requirements."):
+                yield caused_by("overruled", place, reason_message(note))
+            elif note.code == "platform.windows-read-only":
+                yield caused_by("no-windows-sandbox", place, reason_message(note))
+
+
+def _approvals(policy: Policy) -> Iterator[Finding]:
+    approvals, sandbox = policy.approvals, policy.sandbox
+    if approvals.name == "never" and sandbox.is_off:
+        yield found("no-safeguards", sandbox.choice.location)
+    provider = policy.stack.config.get("model_provider", default="openai")
+    is_reviewed = approvals.reviewer.value == "auto_review" and approvals.name != "never"
+    if is_reviewed and provider != "openai":
+        yield found("reviewer-provider", approvals.reviewer.location)
+
+
+def check_sandbox(policy: Policy) -> Iterator[Finding]:
+    filesystem = policy.sandbox.filesystem
+    view = None if policy.lacks_windows_sandbox else sandbox_view(policy, Confinement.SANDBOX)
+    if view and (failure := view.start_failure):
+        finding = caused_by("broken-sandbox", failure.location, reason_message(failure))
+        yield blame_entry(finding, policy.sandbox)
+    for root in filesystem.writable_roots():
+        if root.path.endswith("/.git"):
+            entries = (filesystem.entry_for(child(root.path, name)) for name in ("hooks", "config"))
+            if any(entry and entry.access == "write" for entry in entries):
+                yield found("writable-git-hooks", root.location)
+
+
+def _allowlist(policy: Policy, proxy: Proxy) -> Iterator[Finding]:
+    if proxy.asks_about_unlisted or any(rule.decision == "allow" for rule in proxy.rules):
+        return
+    is_managed, place = policy.requirements.setting(MANAGED_NETWORK, "managed_allowed_domains_only")
+    if is_managed:
+        yield found("empty-allowlist", place, "managed")
+    else:
+        yield found("empty-allowlist", proxy.location)
+
+
+def _domains(proxy: Proxy) -> Iterator[Finding]:
+    allowed = [rule for rule in proxy.rules if rule.decision == "allow"]
+    denied = {_plain(rule.pattern): rule for rule in proxy.rules if rule.decision == "deny"}
+    for rule in proxy.rules:
+        name = domains.split_pattern(rule.pattern)[1]
+        if name.startswith("."):
+            yield found("dead-domain", rule.location, "dot", pattern=_plain(rule.pattern))
+        elif not name.isascii():
+            yield found("dead-domain", rule.location, "non-ascii", pattern=_plain(rule.pattern))
+        elif name.count(":") == 1 or "]:" in name:
+            yield found("domain-port", rule.location, pattern=_plain(rule.pattern))
+    for rule in allowed:
+        if domains.matches_everything(rule.pattern):
+            yield found("open-network", rule.location, "wildcard")
+        elif denial := _covering_denial(rule, denied):
+            words = {"pattern": _plain(rule.pattern), "other": denial.location}
+            yield found("dead-domain", rule.location, **words)
+
+
+def _plain(pattern: str) -> str:
+    scope, name = domains.split_pattern(pattern)
+    return scope + domains.normalize_host(name)
+
+
+def _covering_denial(rule: DomainRule, denied: dict[str, DomainRule]) -> DomainRule | None:
+    """Look up the few patterns that could cover this one, rather than try every denial."""
+    scope, name = domains.split_pattern(_plain(rule.pattern))
+    labels = name.split(".")
+    above = (".".join(labels[start:]) for start in range(1, len(labels)))
+    wider = [scope + name, f"**.{name}", *(s + domain for domain in above for s in ("*.", "**."))]
+    return next((denied[pattern] for pattern in wider if pattern in denied), None)

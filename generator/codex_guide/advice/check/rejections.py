@@ -1,0 +1,134 @@
+"""Turn what Codex rejects, and what the model cannot judge, into findings."""
+
+import re
+
+from codex_guide.advice.check.causes import REASONS, caused_by, declare, found, under_code
+from codex_guide.advice.finding import Finding, file_of
+from codex_guide.model.disclosure import shown_key
+from codex_guide.model.host.machine import Machine
+from codex_guide.model.host.paths import is_within
+from codex_guide.model.message import message, reason_message
+from codex_guide.model.policy.sandbox import Sandbox
+from codex_guide.model.syntax.toml_file import WIDE_PUNCTUATION
+from codex_guide.model.verdict import Location, NoVerdictError, Reason, Verdict
+
+_CODES = {reason: code for code, reasons in REASONS.items() for reason in reasons.split()}
+_CODES["config.legacy-table"] = "retired-profile"
+# The arguments of a rule, and the settings, whose mistakes are explained apart.
+_ARGUMENTS = ("decision", "pattern", "protocol", "host")
+_REJECTED = {"model_providers": "provider", "mcp_servers": "server", "unix_sockets": "socket"}
+# No command starts without the shell and its libraries.
+_RUNTIME = ("/bin", "/lib", "/usr/bin", "/usr/lib")
+
+declare(
+    "error",
+    {
+        "unreadable-file": "reference/command-line.md",
+        "toml-syntax": "errors.md",
+        "wide-punctuation": "errors.md",
+        "bad-escape": "errors.md",
+        "duplicate-key": "errors.md",
+        "wrong-value": "errors.md",
+        "rejected-key": "errors.md",
+        "retired-untrusted": "upgrading.md",
+        "retired-profile": "upgrading.md",
+        "retired-flag": "upgrading.md",
+        "invalid-flag": "errors.md",
+        "invalid-profile": "permission-profiles.md",
+        "invalid-domain": "domain-rules.md",
+        "invalid-requirements": "administrators.md",
+        "broken-rules": "rules.md",
+        "broken-sandbox": "permission-profiles.md",
+        "cannot-start": "errors.md",
+    },
+)
+declare("warning", {"not-checked": "reference/command-line.md"})
+declare("note", {"needs-other-layer": "config-layers.md"})
+
+
+def finding_for(machine: Machine, stop: Verdict) -> Finding:
+    reason = stop.reasons[-1]
+    if stop.outcome == "unknown":
+        file = file_of(reason.location)
+        return unknown_finding(reason, is_about_settings=file.endswith((".toml", ".rules")))
+    is_syntax = reason.code in ("config.syntax", "rules.syntax")
+    plainer = _pasting_damage(machine, reason) if is_syntax else _narrower(reason)
+    code = _CODES.get(reason.code, "cannot-start")
+    return plainer or caused_by(code, reason.location, reason_message(reason))
+
+
+def unknown_finding(reason: Reason, is_about_settings: bool) -> Finding:
+    """What the model cannot judge is no mistake, unless it is that the settings cannot be read."""
+    is_unreadable = is_about_settings and _CODES.get(reason.code) == "unreadable-file"
+    code = "unreadable-file" if is_unreadable else "not-checked"
+    return caused_by(code, reason.location, reason_message(reason))
+
+
+def _narrower(reason: Reason) -> Finding | None:
+    """Where one reason of the model's stands for mistakes with different fixes."""
+    code, params, place, _ = reason
+    if code == "config.duplicate-key":
+        return found("duplicate-key", place, params["forms"], **params)
+    if code == "config.wrong-type" and re.fullmatch(r"permissions\.[^.]+", params["key"]):
+        return found("wrong-value", place, "not-a-profile", **params)
+    if code == "config.wrong-type" and params["key"] == "profile":
+        return caused_by("retired-profile", place, message("finding.retired-profile-table.cause"))
+    if code == "config.missing-key" and params["key"] == "approval_policy":
+        return found("wrong-value", place, "approval-table")
+    if code == "config.unknown-key":
+        key = ".".join(shown_key(name) for name in params["key"].split("."))
+        return found("rejected-key", place, key=key)
+    if code == "flag.unexpected" and params["flag"] == "--full-auto":
+        return found("retired-flag", place)
+    if code == "config.retired-untrusted" and place == Location("-c"):
+        return found("retired-untrusted", place, "flag")
+    if code == "rules.bad-argument" and params["name"] in _ARGUMENTS:
+        return found("broken-rules", place, params["name"], **params)
+    if code == "config.rejected" and (cause := _REJECTED.get(params["key"].partition(".")[0])):
+        return found("cannot-start", place, cause, **params)
+    return None
+
+
+def _pasting_damage(machine: Machine, reason: Reason) -> Finding | None:
+    """Syntax errors that come from pasting or saving, most of them hard to see in an editor."""
+    place = reason.location or Location("")
+    try:
+        lines = (machine.read(machine.spelling.parse(place.file)) or "").split("\n")
+    except NoVerdictError:
+        return None
+    line = "".join(lines[place.line - 1 : place.line])
+    # These two break a rules file just as they do a config.
+    if line.lstrip("\ufeff ").startswith("```"):
+        return under_code(_CODES[reason.code], found("toml-syntax", place, "fence"))
+    if "\r" in line.rstrip("\r"):
+        return under_code(_CODES[reason.code], found("toml-syntax", place, "carriage-return"))
+    if reason.code == "config.syntax":
+        return None
+    if line.startswith("\ufeff"):
+        return found("broken-rules", place, "byte-order-mark")
+    code = re.sub(r""""[^"]*"|'[^']*'|#.*""", "", line)
+    wide = re.search(WIDE_PUNCTUATION, code)
+    return found("broken-rules", place, "wide", character=wide[0]) if wide else None
+
+
+def blame_entry(finding: Finding, sandbox: Sandbox) -> Finding:
+    """The model names what the sandbox trips over, which may not be what the reader wrote."""
+    if finding.code != "broken-sandbox":
+        return finding
+    key, params, _ = finding.cause
+    filesystem = sandbox.filesystem
+    if key == "reason.sandbox.below-file":
+        entry = filesystem.entries.get(params["path"])
+        if entry and entry.access == "write":
+            return found("broken-sandbox", entry.location, "writable-file", **params)
+    if key == "reason.sandbox.no-runtime":
+        for denial in filesystem.denials:
+            if denial.path != "/" and any(is_within(path, denial.path) for path in _RUNTIME):
+                return found("broken-sandbox", denial.location, "runtime-denied", path=denial.path)
+    if key == "reason.sandbox.no-tmpdir":
+        moved = (note.location for note in sandbox.notes if note.code == "sandbox.tmpdir")
+        return finding._replace(location=next(moved, Location("TMPDIR")))
+    if key == "reason.sandbox.absent-root":
+        entry = filesystem.entries.get(params["path"])
+        return finding._replace(location=entry.location if entry else finding.location)
+    return finding._replace(location=finding.location or sandbox.choice.location)

@@ -1,0 +1,1 @@
+"""`audit --against` and Compare: what a change newly allows. `comparison.py` is the way in."""

@@ -1,0 +1,84 @@
+"""What a config says before it is changed, and which file to change."""
+
+from typing import Any, NamedTuple
+
+from codex_guide.model.config.layers import Layer, dig
+from codex_guide.model.host.paths import child
+from codex_guide.model.policy.policy import Policy
+from codex_guide.model.policy.profiles import BUILT_INS
+from codex_guide.model.release.schema import PROXY, WORKSPACE_TABLE
+from codex_guide.workspace.workspace import Workspace
+
+RULES_FILE = "rules/needs.rules"
+_CHOICES = (
+    *(("sandbox_mode",), ("default_permissions",), ("permissions",)),
+    *((WORKSPACE_TABLE,), PROXY),
+)
+
+
+class Baseline(NamedTuple):
+    policy: Policy
+    # The config file to change. It may not exist yet.
+    layer: Layer
+
+    @property
+    def path(self) -> str:
+        return self.policy.machine.path(self.layer.file, "/")
+
+    @property
+    def rules_path(self) -> str:
+        """A file of its own, since Codex itself rewrites `default.rules`."""
+        return child(self.layer.folder, RULES_FILE)
+
+    def get(self, *path: str) -> Any:
+        return self.policy.stack.config.get(*path)
+
+    @property
+    def own_profile(self) -> str | None:
+        sandbox = self.policy.sandbox.replaces or self.policy.sandbox
+        name = str(sandbox.choice.value)
+        return name if sandbox.is_profile and name not in BUILT_INS else None
+
+    @property
+    def is_by_profile(self) -> bool:
+        return (self.policy.sandbox.replaces or self.policy.sandbox).is_profile
+
+    @property
+    def has_choice(self) -> bool:
+        return self.is_by_profile or self.get("sandbox_mode") is not None
+
+    @property
+    def is_chosen_by_its_file(self) -> bool:
+        return bool(self.layer.table.keys() & {"sandbox_mode", "default_permissions"})
+
+    @property
+    def chooses_everywhere(self) -> bool:
+        """Whether a sandbox is chosen wherever the file to change is read."""
+        config = self.policy.stack.config
+        choosers = config.setters("default_permissions") + config.setters("sandbox_mode")
+        return self.layer.kind == "project" or any(each.kind != "project" for each in choosers)
+
+    @property
+    def mode(self) -> str:
+        """The one that the files ask for, even if Codex falls back on another."""
+        wanted = self.policy.sandbox.replaces or self.policy.sandbox
+        if wanted.is_profile:
+            return BUILT_INS.get(wanted.choice.value, wanted.mode)
+        by_trust = "workspace-write" if self.policy.stack.trust.value else "read-only"
+        return self.get("sandbox_mode") or by_trust
+
+
+def baseline_of(policy: Policy, workspace: Workspace, user_only: bool = False) -> Baseline:
+    """It changes the last file that shapes the sandbox, since that would override any other."""
+    machine, layers = policy.machine, policy.stack.config.layers
+    kinds = ("user", "profile") if user_only else ("user", "profile", "project")
+    own = [layer for layer in layers if layer.kind in kinds]
+    kind, folder = "user", machine.codex_home
+    if workspace.is_shared:
+        kind, folder = "project", child(machine.project, ".codex")
+    else:
+        for layer in reversed(own):
+            if any(dig(layer.table, key) is not None for key in _CHOICES):
+                return Baseline(policy, layer)
+    absent = Layer(kind, machine.show(child(folder, "config.toml")), folder, {})
+    return Baseline(policy, next((layer for layer in own if layer.file == absent.file), absent))

@@ -1,0 +1,170 @@
+"""The options that `test` and `suggest` share, and the needs and the machine that they name."""
+
+import argparse
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from codex_guide.advice.actions import blind_spots
+from codex_guide.advice.needs.judge import NeedResult
+from codex_guide.advice.needs.need import NEEDS_FILE, Need, NeedsError, parse_needs
+from codex_guide.advice.needs.recipes import recipe_needs
+from codex_guide.cli import CommandError
+from codex_guide.cli.machine.real_disk import PLATFORM, real_machine
+from codex_guide.cli.machine.utf8 import typed_text
+from codex_guide.cli.options.release import add_release_argument
+from codex_guide.cli.terminal import Terminal, add_output_arguments
+from codex_guide.model.config.trust import marked_root
+from codex_guide.model.host.machine import Machine
+from codex_guide.model.host.paths import ancestors, child, is_within, parent
+from codex_guide.model.message import Message, message, reason_message
+from codex_guide.model.scenario import PLATFORMS
+from codex_guide.model.verdict import Location, NoVerdictError
+from codex_guide.report.plain import visible
+from codex_guide.report.wording import PLATFORM_NAMES
+from codex_guide.workspace.sources import checkout, moved_to
+from codex_guide.workspace.workspace import Workspace
+
+
+class Asked(NamedTuple):
+    needs: list[Need]
+    workspace: Workspace
+    # The real machine, in the project's folder.
+    here: Machine
+    # What is assumed.
+    notes: list[Message]
+    # Those of `needs` that come from `--recipe`.
+    typed: list[Need]
+
+    def real_path(self, path: str) -> Path:
+        """Of a path in the workspace, which with `--repo` has the project elsewhere."""
+        project = self.workspace.machine.project
+        if self.workspace.is_shared and is_within(path, project):
+            path = self.here.project + path.removeprefix(project)
+        return Path(self.here.show(path))
+
+    def shown(self, path: str) -> str:
+        """For another platform, as it would be there."""
+        machine = self.workspace.machine
+        is_real = self.workspace.is_shared or machine.platform == self.here.platform
+        return str(self.real_path(path)) if is_real else machine.show(path)
+
+    def placed(self, result: NeedResult) -> NeedResult:
+        return result.with_verdict(result.verdict.placed(self.workspace.located))
+
+    def scope(self, results: Sequence[NeedResult]) -> list[Message]:
+        """Return what the answers assume, and what they leave out."""
+        startup = results[0].startup if results else self.workspace.start()
+        machine = startup.machine
+        skipped = startup.policy.stack.skipped_folders if startup.policy else []
+        unread = (f for f in skipped if {"config.toml", "rules"} & set(machine.disk.names(f)))
+        untrusted = (message("needs.untrusted", folder=machine.show(parent(f))) for f in unread)
+        return [*self.notes, *untrusted, *blind_spots(startup)]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.allow_abbrev = False
+    add = parser.add_argument
+    add("needs", nargs="?", metavar="NEEDS", help=f"default: the nearest {NEEDS_FILE}")
+    about = "add the needs of one of the guide's recipes; repeat as needed"
+    add("--recipe", action="append", default=[], metavar="NAME[=VALUE]", help=about)
+    add("--repo", action="store_true", help="only the repository's files, as in CI")
+    add("--platform", choices=PLATFORMS, help="default: this machine's")
+    add("-p", "--profile", metavar="NAME", help="as in Codex")
+    add_output_arguments(parser)
+    add_release_argument(parser)
+
+
+def terminal_for(args: argparse.Namespace) -> Terminal:
+    machine = real_machine()
+    return Terminal(args.lang, machine.show(machine.home))
+
+
+@contextmanager
+def reporting_mistakes(terminal: Terminal) -> Iterator[None]:
+    try:
+        yield
+    except NeedsError as error:
+        raise _mistake(terminal, error.cause._replace(location=error.location)) from None
+    except NoVerdictError as error:
+        raise _mistake(terminal, reason_message(error.reason)) from None
+
+
+def _mistake(terminal: Terminal, cause: Message) -> CommandError:
+    place = f"{terminal.t.shorten(str(cause.location))}: " if cause.location else ""
+    return CommandError(visible(place + terminal.t.message(cause).backticked))
+
+
+def asked(args: argparse.Namespace, terminal: Terminal, needs_trust: bool = False) -> Asked:
+    """With `needs_trust`, the file of an untrusted project counts only if the reader names it."""
+    machine, platform = real_machine(), args.platform or PLATFORM
+    if args.repo and args.profile:
+        raise terminal.error("usage.repo-profile")
+    path = machine.path(args.needs, machine.cwd) if args.needs else _nearest_file(machine)
+    if path is None and not args.recipe:
+        raise terminal.error("usage.no-needs", file=NEEDS_FILE)
+    project = _project(machine, path)
+    here = machine._replace(cwd=project, project=project)
+    subfolder = Path(os.path.relpath(machine.show(machine.cwd), machine.show(project))).as_posix()
+    choices = map(typed_text, args.recipe)
+    needs = typed = recipe_needs(
+        choices, platform, args.repo, "" if subfolder == "." else subfolder
+    )
+    workspace, notes = _workspace(here, platform, args)
+    if path and needs_trust and not args.needs and not _is_trusted(parent(path), here, args):
+        shown = os.path.relpath(machine.show(path))
+        if not args.recipe:
+            raise terminal.error("needs.untrusted-file", file=shown)
+        notes.append(message("needs.untrusted-file", file=shown))
+    elif path:
+        name = args.needs or machine.show(path)
+        needs = parse_needs(machine.disk.read(path), name, platform) + typed
+    if not needs:
+        raise terminal.error("usage.no-needs-here", platform=PLATFORM_NAMES[platform])
+    return Asked(needs, workspace, here, notes, typed)
+
+
+def _is_trusted(codex_folder: str, here: Machine, args: argparse.Namespace) -> bool:
+    """Where Codex does not start, nothing is suggested, and the reader should be told why."""
+    policy = Workspace(here, _flags(args)).start().policy
+    return policy is None or codex_folder in (here.codex_home, *policy.stack.project_folders)
+
+
+def _nearest_file(machine: Machine) -> str | None:
+    """Up to the top of the repository."""
+    top = marked_root(machine, (".git",)) or machine.cwd
+    paths = (child(f, NEEDS_FILE) for f in ancestors(machine.cwd) if is_within(f, top))
+    return next((path for path in paths if machine.disk.kind(path)), None)
+
+
+def _project(machine: Machine, needs_file: str | None) -> str:
+    """So that the answers are the same from any subfolder."""
+    folder = parent(needs_file) if needs_file else ""
+    if folder.endswith("/.codex") and parent(folder) != machine.home:
+        return machine.disk.real(parent(folder))
+    return machine.cwd if needs_file else marked_root(machine, (".git",)) or machine.cwd
+
+
+def _workspace(
+    here: Machine, platform: str, args: argparse.Namespace
+) -> tuple[Workspace, list[Message]]:
+    name = PLATFORM_NAMES[platform]
+    if args.repo:
+        workspace = checkout(platform, here)
+        project = workspace.machine.show(workspace.machine.project)
+        notes = [message("needs.repo", platform=name, project=project)]
+        if platform == "windows":
+            notes.append(message("needs.repo.windows"))
+        return workspace, notes
+    if args.profile and not here.disk.kind(child(here.codex_home, f"{args.profile}.config.toml")):
+        raise NeedsError(Location("--profile"), message("step.no-profile"))
+    workspace = Workspace(here, _flags(args))
+    if platform == here.platform:
+        return workspace, []
+    return moved_to(platform, workspace), [message("scope.moved", platform=name)]
+
+
+def _flags(args: argparse.Namespace) -> tuple[str, ...]:
+    return ("--profile", args.profile) if args.profile else ()

@@ -1,0 +1,85 @@
+"""What `check` and `audit` say, for the terminal, the playground and CI."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from codex_guide.advice.audit.ways import count_ways
+from codex_guide.advice.finding import SEVERITIES, Finding
+from codex_guide.model import CODEX_RELEASE
+from codex_guide.model.message import Message
+from codex_guide.report import tree
+from codex_guide.report.wording import PLATFORM_NAMES, Phrase, Span, Wording
+
+if TYPE_CHECKING:
+    from codex_guide.advice.compare.comparison import Opening
+
+
+def entry(t: Wording, finding: Finding) -> tree.Entry:
+    code, severity, page, family = finding.kind
+    lines = [tree.Line(t.message(step), step.location, page) for step in finding.steps]
+    title, fix = t.message(finding.title), t.message(finding.fix)
+    return tree.Entry(code, severity, finding.location, title, lines, fix, page, family == "way")
+
+
+def check_report(
+    t: Wording, findings: Sequence[Finding], limits: Sequence[Message], is_whole: bool
+) -> Iterator[tree.Block]:
+    """`limits` say what was not read. Only a check that `is_whole` may say that all is well."""
+    for finding in findings:
+        yield from (entry(t, finding), tree.Paragraph(""))
+    counts = {name: sum(each.severity == name for each in findings) for name in SEVERITIES}
+    key = "check.clean" if is_whole and not findings else "check.summary"
+    yield tree.Paragraph(t(key, release=CODEX_RELEASE, **counts))
+    yield from (tree.Paragraph(t.message(limit)) for limit in limits)
+
+
+def audit_report(
+    t: Wording,
+    assumptions: Sequence[Message],
+    ways: Sequence[Finding],
+    openings: Sequence["Opening"] | None,
+    ignored: int,
+) -> Iterator[tree.Block]:
+    """`openings` is None unless two sides were compared."""
+    yield from (tree.Paragraph(t.message(each)) for each in assumptions)
+    yield from (entry(t, way) for way in ways)
+    if openings:
+        rows = [[*opening_cells(t, each), each.location] for each in openings]
+        yield tree.Grid(t("audit.newly-allowed"), rows)
+    summary = audit_summary(t, ways, None if openings is None else len(openings), ignored)
+    yield tree.Paragraph(summary, starts_part=bool(assumptions or ways or openings))
+    yield tree.Paragraph(t("audit.limits", release=CODEX_RELEASE))
+
+
+def audit_summary(
+    t: Wording, ways: Sequence[Finding], openings: int | None = None, ignored: int = 0
+) -> Phrase:
+    """The summary says that there is nothing only if nothing was left out either."""
+    found, unchecked = count_ways(ways)
+    key = "audit.summary" if openings is None else "audit.comparison"
+    counts = {"ways": found, "unchecked": unchecked, "ignored": ignored, "openings": openings}
+    return t(key if ways or openings or ignored else f"{key}.none", **counts)
+
+
+def pointer_to_audit(t: Wording, ways: Iterable[Finding]) -> Iterator[tree.Block]:
+    """Give `audit`'s own counts. What stops the whole audit has been told already."""
+    ways = list(ways)
+    if any(len(each.steps) > 1 or each.code != "not-checked" for each in ways):
+        found, unchecked = count_ways(ways)
+        yield tree.Paragraph(t("audit.pointer", count=found, unchecked=unchecked))
+
+
+def opening_cells(t: Wording, opening: "Opening") -> list[Phrase]:
+    """Return the action, its old verdict, and its new one."""
+    action = t.action(opening.action)
+    if opening.platform:
+        action = t("audit.on-platform", action=action, platform=PLATFORM_NAMES[opening.platform])
+    after = Phrase([Span("→ ", False), *t.verdict(opening.after).spans])
+    return [action, t.verdict(opening.before), after]
+
+
+def opening_entry(t: Wording, opening: "Opening") -> tree.Entry:
+    action, before, after = opening_cells(t, opening)
+    spans = [*action.spans, Span(": ", False), *before.spans, Span(" ", False), *after.spans]
+    title = t("audit.newly-allowed")
+    return tree.Entry("newly-allowed", "error", opening.location, title, [tree.Line(Phrase(spans))])

@@ -1,0 +1,123 @@
+"""What is said of a need, by `test`, `suggest` and the builder."""
+
+from collections.abc import Iterator, Sequence
+
+from codex_guide.advice.compare.comparison import Comparison
+from codex_guide.advice.needs.conflicts import Conflict
+from codex_guide.advice.needs.instances import ANY_OTHER_HOST
+from codex_guide.advice.needs.judge import STATUSES, NeedResult
+from codex_guide.advice.needs.need import Need
+from codex_guide.model.scenario import Action
+from codex_guide.report import answers, tree
+from codex_guide.report.data import Data, place_data, verdict_data
+from codex_guide.report.findings import opening_cells
+from codex_guide.report.wording import Phrase, Wording
+from codex_guide.workspace.typed.action import with_bare_hosts
+
+
+def described(t: Wording, need: Need) -> Phrase:
+    """Return the action, and what sets it apart from the same action in another need."""
+    scenario = need.scenario
+    parts = [_action(t, scenario.action)]
+    if scenario.setup.cwd:
+        parts.append(t("needs.from", folder=scenario.setup.cwd))
+    if scenario.answer == "accept":
+        parts.append(t("needs.approved"))
+    if "private" in scenario.setup.hosts.values():
+        parts.append(t("needs.private"))
+    if need.label:
+        parts.append(t("needs.label", label=need.label))
+    return Phrase(span for part in parts for span in part.spans)
+
+
+def _action(t: Wording, action: Action) -> Phrase:
+    if action.host == ANY_OTHER_HOST:
+        return t("needs.any-other-host")
+    return t.action(action if action.host.startswith("*") else with_bare_hosts(action))
+
+
+def expected(t: Wording, need: Need) -> Phrase:
+    if need.works is False:
+        return t("needs.expect.fails")
+    if need.expect != "allow" or need.scenario.action.op != "run":
+        return t(f"needs.expect.{need.expect}")
+    place = {None: "", True: ".inside", False: ".outside"}[need.sandboxed]
+    return t(f"needs.expect.works{place}")
+
+
+def mismatch(t: Wording, result: NeedResult) -> Phrase:
+    return t("needs.mismatch", expected=expected(t, result.need), got=t.verdict(result.verdict))
+
+
+def reasons(t: Wording, result: NeedResult) -> Iterator[tree.Block]:
+    """Yield why a need is not met. A pattern's need names the match that failed."""
+    tried = result.explanation.action
+    if tried != result.action:
+        yield tree.Note(t("needs.instance", target=tried.target))
+    yield from answers.explained(t, result.explanation)
+
+
+def summary(t: Wording, results: Sequence[NeedResult]) -> Phrase:
+    counts = {status: sum(each.status == status for each in results) for status in STATUSES}
+    key = "needs.summary.all" if counts["met"] == len(results) else "needs.summary"
+    return t(key, total=len(results), **counts)
+
+
+def conflict_title(t: Wording, conflict: Conflict) -> Phrase:
+    if conflict.trade_off in ("unknown", "hook"):
+        return t("needs.conflict.unknown")
+    key = "needs.conflict" if len(conflict.needs) > 1 else "needs.conflict.alone"
+    return t(key, count=len(conflict.needs))
+
+
+def conflict_failure(t: Wording, conflict: Conflict) -> Phrase:
+    need, verdict = conflict.failure.need, conflict.failure.verdict
+    return t("needs.conflict.failure", need=described(t, need), got=t.verdict(verdict))
+
+
+def unknown_on_windows(t: Wording, results: Sequence[NeedResult]) -> Phrase | None:
+    unproved = (each for each in results if "unmodelled.platform" in each.codes)
+    is_windows = any(each.startup.machine.platform == "windows" for each in unproved)
+    return t("needs.try-it") if is_windows else None
+
+
+def changed_answers(t: Wording, effects: Comparison) -> Iterator[tree.Grid]:
+    for key, changed in (("needs.opens", effects.openings), ("needs.closes", effects.closings)):
+        if changed:
+            yield tree.Grid(t(key), [opening_cells(t, each) for each in changed])
+
+
+def results_report(t: Wording, results: Sequence[NeedResult]) -> Iterator[tree.Block]:
+    """A need that is plainly met is only counted."""
+    for result in results:
+        if result.status == "met" and not result.caveat:
+            continue
+        # The line starts as a compiler's does, so that editors can jump to it.
+        place, status = t.shorten(str(result.need.location)), t(f"needs.status.{result.status}")
+        yield tree.heading(f"{place}: [{status}] {described(t, result.need).backticked}")
+        yield tree.Paragraph(_remark(t, result), indent=2)
+        if result.status != "met":
+            yield from answers.untitled(reasons(t, result))
+
+
+def result_entry(t: Wording, result: NeedResult) -> tree.Entry:
+    lines = [described(t, result.need), _remark(t, result)]
+    lines += [] if result.caveat else map(t.reason, result.verdict.reasons)
+    severity, title = "note" if result.caveat else "error", t(f"needs.status.{result.status}")
+    code = f"need-{result.status}"
+    return tree.Entry(code, severity, result.need.location, title, [*map(tree.Line, lines)])
+
+
+def _remark(t: Wording, result: NeedResult) -> Phrase:
+    return t(f"needs.caveat.{result.caveat}") if result.caveat else mismatch(t, result)
+
+
+def result_data(t: Wording, result: NeedResult) -> Data:
+    return {
+        **place_data(result.need.location),
+        "need": described(t, result.need).backticked,
+        "expect": result.need.expect,
+        "status": result.status,
+        "caveat": result.caveat or None,
+        **verdict_data(t, result.verdict),
+    }

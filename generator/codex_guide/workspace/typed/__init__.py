@@ -1,0 +1,1 @@
+"""Read a path, a host or a command as a reader types it."""
