@@ -8,6 +8,8 @@ from urllib.parse import urldefrag, urljoin
 import pytest
 from playwright.sync_api import expect
 
+from codex_guide.lab.inside.job import JUSTIFICATION
+
 HOMES = ("", "zh-CN/", "en/")
 # Written out, so that this does not depend on the list by which the cards are marked.
 LAB_WORDS = re.compile(
@@ -25,18 +27,31 @@ def claims(site_folder):
     }
 
 
+DRAW_ALL = """async (addresses) => {
+  const { drawCard } = await import("/guide/assets/guide/card-markup.js");
+  const cards = await Promise.all(addresses.map((each) => drawCard(new URL(each, location))));
+  return cards.map((card) => card.innerHTML.replaceAll(`${location.origin}/guide`, ""));
+}"""
+
+
+def drawn(page, addresses):
+    """The HTML of some cards. Their addresses start at the page's folder."""
+    return page.evaluate(DRAW_ALL, addresses)
+
+
+def address_of(claim, release=""):
+    return f"cards/{claim.partition('/')[0]}.html?release={release}#{claim}"
+
+
 @pytest.fixture(scope="module")
-def cards(site_folder):
+def cards(browser, site_url, claims):
     """By the language's folder, then by claim."""
-    section = re.compile(r'<section class="guide-why" id="([^"]+)">(.*?)</section>', re.DOTALL)
-    return {
-        home: dict(
-            card
-            for file in (site_folder / home / "cards").iterdir()
-            for card in section.findall(file.read_text("utf-8"))
-        )
-        for home in HOMES
-    }
+    found = {}
+    with browser.new_page() as page:
+        for home in HOMES:
+            page.goto(site_url + home)
+            found[home] = dict(zip(claims, drawn(page, [*map(address_of, claims)]), strict=True))
+    return found
 
 
 def text_of(html):
@@ -45,14 +60,13 @@ def text_of(html):
 
 def test_every_observed_card_says_what_was_sent_and_seen_and_how_to_rerun_it(cards, claims):
     for own in cards.values():
-        assert own.keys() == claims.keys()
         for name, html in own.items():
             claim = claims[name]
             if claim["level"] == "modelled":
                 assert not re.search("<samp>|<kbd>|guide-why__seen", html), name
                 continue
             assert f"verify --check {name}</kbd>" in html
-            seen = re.search('guide-why__seen">(.*)</p>', html)[1]
+            seen = re.search('guide-why__seen">(.*?)</p>', html)[1]
             # Without output: what was found, and that there was none.
             assert seen.count("<span>") >= (1 if "<samp>" in html else 2), name
             action = claim["scenario"]["action"]
@@ -72,6 +86,55 @@ def test_no_card_gives_the_labs_words_as_codexs(cards):
     assert sum("<mark>" in output for _, output in outputs) > 300
     unmarked = ((name, re.sub("<mark>.*?</mark>", "", output)) for name, output in outputs)
     assert [name for name, output in unmarked if LAB_WORDS.search(output)] == []
+    assert [name for name, output in outputs if re.search("(?m)^(Fontconfig|wine:)", output)] == []
+
+
+def test_a_card_leads_with_the_verdict_and_the_output_of_any_release_that_was_run(
+    page, site_url, claims
+):
+    runs = [
+        (name, release, record)
+        for name, claim in claims.items()
+        for release, record in claim["evidence"].items()
+        if claim["scenario"]["action"]["op"] != "search"
+    ]
+    page.goto(site_url + "en/")
+    pages = drawn(page, [address_of(name, release) for name, release, _ in runs])
+    tones = {"ask": {"ask"}, "deny": {"deny"}, "invalid": {"invalid"}}
+    for (name, release, record), html in zip(runs, pages, strict=True):
+        tone = re.search(r"verdict--(\w+)", html)[1]
+        assert tone in tones.get(record["outcome"], {tone} - {"ask", "invalid"}), (name, release)
+        output = "".join(re.findall("(?s)<samp>(.*?)</samp>", html))
+        said = [line for line in record["message"].split("\n") if line != JUSTIFICATION]
+        assert text_of(output) == "\n".join(said).lstrip("\n"), (name, release)
+
+
+@pytest.mark.parametrize("platform", ["linux", "windows"])
+def test_an_older_releases_verdict_opens_its_own_card(page, site_url, platform):
+    page.goto(site_url + "en/deleting/")
+    page.select_option("select[name=platform]", platform)
+    page.select_option("select[name=release]", "0.147.0")
+    verdict = page.locator(".guide-then:visible a.verdict").first
+    verdict.click()
+    dialog = page.get_by_role("dialog")
+    expect(dialog.locator(".verdict").first).to_have_text(verdict.inner_text())
+    expect(dialog).to_contain_text("Observed with Codex 0.147.0 on Linux")
+    expect(dialog.locator("kbd")).to_contain_text("--release 0.147.0")
+
+
+@pytest.mark.parametrize("name", ["versions", "platforms"])
+def test_each_verdict_in_a_list_of_differences_has_a_card_that_says_the_same(page, site_url, name):
+    page.goto(f"{site_url}en/{name}/")
+    shown = page.locator(".guide-periods .verdict").evaluate_all(
+        "(links) => links.map((link) => [link.href, link.className])"
+    )
+    assert len(shown) > 20
+    for (address, tone), html in zip(shown, drawn(page, [a for a, _ in shown]), strict=True):
+        # A list words an older record, which cannot say whether the model knows that it works.
+        assert (
+            tone.replace("starts", "allow")
+            == re.search('class="(verdict [^"]*)"', html.replace("--starts", "--allow"))[1]
+        ), address
 
 
 def test_every_link_of_a_card_lands_on_a_section(cards, site_folder):
@@ -130,18 +193,25 @@ def test_a_card_that_cannot_be_fetched_is_gone_to(page, site_url, faults):
     page.route("**/cards/*", lambda route: route.abort(), times=1)
     page.locator("a.verdict:visible").first.click()
     expect(page).to_have_url(re.compile("/en/cards/"))
-    expect(page.locator(".guide-why:visible")).to_have_count(1)
+    expect(page.locator(".guide-why .verdict").first).to_be_visible()
     # Chromium notes the failure in its console.
     faults[:] = [fault for fault in faults if "ERR_FAILED" not in fault]
 
 
-@pytest.mark.chromium_only("Playwright cannot click in a Firefox that runs no scripts")
-def test_a_verdict_leads_to_its_card_without_javascript(new_page, site_url):
-    page = new_page(java_script_enabled=False, viewport={"width": 375, "height": 700})
+def test_a_cards_own_page_draws_it_and_leads_back(new_page, site_url):
+    page = new_page(viewport={"width": 375, "height": 700})
     page.goto(site_url + "en/writable-paths/")
-    page.locator("a.verdict--deny:visible").first.click()
+    page.goto(page.locator("a.verdict--deny:visible").first.evaluate("(link) => link.href"))
     card = page.locator(".guide-why:visible")
     expect(card.locator("samp")).to_contain_text("Read-only file system")
     expect(card).to_contain_text("Observed with Codex")
     page.locator("h1 a").click()
     expect(page).to_have_url(re.compile("/en/writable-paths/#table-"))
+
+
+@pytest.mark.chromium_only("Playwright cannot click in a Firefox that runs no scripts")
+def test_without_javascript_a_cards_page_says_what_it_lacks(new_page, site_url):
+    page = new_page(java_script_enabled=False)
+    page.goto(site_url + "en/writable-paths/")
+    page.locator("a.verdict--deny:visible").first.click()
+    expect(page.locator(".guide-why")).to_contain_text("needs JavaScript")

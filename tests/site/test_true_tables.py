@@ -1,5 +1,7 @@
 """A table says what ran: what would mislead fails the build, and what is added is shown."""
 
+import gzip
+import json
 import re
 
 import pytest
@@ -177,7 +179,9 @@ def test_code_does_not_hide_the_action_or_the_flags(guide):
 def test_a_card_and_a_shown_config_leave_nothing_out(guide):
     guide.edit(CLAIMS, '"small"', '"small"\nenv = { A = "1" }\nanswer = "accept"')
     guide.build(strict=True)
-    card = re.findall("(?s)<details .*?</details>", guide.read("site/en/cards/files.html"))[1]
+    data = json.loads(gzip.decompress((guide.root / "site/cards/files.bin").read_bytes()))
+    second = list(data["cards"].values())[1]
+    card = str([second["settings"], *(data["words"][second[k]] for k in ("action", "conditions"))])
     assert all(text in card for text in ("a.txt", "A=1", "approved", "workspace-write"))
     assert "A=1 codex\n```\n\nWith: any prompt is approved" in guide.read("site/en/index.md")
 

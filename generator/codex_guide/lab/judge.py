@@ -42,6 +42,8 @@ NOISE = [
     for pattern, replacement in (
         (r"\A(?:(?:Chunk ID|Wall time|Exit code|Original token|Process ).*\n)+Output:\n?", ""),
         (START_MARK.pattern, ""),
+        # Wine prints these, on a machine that has Fontconfig.
+        (r"^Fontconfig (error|warning): .*\n?", ""),
         (r"^Reading additional input from stdin\.\.\.\n", ""),
         (r"\x1b\[[0-9;]*m", ""),
         (r"^\d{4}-\d\d-\d\dT[\d:.]+Z +", ""),

@@ -17,14 +17,14 @@ from codex_guide.site.checks.pages import check_pages, check_parity
 from codex_guide.site.checks.rendered import check_lost_words, check_rendered
 from codex_guide.site.checks.ways import check_ways
 from codex_guide.site.exports import BYTE_ORDER_MARK, claims_json, llms_text, markdown_copy, sitemap
+from codex_guide.site.fragments import Place
 from codex_guide.site.guide import Guide, Sources, read_guide
 from codex_guide.site.memo import Memo
 from codex_guide.site.pages.expansion import Page, expand_page
 from codex_guide.site.pages.navigation import Menus
-from codex_guide.site.phrases import MISSING
 from codex_guide.site.search.index import search_index
 from codex_guide.site.search.words import SearchWords, load_search_words
-from codex_guide.site.tables.cards import card_files
+from codex_guide.site.tables.cards import card_page, data_path, page_path, table_cards
 
 THEME = Path(__file__).parent / "theme"
 _CHECKS = (
@@ -57,8 +57,8 @@ class Site(NamedTuple):
     menus: Menus
     # By path, relative to `docs/`.
     pages: dict[str, Page]
-    # By published path.
-    cards: dict[str, str]
+    # The data of each table's cards, by published path.
+    cards: dict[str, bytes]
     search_words: SearchWords
     # Any of these fails the build.
     problems: list[Problem]
@@ -66,13 +66,13 @@ class Site(NamedTuple):
     warnings: list[Problem]
     notices: list[str]
 
-    def files(self, site_url: str) -> dict[str, str]:
+    def files(self, site_url: str) -> dict[str, str | bytes]:
         """Return what is published beside the HTML pages.
 
         Without `site_url`, addresses are relative.
         """
         guide = self.guide
-        files = {
+        files: dict[str, str | bytes] = {
             "assets/guide/guide.css": "\n".join(path.read_text("utf-8") for path in _STYLES),
             "claims.json": claims_json(guide),
             "llms.txt": BYTE_ORDER_MARK + llms_text(guide, self.menus.listed, site_url),
@@ -80,6 +80,7 @@ class Site(NamedTuple):
         }
         files |= {published_path(path): markdown_copy(page) for path, page in self.pages.items()}
         files |= self.cards
+        files |= _card_pages(guide)
         pages = list(self.pages.values())
         for language in LANGUAGES:
             files[f"assets/guide/search-{language}.json"] = guide.memo.call(
@@ -100,8 +101,12 @@ def build_site(sources: Sources, nav: object, memo: Memo) -> Site:
         problems += check(guide)
     pages = {path: expand_page(guide, document) for path, document in guide.documents.items()}
     problems += check_rendered(guide, pages, _LINKABLE | sources.files)
-    cards = card_files(guide)
-    lost = {key for html in cards.values() for key in MISSING.findall(html)}
+    by_table = {
+        name: memo.call(name, table_cards, table, guide.cells(table), guide.phrases)
+        for name, table in guide.claims.tables.items()
+    }
+    cards = {data_path(name): each.packed for name, each in by_table.items()}
+    lost = {key for each in by_table.values() for key in each.lost_keys}
     problems += check_lost_words(guide, lost | _lost_words_of_theme(guide))
     words = load_search_words(sources.docs, pages, problems)
     notices: list[str] = []
@@ -112,6 +117,15 @@ def build_site(sources: Sources, nav: object, memo: Memo) -> Site:
     return Site(guide, menus, pages, cards, words, sorted(set(problems)), warnings, notices)
 
 
+def _card_pages(guide: Guide) -> dict[str, str]:
+    pages = {}
+    for language, t in guide.phrases.items():
+        for name, home in guide.home_of_tables(language).items():
+            place = Place(f"{language}/{page_path(name)}", t)
+            pages[published_path(place.path)] = card_page(place, name, home.title, home.path)
+    return pages
+
+
 def _lost_words_of_theme(guide: Guide) -> set[str]:
     """Return the theme's messages that are missing.
 
@@ -119,5 +133,5 @@ def _lost_words_of_theme(guide: Guide) -> set[str]:
     """
     templates = "".join(path.read_text("utf-8") for path in THEME.rglob("*.html"))
     keys = re.findall(r"""["']((?:site|nav)\.[\w.-]+)["']""", templates)
-    keys += ["site.name", "site.description", "site.language"]
+    keys += ["site.name", "site.description", "site.language", "card.not-drawn"]
     return {key for key in keys if key not in guide.messages[DEFAULT_LANGUAGE]}

@@ -13,6 +13,7 @@ from codex_guide.site.fragments import Fragment, Place, from_html, from_markdown
 from codex_guide.site.guide import Guide
 from codex_guide.site.markdown.documents import PageHeading
 from codex_guide.site.phrases import Phrases
+from codex_guide.site.tables.cards import page_path
 from codex_guide.site.tables.lines import TableLine, VerdictCell, differing_cells, table_lines
 
 
@@ -23,22 +24,26 @@ class DifferenceSide(NamedTuple):
     where: str
     outcome: str
     word: Phrase
-    # The row as it is there, if that is otherwise.
+    # The row's heading on those platforms, if it is not Linux's.
     row: Phrase | None = None
+
+
+# Each answer of a cell, with the address of its card.
+Sides = dict[DifferenceSide, str]
 
 
 class Difference(NamedTuple):
     row: Phrase
     # The columns in which this row differs in the same way.
     columns: Phrase
-    answers: tuple[DifferenceSide, ...]
+    answers: list[tuple[DifferenceSide, str]]
     table: str
     # It concerns only releases older than this one, if any.
     before: str
 
 
-# The answers of one column of a row, given the row's lines. None if they are all the same.
-Compare = Callable[[Phrases, list[TableLine], int], tuple[DifferenceSide, ...]]
+# It is given a row's lines, Linux's first, and a column. It returns nothing where all agree.
+Compare = Callable[[Phrases, list[TableLine], int], Sides]
 Tables = list[tuple[Table, Mapping[str, Checked]]]
 
 
@@ -55,6 +60,7 @@ def versions_fragment(place: Place, guide: Guide) -> Fragment:
 
 def platforms_fragment(place: Place, guide: Guide) -> Fragment:
     def may_differ(cell: Checked) -> bool:
+        # Another platform's form of a claim has the claim's id, and then `/PLATFORM`.
         on_linux = guide.checked.get(cell.claim.id.rpartition("/")[0])
         if not (on_linux and on_linux.verdict and cell.verdict):
             return False
@@ -109,22 +115,36 @@ def _overview(place: Place, guide: Guide) -> str:
     return f"{markdown_table(header, rows)}\n\n{count}\n\n{changes}"
 
 
-def _by_release(_t: Phrases, lines: list[TableLine], column: int) -> tuple[DifferenceSide, ...]:
-    return tuple(
-        DifferenceSide(p.releases, p.outcome, p.word) for p in lines[0].cells[column].periods
-    )
+def _by_release(_t: Phrases, lines: list[TableLine], column: int) -> Sides:
+    cell = lines[0].cells[column]
+    sides = {}
+    for period in cell.periods:
+        release = next(name for name, record in cell.checked.history if record is period.record)
+        sides[DifferenceSide(period.releases, period.outcome, period.word)] = _card(cell, release)
+    return sides
 
 
-def _by_platform(t: Phrases, lines: list[TableLine], column: int) -> tuple[DifferenceSide, ...]:
-    on_linux = lines[0].cells[column]
-    if not any(ours is on_linux for line in lines for ours, _ in differing_cells(lines[0], line)):
-        return ()
-    platforms: dict[tuple[str, Phrase, Phrase | None], list[str]] = {}
+def _by_platform(t: Phrases, lines: list[TableLine], column: int) -> Sides:
+    linux = lines[0]
+    differing = [ours for line in lines for ours, _ in differing_cells(linux, line)]
+    if not any(cell is linux.cells[column] for cell in differing):
+        return {}
+    alike: dict[tuple[str, Phrase, Phrase | None], list[TableLine]] = {}
     for line in (line for line in lines if line.cells):
         cell = line.cells[column]
-        own = None if line.heading == lines[0].heading else line.heading
-        platforms.setdefault((cell.outcome, cell.word, own), []).extend(line.platforms)
-    return tuple(DifferenceSide(t.platforms(names), *said) for said, names in platforms.items())
+        own_heading = None if line.heading == linux.heading else line.heading
+        alike.setdefault((cell.outcome, cell.word, own_heading), []).append(line)
+    sides = {}
+    for said, group in alike.items():
+        platforms = t.platforms(name for line in group for name in line.platforms)
+        sides[DifferenceSide(platforms, *said)] = _card(group[0].cells[column])
+    return sides
+
+
+def _card(cell: VerdictCell, release: str = "") -> str:
+    name = cell.checked.claim.id
+    query = f"?release={release}" if release else ""
+    return f"{page_path(name.partition('/')[0])}{query}#{name}"
 
 
 def _part(place: Place, title: str, page: str, tables: Tables, compare: Compare) -> Fragment:
@@ -137,26 +157,30 @@ def _part(place: Place, title: str, page: str, tables: Tables, compare: Compare)
     rows = (
         [
             f"{one.row.markdown} ({one.columns.markdown})",
-            "; ".join(f"{answer.where}: {answer.word.markdown}" for answer in one.answers),
+            "; ".join(f"{answer.where}: {answer.word.markdown}" for answer, _ in one.answers),
         ]
         for one in found
     )
     grid = markdown_table([str(t("site.table.case")), str(t(f"site.by-{kind}"))], rows)
     section = cast(PageHeading, heading.blocks[0])._replace(is_searched=False)
     html = place.render("differences.html", differences=found, page=page, kind=kind)
-    words = " · ".join(dict.fromkeys(str(one.row) for one in found))
-    return joined([heading._replace(blocks=[section]), from_html(html, words, grid)])
+    search_text = " · ".join(dict.fromkeys(str(one.row) for one in found))
+    return joined([heading._replace(blocks=[section]), from_html(html, search_text, markdown=grid)])
 
 
 def _differences(
     t: Phrases, table: Table, checked: Mapping[str, Checked], compare: Compare
 ) -> Iterator[Difference]:
     for lines in table_lines(t, table, checked):
-        alike: dict[tuple[DifferenceSide, ...], list[VerdictCell]] = {}
-        for column, cell in enumerate(lines[0].cells):
-            if answers := compare(t, lines, column):
-                alike.setdefault(answers, []).append(cell)
-        for answers, cells in alike.items():
+        alike: dict[tuple[DifferenceSide, ...], list[int]] = {}
+        sides = [compare(t, lines, column) for column in range(len(lines[0].cells))]
+        for column, answers in enumerate(sides):
+            if answers:
+                alike.setdefault(tuple(answers), []).append(column)
+        for columns in alike.values():
+            cells = [lines[0].cells[column] for column in columns]
             spans = [span for cell in cells for span in (Span(" / ", False), *cell.column.spans)]
+            # The last period is the newest behaviour, so the one before it ends at the last change.
             before = cells[0].periods[-2].before if compare is _by_release else ""
-            yield Difference(lines[0].heading, Phrase(spans[1:]), answers, table.name, before)
+            first = list(sides[columns[0]].items())
+            yield Difference(lines[0].heading, Phrase(spans[1:]), first, table.name, before)

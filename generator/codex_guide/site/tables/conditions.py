@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from codex_guide.claims.headings import client_and_flags, is_settings_file
 from codex_guide.claims.records import Heading
@@ -11,21 +11,16 @@ from codex_guide.report.wording import PLATFORM_NAMES, Phrase, code
 from codex_guide.site.phrases import Phrases
 
 
-class Run(NamedTuple):
-    """The whole of a scenario, for a verdict's card."""
-
-    action: Phrase
-    conditions: Phrase | None
-    # By path.
-    settings: dict[str, str]
+def settings_files(scenario: Scenario) -> dict[str, str]:
+    return {path: text for path, text in scenario.setup.files.items() if is_settings_file(path)}
 
 
-def run_of(t: Phrases, scenario: Scenario) -> Run:
-    settings = {path: text for path, text in scenario.setup.files.items() if is_settings_file(path)}
-    others = [code(path) for path in scenario.setup.files if path not in settings]
+def whole_conditions(languages: list[Phrases], scenario: Scenario) -> list[Phrase]:
+    """Word, in each language, whatever a scenario has beside its action and its settings."""
+    others = [code(path) for path in scenario.setup.files if not is_settings_file(path)]
     data = scenario_data(scenario.with_setup(files={}))
-    conditions = _sentence(t, [*_conditions(t, data), *others])
-    return Run(t.action(scenario.action), conditions, settings)
+    notes = (_sentence(t, [*_conditions(t, data), *others]) for t in languages)
+    return [note for note in notes if note]
 
 
 def conditions_note(t: Phrases, data: Mapping[str, Any]) -> Phrase | None:

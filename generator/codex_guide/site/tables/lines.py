@@ -97,7 +97,7 @@ def _line(
 ) -> TableLine:
     if not row.claims:
         return TableLine(t.heading(row.heading), [], (platform,))
-    cells = cells_of(t, table, row, platform, by_id)
+    cells = _cells_of(t, table, row, platform, by_id)
     checked = [cell.checked for cell in cells]
     notes = heading_notes(t, row.heading, in_tree=table.style == "tree")
     if missing := {release for one in checked for release in one.releases_missing} - said:
@@ -122,7 +122,7 @@ def _with_periods_of(on_linux: TableLine, line: TableLine) -> TableLine:
     return line._replace(cells=[cell._replace(periods=other.periods) for cell, other in pairs])
 
 
-def cells_of(
+def _cells_of(
     t: Phrases, table: Table, row: ClaimRow, platform: str, by_id: Mapping[str, Checked]
 ) -> list[VerdictCell]:
     columns = [row.setup] if row.setup else table.columns
@@ -145,15 +145,18 @@ def not_run_note(t: Phrases, releases: Iterable[str]) -> Phrase:
     return t("site.not-run-on", releases=t.list(sorted(releases, key=release_order)))
 
 
-def _cell(t: Phrases, checked: Checked, column: Phrase) -> VerdictCell:
-    outcome, word = "unknown", t("verdict.unknown")
+def shown_verdict(t: Phrases, checked: Checked) -> tuple[str, Phrase]:
+    """Return the tone and the word of a claim's verdict."""
     if verdict := checked.shown:
-        outcome, word = verdict.tone, t.verdict(verdict)
-    elif checked.record:
-        outcome, word = in_words(t, checked.record)
-    return VerdictCell(
-        {checked.claim.scenario.setup.platform: checked}, outcome, word, column, periods(t, checked)
-    )
+        return verdict.tone, t.verdict(verdict)
+    if checked.record:
+        return in_words(t, checked.record)
+    return "unknown", t("verdict.unknown")
+
+
+def _cell(t: Phrases, checked: Checked, column: Phrase) -> VerdictCell:
+    checks = {checked.claim.scenario.setup.platform: checked}
+    return VerdictCell(checks, *shown_verdict(t, checked), column, periods(t, checked))
 
 
 def _merged(lines: list[TableLine]) -> list[TableLine]:

@@ -11,7 +11,7 @@ from codex_guide.report.wording import Phrase, code
 from codex_guide.site.fragments import Fragment, Place, by_platform, from_html
 from codex_guide.site.memo import Memo
 from codex_guide.site.phrases import Phrases
-from codex_guide.site.tables.cards import cards_file
+from codex_guide.site.tables.cards import page_path
 from codex_guide.site.tables.conditions import conditions_note, heading_notes
 from codex_guide.site.tables.levels import levels, levels_markdown
 from codex_guide.site.tables.lines import (
@@ -51,7 +51,7 @@ def table_fragment(
         is_fixed=is_fixed,
         known=known,
         not_run=not_run,
-        cards=place.link(cards_file(table.name)),
+        cards=place.link(page_path(table.name)),
         whole_links=memo.call(table.name, _whole_links, table),
     )
     titles = [_noted(*title) for title in headers["linux"]]

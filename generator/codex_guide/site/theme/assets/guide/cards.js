@@ -1,31 +1,21 @@
-// A verdict is a link to its card, in a file that holds its table's cards. This shows the card in
-// a modal dialog instead, so that the reader keeps their place.
+// A verdict is a link to its card's page. This shows the card in a modal dialog instead, so that
+// the reader keeps their place.
 
 const VERDICT = ".guide-table a.verdict";
-const files = new Map();
 
-function followPlatform() {
-  const { platform } = document.documentElement.dataset;
+// Turn each link to the card for the reader's platform and release.
+function followMachine() {
+  const { platform, release } = document.documentElement.dataset;
   const ending = platform === "linux" ? "" : `/${platform}`;
-  for (const link of document.querySelectorAll(`${VERDICT}[data-forms]`)) {
-    link.hash = link.hash.replace(/\/(macos|windows)$/, "") + ending;
+  for (const link of document.querySelectorAll(`${VERDICT}:not([data-fixed])`)) {
+    link.search = release ? new URLSearchParams({ release }) : "";
+    if ("forms" in link.dataset) link.hash = link.hash.replace(/\/(macos|windows)$/, "") + ending;
   }
-}
-
-async function read(address) {
-  const response = await fetch(address);
-  return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
 async function cardOf(link) {
-  const [address, id] = link.href.split("#");
-  if (!files.has(address)) files.set(address, read(address));
-  const file = await files.get(address);
-  const card = document.importNode(file.getElementById(decodeURIComponent(id)), true);
-  for (const each of card.querySelectorAll("a")) {
-    each.href = new URL(each.getAttribute("href"), address);
-  }
-  return card;
+  const { drawCard } = await import("./card-markup.js");
+  return drawCard(link.href);
 }
 
 // A modal dialog would let Tab leave for the browser's own controls.
@@ -84,13 +74,12 @@ async function open(event) {
   if (card) {
     show(card, link);
   } else {
-    // The browser then says what went wrong.
-    files.clear();
+    // The card's page tries again, and says so if that fails too.
     location.assign(link.href);
   }
 }
 
 for (const link of document.querySelectorAll(VERDICT)) link.ariaHasPopup = "dialog";
-followPlatform();
-document.addEventListener("guide-machine", followPlatform);
+followMachine();
+document.addEventListener("guide-machine", followMachine);
 document.addEventListener("click", open);

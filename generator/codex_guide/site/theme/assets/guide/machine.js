@@ -1,16 +1,15 @@
 // The reader's platform and release. Styles do the rest, from the root element's `data-platform`.
 
+import { covers } from "./releases.js";
+
 const root = document.documentElement;
 const form = document.querySelector("form.guide-machine");
-const isOlder = (one, other) => one.localeCompare(other, "en", { numeric: true }) < 0;
 
 function show() {
   const { platform, release } = root.dataset;
   for (const part of document.querySelectorAll("[data-before]")) {
-    const { after, before } = part.dataset;
-    const covers = release && isOlder(after ?? "", release) && isOlder(release, before);
     // A list of changes is whole until a release is chosen.
-    part.hidden = !(covers || (!release && part.matches("tr, li")));
+    part.hidden = !(covers(part.dataset, release) || (!release && part.matches("tr, li")));
   }
   for (const link of document.querySelectorAll("a[data-portable]")) {
     link.search = platform === "linux" ? "" : `on=${platform}`;
