@@ -1,6 +1,7 @@
-"""What the lab says to Codex, and which words of a recorded message are the lab's own.
+"""Reconstruct a lab run for a claim's card, without running anything.
 
-Nothing here runs anything. Evidence holds neither, since both follow from the scenario.
+This gives Codex's command line and the scripted tool calls, and marks the words of a recorded
+message that the lab itself supplied. The evidence stores none of it: it follows from the scenario.
 """
 
 import json
@@ -77,8 +78,11 @@ def _call(step: job.JobStep) -> ToolCall:
 
 
 def heard(scenario: Scenario, message: str) -> Heard:
+    """Split a recorded message into the words that the lab supplied, and all the others."""
     lines = message.split("\n") if message else []
-    mode = lines.pop() if scenario.action.op == "search" and lines and lines[-1].isalpha() else ""
+    # The record of a `search` ends with one word, which names the mode of web search.
+    ends_with_mode = scenario.action.op == "search" and lines and lines[-1].isalpha()
+    mode = lines.pop() if ends_with_mode else ""
     # A command may print back what the scenario gave it.
     given = {line for text in scenario.setup.files.values() for line in text.split("\n")}
     given.update(scenario.setup.env.values())

@@ -31,7 +31,7 @@ class AgentAccess:
         return portable(self.machine, path).removeprefix("./")
 
     def writing(self, path: str) -> Message | None:
-        """The link that says so, if the agent can write there."""
+        """Return the step that says that the agent can write the path, or None if it cannot."""
         real = self.machine.disk.real(path)
         entry = self._filesystem.entry_for(real)
         is_open, place = bool(entry and entry.access == "write"), entry and entry.location
@@ -46,7 +46,7 @@ class AgentAccess:
         )
 
     def can_read(self, path: str) -> bool | None:
-        """By any name. None where it is not known whether a denial holds."""
+        """Return whether the agent can read what the path leads to, or None if that is unknown."""
         try:
             return self._view is None or self._view.read(self.machine.disk.real(path)).succeeds
         except UnknownError:

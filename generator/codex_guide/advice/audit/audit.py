@@ -20,7 +20,7 @@ from codex_guide.workspace.workspace import Startup
 
 Finder = Callable[[AgentAccess], Iterable[Finding]]
 _ALWAYS: tuple[Finder, ...] = (started_ways, trusted_home, bypassed_rules)
-# With full agent, these would only say the same again.
+# Under full access, these finders would only repeat what `full-access` says.
 _WITH_A_SANDBOX: tuple[Finder, ...] = (
     allowed_commands,
     project_variables,
@@ -64,7 +64,11 @@ def _or_not_checked(find: Callable[[], Iterable[Finding]]) -> Iterator[Finding]:
 
 
 def ways_of(policy: Policy) -> Iterator[Finding]:
-    """On a disk that is not seen, the usual secrets exist, and requirements are on trial."""
+    """Yield a policy's ways out.
+
+    Where the real disk is not seen, the usual secrets are assumed to exist, and any requirements
+    are tested for what they leave open.
+    """
     if not policy.machine.is_seen:
         machine = policy.machine
         secrets = (machine.path(name, machine.cwd) for name in USUAL_SECRETS)

@@ -28,7 +28,7 @@ _CODES = {
 
 
 def allowed_commands(agent: AgentAccess) -> Iterator[Finding]:
-    """Rules come by the hundred, so each command is told once for a file."""
+    """Report what `allow` rules let out. Rules come by the hundred, so like ones are grouped."""
     alike: dict[tuple[str, Ability], dict[str, Location | None]] = {}
     unpinned: dict[str, dict[str, Location | None]] = {}
     for rule, words in _leaving(agent):
@@ -49,7 +49,7 @@ def allowed_commands(agent: AgentAccess) -> Iterator[Finding]:
 
 
 def project_variables(agent: AgentAccess) -> Iterator[Finding]:
-    """`PATH` or `BASH_ENV` can change what even a harmless allowed command runs."""
+    """Report variables that a project sets: `PATH`, say, changes what an allowed command runs."""
     for layer in agent.policy.stack.config.setters(ENVIRONMENT, "set"):
         if layer.kind == "project" and any(_leaving(agent)):
             variables = step("variables", layer.locate(ENVIRONMENT, "set"))
@@ -57,7 +57,8 @@ def project_variables(agent: AgentAccess) -> Iterator[Finding]:
 
 
 def _leaving(agent: AgentAccess) -> Iterator[tuple[Rule, tuple[str, ...]]]:
-    """Follows `_first_confinement`: with any denial, an allowed command stays in the sandbox."""
+    """Yield each `allow` rule with each spelling of its command that leaves the sandbox."""
+    # With any denial, none leaves it. See `_first_confinement` in model/decide/commands.py.
     policy = agent.policy
     if policy.sandbox.filesystem.denials and not policy.lacks_windows_sandbox:
         return
@@ -70,7 +71,7 @@ def _leaving(agent: AgentAccess) -> Iterator[tuple[Rule, tuple[str, ...]]]:
 
 def _ability(agent: AgentAccess, words: Sequence[str]) -> Ability:
     def is_editable(text: str) -> bool:
-        """A relative path starts wherever the agent chooses."""
+        """A relative path is always editable, since the agent chooses where it starts."""
         return not agent.machine.spelling.is_absolute(text) or bool(agent.writing(agent.path(text)))
 
     return ability_of(words, is_editable)
@@ -88,14 +89,14 @@ def _allowed(ability: Ability, commands: dict[str, Location | None], author: Mes
 
 
 def bypassed_rules(agent: AgentAccess) -> Iterator[Finding]:
-    """The first in each file whose command may work once Codex does not split the script."""
+    """Report each file's first `prompt` or `forbidden` rule that a redirection gets past."""
     rules = agent.policy.rules
     if all(rule.decision == "allow" for rule in rules.prefix_rules):
         return
-    # It is a quarter of the time that `check` and `audit` take to start.
+    # Imported late: loading the deciders is a quarter of the start-up of `check` and `audit`.
     from codex_guide.model.evaluate import decide
 
-    # No other rule matches a whole script.
+    # Codex does not split a script with a redirection, so only a rule for a shell can match it.
     on_shells = [rule for rule in rules.prefix_rules if _is_on_a_shell(rule)]
     policy = with_listed_folders(agent.policy)._replace(
         rules=rules._replace(prefix_rules=on_shells)

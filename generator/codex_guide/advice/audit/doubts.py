@@ -14,7 +14,7 @@ from codex_guide.model.syntax.wildcards import glob_matches
 from codex_guide.model.verdict import Verdict
 from codex_guide.workspace.examples import UNNAMED, command_examples, host_examples
 
-# Each from the strictest. None stands for a command that no rule matches.
+# Both lists start with the strictest. None stands for a command that no rule matches.
 _ACCESS = ("deny", "read", "write")
 _DECISIONS = ("forbidden", "prompt", None, "allow")
 
@@ -33,7 +33,8 @@ def unanswered(
 def _may_be_opened(
     before: Policy, after: Policy, action: Action, old: Verdict, new: Verdict
 ) -> bool:
-    """Where enforcement is not known, as on Windows, what each policy grants is compared."""
+    """Return whether the change may allow an action that lacks a verdict on either side."""
+    # Where enforcement is not known, as on Windows, what each policy grants is compared.
     if action.op == "run" and not action.connects:
         return _steps(old) != _steps(new)
     if old.outcome == "allow":
@@ -68,9 +69,11 @@ def _network(policy: Policy, action: Action) -> object:
 
 
 def unmatched_patterns(before: Policy, after: Policy, opened: list[str]) -> Iterator[Finding]:
-    """No few examples stand for a pattern, so one that is gone and gave no opening is in doubt."""
+    """Report each deny pattern that is gone, unless it matches one of the `opened` paths."""
+    # A few examples cannot stand for a whole pattern, so their silence proves nothing.
     old, new = before.sandbox.filesystem, after.sandbox.filesystem
-    is_as_deep = new.scan_depth is None or (old.scan_depth or 1 << 30) <= new.scan_depth
+    unlimited = 1 << 30
+    is_as_deep = new.scan_depth is None or (old.scan_depth or unlimited) <= new.scan_depth
     kept = {glob.path for glob in new.globs} if is_as_deep else set()
     machine = before.machine
     paths = [machine.path(path, machine.cwd) for path in opened]
@@ -84,9 +87,8 @@ def shadowed_paths(before: Policy, after: Policy) -> Iterator[Finding]:
     old, new = before.sandbox.filesystem, after.sandbox.filesystem
     for path in {**new.entries, **old.entries}:
         earlier, entry = old.entry_for(path), new.entry_for(path)
-        if entry and _ACCESS.index(entry.access) > _ACCESS.index(
-            earlier.access if earlier else "deny"
-        ):
+        old_access = earlier.access if earlier else "deny"
+        if entry and _ACCESS.index(entry.access) > _ACCESS.index(old_access):
             yield way("not-checked", step("widened", entry.location, name=after.machine.show(path)))
 
 
@@ -94,29 +96,34 @@ def shadowed_hosts(before: Policy, after: Policy) -> Iterator[Finding]:
     """Report a pattern that is newly allowed, though a new denial covers its example."""
     if not (before.proxy and after.proxy):
         return
-    had = {rule[:2] for rule in before.proxy.rules}
+    had = {(rule.pattern, rule.decision) for rule in before.proxy.rules}
+    # The examples are judged again, without the new denials that may cover them.
     rules = [
         rule
         for rule in after.proxy.rules
-        if rule[:2] in had or rule.decision == "allow" or not _may_aim_at_examples(rule.pattern)
+        if (rule.pattern, rule.decision) in had
+        or rule.decision == "allow"
+        or not _may_aim_at_examples(rule.pattern)
     ]
     if len(rules) == len(after.proxy.rules):
         return
     proxies = (before.proxy, after.proxy._replace(rules=rules))
     for host, kind in host_examples(before, after):
         (old, _), (new, reason) = (proxy.judge(host, {host: kind}) for proxy in proxies)
-        if new == "allow" != old:
+        if new == "allow" and old != "allow":
             yield way(
                 "not-checked", step("widened", reason.location, name=reason.params["pattern"])
             )
 
 
 def _may_aim_at_examples(pattern: str) -> bool:
-    return re.search(rf"(?i)[*?]|{UNNAMED}|^example\W*$", split_pattern(pattern)[1]) is not None
+    """Return whether a pattern has a wildcard, or a name that the example hosts are made of."""
+    _scope, name = split_pattern(pattern)
+    return re.search(rf"(?i)[*?]|{UNNAMED}|^example\W*$", name) is not None
 
 
 def idle_rules(before: Policy, after: Policy) -> Iterator[Finding]:
-    """Report a rule that is looser, where this policy hides that. A flag can change the policy."""
+    """Report a looser rule that changes no verdict today, but may under other flags."""
     indexes = [(each, RuleIndex(each.rules.prefix_rules)) for each in (before, after)]
     for words in command_examples(before, after):
         old, new = (
@@ -129,10 +136,11 @@ def idle_rules(before: Policy, after: Policy) -> Iterator[Finding]:
 
 
 def idle_network_rules(before: Policy, after: Policy) -> Iterator[Finding]:
-    """Without a proxy no example shows a `network_rule`, and a user's own config can start one."""
+    """Report a looser `network_rule` while no proxy runs: a user's own config can start one."""
     if after.proxy:
         return
-    old, new = ({rule[:2]: rule for rule in p.rules.network_rules} for p in (before, after))
+    old = {(rule.pattern, rule.decision): rule for rule in before.rules.network_rules}
+    new = {(rule.pattern, rule.decision): rule for rule in after.rules.network_rules}
     added = [new[key] for key in new if key not in old and new[key].decision != "deny"]
     lifted = [old[key] for key in old if key not in new and old[key].decision == "deny"]
     for rule in (*added, *lifted)[:1]:

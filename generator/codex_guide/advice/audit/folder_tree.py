@@ -14,7 +14,7 @@ _NOT_ENTERED = (".git", "node_modules", ".venv", "__pycache__")
 
 
 class FolderTree(NamedTuple):
-    # As it is shown.
+    # The folder that was listed, spelt for the reader.
     top: str
     # The hidden files and folders, the shallowest first.
     paths: list[str]
@@ -26,7 +26,7 @@ class FolderTree(NamedTuple):
 
 
 def folder_tree(machine: Machine, top: str) -> FolderTree:
-    """Links are not followed. The sandbox gives no access through one."""
+    """List the hidden paths below `top`. Links give no access, so none is followed."""
     disk, pending, count = machine.disk, deque([top]), 0
     hidden: list[str] = []
     while pending and count <= MAX_LISTED:

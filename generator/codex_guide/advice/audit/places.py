@@ -33,7 +33,7 @@ _CACHES = """~/.npm ~/.cache/uv ~/.cache/pip ~/.cache/go-build ~/.cargo/registry
     ~/.local/share/pnpm/store ~/Library/pnpm/store ~/Library/Caches/pip ~/Library/Caches/go-build
     ~/AppData/Local/npm-cache ~/AppData/Local/pnpm/store ~/AppData/Local/uv/cache
     ~/AppData/Local/pip/Cache ~/AppData/Local/go-build ~/AppData/Local/Temp"""
-# For a path from the home folder. The model keeps Windows' paths in lower case.
+# This finds a hidden folder in a path from the home folder. Windows' paths are in lower case.
 _HIDDEN = re.compile(r"/\.|^/(Library|appdata)(/|$)")
 _SSH = ("~/.ssh/config", "~/.ssh/authorized_keys", "~/.ssh/rc")
 # With `commondir`, Git takes its config and hooks from another folder.
@@ -79,7 +79,7 @@ def _ways(agent: AgentAccess, code: str, names: Iterable[str]) -> Iterator[Findi
 
 
 def _unknown_hidden_roots(agent: AgentAccess, told: set[str]) -> Iterator[Finding]:
-    """Tools keep settings in hidden folders, and many settings can name a program."""
+    """Report other hidden writable folders: a tool's settings there may name a program."""
     machine, real = agent.machine, agent.machine.disk.real
     project = marked_root(machine, (".git",)) or machine.cwd
     known = [*map(agent.path, _CACHES.split()), child(machine.codex_home, "memories"), project]
@@ -113,16 +113,17 @@ def _git_places(agent: AgentAccess) -> Iterator[str]:
     yield from ("~/.gitconfig", "~/.config/git/config")
     root = marked_root(machine, (".git",))
     if root:
-        own = git_folders(machine, root)
-        yield from (f"{machine.show(own[0])}/{name}" for name in _IN_GIT)
+        folders = git_folders(machine, root)
+        own, main = folders[0], folders[-1]
+        yield from (f"{machine.show(own)}/{name}" for name in _IN_GIT)
         # Husky, for one, keeps the hooks among the project's files.
-        config = child(own[-1], "config")
+        config = child(main, "config")
         for hooks in _HOOKS_PATH.findall(machine.read(config) or ""):
             yield machine.show(machine.path(hooks, root)) + "/"
 
 
 def _other_repositories(agent: AgentAccess) -> Iterator[str]:
-    """Only a root's own `.git` is protected, and not that of a repository further down."""
+    """Yield the places of nested repositories. Codex protects only a root's own `.git`."""
     machine = agent.machine
     below = [path for root in _searched_roots(agent) for path in agent.tree(root).paths]
     for path in dict.fromkeys((*_around_roots(agent, ".git"), *below)):
@@ -136,7 +137,8 @@ def _other_repositories(agent: AgentAccess) -> Iterator[str]:
 
 
 def _searched_roots(agent: AgentAccess) -> list[str]:
-    """A root that holds the home folder has worse ways out than any search would add."""
+    """Return the writable roots to search for repositories."""
+    # A root that holds the home folder has worse ways out than any search would add.
     return [
         root.path
         for root in agent.policy.sandbox.filesystem.writable_roots()

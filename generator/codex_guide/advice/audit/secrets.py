@@ -19,10 +19,11 @@ from codex_guide.model.verdict import UnknownError
 USUAL_SECRETS = (".env", "~/.ssh/id_ed25519", "~/.aws/credentials", "~/.codex/auth.json")
 _OTHER_SECRETS = """~/.netrc ~/.git-credentials ~/.pypirc ~/.kube/config
     ~/.config/gh/hosts.yml ~/.docker/config.json ~/.cargo/credentials.toml"""
-# In a project, at any depth. Examples such as `.env.sample` are meant to be shared.
+# This finds `.env` and `.env.NAME`, but not examples such as `.env.sample`, which are shared.
 _ENV_FILE = re.compile(r"/\.env(\.(?!(example|sample|template|dist|defaults)$)[^/]+)?$")
+# This finds a line of `.npmrc` that sets a token or password to anything but a variable.
 _NPM_LOGIN = re.compile(r"(?m)^[^#;\n]*_(authToken|auth|password)[ \t]*=[ \t]*[\"']?[^\s$\"']")
-# Among a way's subjects, each host follows this. Alone, it stands for a network without a list.
+# A host among a way's subjects has this prefix. The prefix alone stands for every host.
 ANY_HOST = "host "
 _SHOWN_SECRETS = 4
 
@@ -88,6 +89,7 @@ def _has_npm_login(agent: AgentAccess, path: str) -> bool:
 
 
 def _secret_keys(value: object, path: KeyPath) -> Iterator[KeyPath]:
+    """Yield the keys that seem to hold a secret, and not a `$VARIABLE` or a `<placeholder>`."""
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _secret_keys(item, (*path, key))

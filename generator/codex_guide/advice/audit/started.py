@@ -13,6 +13,7 @@ from codex_guide.model.policy.hook_sources import require_hook_files
 from codex_guide.model.policy.started import StartedProgram, enabled_servers, started_programs
 from codex_guide.model.programs.abilities import files_run_by
 
+# This matches anybody's home folder, the folder of all homes, or a Windows drive.
 _A_HOME = re.compile(r"(?i)/(home|users)(/[^/]+)?|/root|/\w:(/users(/[^/]+)?)?")
 
 
@@ -35,18 +36,19 @@ def started_ways(agent: AgentAccess) -> Iterator[Finding]:
 
 
 def _editing(agent: AgentAccess, program: StartedProgram) -> Message | None:
-    """The path is not shown, since it is one of the program's words."""
+    """Return the step that says that the agent can edit a file which the program runs, if any."""
+    # The step does not show the path: it is one of the program's words, which may hold a token.
     for name in files_run_by(program.words):
-        home = re.sub(r"^(\$HOME|\$\{HOME\})", "~", name)
-        # Such a word usually leads into the project, as `$(git rev-parse --show-toplevel)` does.
-        path = program.folder if "$" in home else agent.machine.path(home, program.folder)
+        expanded = re.sub(r"^(\$HOME|\$\{HOME\})", "~", name)
+        # Any other `$` usually leads into the project, as `$(git rev-parse --show-toplevel)` does.
+        path = program.folder if "$" in expanded else agent.machine.path(expanded, program.folder)
         if opening := agent.writing(path):
             return step("can-edit-program", opening.location)
     return None
 
 
 def trusted_home(agent: AgentAccess) -> Iterator[Finding]:
-    """A config kept among dotfiles names another machine's home."""
+    """Report trust in a whole home folder, even another machine's, as dotfiles may name."""
     machine, config = agent.machine, agent.policy.stack.config
     for key in config.get("projects", default=()):
         level, place = config.setting("projects", key, "trust_level")

@@ -49,7 +49,7 @@ def way(
 
 
 def unexamined(reason: Reason) -> Finding:
-    """What was not checked is never passed as safe."""
+    """Return a `not-checked` finding, so that what was not checked never passes as safe."""
     return way("not-checked", reason_message(reason), fix=message("way.fix.check"))
 
 

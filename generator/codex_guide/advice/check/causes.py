@@ -12,7 +12,7 @@ from codex_guide.model.verdict import Location
 
 # Each module of checks adds its own, with `declare`.
 KINDS: dict[str, Kind] = {}
-# What the model says where Codex rejects something → the finding's code.
+# Each finding's code, and the codes of the model's reasons that lead to it.
 REASONS = {
     "unreadable-file": "disk.unreadable disk.not-a-file disk.not-utf8 limit.link-loop",
     "toml-syntax": "config.syntax",
@@ -49,7 +49,7 @@ REASONS = {
     "no-windows-sandbox": "platform.windows-read-only",
     "overruled": "requirements.fallback requirements.profiles",
 }
-# These have a fix for whichever cause is not listed under them.
+# These codes have one general fix, for any cause that `REASONS` does not list under them.
 GENERAL_FIXES = {code: f"fix.{code}" for code in ("not-checked", "needs-other-layer")}
 _LISTED = {f"reason.{name}" for names in REASONS.values() for name in names.split()}
 
@@ -72,7 +72,7 @@ def caused_by(code: str, location: Location | None, cause: Message) -> Finding:
 
 
 def under_code(code: str, finding: Finding) -> Finding:
-    """Return the same mistake, met in other circumstances."""
+    """Return a finding with the same place and cause, under another code."""
     return caused_by(code, finding.location, finding.cause)
 
 

@@ -1,4 +1,8 @@
-"""Say one cause once: leave out a finding that only follows from another."""
+"""Say one cause once: leave out a finding that only follows from another.
+
+A topic is a tuple that describes a finding, such as its code and file. One finding is the root
+of another if `_explained_by` gives for the first a topic that `_topics` gives for the second.
+"""
 
 from collections.abc import Iterator
 
@@ -11,7 +15,7 @@ _REJECTION_CODES = ("rejected-key", "wrong-value", "masked-mistake")
 _UNUSED_PROFILE_CODES = ("ignored-profile", "unselected-profile", "idle-profile")
 _UNKNOWN_KEY = "finding.invented-key.cause"
 _NAMELESS_TABLES = ("finding.misplaced-key.network-table", "finding.misplaced-key.path-table")
-# What goes wrong in a file for want of a key that it has in the wrong place, or misspelt.
+# Each key, and the codes and causes that follow in a file that misplaces or misspells it.
 _FOR_WANT_OF = {
     "sandbox_mode": ("idle-table", "dead-table", "proxy-without-network"),
     "default_permissions": ("reason.profile.not-selected", "ignored-profile"),
@@ -21,12 +25,12 @@ _FOR_WANT_OF = {
     "network_proxy": ("open-network", "domains-without-proxy"),
     "domains": ("empty-allowlist",),
 }
-# These rest on what no rule says, so they need every rules file.
+# These findings claim that some rule is missing, so they hold only if every rules file was read.
 _NEED_ALL_RULES = ("rule-gap", "missed-example", "empty-allowlist")
 
 
 def once_each(findings: list[Finding]) -> list[Finding]:
-    """An error that follows from another finding keeps its code, and takes that one's cause."""
+    """Drop the findings that follow from another. Such an error stays, with that one's cause."""
     by_topic: dict[object, Finding] = {}
     for finding in findings:
         for topic in _explained_by(finding):
@@ -51,7 +55,7 @@ def _merged(error: Finding, root: Finding) -> Finding:
 
 
 def without_guesses(findings: list[Finding]) -> list[Finding]:
-    """What was not checked may be just what makes the rest right."""
+    """Drop the findings that may be wrong because something else could not be checked."""
     doubtful: set[object] = set()
     for finding in findings:
         if finding.code == "not-checked":
@@ -62,12 +66,12 @@ def without_guesses(findings: list[Finding]) -> list[Finding]:
 
 
 def _last_name(key: str) -> str:
-    """Hidden or not alike, however the finding shows it."""
+    """Return a dotted key's last name, in one form whether or not the finding has hidden it."""
     return shown_key(key.rpartition(".")[2].strip('"'))
 
 
 def _explained_by(finding: Finding) -> Iterator[object]:
-    """The topics, as `_topics` gives them, of the findings that this one is the root of."""
+    """Yield the topics of the findings that this one is the root of."""
     code, place, (cause, params, _) = finding.code, finding.location, finding.cause
     file = file_of(place)
     if cause in _NAMELESS_TABLES:
@@ -95,7 +99,7 @@ def _explained_by(finding: Finding) -> Iterator[object]:
 
 
 def _topics(finding: Finding) -> Iterator[object]:
-    """Its code and its cause, in its file and on its line; and any key that it rejects."""
+    """Yield a finding's topics: its code and cause, by file and line, and any key it rejects."""
     code, place, (cause, params, _) = finding.code, finding.location, finding.cause
     file = file_of(place)
     if code != "masked-mistake":

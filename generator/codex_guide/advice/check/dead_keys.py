@@ -28,7 +28,7 @@ declare("note", {"idle-table": "workspace-write.md"})
 
 
 def dead_keys(policy: Policy) -> list[Finding]:
-    """Return a finding for each, whose one subject is the key."""
+    """Return a finding for each setting without effect. Its one subject is the setting's key."""
     dead = [*_workspace_table(policy), *_other_system(policy), *_network(policy)]
     if _is_choice_replaced(policy):
         dead = [f._replace(is_meant=True) if f.code in _FOLLOW_THE_CHOICE else f for f in dead]
@@ -36,22 +36,23 @@ def dead_keys(policy: Policy) -> list[Finding]:
 
 
 def _dead(key: str, finding: Finding, is_meant: bool) -> Finding:
-    """A key is meant to be dead if a flag or a higher layer set it aside.
+    """Return the finding with its key as subject, and with whether the reader seems to mean it.
 
-    So is one that says what holds anyway, or whose cause another finding gives.
+    A key is meant to be dead if a flag or a higher layer set it aside, if it says what holds
+    anyway, or if another finding gives its cause.
     """
     return finding._replace(subjects=frozenset([key]), is_meant=is_meant)
 
 
 def _is_choice_replaced(policy: Policy) -> bool:
-    """The requirements or Windows replaced the reader's sandbox, which has a finding of its own."""
+    """Return whether the requirements or Windows replaced the sandbox that the reader chose."""
     is_chosen = any(policy.stack.config.get(key) for key in SANDBOX_KEYS)
     codes = (note.code for note in policy.sandbox.notes)
     return is_chosen and any(code.startswith(("requirements.", "platform.")) for code in codes)
 
 
 def _outranks(policy: Policy, winner: Location | None, loser: Location | None) -> bool:
-    """Flags and requirements count as above every config file."""
+    """Return whether `winner` is in a higher layer. Flags and requirements are above all files."""
     files = [layer.file for layer in policy.stack.config.layers]
     if winner is None or loser is None or loser.file not in files:
         return False
@@ -59,9 +60,9 @@ def _outranks(policy: Policy, winner: Location | None, loser: Location | None) -
 
 
 def _is_chosen_for_this_run(policy: Policy, place: Location | None) -> bool:
-    """By a flag, a profile file or the requirements; not by a file that always loads."""
-    standing = ("system", "user", "project")
-    files = [layer.file for layer in policy.stack.config.layers if layer.kind in standing]
+    """Return whether a setting comes from a flag, a profile file or the requirements."""
+    always_loaded = ("system", "user", "project")
+    files = [layer.file for layer in policy.stack.config.layers if layer.kind in always_loaded]
     return place is not None and place.file not in files
 
 
@@ -84,7 +85,7 @@ def _workspace_table(policy: Policy) -> Iterator[Finding]:
 
 
 def _other_system(policy: Policy) -> Iterator[Finding]:
-    """A sandbox mode and a permission profile never apply together."""
+    """Report `sandbox_mode` under a permission profile, or the reverse: only one applies."""
     config, choice = policy.stack.config, policy.sandbox.choice
     if policy.sandbox.is_profile:
         if place := config.locate("sandbox_mode"):
@@ -113,7 +114,7 @@ def _domain_lists(policy: Policy) -> Iterator[tuple[str, Location | None]]:
 
 
 def _proxy_ban(policy: Policy) -> Location | None:
-    """The requirement that keeps the proxy off, whatever the config says."""
+    """Return the line of any requirement that keeps the proxy off, whatever the config says."""
     for key in ((MANAGED_NETWORK, "enabled"), PROXY, ("feature_requirements", PROXY[1])):
         value, place = policy.requirements.setting(*key)
         if value is False:
@@ -122,6 +123,7 @@ def _proxy_ban(policy: Policy) -> Location | None:
 
 
 def _network(policy: Policy) -> Iterator[Finding]:
+    """Report the proxy's switch or its lists of domains, where no proxy runs."""
     if policy.proxy:
         return
     sandbox = policy.sandbox

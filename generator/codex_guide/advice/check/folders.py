@@ -16,7 +16,7 @@ declare("warning", {"untrusted-project": "config-layers.md", "ignored-file": "co
 
 
 def check_trust(machine: Machine, stack: Stack) -> Iterator[Finding]:
-    """For the outermost folder only. The same edit nearly always loads those inside it."""
+    """Report the outermost untrusted folder. Trusting it nearly always loads those inside."""
     for folder in stack.skipped_folders:
         names = sorted(set(machine.disk.names(folder)) & {"config.toml", "rules"})
         if names:
@@ -38,7 +38,7 @@ def _untrusted(machine: Machine, stack: Stack, skipped: str) -> Finding:
 
 
 def _entry_meant_for(machine: Machine, stack: Stack, project: str) -> Location | None:
-    """A trust entry that names the project in a way that Codex does not read."""
+    """Return the line of a trust entry that names the project in a way that Codex ignores."""
     projects = stack.config.get("projects")
     for key in projects if isinstance(projects, dict) else ():
         is_trusted = stack.config.get("projects", key, "trust_level") == "trusted"

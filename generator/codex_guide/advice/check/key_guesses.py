@@ -8,7 +8,7 @@ from codex_guide.model.release.schema import PERMISSION_REQUIREMENTS, PERMISSION
 from codex_guide.model.release.shapes import ListOf, Shape, TableOf, options_of
 from codex_guide.model.syntax.toml_lines import KeyPath
 
-# What people and guides write → what does that job.
+# Each real setting, and the names that people and guides write in its place.
 _IN_CONFIG = {
     "approval_policy": "ask_for_approval approval_mode approval approvals auto_approve full_auto",
     "sandbox_mode": "sandbox sandbox_policy sandbox_permissions yolo",
@@ -68,6 +68,7 @@ def lookalike(is_requirements: bool, path: KeyPath) -> str | None:
 
 
 def nearest(path: KeyPath, table: TableOf) -> str | None:
+    """Return the table's key whose spelling is closest to the path's last name, if any is close."""
     # Few files get this far, and the import is slow.
     from difflib import get_close_matches
 
@@ -83,7 +84,7 @@ def nearest(path: KeyPath, table: TableOf) -> str | None:
 
 @cache
 def homes(is_requirements: bool) -> dict[str, Home]:
-    """Where each distinctive permission key belongs. The shallowest place wins."""
+    """Return where each distinctive permission key belongs. The shallowest place wins."""
     places: dict[str, Home] = {}
     queue = [("", TableOf(PERMISSION_REQUIREMENTS if is_requirements else PERMISSION_SETTINGS))]
     for prefix, table in queue:

@@ -71,7 +71,7 @@ def _root(layer: Layer) -> TableOf:
 
 
 def _nameless_tables(layer: Layer) -> Iterator[KeyPath]:
-    """Codex reads `[permissions.network]` as a profile named `network`."""
+    """Yield each table such as `[permissions.network]`, which Codex takes for a whole profile."""
     for name in _PROFILE_PARTS:
         path = ("permissions", name)
         table = dig(layer.table, path)
@@ -88,7 +88,7 @@ def _unknown_keys(layer: Layer) -> Iterator[KeyPath]:
         is_told = path[0] == "profiles" or path[:-1] == ("approval_policy",)
         if problem in ("ignored-key", "unknown-key") and not is_told:
             yield path
-    # Any name has the shape of a feature.
+    # The schema accepts any name under `features`, so those names are looked up here.
     features, known = layer.table.get("features"), table_at(CONFIG, ("features",)).fields
     for name in features if isinstance(features, dict) else ():
         if name not in FEATURES and name not in known:
@@ -96,6 +96,7 @@ def _unknown_keys(layer: Layer) -> Iterator[KeyPath]:
 
 
 def _slid_keys(layer: Layer, value: Any, path: KeyPath, skipped: Set[KeyPath]) -> Iterator[Finding]:
+    """Report permission settings at or below `path` that have slid under the wrong header."""
     if path in skipped:
         return
     if path and not isinstance(value, dict) and _has_slid(layer, path, value):
@@ -119,7 +120,7 @@ def _has_slid(layer: Layer, path: KeyPath, value: Any) -> bool:
 
 
 def _stray(layer: Layer, path: KeyPath) -> Iterator[Finding]:
-    """The likeliest reason for a key that its table does not have."""
+    """Report a key that its table does not have, with the likeliest reason for it."""
     key, place = str(path[-1]), layer.locate(*path)
     is_requirements = _is_requirements(layer)
     table = table_at(_root(layer), path[:-1])
@@ -154,7 +155,7 @@ def _fits_top_level(layer: Layer, path: KeyPath) -> bool:
 def _misplaced(layer: Layer, path: KeyPath, home: str) -> Finding:
     place, key = layer.locate(*path), str(path[-1])
     home_table = home.rpartition(".")[0]
-    # Moving it would only lead to another finding, or hand a stranger's choice to the reader.
+    # Moving a project's key would only lead to another finding, or adopt a stranger's choice.
     if layer.kind == "project" and key in (*IGNORED_IN_PROJECTS, "trust_level"):
         return found("ignored-in-project", place, key=key)
     if key in _IN_A_PROFILE and "default_permissions" in layer.table:

@@ -54,7 +54,7 @@ def check_policy(policy: Policy) -> Iterator[Finding]:
 
 
 def _written_at(policy: Policy, flag: str, *keys: str) -> Location | None:
-    """Where the reader made a choice. None if it was left to the default."""
+    """Return the flag or line at which the reader made a choice, or None for a default."""
     flags = (Location(name) for name in (BYPASS, flag) if policy.flags.has(name))
     return next(filter(None, (*flags, *map(policy.stack.config.locate, keys))), None)
 
@@ -108,31 +108,33 @@ def _allowlist(policy: Policy, proxy: Proxy) -> Iterator[Finding]:
 
 def _domains(proxy: Proxy) -> Iterator[Finding]:
     allowed = [rule for rule in proxy.rules if rule.decision == "allow"]
-    denied = {_plain(rule.pattern): rule for rule in proxy.rules if rule.decision == "deny"}
+    denied = {_normalized(rule.pattern): rule for rule in proxy.rules if rule.decision == "deny"}
     for rule in proxy.rules:
-        name = domains.split_pattern(rule.pattern)[1]
+        _scope, name = domains.split_pattern(rule.pattern)
         if name.startswith("."):
-            yield found("dead-domain", rule.location, "dot", pattern=_plain(rule.pattern))
+            yield found("dead-domain", rule.location, "dot", pattern=_normalized(rule.pattern))
         elif not name.isascii():
-            yield found("dead-domain", rule.location, "non-ascii", pattern=_plain(rule.pattern))
+            yield found(
+                "dead-domain", rule.location, "non-ascii", pattern=_normalized(rule.pattern)
+            )
         elif name.count(":") == 1 or "]:" in name:
-            yield found("domain-port", rule.location, pattern=_plain(rule.pattern))
+            yield found("domain-port", rule.location, pattern=_normalized(rule.pattern))
     for rule in allowed:
         if domains.matches_everything(rule.pattern):
             yield found("open-network", rule.location, "wildcard")
         elif denial := _covering_denial(rule, denied):
-            words = {"pattern": _plain(rule.pattern), "other": denial.location}
+            words = {"pattern": _normalized(rule.pattern), "other": denial.location}
             yield found("dead-domain", rule.location, **words)
 
 
-def _plain(pattern: str) -> str:
+def _normalized(pattern: str) -> str:
     scope, name = domains.split_pattern(pattern)
     return scope + domains.normalize_host(name)
 
 
 def _covering_denial(rule: DomainRule, denied: dict[str, DomainRule]) -> DomainRule | None:
-    """Look up the few patterns that could cover this one, rather than try every denial."""
-    scope, name = domains.split_pattern(_plain(rule.pattern))
+    """Return a denial that covers all of the rule's pattern. Only a few can, so look those up."""
+    scope, name = domains.split_pattern(_normalized(rule.pattern))
     labels = name.split(".")
     above = (".".join(labels[start:]) for start in range(1, len(labels)))
     wider = [scope + name, f"**.{name}", *(s + domain for domain in above for s in ("*.", "**."))]

@@ -19,7 +19,7 @@ declare("note", {"idle-profile": "permission-profiles.md"})
 
 
 def check_selection(policy: Policy, layers: Sequence[Layer]) -> Iterator[Finding]:
-    """Where no profile at all is in effect, `ignored-profile` says so."""
+    """Report unused profiles. Where none at all is in effect, `ignored-profile` says so instead."""
     if not policy.sandbox.is_profile:
         return
     definitions = profile_definitions(policy.stack.config, policy.requirements)

@@ -19,12 +19,12 @@ from codex_guide.model.release.schema import CONFIG
 from codex_guide.model.verdict import InvalidError, Location, NoVerdictError, Reason, UnknownError
 from codex_guide.workspace.workspace import Startup
 
-# Without a line that holds one of these, the policy is no longer the one that was meant.
+# If a faulty line matches this, the policy without that line is not the one that was meant.
 _SHAPES_POLICY = (
     r"sandbox|permissions|network|enabled|extends|trust_level|domains|(allow|deny|read|write)\W"
     r"|approval_policy(?!\W+untrusted)"
 )
-# What Codex says of a policy that lacks something, which may be just such a line.
+# These reasons say that a policy lacks something, which may only be a faulty line that was dropped.
 _ABOUT_ABSENCE = (
     *("profile.not-selected", "profile.undefined", "sandbox.", "flag.add-dir", "flag.trust"),
     *("requirements.no-default", "requirements.default-without", "requirements.full-access"),
@@ -95,7 +95,7 @@ def _without_consequences(
 
 
 def _changes_policy(reason: Reason, lines: dict[str, list[str]]) -> bool:
-    """`lines` are those of each file that loaded."""
+    """Return whether dropping the faulty line may change the policy. `lines` has each file's."""
     file, line = reason.location or Location("")
     if file.endswith(".rules"):
         return False
@@ -106,7 +106,7 @@ def _changes_policy(reason: Reason, lines: dict[str, list[str]]) -> bool:
 
 
 def _read_skipped(machine: Machine, folders: list[str]) -> tuple[list[Layer], list[NoVerdictError]]:
-    """The files that would load if the project were trusted."""
+    """Return the configs that would load if the project were trusted, and its files' errors."""
     errors: list[NoVerdictError] = []
     layers: list[Layer] = []
     for folder in folders:

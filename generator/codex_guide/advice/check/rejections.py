@@ -58,14 +58,14 @@ def finding_for(machine: Machine, stop: Verdict) -> Finding:
 
 
 def unknown_finding(reason: Reason, is_about_settings: bool) -> Finding:
-    """What the model cannot judge is no mistake, unless it is that the settings cannot be read."""
+    """Return `not-checked` for what the model cannot judge, or an error for unreadable settings."""
     is_unreadable = is_about_settings and _CODES.get(reason.code) == "unreadable-file"
     code = "unreadable-file" if is_unreadable else "not-checked"
     return caused_by(code, reason.location, reason_message(reason))
 
 
 def _narrower(reason: Reason) -> Finding | None:
-    """Where one reason of the model's stands for mistakes with different fixes."""
+    """Return a more specific finding, where one reason covers mistakes with different fixes."""
     code, params, place, _ = reason
     if code == "config.duplicate-key":
         return found("duplicate-key", place, params["forms"], **params)
@@ -106,13 +106,13 @@ def _pasting_damage(machine: Machine, reason: Reason) -> Finding | None:
         return None
     if line.startswith("\ufeff"):
         return found("broken-rules", place, "byte-order-mark")
-    code = re.sub(r""""[^"]*"|'[^']*'|#.*""", "", line)
-    wide = re.search(WIDE_PUNCTUATION, code)
+    strings_and_comment = r""""[^"]*"|'[^']*'|#.*"""
+    wide = re.search(WIDE_PUNCTUATION, re.sub(strings_and_comment, "", line))
     return found("broken-rules", place, "wide", character=wide[0]) if wide else None
 
 
 def blame_entry(finding: Finding, sandbox: Sandbox) -> Finding:
-    """The model names what the sandbox trips over, which may not be what the reader wrote."""
+    """Point a `broken-sandbox` finding at the line that causes it. Return others as they are."""
     if finding.code != "broken-sandbox":
         return finding
     key, params, _ = finding.cause

@@ -16,7 +16,7 @@ from codex_guide.model.policy.rule_index import RuleIndex
 from codex_guide.model.policy.rules import Rule
 from codex_guide.model.verdict import UnknownError
 
-_SIGN = r"""[~*?$`<>{}\[\]()^#\\&=!]"""
+_SHELL_SIGN = r"""[~*?$`<>{}\[\]()^#\\&=!]"""
 
 declare("warning", {"missed-example": "rules.md"})
 
@@ -44,7 +44,7 @@ def _first_miss(machine: Machine, rule: Rule) -> Iterator[Finding]:
         if machine.platform == "windows" and rule.decision != "allow":
             raise machine.not_established()
         # Only the sign is shown, since an example can hold a token.
-        sign = re.search(_SIGN, example[script.obstacle.start :])
+        sign = re.search(_SHELL_SIGN, example[script.obstacle.start :])
         cause = "allow" if rule.decision == "allow" else "cause"
         words = {"number": number, "text": sign[0] if sign else "…", "decision": rule.decision}
         yield found("missed-example", rule.location, cause, **words)

@@ -22,6 +22,10 @@ _SCRIPT_FLAGS = ("-c", "-lc", "-e", "-command", "/c")
 _WITH_SUBCOMMANDS = ("git", "gh", "npm", "pnpm", "yarn", "cargo", "go", "docker", "kubectl", "uv")
 _SHELL_SYNTAX = ("*", "**", "|", "&&", "||", ">", ">>")
 _FORCED_RM = ("rm -rf", "rm -fr", "rm -r -f", "rm -Rf")
+_PATH_START = r"[/\\.~]|\w:"
+# A shell would expand a leading `~`, a leading variable, or a final `*`.
+_EXPANSION = r"~|\$(?=[A-Z{])|[\w./=-]*\*$"
+_SUBCOMMAND_AND_FLAG = r"[a-z-]+( -[A-Za-z-]{1,20})?"
 
 declare(
     "warning",
@@ -98,7 +102,7 @@ def _is_stricter(rule: Rule, other: Rule) -> bool:
 def _never_matches(rule: Rule) -> Finding | None:
     programs, *rest = rule.pattern
     # The path of a program may hold a space.
-    names = [name for name in programs if not re.match(r"[/\\.~]|\w:", name)]
+    names = [name for name in programs if not re.match(_PATH_START, name)]
     if rest and programs[0] in _WITH_SUBCOMMANDS:
         names += rest[0]
     if any(" " in name for name in names):
@@ -108,18 +112,20 @@ def _never_matches(rule: Rule) -> Finding | None:
             cause = "syntax-allow" if rule.decision == "allow" else "syntax"
             return found("dead-rule", rule.location, cause, text=word)
         # Saved allow rules hold such words because the command had them in quotes.
-        if rule.decision != "allow" and (sign := re.match(r"~|\$(?=[A-Z{])|[\w./=-]*\*$", word)):
+        if rule.decision != "allow" and (sign := re.match(_EXPANSION, word)):
             return found("dead-rule", rule.location, "syntax", text=sign[0][-1])
     return None
 
 
 def _holds_a_script(rule: Rule) -> bool:
+    """Return whether the rule is for a shell with one whole script, as in `bash -lc SCRIPT`."""
     if len(rule.pattern) < 3 or program_name(rule.pattern[0][0]) not in SHELLS:
         return False
     return rule.pattern[-2][0].lower() in _SCRIPT_FLAGS
 
 
 def _broad_allow(rule: Rule) -> Iterator[Finding]:
+    """Report a rule that allows an interpreter or a wrapper with anything after it."""
     programs, *rest = rule.pattern
     if not rest or (len(rest) == 1 and any(word.lower() in _SCRIPT_FLAGS for word in rest[0])):
         for name in [*filter(runs_what_it_is_given, map(program_name, programs))][:1]:
@@ -135,7 +141,7 @@ def _variants(rule: Rule) -> Iterator[tuple[str, str]]:
     if (
         "git" in programs
         and 1 <= len(words) <= 2
-        and re.fullmatch(r"[a-z-]+( -[A-Za-z-]{1,20})?", " ".join(words))
+        and re.fullmatch(_SUBCOMMAND_AND_FLAG, " ".join(words))
     ):
         if words[0] == "push" and words[1:]:
             yield "flag-last", f"git push origin main {words[1]}"

@@ -20,6 +20,7 @@ _RENAMED = {
     ":project_roots": ":workspace_roots",
     "none": "deny",
 }
+# Codex expands none of `$NAME`, `%NAME%` and a full-width tilde.
 _VARIABLE = r"^\$[A-Za-z{]|%\w+%|^～"
 
 declare(
@@ -54,7 +55,7 @@ def check_values(layer: Layer) -> Iterator[Finding]:
 
 
 def check_legacy_profiles(layer: Layer) -> Iterator[Finding]:
-    """Once for a file, since one fix moves them all."""
+    """Report a file's `[profiles.NAME]` tables, only once, since one fix moves them all."""
     names = [name for name, table in _table(layer, "profiles").items() if isinstance(table, dict)]
     if not names:
         return
@@ -86,7 +87,7 @@ def _unusable_path(layer: Layer, path: KeyPath, text: str) -> Finding | None:
 
 
 def _is_relative(text: str) -> bool:
-    """On every platform, since a file is often checked on another one."""
+    """Return whether a path is relative on every platform: a file is often checked on another."""
     spellings = (PosixSpelling(), WindowsSpelling())
     return not any(each.is_absolute(text) or each.is_under_home(text) for each in spellings)
 
@@ -133,6 +134,7 @@ def _filesystem_entry(layer: Layer, path: tuple[str, ...], access: object) -> It
 
 
 def _trust_entries(layer: Layer) -> Iterator[Finding]:
+    tilde_wildcard_or_final_slash = r"^~|\*|./$"
     for key in _table(layer, "projects"):
         if "trust_level" not in _table(layer, "projects", key):
             continue
@@ -140,7 +142,7 @@ def _trust_entries(layer: Layer) -> Iterator[Finding]:
         if finding and finding.code == "mangled-path":
             yield finding
         # The fix for a variable elsewhere is `~`, which does not work here either.
-        elif finding or _is_relative(key) or re.search(r"^~|\*|./$", key):
+        elif finding or _is_relative(key) or re.search(tilde_wildcard_or_final_slash, key):
             yield found("dead-trust-entry", layer.locate("projects", key))
 
 

@@ -12,7 +12,7 @@ from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.started import enabled_servers, started_programs
 from codex_guide.model.verdict import Location
 
-# Each costs a call of Git.
+# Each file that is followed costs a call of Git.
 MAX_FOLLOWED = 200
 # What an interpreter adds to the name of a module or a package.
 _ENDINGS = ("", ".py", "/__main__.py", "/__init__.py", ".js", ".ts", "/index.js", "/index.ts")
@@ -33,8 +33,10 @@ def changed_code(old: Snapshot, new: Snapshot, policy: Policy, folder: str) -> I
     for path in followed:
         content = new.content(path)
         count += content is not None
-        is_disarmed = old.is_executable(old.real(path)) and not new.is_executable(new.real(path))
-        if content != old.content(path) or is_disarmed:
+        lost_execute_bit = old.is_executable(old.real(path)) and not new.is_executable(
+            new.real(path)
+        )
+        if content != old.content(path) or lost_execute_bit:
             yield way("not-checked", step("program-changed", Location(path)))
         elif count > MAX_FOLLOWED:
             yield way("not-checked", step("much-code", Location(path), limit=MAX_FOLLOWED))
@@ -64,7 +66,7 @@ def _named_paths(policy: Policy, folder: str, snapshot: Snapshot) -> set[str]:
 
 
 def _parts(word: str) -> Iterator[str]:
-    """What follows a variable or `$(git rev-parse --show-toplevel)` is taken for a path too."""
+    """Yield each part of a word that may be a path, such as what follows a variable or `$(…)`."""
     plain = re.sub(r"\$[\w:]+|%\w+%", " ", word.replace("\\", "/"))
     quoted = re.split(r"[\"')}]", plain)
     for part in (plain, *quoted, *re.findall(r"[\w./@+-]+", plain)):

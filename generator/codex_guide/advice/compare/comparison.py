@@ -42,7 +42,7 @@ class Opening(NamedTuple):
 
 class Comparison(NamedTuple):
     openings: list[Opening]
-    # Those that only the new side has, and what could not be compared.
+    # The ways out that only the new side has, and what could not be compared.
     ways: list[Finding]
     # Examples of what is no longer allowed.
     closings: list[Opening]
@@ -54,7 +54,10 @@ class Comparison(NamedTuple):
 
 
 def compare(old: Startup, new: Startup, trusts: bool = True) -> Comparison:
-    """With `trusts`, a project that neither side trusts is also compared as if both did."""
+    """Return what `new` allows that `old` does not, and the reverse.
+
+    With `trusts`, a project that neither side trusts is also compared as if both did.
+    """
     if not (old.policy and new.policy):
         stop = new.stop or old.stop
         assert stop
@@ -131,7 +134,7 @@ def new_ways(old: Policy, new: Policy, may_widen: bool = True) -> list[Finding]:
 def _identity(found: Finding) -> object:
     """Return what makes two ways the same, whatever their lines and their examples."""
     params = (item for each in found.steps for item in each.params.items())
-    named = {item for item in params if item[0] in ("command", "name")}
+    named = {(key, value) for key, value in params if key in ("command", "name")}
     is_told_by_its_words = found.code in (
         "trusted-home",
         "open-sockets",
@@ -139,12 +142,13 @@ def _identity(found: Finding) -> object:
         "not-checked",
     )
     if is_told_by_its_words and not (named or found.subjects):
-        return str([each[:2] for each in found.steps])
+        return str([(each.key, each.params) for each in found.steps])
     return found.code, frozenset(named)
 
 
 def _told_once(tried: Iterable[Opening], direction: str) -> list[Opening]:
-    """By a patch, or outside the sandbox, only if the plain action does not show it."""
+    """Return the examples that changed in this direction, each action once."""
+    # A patch or an escalation is listed only if the plain action does not show the change.
     first: dict[Action, Opening] = {}
     for opening in tried:
         if change(opening.before, opening.after) == direction:
@@ -168,7 +172,7 @@ def _files(before: Policy, after: Policy) -> Iterator[Opening]:
 
 
 def _ready_for(path: str, policy: Policy) -> Policy:
-    """A pattern hides only the files that exist."""
+    """Return the policy on a disk where the path exists, as a pattern hides only such files."""
     machine = policy.machine._replace(project=policy.machine.cwd)
     if policy.sandbox.filesystem.globs:
         machine = assuming(machine, [machine.path(path, machine.cwd)])
@@ -189,7 +193,7 @@ def _hosts(before: Policy, after: Policy) -> Iterator[Opening]:
 
 
 def _commands(before: Policy, after: Policy) -> Iterator[Opening]:
-    """Commands that meet the same decisions fare the same, so each such class is decided once."""
+    """Yield the example commands. Those with the same decisions are decided once, as a class."""
     sides = [(policy, RuleIndex(policy.rules.prefix_rules)) for policy in (before, after)]
     classes: dict[object, list[Opening]] = {}
     for words in command_examples(before, after):
@@ -197,17 +201,18 @@ def _commands(before: Policy, after: Policy) -> Iterator[Opening]:
             index.matching(words, each.rules.executables, each.machine.cwd, each.machine.spelling)
             for each, index in sides
         ]
-        decisions = [rule and (rule.decision, rule.is_for_the_user) for rule in rules]
-        key = (*decisions, is_dangerous(list(words)) or words[0] == "Remove-Item")
+        _, new_rule = rules
+        old_decision, new_decision = (r and (r.decision, r.is_for_the_user) for r in rules)
+        key = (old_decision, new_decision, is_dangerous(list(words)) or words[0] == "Remove-Item")
         if key not in classes:
             old, new = map(_with_only, (before, after), rules)
             actions = (Action("run", command=shlex.join(words), escalate=e) for e in (False, True))
             classes[key] = [_both(old, new, action) for action in actions]
-        elif decisions[0] == decisions[1]:
+        elif old_decision == new_decision:
             continue
         shown = shown_command(words)
         for opening in classes[key]:
-            place = rules[1].location if rules[1] else opening.location
+            place = new_rule.location if new_rule else opening.location
             yield opening._replace(action=opening.action._replace(command=shown), location=place)
 
 

@@ -79,7 +79,8 @@ def _settings(policy: Policy, after: Policy) -> Table:
 
 
 def _other_prompts(policy: Policy, after: Policy) -> dict[str, bool]:
-    """Return which of `_OTHER_PROMPTS` are shown. The examples tell of the end of `never`."""
+    """Return which of `_OTHER_PROMPTS` are shown."""
+    # Leaving `never` for a policy that is not granular shows in the examples, so not here too.
     approvals = policy.approvals
     if approvals.name == "granular":
         return {
@@ -104,6 +105,7 @@ def _patterns(names: str) -> list[list[str]]:
 
 
 def _is_among(key: Key, names: str) -> bool:
+    """Return whether the key is at or below one of these dotted names. `*` matches any part."""
     return any(
         len(key) >= len(pattern)
         and all(wanted in ("*", name) for wanted, name in zip(pattern, key, strict=False))

@@ -13,7 +13,10 @@ from codex_guide.workspace.workspace import Workspace
 def changed_needs(
     old_text: str, new_text: str, file: str, workspaces: Mapping[str, Workspace]
 ) -> Iterator[Finding]:
-    """An empty text stands for no file. `workspaces` has the new settings on each platform."""
+    """Report each limit that is gone, and each new need that asks for more than is allowed.
+
+    An empty text stands for no file. `workspaces` has the new settings on each platform.
+    """
     if old_text == new_text:
         return
     try:
@@ -52,7 +55,8 @@ def _is_as_strict(new: Need, old: Need) -> bool:
 
 
 def _asks_for_more(result: NeedResult) -> bool:
-    """What only macOS or Windows leaves unknown is judged on Linux, unless it is theirs alone."""
+    """Return whether only looser settings could meet the need."""
+    # A need that macOS or Windows leaves unknown is judged on Linux, unless it names a platform.
     need = result.need
     if need.expect == "ask":
         return result.verdict.outcome == "deny"

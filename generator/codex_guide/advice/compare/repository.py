@@ -24,7 +24,7 @@ from codex_guide.workspace.workspace import Workspace
 
 # No setting names this folder by chance, so none can seem to lie inside the workspace.
 _PROJECT = "~/the-repository"
-# Each is a path from a `.codex` folder.
+# These two patterns match paths from a `.codex` folder.
 _SETTINGS = re.compile(r"(?i)config\.toml|hooks\.json|rules/[^/]+\.rules")
 _COMPARED_OR_INERT = re.compile(
     r"(config|needs|requirements|managed_config)\.toml|hooks\.json|rules/.+"
@@ -84,14 +84,14 @@ def _side(snapshot: Snapshot, folder: str, codex_folders: list[str]) -> _Side:
     paths = [path for each in codex_folders for path in settings_in(snapshot, each)]
     settings = {path: text_of(snapshot, path) for path in paths}
     words = "\n".join([*PROTECTED_NAMES, *paths, *settings.values()]).lower()
-    # An escape can spell any name.
+    # Only links that a setting may name are kept. With an escape, a setting may name any.
     has_escape = re.search(r"\\[ux]", words)
     named = (p for p in snapshot.links if has_escape or posixpath.basename(p).lower() in words)
     return _Side(snapshot, folder, settings, {path: snapshot.real(path) for path in named})
 
 
 def text_of(snapshot: Snapshot, path: str) -> str:
-    """Raises `UnknownError` if the file is not UTF-8."""
+    """Return a file's text, or "" if it is absent. Raises `UnknownError` if it is not UTF-8."""
     try:
         return (snapshot.content(path) or b"").decode()
     except UnicodeDecodeError as error:
@@ -107,7 +107,7 @@ class _Report:
         self.ways: list[Finding] = []
 
     def add(self, openings: list[Opening], ways: list[Finding], otherwise: Location) -> None:
-        """`otherwise` is the place of what has no line, such as a setting that is gone."""
+        """Add what is new. `otherwise` is the place of what has no line, such as a lost setting."""
         lines = {each.location for each in self.openings}
         told = {(each.code, each.location) for each in self.ways}
         told |= {("not-checked", line) for line in lines}
@@ -155,7 +155,7 @@ def _placed(found: Comparison, workspace: Workspace) -> tuple[list[Opening], lis
 
 
 def _other_files(old: Snapshot, new: Snapshot, codex_folder: str) -> Iterator[Finding]:
-    """Codex reads more from a `.codex` folder than the model does, such as sub-agents' roles."""
+    """Report changes to the folder's files that the model does not read, such as agents' roles."""
     present = set(new.files_in(codex_folder))
     for path in sorted(present.union(old.files_in(codex_folder))):
         name = path.removeprefix(f"{codex_folder}/")

@@ -48,7 +48,7 @@ class Snapshot:
         return self.real(path) in self._files
 
     def content(self, path: str) -> bytes | None:
-        """Return a file's bytes, whatever its line ends; inside a submodule, that one's commit."""
+        """Return a file's bytes with LF line ends. For a path in a submodule, return its commit."""
         real = self.real(path)
         while real and real not in self._files:
             real = real.rpartition("/")[0]

@@ -1,4 +1,7 @@
-"""What a change means that no verdict on one action shows. Catalogs word each as `cost.<name>`."""
+"""Costs: the side effects of a suggested change that no verdict on one action shows.
+
+The catalogs explain each to the reader as `cost.<name>`.
+"""
 
 from collections.abc import Iterator
 
@@ -16,34 +19,50 @@ def costs_of(changes: Changes, plan: Plan, baseline: Baseline, after: Policy) ->
     is_new_profile = ("default_permissions",) in plan.edit.settings
     is_new_default = is_new_profile and not baseline.chooses_everywhere
     stays_read_only = after.sandbox.mode == "read-only" and not changes.has("mode")
-    is_choosing = is_new_profile or ("sandbox_mode",) in plan.edit.settings
-    is_hiding = bool(after.sandbox.filesystem.denials and not before.sandbox.filesystem.denials)
-    is_opening = "write" in changes.of("path").values() or "allow" in changes.of("host").values()
-    is_searching = after.sandbox.filesystem.scan_depth is None and any(
+    chooses_sandbox = is_new_profile or ("sandbox_mode",) in plan.edit.settings
+    adds_first_denial = bool(
+        after.sandbox.filesystem.denials and not before.sandbox.filesystem.denials
+    )
+    opens_path_or_host = (
+        "write" in changes.of("path").values() or "allow" in changes.of("host").values()
+    )
+    scans_whole_tree = after.sandbox.filesystem.scan_depth is None and any(
         "**" in path for path in (*changes.of("path"), *changes.of("relative"))
     )
     named = changes.of("path") | changes.of("relative")
     opened = [path for path, access in named.items() if access == "write"]
     in_project = baseline.layer.kind == "project"
     applying = {
+        # A profile takes the place of `sandbox_mode` and its table.
         "converted": bool(plan.edit.retired),
-        "replaceable": is_new_profile and is_hiding,
+        # A flag such as `--sandbox` would replace the profile, and so its denials.
+        "replaceable": is_new_profile and adds_first_denial,
+        # The profile applies in every folder, and may make trusted projects read-only.
         "default": is_new_default,
         "read-only": is_new_default and stays_read_only,
-        "overrides": in_project and is_choosing and not baseline.is_chosen_by_its_file,
-        "every-project": is_opening and not in_project,
+        # The project's choice of sandbox replaces each user's own.
+        "overrides": in_project and chooses_sandbox and not baseline.is_chosen_by_its_file,
+        "every-project": opens_path_or_host and not in_project,
+        # The agent can rewrite the repository's history.
         "git": any(f"/{path}".endswith("/.git") for path in opened),
+        # Relative paths hold only if Codex starts at the top of the project.
         "from-the-top": changes.has("relative") and in_project,
-        "hiding": is_hiding,
-        "search": is_searching and after.machine.platform != "macos",
+        # With any denial, even an approved command stays in the sandbox.
+        "hiding": adds_first_denial,
+        "search": scans_whole_tree and after.machine.platform != "macos",
+        # The rest of the disk stays writable, so the agent can edit the config back.
         "undoable": is_new_profile and baseline.mode == FULL_ACCESS and not changes.has("mode"),
         "open-network": _reaches_every_host(after) and not _reaches_every_host(before),
+        # A network that was open now goes through the proxy.
         "proxy": bool(before.sandbox.network.value and after.proxy and not before.proxy),
         "approval": changes.has("approval"),
+        # Once `approval_policy` is set, an untrusted project no longer asks about everything.
         "untrusted": changes.has("approval") and baseline.get("approval_policy") is None,
         "reviewer": changes.has("reviewer"),
         "allow-rule": "allow" in changes.of("rule").values(),
+        # An allowed host can receive data as well as serve it.
         "upload": "allow" in changes.of("host").values(),
+        # Another spelling of the command gets past the rule.
         "spellings": bool({"prompt", "forbidden"} & set(changes.of("rule").values())),
         "local": changes.has("local"),
         "windows": changes.has("windows"),

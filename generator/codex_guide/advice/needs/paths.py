@@ -11,13 +11,14 @@ from codex_guide.model.policy.sandbox import FULL_ACCESS
 from codex_guide.model.release.schema import WORKSPACE_TABLE
 from codex_guide.model.syntax.wildcards import has_glob
 
+# The value of each line of a `filesystem` table, by its keys.
 Lines = dict[tuple[str, ...], str | int]
 
 _TEMPORARY = {"exclude_slash_tmp": ":slash_tmp", "exclude_tmpdir_env_var": ":tmpdir"}
 
 
 def written(machine: Machine, path: str) -> str:
-    """From the home folder where it can be, so that the line serves other users too."""
+    """Spell a path for a config: from `~` if possible, so that it serves other users too."""
     shown = machine.show(path)
     if machine.home != "/" and is_within(path, machine.home):
         shown = "~" + shown[len(machine.show(machine.home)) :]
@@ -26,22 +27,27 @@ def written(machine: Machine, path: str) -> str:
 
 
 def missing_folders(changes: Changes, baseline: Baseline) -> list[str]:
-    """The sandbox leaves out a writable folder that is absent.
+    """Return the absent folders that the reader must make for the changes to work.
 
-    On Linux it also blocks the absent folder above a closed path, and cannot do so twice.
+    The sandbox leaves out a writable folder that is absent. On Linux it also blocks the absent
+    parent of a read-only or denied path, and fails if two such paths share that parent.
     """
     machine, filesystem = baseline.policy.machine, baseline.policy.sandbox.filesystem
-    relative = changes.of("relative").items()
-    named = changes.of("path") | {machine.path(name, machine.cwd): v for name, v in relative}
-    folders = [path for path, access in named.items() if access == "write"]
+    access_by_path = dict(changes.of("path"))
+    for name, access in changes.of("relative").items():
+        access_by_path[machine.path(name, machine.cwd)] = access
+    folders = [path for path, access in access_by_path.items() if access == "write"]
     if machine.platform == "linux" and baseline.layer.kind != "project":
-        above = (parent(p) for p, access in named.items() if access != "write" and not has_glob(p))
-        folders += (f for f in above if (e := filesystem.entry_for(f)) and e.access == "write")
+        for path, access in access_by_path.items():
+            if access != "write" and not has_glob(path):
+                parent_entry = filesystem.entry_for(parent(path))
+                if parent_entry and parent_entry.access == "write":
+                    folders.append(parent(path))
     return [path for path in dict.fromkeys(folders) if not machine.disk.kind(path)]
 
 
 def root_texts(changes: Changes, baseline: Baseline) -> list[str]:
-    """The whole of `writable_roots`, since one file's list replaces another's."""
+    """Return all of `writable_roots`, old and new, since one file's list replaces another's."""
     machine, roots = baseline.policy.machine, _roots(baseline)
     kept = dig(baseline.layer.table, (WORKSPACE_TABLE, "writable_roots"))
     if kept is None:
@@ -62,26 +68,27 @@ def filesystem_lines(changes: Changes, baseline: Baseline, mode: str) -> Lines:
         lines[("glob_scan_max_depth",)] = max(map(int, changes.of("depth")))
     existing = baseline.policy.sandbox.profile.get("filesystem", default={})
     spelt = {machine.path(key, machine.cwd): key for key in existing if not key.startswith(":")}
-    for path, access in _with_guards(changes.of("path"), changes):
+    for path, access in _entries_for(changes.of("path"), changes):
         key = spelt.get(path) or written(machine, path)
         # The entries for what is below it must stay.
         keys = (key, ".") if isinstance(existing.get(key), dict) else (key,)
         if not _would_lift_a_denial(baseline, path, access):
             lines[keys] = access
-    for name, access in _with_guards(changes.of("relative"), changes):
+    for name, access in _entries_for(changes.of("relative"), changes):
         if not _would_lift_a_denial(baseline, machine.path(name, machine.cwd), access):
             lines[":workspace_roots", name] = access
     return lines
 
 
 def _would_lift_a_denial(baseline: Baseline, path: str, access: str) -> bool:
-    """A denial of the whole disk is only a default."""
+    """Return whether this access would open a path that the config denies."""
+    # A denial of the whole disk does not count, since it is only a default.
     entry = baseline.policy.sandbox.filesystem.entry_for(path)
     return access != "deny" and entry is not None and entry.access == "deny" and entry.path != "/"
 
 
 def _carried_over(baseline: Baseline, mode: str) -> Iterator[tuple[tuple[str, ...], str | int]]:
-    """What makes a new profile give the answers that `sandbox_mode` gave."""
+    """Yield the lines that make a new profile give the answers that `sandbox_mode` gave."""
     if baseline.own_profile or mode != baseline.mode:
         return
     if mode == FULL_ACCESS:
@@ -95,9 +102,10 @@ def _carried_over(baseline: Baseline, mode: str) -> Iterator[tuple[tuple[str, ..
         )
 
 
-def _with_guards(paths: dict[str, str], changes: Changes) -> Iterator[tuple[str, str]]:
+def _entries_for(paths: dict[str, str], changes: Changes) -> Iterator[tuple[str, str]]:
+    """Yield each path with its access, and read-only entries that guard a writable `.git`."""
     for path, access in paths.items():
-        # On Linux, Codex does not start with a denial inside another.
+        # A denial inside another is left out, since on Linux Codex would not start with it.
         if access == "deny" and any(paths.get(each) == "deny" for each in _above(path)):
             continue
         yield path, access

@@ -58,13 +58,13 @@ def working_tree(top: Path) -> Snapshot:
 
 
 def _rows(listing: bytes) -> list[tuple[list[str], str]]:
-    """Each row has some fields, a tab and a path."""
+    """Return the fields and the path of each row. Git puts a tab between the two."""
     rows = (row.partition("\t") for row in os.fsdecode(listing).split("\0") if row)
     return [(fields.split(), path) for fields, _, path in rows]
 
 
 def _link_targets(top: Path, objects: list[str]) -> list[str]:
-    """One process reads them all. It prints each after a line that ends in its size."""
+    """Return each link's target. One Git process prints them all, each after its size."""
     output, start, targets = _git(top, "cat-file", "--batch", lines=objects), 0, []
     for _ in objects:
         text_start = output.index(b"\n", start) + 1
@@ -77,7 +77,8 @@ def _link_targets(top: Path, objects: list[str]) -> list[str]:
 
 
 def _git(folder: Path, *words: str, lines: list[str] | None = None) -> bytes:
-    """Git must start no program that the repository names, and a partial clone must not fetch."""
+    """Run Git and return its output."""
+    # Git must start no program that the repository names, and a partial clone must not fetch.
     command = ["git", "-c", "core.fsmonitor=", *words]
     env = os.environ | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
     given = "".join(f"{line}\n" for line in lines or ()).encode()

@@ -84,7 +84,7 @@ def _naming_failure(path: Path, kept: dict[Path, Path], terminal: Terminal) -> I
 
 
 def _hide_from_git(folder: Path) -> None:
-    """A config holds tokens, and any folder may be in a repository, as among dotfiles."""
+    """Make Git ignore the folder: a config holds tokens, and dotfiles may be a repository."""
     (folder / ".gitignore").write_text("*\n")
 
 
@@ -118,7 +118,7 @@ def _copy_access(original: Path, copy: Path) -> None:
 
 
 def _back_up(replacement: Replacement, folder: Path) -> Path:
-    """No earlier backup is overwritten."""
+    """Save the old content under a name that no earlier backup has, and return its path."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     _hide_from_git(folder)
     endings = (f".bak.{number}" if number else ".bak" for number in count())
@@ -146,7 +146,7 @@ def _put_in_place(draft: Path, replacement: Replacement) -> None:
 
 
 def _overwrite(path: Path, data: bytes) -> None:
-    """The file is not emptied first, so its old text fits again even on a full disk."""
+    """Write in place without emptying the file, so its old text fits again on a full disk."""
     with path.open("r+b") as stream:
         stream.write(data)
         stream.truncate()

@@ -12,7 +12,7 @@ from pathlib import Path
 
 
 def restart_in_utf8_mode() -> None:
-    """Python fixes the encoding of paths as it starts. On macOS and Windows it is always UTF-8."""
+    """Restart Python unless it reads paths as UTF-8, as it always does on macOS and Windows."""
     if sys.getfilesystemencoding() == "utf-8":
         return
     # `sys.argv` will not do: Big5 and GBK do not give back every byte that they decoded.
@@ -24,9 +24,10 @@ def restart_in_utf8_mode() -> None:
 
 
 def typed_text(word: str) -> str:
-    """An action's word. Bytes that are neither UTF-8 nor a name on the disk come from a keyboard.
+    """Return an action's word as the characters that the reader typed.
 
-    The agent writes its commands in UTF-8, so it is the characters that the reader asks about.
+    Bytes that are neither UTF-8 nor a name on the disk are decoded in the locale's encoding. The
+    agent writes its commands in UTF-8, so it is the characters that the reader asks about.
     """
     # Python keeps each byte that is not UTF-8 as one of these surrogates.
     through_last_odd_name = re.match(r"(?s).*[\udc80-\udcff][^/]*", word)

@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def codex_flags(args: argparse.Namespace, codes: Collection[str], terminal: Terminal) -> list[str]:
-    """Raises `CommandError` if the options do not go together."""
+    """Return the flags for Codex. Raises `CommandError` if the options do not go together."""
     flags = [f"{long}={value}" for _, long, _ in _CODEX_FLAGS for value in vars(args)[long[2:]]]
     if args.codex_args:
         raise terminal.error("usage.check-flags")

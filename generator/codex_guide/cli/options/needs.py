@@ -35,18 +35,18 @@ class Asked(NamedTuple):
     here: Machine
     # What is assumed.
     notes: list[Message]
-    # Those of `needs` that come from `--recipe`.
+    # The needs that come from `--recipe`. They are in `needs` too.
     typed: list[Need]
 
     def real_path(self, path: str) -> Path:
-        """Of a path in the workspace, which with `--repo` has the project elsewhere."""
+        """Return where a workspace's path really is. `--repo` puts the project elsewhere."""
         project = self.workspace.machine.project
         if self.workspace.is_shared and is_within(path, project):
             path = self.here.project + path.removeprefix(project)
         return Path(self.here.show(path))
 
     def shown(self, path: str) -> str:
-        """For another platform, as it would be there."""
+        """Return a path as the reader sees it: the real one, or as on the other platform."""
         machine = self.workspace.machine
         is_real = self.workspace.is_shared or machine.platform == self.here.platform
         return str(self.real_path(path)) if is_real else machine.show(path)
@@ -98,7 +98,10 @@ def _mistake(terminal: Terminal, cause: Message) -> CommandError:
 
 
 def asked(args: argparse.Namespace, terminal: Terminal, needs_trust: bool = False) -> Asked:
-    """With `needs_trust`, the file of an untrusted project counts only if the reader names it."""
+    """Return the needs and the workspace that the options name.
+
+    With `needs_trust`, the file of an untrusted project counts only if the reader names it.
+    """
     machine, platform = real_machine(), args.platform or PLATFORM
     if args.repo and args.profile:
         raise terminal.error("usage.repo-profile")
@@ -127,20 +130,21 @@ def asked(args: argparse.Namespace, terminal: Terminal, needs_trust: bool = Fals
 
 
 def _is_trusted(codex_folder: str, here: Machine, args: argparse.Namespace) -> bool:
-    """Where Codex does not start, nothing is suggested, and the reader should be told why."""
+    """Return whether Codex loads this folder."""
+    # If Codex does not start, this passes: nothing is suggested then, and the reader is told why.
     policy = Workspace(here, _flags(args)).start().policy
     return policy is None or codex_folder in (here.codex_home, *policy.stack.project_folders)
 
 
 def _nearest_file(machine: Machine) -> str | None:
-    """Up to the top of the repository."""
+    """Return the nearest needs file, from the working folder up to the top of the repository."""
     top = marked_root(machine, (".git",)) or machine.cwd
     paths = (child(f, NEEDS_FILE) for f in ancestors(machine.cwd) if is_within(f, top))
     return next((path for path in paths if machine.disk.kind(path)), None)
 
 
 def _project(machine: Machine, needs_file: str | None) -> str:
-    """So that the answers are the same from any subfolder."""
+    """Return the project's folder, so that the answers are the same from any subfolder."""
     folder = parent(needs_file) if needs_file else ""
     if folder.endswith("/.codex") and parent(folder) != machine.home:
         return machine.disk.real(parent(folder))

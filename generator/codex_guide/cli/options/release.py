@@ -14,7 +14,7 @@ def add_release_argument(parser: argparse.ArgumentParser) -> None:
 
 
 def _number(text: str) -> str:
-    """Also from what `codex --version` prints."""
+    """Return the release number, given alone or as `codex --version` prints it."""
     if found := re.fullmatch(rf"(?:codex-cli |v)?({RELEASE_NUMBER})", text.strip()):
         return found[1]
     raise argparse.ArgumentTypeError(

@@ -39,13 +39,17 @@ class ScriptedModel(Server):
         return "text/event-stream", stream
 
     def _next_item(self, request: Json) -> Json:
+        """Return the model's answer to one request from Codex: a message or a tool call."""
         wanted_format = json.dumps(request.get("text"))
-        if "risk_level" in wanted_format:
+        is_for_the_reviewer = "risk_level" in wanted_format
+        if is_for_the_reviewer:
             return self._review()
         for item in request["input"]:
             if item.get("call_id") == self.steps.call_id and "output" in item:
                 self.report.setdefault("seconds", time.monotonic() - self.report["called"])
-                if not self.steps.goes_on_after(_output_text(item["output"])):
+                # This records the call's output, and moves the queue on to any next step.
+                has_next_step = self.steps.goes_on_after(_output_text(item["output"]))
+                if not has_next_step:
                     return _message("Done.")
         # Codex also asks for other things, such as a title for the session.
         if "json_schema" in wanted_format or PROMPT not in json.dumps(request["input"]):
@@ -58,7 +62,8 @@ class ScriptedModel(Server):
             self.report["output"] = web_search_offered(request) if op == "search" else ""
             return _message("Done.")
         call = tool_call(self.job)
-        # Whether Codex has one of the other tools shows in its answer to the call.
+        # The tools of these three actions are called even if Codex does not offer them. Its
+        # answer to the call then shows whether it has the tool.
         is_optional = op in ("view", "request", "call")
         if not is_optional and f'"name": "{call["name"]}"' not in json.dumps(request):
             self.report["unsupported"] = f"Codex does not offer the model `{call['name']}`"

@@ -15,22 +15,29 @@ _MAX_DEPTH = 5
 
 
 class Ability(NamedTuple):
-    # A key of abilities.toml, or `git`.
+    # `reads`: it only reads. `writes`: it can change any path. `runs`: it can run any command.
+    # `builds`: it runs code that the agent can edit. `git`: it runs what the repository's settings
+    # name. `unknown`: nothing is known. `ability_of` resolves the other two kinds of
+    # abilities.toml, `starts` and `interprets`, to one of these.
     kind: str
-    # Safe to print: the rule's other words may hold a token.
+    # The command's name, which is safe to print. Its other words may hold a token.
     name: str
 
 
 def ability_of(words: Sequence[str], is_editable: Callable[[str], bool], depth: int = 0) -> Ability:
-    """`is_editable` says whether the agent can write the file that a word names."""
+    """Return the most that a command which starts with these words can be made to do.
+
+    `is_editable` says whether the agent can write the file that a word names.
+    """
     program, arguments = program_name(words[0]), list(words[1:])
+    # A program that the agent can rewrite runs the agent's code, just as a build does.
     if re.search(r"[/\\]", words[0]) and is_editable(words[0]):
         return Ability("builds", shown_name(program))
     if program not in _kinds() or depth > _MAX_DEPTH:
         return Ability("unknown", shown_name(program))
     name, rest = _longest_name(program, arguments)
     kind = _kinds()[name]
-    # To Bash's `test`, these two options are only words.
+    # With these options a program only prints, except Bash's `test`, which takes them as operands.
     if arguments[:1] in (["--version"], ["--help"]) and program not in ("test", "["):
         kind = "reads"
     elif kind == "starts":
@@ -56,7 +63,7 @@ def _kinds() -> dict[str, str]:
 
 
 def _longest_name(program: str, arguments: list[str]) -> tuple[str, list[str]]:
-    """And the words after it."""
+    """Return the longest listed name that starts the command, and the arguments after it."""
     if program == "git":
         while arguments[:1] in (["-C"], ["-c"]):
             arguments = arguments[2:]
@@ -69,6 +76,7 @@ def _longest_name(program: str, arguments: list[str]) -> tuple[str, list[str]]:
 def _interpreted(
     program: str, arguments: list[str], is_editable: Callable[[str], bool], depth: int
 ) -> str:
+    """Return the kind of ability that an interpreter has with these arguments."""
     if (script := _shell_script(program, arguments)) is not None:
         # The script is fixed, so only the project's own code can change what it does.
         kinds = {ability_of(words, is_editable, depth + 1).kind for words in _commands(script)}
@@ -80,7 +88,7 @@ def _interpreted(
 
 
 def files_run_by(words: Sequence[str], depth: int = 0) -> Iterator[str]:
-    """The files whose code a whole command runs, as written. `.` stands for the project's."""
+    """Yield each file whose code a command runs, as written. `.` stands for the project."""
     program, arguments = program_name(words[0]), list(words[1:])
     kind = _kinds().get(program)
     script = _shell_script(program, arguments)
@@ -112,11 +120,13 @@ def _operands(words: list[str]) -> list[str]:
 
 
 def _is_a_file(word: str) -> bool:
-    return re.fullmatch(r"[^@(;]*(\.[a-z]\w{0,3}|/[^/@(;]*)", word) is not None
+    """Guess whether a word names a file: it has an extension or a slash, and no `@`, `(` or `;`."""
+    extension, last_name = r"\.[a-z]\w{0,3}", r"/[^/@(;]*"
+    return re.fullmatch(rf"[^@(;]*({extension}|{last_name})", word) is not None
 
 
 def _started_by(arguments: list[str]) -> list[str]:
-    """Past a wrapper's options, numbers and assignments."""
+    """Return the command that a wrapper starts, past its options, numbers and assignments."""
     for number, word in enumerate(arguments):
         if not re.match(r"-|\d|\w+=", word):
             return arguments[number:]
@@ -124,6 +134,7 @@ def _started_by(arguments: list[str]) -> list[str]:
 
 
 def _shell_script(program: str, arguments: list[str]) -> str | None:
+    """Return the script that follows a shell's `-c` or the like, if there is one."""
     flags = (n for n, word in enumerate(arguments[:-1]) if _SCRIPT_FLAG.fullmatch(word))
     at = next(flags, None) if program in SHELLS else None
     return None if at is None else " ".join(arguments[at + 1 :])

@@ -53,16 +53,16 @@ class Order(NamedTuple):
 
 
 def build(order: Order, t: Wording) -> dict[str, Any]:
-    """The answer's markup, its gist, and the texts that its buttons copy."""
-    sheet = _Answer(t, order)
+    """Return the answer's markup, its gist, and the texts that its buttons copy."""
+    answer = _Answer(t, order)
     try:
-        gist, content = sheet.whole()
+        gist, content = answer.whole()
     except NeedsError as error:
         gist = t(
             "builder.mistake", recipe=_name(t, error.location.file), cause=t.message(error.cause)
         )
         content = el("p.pg-notice", gist)
-    return {"nodes": nodes(content), "gist": str(gist), "copies": sheet.copies}
+    return {"nodes": nodes(content), "gist": str(gist), "copies": answer.copies}
 
 
 def _name(t: Wording, recipe: str) -> Phrase:
@@ -97,9 +97,10 @@ def _to_commit(config: str) -> tuple[str, list[str]]:
         return config, []
     left_out = [key for key in table if key == "projects"]
     own = {key: value for key, value in table.items() if key != "projects"}
+    # `fitting` keeps the permission settings, and appends every other key to `left_out`.
     settings = fitting(own, SETTINGS, left_out)
-    plain = admitted(settings, lambda line, _: not holds_secret(line))
-    return tomli_w.dumps(plain), list(dict.fromkeys(left_out))
+    without_secrets = admitted(settings, lambda line, _: not holds_secret(line))
+    return tomli_w.dumps(without_secrets), list(dict.fromkeys(left_out))
 
 
 class _Answer:
@@ -135,8 +136,9 @@ class _Answer:
             self._scope(results),
         ]
         gist = words.summary(t, results)
-        if count_ways(ways.ways)[0]:
-            gist = t("builder.with-ways", summary=gist, count=count_ways(ways.ways)[0])
+        ways_out, _not_checked = count_ways(ways.ways)
+        if ways_out:
+            gist = t("builder.with-ways", summary=gist, count=ways_out)
         return gist, [el("section", list(each)) for each in sections]
 
     def _clashes(self) -> Iterator[Element]:
@@ -195,7 +197,8 @@ class _Answer:
             yield el("p", t("builder.restart.shared" if order.is_shared else "builder.restart"))
 
     def _whole_for_the_team(self, files: list[FileChange]) -> list[FileChange]:
-        """The pasted text must not be committed, so its settings are handed over even unchanged."""
+        """Return the files as new ones, to be shown whole, the config even if it is unchanged."""
+        # The pasted text may hold tokens, so the reader must commit this rewritten config instead.
         path = child(self._workspace.machine.project, ".codex/config.toml")
         by_path = {path: FileChange(path, "", self._config, [])} if self._config.strip() else {}
         by_path |= {file.path: file._replace(old_text="") for file in files}
@@ -207,15 +210,17 @@ class _Answer:
         machine = self._workspace.machine
         for root in policy.sandbox.filesystem.writable_roots() if policy else ():
             shown = machine.show(root.path)
-            home = re.match(HOME_FOLDER, shown)
-            is_in_project = is_within(root.path, machine.project)
-            matters = home and (home[0] == shown or not is_in_project)
-            if home and matters and not is_within(root.path, machine.home):
-                return home[0]
+            match = re.match(HOME_FOLDER, shown)
+            if match is None or is_within(root.path, machine.home):
+                continue
+            home = match[0]
+            # A folder of the project is meant to be writable, unless it is a whole home folder.
+            if shown == home or not is_within(root.path, machine.project):
+                return home
         return None
 
     def _file(self, file: FileChange) -> Element:
-        """Of a pasted config only the changed settings are shown, since it may hold tokens."""
+        """Show a new file whole. A pasted one may hold tokens, so show only its changes."""
         t = self._t
         if file.text is None:
             hint, button = t("needs.by-hand", file=self._shown(file.path)), None
@@ -280,11 +285,12 @@ class _Answer:
         yield audit_section(self._html, ways)
 
     def _ways(self, found: Suggestion, effects: Comparison) -> Audit:
-        """All of them, and not only the new ones: the reader takes this config as a whole."""
+        """Return every way out, old or new, since the reader takes this config as a whole."""
         assert found.after
         whole = audit(found.after.start())
         doubts = [w for w in effects.ways if w.code == "not-checked" and w not in whole.ways]
-        return whole._replace(ways=[way.placed(_by_name) for way in (*whole.ways, *doubts)])
+        ways = [way.placed(_without_folder) for way in (*whole.ways, *doubts)]
+        return whole._replace(ways=ways)
 
     def _changed(self, grid: tree.Grid) -> Element:
         items = [
@@ -311,7 +317,7 @@ class _Answer:
         yield el("ul.pg-limits", [el("li", line) for line in lines])
 
 
-def _by_name(place: Location | None) -> Location | None:
+def _without_folder(place: Location | None) -> Location | None:
     return place and place._replace(file=re.split(r"[/\\]", place.file)[-1])
 
 

@@ -41,13 +41,14 @@ class CommandLine(NamedTuple):
         return " ".join([*variables, "codex", *map(_quote, words)]) if variables or words else ""
 
     def in_shell(self, home: str) -> "CommandLine":
-        """With the home folder where a shell would put it."""
+        """Return the line with `~` and `$HOME` expanded where a shell would expand them."""
         env = {name: _expand(f"~|{_HOME}", value, home) for name, value in self.env.items()}
         args = tuple(_expand(_HOME, word, home) for word in self.args)
         return CommandLine(env, self.client, args)
 
 
 def _expand(pattern: str, word: str, home: str) -> str:
+    """Put `home` for the pattern where it is a path's first name, at the start or after `=`."""
     return re.sub(rf"(?:^|(?<==))(?:{pattern})(?=[/\\]|$)", lambda _: home, word)
 
 
@@ -63,7 +64,7 @@ def parse_command_line(text: str, platform: str) -> CommandLine:
 
 
 def read_command_line(text: str, platform: str) -> ParsedLine:
-    """The word `codex` may be left out. Words that are not understood stay, and give `unknown`."""
+    """Parse a line, with or without `codex`. Words not understood stay, and give `unknown`."""
     if len(text) > MAX_LENGTH:
         raise InputError("command-length", limit=MAX_LENGTH)
     launch = find_launch(text, platform)
@@ -73,7 +74,7 @@ def read_command_line(text: str, platform: str) -> ParsedLine:
         raise InputError("command-dash")
     client, args = split_client([word.value for word in launch.rest])
     flags, others = _part_flags(args)
-    # Otherwise the first word names some other program, which may add flags of its own.
+    # A line that fails this test starts some other program, which may add flags of its own.
     is_codex = launch.program or client == "exec" or (args and args[0].startswith("-"))
     has_prompt = bool(is_codex) and len(others) == 1 and _is_prompt(others[0])
     return ParsedLine(
@@ -104,5 +105,5 @@ def _is_prompt(word: str) -> bool:
 
 
 def _quote(word: str) -> str:
-    """Nothing expands `~` here but Codex, so it needs no quotes."""
+    """Quote a word for a shell. `~` stays bare, since only Codex expands it here."""
     return word if re.fullmatch(r"[\w@%+=:,./~-]+", word) else shlex.quote(word)

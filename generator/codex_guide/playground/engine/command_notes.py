@@ -30,7 +30,8 @@ def reading_view(t: Wording, setup: SetupForm) -> Iterator[Element]:
 
 
 def stray_in_files(t: Wording, setup: SetupForm) -> Element | None:
-    """For a setup that does not start. No line of valid settings begins as a command does."""
+    """Offer to move a command line that was pasted into a file, if there is one."""
+    # Only a setup that does not start is searched: no valid setting begins as a command does.
     for name, text in setup.files.items():
         # A command may go on over several lines.
         for line in re.split(r"(?<![\\`^\r])\r?\n", text):

@@ -35,7 +35,7 @@ def folders_view(t: Wording, setup: SetupForm, startup: Startup) -> Element | No
 
 
 def _likely_folders(policy: Policy) -> tuple[str, list[str]]:
-    """The home folder, if it is another one, and the projects."""
+    """Return the home folder that the config names, or "" if it is ours, and the projects."""
     config, own_home = policy.stack.config, policy.machine.show(policy.machine.home)
     texts = [text for key in PERMISSION_SETTINGS for text in texts_in(config.get(key))]
     paths = (text.removeprefix("\\\\?\\") for text in texts)

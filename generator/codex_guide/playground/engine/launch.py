@@ -12,7 +12,7 @@ _PROMPT_END = re.compile(r"[$%#>❯›»λ➜✗)]|(?<=➜  )\S+")
 # A prompt has no flag, variable, quote or operator in it.
 _PAST_PROMPT = re.compile(r"""(?<!\S)--?\w|[='"“‘;&|]""")
 _BARE_PROMPT = re.compile(r"^[$%>❯]\s+")
-_VARIABLE = re.compile(r"(\w+)=(.*)", re.DOTALL)
+_VARIABLE = re.compile(r"(?P<name>\w+)=(?P<value>.*)", re.DOTALL)
 _RUNNERS = (
     *(("npx", "-y"), ("npx", "--yes"), ("npx",), ("npx.cmd",), ("pnpx",), ("bunx",)),
     *(("pnpm", "dlx"), ("yarn", "dlx")),
@@ -20,8 +20,11 @@ _RUNNERS = (
     ("&",),
 )
 _PROGRAM = re.compile(
-    r"(?:.*[/\\])?codex(?:-(?:x86_64|aarch64)-[\w-]+)?(?:\.(?:exe|cmd|ps1|js))?(?:@(?P<tag>\S+))?",
-    re.IGNORECASE,
+    r"""(?:.*[/\\])?codex                # in any folder or npm scope
+    (?:-(?:x86_64|aarch64)-[\w-]+)?      # the target in a downloaded binary's name
+    (?:\.(?:exe|cmd|ps1|js))?
+    (?:@(?P<tag>\S+))?""",
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
@@ -45,6 +48,7 @@ def find_launch(text: str, platform: str) -> Launch:
 
 
 def _prompt_ends(text: str) -> Iterator[int]:
+    """Yield each offset in the text at which a shell's prompt may end."""
     head = _PAST_PROMPT.split(text[:_MAX_PROMPT_LENGTH], maxsplit=1)[0]
     for sign in _PROMPT_END.finditer(head):
         # Within a word, as in `%APPDATA%\npm\codex`, only cmd's `>` ends a prompt.
@@ -56,7 +60,7 @@ def _launch(words: list[Word]) -> Launch:
     env: dict[str, str] = {}
     while found := _leading_variable(words):
         variable, length = found
-        env[variable[1]] = variable[2]
+        env[variable["name"]] = variable["value"]
         words = words[length:]
     values = tuple(word.value for word in words)
     at = next((len(runner) for runner in _RUNNERS if values[: len(runner)] == runner), 0)
@@ -68,7 +72,7 @@ def _launch(words: list[Word]) -> Launch:
 
 
 def _leading_variable(words: list[Word]) -> tuple[re.Match[str], int] | None:
-    """Its name and value, and how many words it takes to set it."""
+    """Match the variable that the first words set, and return how many words that takes."""
     match [word.value for word in words[:4]]:
         case ["export" | "set", assignment, ";" | "&&", *_]:
             length = 3

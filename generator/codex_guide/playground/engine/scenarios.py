@@ -66,7 +66,7 @@ def exact_question_of(scenario: Scenario) -> Question:
 
 
 def _typed_action(question: Question) -> Action | None:
-    """None until the reader has filled in what the action needs."""
+    """Return the action as typed, or None until the reader has filled in what it needs."""
     return action_as_typed(
         question.op,
         (question.target, question.to),
@@ -78,7 +78,7 @@ def _typed_action(question: Question) -> Action | None:
 
 
 def action_of(question: Question) -> Action | None:
-    """The same, fit to be shown or shared. A question of the guide stays as it is."""
+    """Return the action, fit to be shown or shared. A question of the guide stays as it is."""
     typed = _typed_action(question)
     return with_bare_hosts(typed) if typed and not question.exact else typed
 
@@ -93,7 +93,7 @@ def start_form(form: SetupForm) -> Startup:
 
 
 def explain(setup: SetupForm, startup: Startup, question: Question, action: Action) -> Explanation:
-    """`startup` is that of the setup, which the caller needs for other answers too."""
+    """Answer the question for one setup. `startup` is that setup, already started."""
     if question.exact:
         return _explain_exactly(setup, question, action)
     # Each setup reads the words for itself, since it has its own folders and platform.

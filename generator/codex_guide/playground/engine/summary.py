@@ -13,7 +13,7 @@ from codex_guide.report.wording import Wording
 def summary_view(
     t: Wording, verdict: Verdict | None, findings: list[Finding], ways: list[Finding]
 ) -> Iterator[Element]:
-    """It never says that all is well: only the whole page says what was not checked."""
+    """Yield the buttons. None says that all is well, since some things are not checked."""
     if verdict:
         yield _button("explanation", badge(t, verdict))
     if findings:
@@ -21,7 +21,7 @@ def summary_view(
         count = el("b", t("playground.findings", count=len(findings)))
         yield _button("findings", [count, el("span", " ", t.message(worst.title))], worst.severity)
     if ways:
-        found = count_ways(ways)[0]
+        found, _not_checked = count_ways(ways)
         text = t("playground.ways", count=found) if found else t("audit.title")
         yield _button("audit", el("b", text), "warning")
     if not verdict:

@@ -10,6 +10,7 @@ from codex_guide.workspace.workspace import Startup
 
 
 def trust_of(startup: Startup) -> str:
+    """Return the project's trust level, or "" if it has none or Codex does not start."""
     return str(startup.policy.stack.trust.value or "") if startup.policy else ""
 
 
@@ -21,7 +22,7 @@ def with_trust(form: SetupForm, level: str) -> str:
     text = edited(form.files.get(USER_CONFIG, ""), edit)
     if text is None:
         raise InputError("trust")
-    # An entry in another file is for the reader to edit.
+    # An entry in another file may still decide the level. The reader must edit that one.
     if trust_of(start_form(form._replace(files={**form.files, USER_CONFIG: text}))) != level:
         raise InputError("trust")
     return text

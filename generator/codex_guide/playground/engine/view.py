@@ -105,7 +105,7 @@ def view_of(sheet: Sheet, active: int, t: Wording, release: str = CODEX_RELEASE)
 
 
 def _comparison_view(t: Wording, startups: list[Startup]) -> list[Node]:
-    """The table of everyday actions is only a sample. This covers all that either side names."""
+    """List what setup B newly allows, over all that either names, not just everyday actions."""
     if len(startups) == 1:
         return []
     title = el("h2", t("playground.newly-allowed"))
@@ -132,7 +132,7 @@ def _everyday_rows(startups: list[Startup]) -> list[Row]:
 
 
 def _explain_all(sheet: Sheet, startups: list[Startup], question: Question) -> list[Explanation]:
-    """One for each setup; none while the question is incomplete."""
+    """Return an explanation for each setup, or none while the question is incomplete."""
     action = action_of(question)
     pairs = zip(sheet.setups, startups, strict=True)
     return [explain(setup, startup, question, action) for setup, startup in pairs] if action else []

@@ -20,7 +20,7 @@ class Worker:
         self._t = page_wording(language, json.loads(messages))
 
     def handle(self, request: str) -> str:
-        """The reply has `error`, as text for the reader, if the input is at fault."""
+        """Answer one request. If the input is at fault, the reply has `error`, for the reader."""
         try:
             return json.dumps(self._reply(json.loads(request)))
         except InputError as error:
@@ -53,7 +53,7 @@ class Worker:
         )._asdict()
 
     def _named(self, setup: SetupForm) -> SetupForm:
-        """A link of the guide names its setups by label, so that it serves every language."""
+        """Translate a setup's name if it is a label, as in the guide's links for every language."""
         is_label = setup.name.startswith("label.") and setup.name in self._t.messages
         name = self._t.messages[setup.name].replace("`", "") if is_label else setup.name
         return setup._replace(name=name)

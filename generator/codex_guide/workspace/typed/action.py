@@ -14,13 +14,13 @@ from codex_guide.workspace.typed.hosts import bare_host, read_address
 from codex_guide.workspace.typed.paths import looks_like_pattern, read_path
 from codex_guide.workspace.workspace import Startup
 
-# Shapes that begin no command. `> ` and `# ` do: as a redirect, and as a comment.
+# These prompts cannot begin a command. `> ` and `# ` can, as a redirect and as a comment.
 _SURE_PROMPT = re.compile(
     r"""^[ \t]*(?:\([\w.-]+\)[ ])?  # a virtual environment
-    (?: [$%❯][ \t]
-      | PS(?:[ ](?:[A-Z]:\\|/)[^>\n]*)?>
-      | [A-Z]:\\(?:[^>\n]*[^>\s])?>(?=[ ]?\w)(?<!\.exe>)
-      | \[?[\w.-]+@[\w.-]+[: ][^$%\#\n]*[$%\#][ \t]
+    (?: [$%❯][ \t]  # a bare sign
+      | PS(?:[ ](?:[A-Z]:\\|/)[^>\n]*)?>  # PowerShell
+      | [A-Z]:\\(?:[^>\n]*[^>\s])?>(?=[ ]?\w)(?<!\.exe>)  # cmd
+      | \[?[\w.-]+@[\w.-]+[: ][^$%\#\n]*[$%\#][ \t]  # user@host:folder$
     )[ \t]*""",
     re.VERBOSE | re.MULTILINE,
 )
@@ -41,7 +41,7 @@ def action_as_typed(
     writes: Sequence[str] = (),
     connects: Sequence[str] = (),
 ) -> Action | None:
-    """None if an operand that `op` needs is blank. What `op` does not take is left out."""
+    """Return the action, or None if an operand is blank. What `op` does not take is left out."""
     fields: dict[str, Any] = dict(zip(REQUIRED_FIELDS[op], operands, strict=False))
     if op == "run":
         fields["command"] = without_shell_prompts(fields["command"])
@@ -58,7 +58,7 @@ def action_as_typed(
 
 
 def meaning_of(typed: Action, startup: Startup) -> Meaning:
-    """Raises `WordsError` for a path or a host that has no one meaning on this machine."""
+    """Read the action's paths and hosts. Raises `WordsError` for one with no single meaning."""
     # Relative paths start where Codex does, after `--cd`.
     machine = startup.started_on._replace(project=startup.started_on.cwd)
     notes: list[Message] = []
@@ -100,5 +100,5 @@ def _host(typed: str, notes: list[Message]) -> str:
 
 
 def without_shell_prompts(script: str) -> str:
-    """`$ rm -rf a` is a question about `rm`, and not about a program named `$`."""
+    """Drop pasted prompts: `$ rm -rf a` asks about `rm`, not about a program named `$`."""
     return _SURE_PROMPT.sub("", script) if _SURE_PROMPT.match(script) else script

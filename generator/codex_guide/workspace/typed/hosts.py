@@ -14,8 +14,9 @@ UNREADABLE_HOST = "…"
 _MAX_PORT = 65535
 _NARROW = FULL_WIDTH | dict.fromkeys(map(ord, "。｡"), ord("."))
 # A scheme may have several parts: `git+https`, `jdbc:mysql`.
-_ADDRESS = re.compile(r"(?is)(?:(?:([a-z][a-z\d+:-]*):)?//)?([^/?#]*)(.*)", re.ASCII)
-_HOST_AND_PORT = re.compile(r"(?s)(\[[^\]]*\]|[^:]*)(?::(.*))?")
+_SCHEME = r"(?P<scheme>[a-z][a-z\d+:-]*)"
+_ADDRESS = re.compile(rf"(?is)(?:(?:{_SCHEME}:)?//)?(?P<authority>[^/?#]*)(?P<rest>.*)", re.ASCII)
+_HOST_AND_PORT = re.compile(r"(?s)(?P<name>\[[^\]]*\]|[^:]*)(?::(?P<after_colon>.*))?")
 _NAME = re.compile(r"[a-z\d_-]+(?:\.[a-z\d_-]+)*", re.ASCII)
 # Clients take a name that ends in a number for an address, and each reads `127.1` in its own way.
 _ENDS_IN_NUMBER = re.compile(r"(?:^|\.)(?:\d+|0x[\da-f]*)\Z")
@@ -31,14 +32,14 @@ class Address(NamedTuple):
 
 
 def read_address(typed: str) -> Address:
-    """Raises `WordsError` where programs differ on the host, or there is none."""
+    """Return an address's host. Raises `WordsError` if it has none, or programs differ on it."""
     text = trimmed(trimmed(typed).strip(QUOTES + "<>"))
     if "@" in text.translate(_NARROW) and re.search("[／＼？＃＠]", text):
         # Programs do not take these for separators, so they would find another host.
         raise WordsError("words.unclear-host")
     parts = _ADDRESS.fullmatch(text.translate(_NARROW))
     assert parts
-    scheme, authority, rest = (parts[1] or "").lower(), parts[2], parts[3]
+    scheme, authority, rest = (parts["scheme"] or "").lower(), parts["authority"], parts["rest"]
     if scheme == "file" or re.search(r"\s", authority):
         raise WordsError("words.not-a-host")
     # Browsers end the host at a backslash, and curl does not.
@@ -50,7 +51,7 @@ def read_address(typed: str) -> Address:
         place = f"[{place}]"
     host = _HOST_AND_PORT.fullmatch(place)
     assert host
-    name, after_colon = _plain_name(host[1]), host[2]
+    name, after_colon = _plain_name(host["name"]), host["after_colon"]
     # In `app:12/3@db`, what seems a host is a login, with a slash in its password.
     could_be_login = after_colon is not None or "." not in name
     if "@" in rest and could_be_login and not _is_surely_a_host(name):

@@ -26,6 +26,7 @@ _NARROW |= dict.fromkeys(map(ord, "∕⁄"), ord("/"))
 _LEADING_VARIABLE = re.compile(
     r"(?i)(?:\$(?:env:)?(\w+)|\$\{(?:env:)?(\w+)\}|%(\w+)%)(?:[/\\]|\Z)", re.ASCII
 )
+# This finds a variable of any of those shells, or a command in `$(…)` or backticks.
 _VARIABLE = re.compile(r"(?i)\$(?:env:)?\w+|\$[({][\w:]*[)}]?|%[^\W\d][\w()]*%|![a-z_]+!|`")
 _WILDCARD = re.compile(r"[*?]|\{[^{}]*(?:,|\.\.)[^{}]*\}")
 # A shell takes these for a pattern, but web projects name their files so: `[id].tsx`.
@@ -67,7 +68,8 @@ def looks_like_pattern(path: str) -> bool:
 
 
 def _with_start_expanded(text: str, machine: Machine) -> str:
-    """This comes before a look at the disk, where a slip may have left a folder named `$HOME`."""
+    """Expand a leading `file:` or variable, and make a full-width drive or tilde plain."""
+    # This comes before a look at the disk, where a slip may have left a folder named `$HOME`.
     narrow = text.translate(FULL_WIDTH)
     if scheme := re.match(r"(?i)file:[/\\]", narrow):
         return _path_of_file_url(scheme[0] + text[scheme.end() :])
@@ -88,7 +90,8 @@ def _with_start_expanded(text: str, machine: Machine) -> str:
 
 
 def _folder_named(variable: re.Match[str], machine: Machine) -> str | None:
-    """Other variables are not looked up: they can hold tokens, and Codex may not pass them on."""
+    """Return the folder that a well-known variable names, or None."""
+    # Other variables are not looked up: they can hold tokens, and Codex may not pass them on.
     name = variable[1] or variable[2] or variable[3]
     if machine.platform == "windows" or variable[0].lower().startswith(("%", "$env:", "${env:")):
         name = name.upper()
@@ -112,7 +115,7 @@ def _path_of_file_url(url: str) -> str:
         lambda escapes: bytes.fromhex(escapes[0].replace("%", "")).decode(errors="replace"),
         local[1],
     )
-    # `file:///C:/Users`
+    # In `file:///C:/Users`, the slash before the drive is not part of the path.
     return path[1:] if re.match(r"/[A-Za-z]:", path) else path
 
 
@@ -124,7 +127,7 @@ def _check_root(text: str, machine: Machine) -> None:
 
 
 def _split_after_existing(text: str, machine: Machine) -> tuple[str, str]:
-    """Names that are on the disk mean themselves, however odd they look."""
+    """Split a path after the part that exists. That part means itself, however odd it looks."""
     on_windows = machine.platform == "windows"
     separator = r"[/\\]" if on_windows else "/"
     # A root needs no look: `~`, a drive, or the two slashes before a server's name.
@@ -147,7 +150,7 @@ def _exists(text: str, machine: Machine) -> bool:
 
 
 def _plainer(names: str, machine: Machine) -> str:
-    """Undo the outermost way of writing, if there is one."""
+    """Undo one layer of quotes, full-width characters or backslashes, if there is one."""
     if (bare := unquoted(names)) != names:
         return bare
     # A Chinese input method types `。` for a dot. After Chinese text it is a full stop.

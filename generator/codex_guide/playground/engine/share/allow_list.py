@@ -45,7 +45,7 @@ class Rewriter:
         self._consent = consent
 
     def setup(self, setup: SetupForm) -> SetupForm:
-        """Its name stays behind."""
+        """Return the setup as a link may hold it. Its name is never shared."""
         files = {}
         for name, text in setup.files.items():
             if self._admits_names("path", name, name):
@@ -103,7 +103,7 @@ class Rewriter:
         return admitted(fitting(table, SETTINGS, never_shared), admits)
 
     def _is_this_project(self, text: str) -> bool:
-        """The names of a reader's other projects are nobody's business."""
+        """Return whether a trust entry is about this project. Others' names are never shared."""
         machine = self._machine
         path = machine.path(text, machine.cwd)
         is_near = is_within(machine.cwd, path) or path == repository_root(machine)

@@ -30,7 +30,7 @@ class Consent:
     def __init__(self, setup: str, ticked: Collection[str]) -> None:
         self._setup = setup
         self._ticked = ticked
-        # Whether each is ticked.
+        # Each line that needs a tick, and whether it has one.
         self.lines: dict[OwnText, bool] = {}
         # Keys, flags and variables that no tick lets in.
         self.never_shared: list[str] = []

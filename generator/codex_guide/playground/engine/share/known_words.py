@@ -63,13 +63,13 @@ _SYSTEM_FOLDER = r"^(?:/usr/local|/usr|/opt/homebrew)?/bin/"
 
 
 def is_known_name(text: str) -> bool:
-    """A path, a host, or the name of a profile or a program."""
+    """Return whether a path, a host, or a profile's or program's name may be shared unasked."""
     host = text.removeprefix("**.").removeprefix("*.")
     return host in _HOSTS or _is_known_path(text) or _is_known_command([text])
 
 
 def is_known_pattern(pattern: Sequence[Sequence[str]]) -> bool:
-    """`pattern` has the alternatives for each word of a rule."""
+    """Return whether a rule may be shared unasked. `pattern` has each word's alternatives."""
     words = [word for options in pattern[1:] for word in options]
     return all(_is_known_command([program, *words]) for program in pattern[0])
 

@@ -14,7 +14,7 @@ from codex_guide.playground.engine.sheet import Question, SetupForm
 from codex_guide.workspace.examples import own_examples
 from codex_guide.workspace.workspace import Startup
 
-# Of rules, of paths and of hosts. The worker has ten seconds for a request.
+# This caps the rules tried, and also the paths and hosts. The worker has ten seconds for a request.
 _MAX_TRIED = 30
 
 

@@ -17,7 +17,7 @@ _JSON_STRING = r'"(?:[^"\\]|\\.)*+"?'
 
 
 def encode(sheet: Sheet) -> str:
-    """Everything in the sheet. A reader's sheet goes through `sharing` first."""
+    """Return a fragment that holds the whole sheet. A reader's must go through `sharing` first."""
     return _pack(json.dumps(sheet_data(sheet, whole=False), separators=(",", ":")).encode())
 
 

@@ -57,7 +57,7 @@ _CODEX_WORDS = frozenset(_words_of(Either((SETTINGS, REQUIREMENTS))))
 
 
 def fitting(value: Any, shape: Shape | None, dropped: list[str], path: Keys = ()) -> Any:
-    """What of a value has the shape; None if nothing has. Names the rest in `dropped`."""
+    """Return the part of a value that has the shape, or None. Add the other keys to `dropped`."""
     for option in shape.options if isinstance(shape, Either) else (shape,):
         if isinstance(option, Choice) and value in (*option.values, *option.aliases):
             return value
@@ -86,7 +86,7 @@ def _fitting_entries(table: Table, shape: TableOf, dropped: list[str], path: Key
 
 
 def admitted(table: Table, admits: Admits, path: Keys = ()) -> Table:
-    """Each value is a line, as is each item of a list, and the header of a table."""
+    """Return what `admits` lets in. It is asked about each value, list item and table header."""
     kept = {}
     for key, value in table.items():
         keys = (*path, key)
@@ -104,7 +104,8 @@ def admitted(table: Table, admits: Admits, path: Keys = ()) -> Table:
 
 
 def _says_something(key: str, kept: Any, written: Any) -> bool:
-    """An emptied list or table would override others. But an emptied profile has to exist."""
+    """Return whether what is left of a value should be written."""
+    # An emptied list or table would override others. But an emptied profile has to exist.
     if kept == {} and written:
         return key not in _CODEX_WORDS
     if kept == [] and written:

@@ -53,7 +53,8 @@ def share(sheet: Sheet, ticked: Collection[str], t: Wording) -> tuple[str, list[
 
 
 def _admitted_question(t: Wording, question: Question, consent: Consent) -> Question:
-    """Made from the action, so that no text comes along from a field that is now hidden."""
+    """Return the question for the link, or an empty one unless the reader has ticked it."""
+    # It is made from the action, so that no text comes along from a field that is now hidden.
     action = action_of(question)
     if action is None:
         return Question()
@@ -93,7 +94,8 @@ def _checklist(t: Wording, lines: dict[OwnText, bool], is_comparison: bool) -> l
 
 
 def _effect(t: Wording, comparisons: list[LinkComparison], has_withheld: bool) -> Element:
-    """Green only if nothing was held back: a line can matter to an action that was not tried."""
+    """Say whether the link gives the same answers as the reader's setup."""
+    # It says "same" only if nothing was held back: a line can matter to an action not tried.
     changes = []
     for letter, comparison in zip(SETUP_LETTERS, comparisons, strict=False):
         whose = el("b.pg-letter", letter) if len(comparisons) > 1 else None
