@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,15 +17,16 @@ from codex_guide.claims.evidence import (
     recorded_releases,
     scenario_digest,
 )
-from codex_guide.claims.gate import shows_under_wine
+from codex_guide.claims.gate import contradiction, shows_under_wine
 from codex_guide.claims.loader import load_claims
 from codex_guide.claims.records import Claim, Problem
 from codex_guide.cli import CommandError
 from codex_guide.cli.verify_prune import lacking, prune, unused_evidence
 from codex_guide.cli.verify_report import Tally, stale_sources, unused_records
 from codex_guide.lab.backends import BACKENDS
+from codex_guide.lab.progress import Journal, interruptible, open_journal
 from codex_guide.lab.releases import NOT_INSTALLED, release_binary
-from codex_guide.lab.results import LabError, Observation, Result
+from codex_guide.lab.results import LabError, Observation
 from codex_guide.lab.runner import Lab, open_lab
 from codex_guide.lab.windows.jail import require_wine
 from codex_guide.model import CODEX_RELEASE
@@ -38,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("names", nargs="*", metavar="NAME", help="only these claims, tables or claim files")
     add("--all", action="store_true", help="also run the claims that have evidence")
     add("--check", action="store_true", help="run every claim, and write nothing")
+    add("--every-release", action="store_true", help="also run on each release that has evidence")
     add("--prune", action="store_true", help="drop the records that no claim uses")
     which = parser.add_mutually_exclusive_group().add_argument
     which("--release", help=f"a release number or `latest`, instead of {CODEX_RELEASE}")
@@ -52,16 +54,14 @@ def run(args: argparse.Namespace) -> int:
         raise CommandError("--jobs must be at least 1")
     if args.check and args.prune:
         raise CommandError("--check writes nothing, so it cannot --prune")
+    if args.every_release and (args.check or args.release or args.codex):
+        raise CommandError("--every-release does not go with --check, --release or --codex")
     if not find_spec("pyte"):
         raise CommandError(NOT_INSTALLED)
     try:
-        return 0 if _verify_and_report(args) else 1
+        return interruptible(lambda: 0 if _verify_and_report(args) else 1)
     except (LabError, ProblemError) as error:
         raise CommandError(str(error)) from None
-    except KeyboardInterrupt:
-        if not args.check:
-            print("Interrupted. The results so far are saved.", file=sys.stderr)
-        raise
 
 
 def _verify_and_report(args: argparse.Namespace) -> bool:
@@ -74,9 +74,11 @@ def _verify_and_report(args: argparse.Namespace) -> bool:
     if damage:
         raise CommandError("\n".join(map(str, damage)))
     passed = not (args.check and found.problems)
-    for tally in _verify(claims, args):
-        print(tally.markdown(), flush=True)
-        passed = passed and tally.passed
+    command = (args.names, args.all, args.check, args.release, args.codex, args.platform)
+    with open_journal(command) as journal:
+        for tally in _verify(claims, args, journal):
+            print(tally.markdown(), flush=True)
+            passed = passed and tally.passed
     if args.prune:
         prune(args.docs)
     elif not found.problems:
@@ -106,18 +108,18 @@ def _chosen(claims: list[Claim], args: argparse.Namespace) -> list[Claim]:
     return [claim for claim in claims if not names or names & names_of(claim)]
 
 
-def _verify(claims: list[Claim], args: argparse.Namespace) -> Iterator[Tally]:
+def _verify(claims: list[Claim], args: argparse.Namespace, journal: Journal) -> Iterator[Tally]:
     if args.codex or args.release:
         binary = args.codex or release_binary(args.release, args.platform or "linux")
-        with open_lab(binary, args.jobs) as lab:
+        with open_lab(binary, args.jobs, journal) as lab:
             # The pinned release's claims run too, to show how this release differs.
             own = [claim for claim in claims if claim.release in ("", lab.release)]
             yield _run(_for_build(own, lab.backend.platform), lab, args)
         return
     if args.platform != "windows":
-        yield from _on_own_releases(claims, "linux", args)
-        if not args.check:
-            yield from _fill_other_releases(claims, args)
+        yield from _on_own_releases(claims, "linux", args, journal)
+        if args.every_release or args.prune:
+            yield from _fill_other_releases(claims, args, journal)
     if args.platform == "windows" or (not args.platform and _has_windows_form(claims)):
         try:
             require_wine()
@@ -126,7 +128,7 @@ def _verify(claims: list[Claim], args: argparse.Namespace) -> Iterator[Tally]:
                 raise
             print(f"Not run under Wine: {error}", file=sys.stderr)
             return
-        yield from _on_own_releases(claims, "windows", args)
+        yield from _on_own_releases(claims, "windows", args, journal)
 
 
 def _has_windows_form(claims: list[Claim]) -> bool:
@@ -146,7 +148,7 @@ def _for_build(claims: list[Claim], platform: str) -> list[Claim]:
 
 
 def _on_own_releases(
-    claims: list[Claim], platform: str, args: argparse.Namespace
+    claims: list[Claim], platform: str, args: argparse.Namespace, journal: Journal
 ) -> Iterator[Tally]:
     claims = _for_build(claims, platform)
     for release in sorted({claim.release or CODEX_RELEASE for claim in claims}):
@@ -155,24 +157,33 @@ def _on_own_releases(
         needs_lab = not all(
             map(BACKENDS[platform].why_unsupported, _due(own, tally, args).values())
         )
-        yield _run_on(release, platform, own, args) if needs_lab else tally.count(own)
+        yield _run_on(release, platform, own, args, journal) if needs_lab else tally.count(own)
 
 
-def _fill_other_releases(claims: list[Claim], args: argparse.Namespace) -> Iterator[Tally]:
-    """A claim shows how releases differ only if each recorded release has run it."""
+def _fill_other_releases(
+    claims: list[Claim], args: argparse.Namespace, journal: Journal
+) -> Iterator[Tally]:
+    """Run on the other releases what they lack, so that a claim can show how they differ.
+
+    Each release is a large download, so `--prune` alone takes only those that it would prune.
+    """
     folder = args.docs / "evidence"
     general = [claim for claim in claims if not claim.release]
+    unused = unused_evidence(args.docs, load_claims(args.docs / "claims").claims)
+    to_prune = {each.release for each in unused if each.digests}
     for release in recorded_releases(folder):
         due = lacking(general, release, read_evidence(folder, release))
-        if due and release != CODEX_RELEASE:
+        if due and release != CODEX_RELEASE and (args.every_release or release in to_prune):
             try:
-                yield _run_on(release, "linux", due, args)
+                yield _run_on(release, "linux", due, args, journal)
             except LabError as error:
                 print(f"Not run on Codex {release}: {error}", file=sys.stderr)
 
 
-def _run_on(release: str, platform: str, claims: list[Claim], args: argparse.Namespace) -> Tally:
-    with open_lab(release_binary(release, platform), args.jobs) as lab:
+def _run_on(
+    release: str, platform: str, claims: list[Claim], args: argparse.Namespace, journal: Journal
+) -> Tally:
+    with open_lab(release_binary(release, platform), args.jobs, journal) as lab:
         if lab.release != release:
             raise LabError(f"expected Codex {release}, but {lab.release} is installed")
         return _run(claims, lab, args)
@@ -184,34 +195,26 @@ def _tally(release: str, platform: str, args: argparse.Namespace) -> Tally:
 
 
 def _due(claims: list[Claim], tally: Tally, args: argparse.Namespace) -> dict[str, Scenario]:
-    """What is to be run, by digest."""
-    scenarios = {scenario_digest(claim.scenario): claim.scenario for claim in claims}
-    if args.all or args.check:
-        return scenarios
-    return {digest: each for digest, each in scenarios.items() if digest not in tally.recorded}
+    """Return what is to be run, by digest. A record that fails its claim gets another try."""
+    due = {}
+    for claim in claims:
+        digest = scenario_digest(claim.scenario)
+        record = tally.recorded.get(digest)
+        fails = record and tally.holds_to(claim) and contradiction(claim, record)
+        if args.all or args.check or not record or fails:
+            due[digest] = claim.scenario
+    return due
 
 
 def _run(claims: list[Claim], lab: Lab, args: argparse.Namespace) -> Tally:
     tally = _tally(lab.release, lab.backend.platform, args)
     due = _due(claims, tally, args)
-    running = _with_progress(lab.run_all(due.values()), len(due), tally.title)
-    for digest, result in zip(due, running, strict=True):
-        if not isinstance(result, Observation):
-            tally.runs[digest] = result
-            continue
-        record = Record.of(result)
-        tally.runs[digest] = record
+    try:
+        for digest, result in zip(due, lab.run_all(due.values()), strict=True):
+            tally.runs[digest] = Record.of(result) if isinstance(result, Observation) else result
+    finally:
+        # An interrupted run also keeps what it finished.
         if not args.check:
-            # One at a time, so that an interrupted run keeps what it finished.
             with editing_evidence(args.docs / "evidence", lab.release, tally.platform) as records:
-                records[digest] = record
+                records |= {key: run for key, run in tally.runs.items() if isinstance(run, Record)}
     return tally.count(claims)
-
-
-def _with_progress(results: Iterable[Result], total: int, title: str) -> Iterable[Result]:
-    # These come with the `lab` extra.
-    from rich.console import Console
-    from rich.progress import track
-
-    console = Console(stderr=True)
-    return track(results, title, total, console=console, disable=not console.is_terminal)

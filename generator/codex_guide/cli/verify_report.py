@@ -72,9 +72,12 @@ class Tally:
         action = claim.scenario.action
         tried = f"{action.op} {action.target}"
         self.differences.append((claim.id, str(claim.location), tried, difference, seen.message))
-        # That an older release behaved differently is history, not a fault.
-        if claim.release or release_order(self.release) >= release_order(CODEX_RELEASE):
+        if self.holds_to(claim):
             self.passed = False
+
+    def holds_to(self, claim: Claim) -> bool:
+        """Return whether the claim must be true here. An older release's difference is history."""
+        return bool(claim.release) or release_order(self.release) >= release_order(CODEX_RELEASE)
 
     def markdown(self) -> str:
         summary = (

@@ -23,15 +23,19 @@ WHEEL = "openai-codex-cli-bin"
 _LINUX_BUILD = "linux-arm64" if platform.machine() == "aarch64" else "linux-x64"
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "codex-guide"
+
+
 def release_binary(release: str = CODEX_RELEASE, system: str = "linux") -> Path:
     """Install a release, or `latest`, into the user's cache folder unless it is there."""
     if release == "latest":
         release = published_releases()[-1]
     if not re.fullmatch(RELEASE_NUMBER, release):
         raise LabError(f"`{release}` is not a release number such as {CODEX_RELEASE}, or `latest`")
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "codex-guide"
-    folder = cache / (f"{release}-windows" if system == "windows" else release)
+    folder = cache_folder() / (f"{release}-windows" if system == "windows" else release)
     if not folder.exists():
+        print(f"Fetching Codex {release} for {system.title()}", file=sys.stderr)
         _install(release, system, folder)
     return folder / ("bin/codex.exe" if system == "windows" else "bin/codex")
 

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from threading import Lock
 
@@ -20,6 +21,7 @@ from codex_guide.lab.control import with_control
 from codex_guide.lab.inside.job import JobReport
 from codex_guide.lab.jail import Jail, JailError
 from codex_guide.lab.judge import SANDBOX_TROUBLE
+from codex_guide.lab.progress import Journal, with_progress
 from codex_guide.lab.results import (
     HarnessFailure,
     LabError,
@@ -41,16 +43,28 @@ class Lab:
         self.backend = backend
         self._jail = jail
         self._pool = pool
+        self.journal = Journal()
         # No new jail starts while a scenario that needs an idle machine holds this.
         self._quiet = Lock()
         try:
             self.release = jail.call([*backend.codex, "--version"]).split()[-1]
         except (JailError, IndexError) as error:
             raise LabError(f"Codex does not run in the jail: {error}") from None
+        self.title = f"Codex {self.release}" + ("" if backend.is_native else " under Wine")
 
     def run_all(self, scenarios: Iterable[Scenario]) -> Iterator[Result]:
         """Yield one result for each scenario, in order. They run in parallel."""
-        return self._pool.map(self.run, scenarios)
+        listed = list(scenarios)
+        results = self._pool.map(self._recall_or_run, listed)
+        return with_progress(results, len(listed), f"{self.title}, scenarios")
+
+    def _recall_or_run(self, scenario: Scenario) -> Result:
+        if kept := self.journal.recall((self.title, scenario)):
+            return Observation(*kept)
+        result = self.run(scenario)
+        if isinstance(result, Observation):
+            self.journal.keep((self.title, scenario), result)
+        return result
 
     def features(self) -> list[str]:
         listing = self._jail.call([*self.backend.codex, "features", "list"])
@@ -59,11 +73,15 @@ class Lab:
     def load_all(self, files: Sequence[tuple[str, str]]) -> list[Loaded]:
         """Return whether Codex loads each `(path, text)` as the only file on its machine."""
         chunks = [files[at : at + _FILES_A_JAIL] for at in range(0, len(files), _FILES_A_JAIL)]
-        return [loaded for chunk in self._pool.map(self._load, chunks) for loaded in chunk]
+        results = chain.from_iterable(self._pool.map(self._load, chunks))
+        return list(with_progress(results, len(files), f"{self.title}, files"))
 
     def _load(self, files: Sequence[tuple[str, str]]) -> list[Loaded]:
         command = ["/usr/bin/python3", "-S", "-m", "inside.loading"]
-        replies = json.loads(self._jail.call(command, json.dumps(files)))
+        replies = self.journal.recall((self.title, files))
+        if replies is None:
+            replies = json.loads(self._jail.call(command, json.dumps(files)))
+            self.journal.keep((self.title, files), replies)
         return [Loaded(reply.get("message"), reply.get("config", {})) for reply in replies]
 
     def run(self, scenario: Scenario) -> Result:
@@ -118,7 +136,9 @@ def _without_required_servers(report: JobReport) -> list[str]:
 
 
 @contextmanager
-def open_lab(binary: Path, jobs: int | None = None) -> Iterator[Lab]:
+def open_lab(
+    binary: Path, jobs: int | None = None, journal: Journal | None = None
+) -> Iterator[Lab]:
     """Open a lab that has passed its controls.
 
     Raises `LabError` if this machine cannot give one.
@@ -130,6 +150,8 @@ def open_lab(binary: Path, jobs: int | None = None) -> Iterator[Lab]:
         try:
             lab = Lab(jail, pool, backend)
             _check_controls(lab)
+            # The journal comes only now, so that a resumed run passes the controls anew.
+            lab.journal = journal or lab.journal
             yield lab
         finally:
             pool.shutdown(cancel_futures=True)

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from codex_guide.lab.jail import JailError
+from codex_guide.lab.progress import interruptible, open_journal
 from codex_guide.lab.releases import release_binary
 from codex_guide.lab.results import LabError
 from codex_guide.lab.runner import Lab, open_lab
@@ -23,15 +24,23 @@ STEPS = ("inventory", "values", "probes")
 
 
 def problems(lab: Lab, binary: Path, args: argparse.Namespace) -> Iterator[str]:
-    if "inventory" in args.steps:
+    if _begins("inventory", args):
         unlisted = inventory.unlisted_features(lab)
         unlisted += inventory.unlisted_keys(lab, inventory.names_in(binary), all_keys())
         yield from (f"{name}: Codex has it, and the model does not" for name in unlisted)
-    if "values" in args.steps:
+    if _begins("values", args):
         yield from inventory.misjudged_values(lab, all_keys())
-    if "probes" in args.steps:
+    if _begins("probes", args):
         covered = [key for key in settings() if key.treatment() != "modelled"]
         yield from keys_that_matter(lab, covered, args.group)
+
+
+def _begins(step: str, args: argparse.Namespace) -> bool:
+    """Return whether a step was asked for, and announce it if so."""
+    if step not in args.steps:
+        return False
+    print(f"The key sweep, step {STEPS.index(step) + 1} of {len(STEPS)}: {step}", file=sys.stderr)
+    return True
 
 
 def counts() -> str:
@@ -52,7 +61,7 @@ def main(argv: list[str] | None = None) -> int:
     count = 0
     try:
         binary = release_binary(args.release)
-        with open_lab(binary) as lab:
+        with open_journal(args) as journal, open_lab(binary, journal=journal) as lab:
             for problem in problems(lab, binary, args):
                 count += 1
                 print(problem, flush=True)
@@ -64,4 +73,4 @@ def main(argv: list[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(interruptible(main))

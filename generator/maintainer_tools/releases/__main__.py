@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from codex_guide.claims.evidence import (
+    LAB_PLATFORMS,
     PROBES,
     Record,
     editing_evidence,
@@ -20,6 +21,7 @@ from codex_guide.claims.loader import load_claims
 from codex_guide.claims.records import Claim
 from codex_guide.cli.main import main as codex_guide
 from codex_guide.lab.jail import JailError
+from codex_guide.lab.progress import INTERRUPTED, interruptible
 from codex_guide.lab.releases import published_releases, release_binary
 from codex_guide.lab.results import LabError, Observation
 from codex_guide.lab.runner import open_lab
@@ -36,25 +38,34 @@ def move(release: str, claims: list[Claim], published: list[str]) -> bool:
     if release_order(release) <= release_order(CODEX_RELEASE):
         print(f"Codex {release} is no newer than the pinned {CODEX_RELEASE}.")
         return True
-    statuses = [
-        codex_guide(["verify", "--release", release, "--platform", platform])
-        for platform in ("linux", "windows")
-    ]
+    statuses = []
+    for platform in LAB_PLATFORMS:
+        statuses.append(codex_guide(["verify", "--release", release, "--platform", platform]))
+        if statuses[-1] == INTERRUPTED:
+            sys.exit(INTERRUPTED)
     print(f"\n## The key sweep of Codex {release}\n\n```text", flush=True)
     statuses.append(sweep.main(["--release", release]))
     print("```\n")
     if any(statuses):
+        # The site tells of the newest release that ran, and has no use for those before it.
+        if evidence_path(EVIDENCE, release).exists():
+            _drop_between(CODEX_RELEASE, release, claims)
         print(f"The guide stays at Codex {CODEX_RELEASE}. What to change is listed above.")
         return False
     evidence_path(EVIDENCE, CODEX_RELEASE, "windows").unlink(missing_ok=True)
     oldest = facts.release_facts(claims, EVIDENCE, release, published)["confirmed_from"]
     # Between two releases that agree, a third adds nothing, and would have to run new claims.
-    for name in set(recorded_releases(EVIDENCE)) - {claim.release for claim in claims}:
-        if release_order(oldest) < release_order(name) < release_order(release):
-            evidence_path(EVIDENCE, name).unlink()
+    _drop_between(oldest, release, claims)
     date_changes(release, claims, published)
     print(f"The guide describes Codex {release}.")
     return True
+
+
+def _drop_between(older: str, newer: str, claims: list[Claim]) -> None:
+    for platform in LAB_PLATFORMS:
+        for name in set(recorded_releases(EVIDENCE, platform)) - {c.release for c in claims}:
+            if release_order(older) < release_order(name) < release_order(newer):
+                evidence_path(EVIDENCE, name, platform).unlink()
 
 
 def date_changes(pinned: str, claims: list[Claim], published: list[str]) -> None:
@@ -116,4 +127,4 @@ def main(argv: list[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(interruptible(main))
