@@ -42,19 +42,25 @@ def copied_files(evidence: Evidence) -> Iterator[Problem]:
 def lost_evidence(cells: Collection[Checked], evidence: Evidence) -> Iterator[Problem]:
     """Yield claims that may have lost their "differs by release" mark. One edit is told once.
 
-    A claim that no release has run is merely new, unless records were left behind by an edit.
+    A claim that a release has not run is merely new, unless an edit left records behind there.
+    The pinned release must not lag behind the others.
     """
     used = {cell.digest for cell in cells}
-    unused = sum(len(records.keys() - used) for records in evidence.values())
-    lacking = [cell for cell in cells if cell.releases_due and (cell.history or unused)]
+    unused = {release: len(records.keys() - used) for release, records in evidence.items()}
+
+    def lost_on(cell: Checked) -> list[str]:
+        lagging = CODEX_RELEASE if cell.history else None
+        return [name for name in cell.releases_due if unused[name] or name == lagging]
+
+    lacking = [cell for cell in cells if lost_on(cell)]
     if not lacking:
         return
     first = lacking[0].claim
-    releases = sorted({name for cell in lacking for name in cell.releases_due}, key=release_order)
+    releases = sorted({name for cell in lacking for name in lost_on(cell)}, key=release_order)
     others = f" and {len(lacking) - 1} more" if len(lacking) > 1 else ""
     advice = "Run `codex-guide verify`"
-    if unused:
-        advice = f"Records that no claim uses now: {unused}. Run `codex-guide verify --prune`"
+    if count := sum(unused.values()):
+        advice = f"Records that no claim uses now: {count}. Run `codex-guide verify --prune`"
     yield Problem(
         first.location,
         f"no evidence on Codex {', '.join(releases)} for claim `{first.id}`{others} "

@@ -68,6 +68,20 @@ class Checked(NamedTuple):
         """Whether the releases that ran it behaved differently."""
         return len({behaviour(record) for _, record in self.history}) > 1
 
+    @property
+    def newer_runs(self) -> dict[str, Record]:
+        """What the releases after the pinned one did. The model does not follow them yet."""
+        if self.claim.release or not self.history or self.history[-1][0] == CODEX_RELEASE:
+            return {}
+        pinned = release_order(CODEX_RELEASE)
+        return {name: record for name, record in self.history if release_order(name) > pinned}
+
+    def is_otherwise(self, other: Record) -> bool:
+        """Return whether another release's record differs from the answer that the page shows."""
+        if self.record:
+            return behaviour(other) != behaviour(self.record)
+        return self.verdict is None or difference(other, self.verdict) is not None
+
 
 def behaviour(answer: Answer) -> tuple[str, bool | None, str | None, bool]:
     """Return what happened, apart from when, and from the words that Codex used."""

@@ -17,7 +17,7 @@ from codex_guide.claims.evidence import (
     recorded_releases,
     scenario_digest,
 )
-from codex_guide.claims.gate import contradiction, shows_under_wine
+from codex_guide.claims.gate import shows_under_wine
 from codex_guide.claims.loader import load_claims
 from codex_guide.claims.records import Claim, Problem
 from codex_guide.cli import CommandError
@@ -200,7 +200,7 @@ def _due(claims: list[Claim], tally: Tally, args: argparse.Namespace) -> dict[st
     for claim in claims:
         digest = scenario_digest(claim.scenario)
         record = tally.recorded.get(digest)
-        fails = record and tally.holds_to(claim) and contradiction(claim, record)
+        fails = record and tally.holds_to(claim) and tally.objection(claim, record)
         if args.all or args.check or not record or fails:
             due[digest] = claim.scenario
     return due

@@ -6,11 +6,12 @@ from datetime import date
 from typing import NamedTuple, Self
 
 from codex_guide.claims.evidence import Record, scenario_digest
-from codex_guide.claims.gate import behaviour, contradiction
+from codex_guide.claims.gate import behaviour, contradiction, difference
 from codex_guide.claims.records import Claim, Source
 from codex_guide.lab.plan import why_unsupported
 from codex_guide.lab.results import HarnessFailure, Unsupported
 from codex_guide.model import CODEX_RELEASE, release_order
+from codex_guide.model.evaluate import evaluate
 from codex_guide.report.markdown import backticks_around, markdown_table
 
 STALE_AFTER_DAYS = 90
@@ -63,17 +64,26 @@ class Tally:
         self.passed = False
 
     def _compare(self, claim: Claim, seen: Record, recorded: Record | None) -> None:
-        difference = contradiction(claim, seen)
-        if not difference and self.is_check and recorded and behaviour(recorded) != behaviour(seen):
-            difference = f"the evidence says {behaviour(recorded)}, got {behaviour(seen)}"
-        if not difference:
+        change = self.objection(claim, seen)
+        if not change and self.is_check and recorded and behaviour(recorded) != behaviour(seen):
+            change = f"the evidence says {behaviour(recorded)}, got {behaviour(seen)}"
+        if not change:
             self.agreeing += 1
             return
         action = claim.scenario.action
         tried = f"{action.op} {action.target}"
-        self.differences.append((claim.id, str(claim.location), tried, difference, seen.message))
+        self.differences.append((claim.id, str(claim.location), tried, change, seen.message))
         if self.holds_to(claim):
             self.passed = False
+
+    def objection(self, claim: Claim, seen: Record) -> str | None:
+        """Return why the build would refuse this record, if its release were the pinned one."""
+        found = contradiction(claim, seen)
+        if found or claim.release or release_order(self.release) <= release_order(CODEX_RELEASE):
+            return found
+        # A page also shows the finer points that no claim asserts.
+        finer = difference(seen, evaluate(claim.scenario))
+        return finer and f"by this run, {finer} from the model"
 
     def holds_to(self, claim: Claim) -> bool:
         """Return whether the claim must be true here. An older release's difference is history."""

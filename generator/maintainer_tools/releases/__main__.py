@@ -1,7 +1,8 @@
 """Move the guide to another release of Codex, or date the changes between releases.
 
 Run it at the top of a checkout. It prints Markdown. `move` exits with 1, and leaves the pin alone,
-if a claim or the key sweep disagrees with the release.
+if a claim or the key sweep disagrees with the release. `date` exits with 1 if a change has no
+message yet. Both resume after an interruption.
 """
 
 import argparse
@@ -25,7 +26,7 @@ from codex_guide.lab.progress import INTERRUPTED, interruptible
 from codex_guide.lab.releases import published_releases, release_binary
 from codex_guide.lab.results import LabError, Observation
 from codex_guide.lab.runner import open_lab
-from codex_guide.model import CODEX_RELEASE, RELEASES, release_order
+from codex_guide.model import CODEX_RELEASE, release_order
 from codex_guide.model.release.history import change_in
 from maintainer_tools.differential import sweep
 from maintainer_tools.releases import facts
@@ -68,7 +69,8 @@ def _drop_between(older: str, newer: str, claims: list[Claim]) -> None:
                 evidence_path(EVIDENCE, name, platform).unlink()
 
 
-def date_changes(pinned: str, claims: list[Claim], published: list[str]) -> None:
+def date_changes(pinned: str, claims: list[Claim], published: list[str]) -> bool:
+    """Date each change up to the pinned release. Return whether all have their messages."""
     evidence, probes = facts.stored_evidence(EVIDENCE)
     histories = facts.histories_of(claims, evidence, probes)
     scenarios = {scenario_digest(claim.scenario): claim.scenario for claim in claims}
@@ -91,7 +93,7 @@ def date_changes(pinned: str, claims: list[Claim], published: list[str]) -> None
             records |= found
         return found
 
-    bisect(histories, published, probe)
+    bisect(histories, [r for r in published if release_order(r) <= release_order(pinned)], probe)
     # The two runs on either side of a change say all that the others do.
     needed = {(d, r) for d, history in histories.items() for pair in changes(history) for r in pair}
     for release in recorded_releases(EVIDENCE / PROBES):
@@ -100,8 +102,11 @@ def date_changes(pinned: str, claims: list[Claim], published: list[str]) -> None
                 del records[digest]
     found = facts.release_facts(claims, EVIDENCE, pinned, published)
     facts.DATA_FILE.write_text(facts.facts_text(found), encoding="utf-8")
-    for release in sorted(set(found["changes"]) - set(RELEASES["changes"]), key=release_order):
-        print(f"Say what Codex {release} changed, as `reason.{change_in(release).code}`.\n")
+    waiting = facts.undescribed(found["changes"])
+    for release in waiting:
+        key = f"reason.{change_in(release).code}"
+        print(f"Say what Codex {release} changed, as `{key}`, and then run `date` again.\n")
+    return not waiting
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -117,8 +122,7 @@ def main(argv: list[str] | None = None) -> int:
             raise LabError("\n".join(map(str, found.problems)) or "no claims in docs/claims")
         published = published_releases()
         if args.task == "date":
-            date_changes(CODEX_RELEASE, found.claims, published)
-            return 0
+            return 0 if date_changes(CODEX_RELEASE, found.claims, published) else 1
         release = published[-1] if args.release == "latest" else args.release
         return 0 if move(release, found.claims, published) else 1
     except (LabError, JailError) as error:

@@ -10,6 +10,8 @@ from codex_guide.claims.gate import behaviour
 from codex_guide.claims.records import Claim, Problem
 from codex_guide.lab.results import LabError
 from codex_guide.model import release_order
+from codex_guide.model.release.history import change_in
+from codex_guide.report.catalogs import load_wording
 from maintainer_tools.releases.dating import Histories, changes
 
 DATA_FILE = Path(model.__file__).parent / "release/releases.toml"
@@ -68,6 +70,12 @@ def release_facts(
     }
 
 
+def undescribed(releases: Iterable[str]) -> list[str]:
+    """Return the releases whose change has no message yet."""
+    messages = load_wording("en").messages
+    return [name for name in releases if f"reason.{change_in(name).code}" not in messages]
+
+
 def _agrees(history: dict[str, Any], release: str, pinned: str) -> bool:
     if pinned not in history:
         return True
@@ -75,6 +83,9 @@ def _agrees(history: dict[str, Any], release: str, pinned: str) -> bool:
 
 
 def facts_text(facts: dict[str, Any]) -> str:
+    """Return the data file. It leaves out a change until that has its message."""
+    waiting = undescribed(facts["changes"])
+    facts = facts | {"changes": [name for name in facts["changes"] if name not in waiting]}
     lines = ["# Written by `python -m maintainer_tools.releases`.", ""]
     for key, value in facts.items():
         lines.append(f"# {_MEANINGS[key]}")

@@ -16,6 +16,7 @@ from codex_guide.report.wording import LANGUAGES
 from codex_guide.site.fragments import Fragment, Place, from_html, from_markdown
 from codex_guide.site.guide import Guide
 from codex_guide.site.pages.differences import platforms_fragment, versions_fragment
+from codex_guide.site.tables.periods import newer_summaries
 
 # The page that explains a setting of config.toml. Requirements are all explained on one page.
 _SETTING_PAGES = {
@@ -136,6 +137,8 @@ def _statistics(place: Place, guide: Guide) -> str:
         **{level: levels[level] for level in ("observed", "wine", "modelled")},
         "sources": len(guide.claims.sources),
         "releases": place.t.list(guide.evidence) or "–",
+        "unfilled": sum(bool(cell.record and cell.releases_due) for cell in cells),
+        "newer": " · ".join(map(str, newer_summaries(place.t, cells))) or "–",
     }
     rows = ([str(place.t(f"site.statistics.{key}")), str(value)] for key, value in figures.items())
     return markdown_table([str(place.t(f"site.statistics.{key}")) for key in ("what", "now")], rows)

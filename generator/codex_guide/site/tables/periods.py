@@ -1,6 +1,6 @@
-"""What a claim's evidence says of older releases."""
+"""What a claim's evidence says of other releases than the pinned one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -73,6 +73,36 @@ def periods(t: Phrases, checked: Checked) -> list[Period]:
             names = str(t("site.since", release=since))
         found.append(Period(names, *in_words(t, record), after, before, since, record))
     return found
+
+
+def newer_summaries(t: Phrases, cells: Iterable[Checked]) -> list[Phrase]:
+    """Say of each release after the pinned one how many of these cells it answered otherwise."""
+    differs: dict[str, list[bool]] = {}
+    for cell in cells:
+        for release, record in cell.newer_runs.items():
+            differs.setdefault(release, []).append(cell.is_otherwise(record))
+    return [
+        t("site.newer", release=release, count=sum(differs[release]), total=len(differs[release]))
+        for release in sorted(differs, key=release_order)
+    ]
+
+
+def newer_notes(
+    t: Phrases, cell: Checked, column: Phrase, by_id: Mapping[str, Checked]
+) -> Iterator[Phrase]:
+    """Say what a newer release did otherwise in a cell.
+
+    Readers of every platform are told, since a change that the lab saw on one may hold for theirs.
+    """
+    name = cell.claim.id.removesuffix(f"/{cell.claim.scenario.setup.platform}")
+    for form in filter(None, (by_id.get(name), by_id.get(f"{name}/windows"))):
+        for release, record in form.newer_runs.items():
+            if form.is_otherwise(record):
+                platform = t.platforms([form.claim.scenario.setup.platform])
+                _, word = in_words(t, record)
+                yield t(
+                    "site.newer.cell", release=release, platform=platform, column=column, word=word
+                )
 
 
 def past_changes(
