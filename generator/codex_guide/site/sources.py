@@ -12,6 +12,7 @@ from codex_guide.model.verdict import Location
 from codex_guide.site.guide import Sources
 from codex_guide.site.markdown.documents import parse_document
 from codex_guide.site.memo import Memo
+from codex_guide.site.repository import with_repository
 
 _SNIPPETS = "pymdownx.snippets"
 _SCISSORS = re.compile(r"^([ \t]*)(;*-+8<-+)", re.M)
@@ -28,6 +29,7 @@ def read_sources(config: MkDocsConfig, files: list[File], memo: Memo) -> Sources
     for path in sorted(pages):
         with collecting(found.problems):
             text = _with_snippets(config, path, read_text(found.docs / path, f"docs/{path}"))
+            text = with_repository(path, text, config.repo_url, project_folder(config))
             found.documents[path] = memo.call(path, parse_document, path, text)
             found.problems.extend(found.documents[path].problems)
     return found
