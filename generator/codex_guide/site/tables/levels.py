@@ -8,6 +8,7 @@ from codex_guide.claims.gate import Checked
 from codex_guide.claims.records import Source
 from codex_guide.report.wording import PLATFORM_NAMES, Phrase
 from codex_guide.site.phrases import Phrases
+from codex_guide.site.tables.periods import newer_summaries
 
 _LEVELS = ("observed", "wine", "modelled")
 
@@ -35,6 +36,7 @@ def levels(t: Phrases, cells: Sequence[Checked], sources: Sequence[Source] = ())
                 date=t.date(oldest) if oldest else "",
             )
             found.append(Level(name, detail, oldest))
+    found += [Level("newer", summary, None) for summary in newer_summaries(t, cells)]
     if sources:
         oldest = min(source.read for source in sources)
         found.append(Level("documented", t("site.read", date=t.date(oldest)), oldest))

@@ -12,7 +12,14 @@ from codex_guide.model.scenario import PLATFORMS
 from codex_guide.report.wording import Phrase, Span
 from codex_guide.site.phrases import Phrases
 from codex_guide.site.tables.conditions import heading_notes
-from codex_guide.site.tables.periods import PastChange, Period, in_words, past_changes, periods
+from codex_guide.site.tables.periods import (
+    PastChange,
+    Period,
+    in_words,
+    newer_notes,
+    past_changes,
+    periods,
+)
 from codex_guide.site.tables.trees import Branch
 
 
@@ -102,6 +109,7 @@ def _line(
     notes = heading_notes(t, row.heading, in_tree=table.style == "tree")
     if missing := {release for one in checked for release in one.releases_missing} - said:
         notes.append(not_run_note(t, missing))
+    notes += [note for cell in cells for note in newer_notes(t, cell.checked, cell.column, by_id)]
     setup_notes = heading_notes(t, row.setup) if row.setup else []
     return TableLine(
         spelt_for(platform, t.heading(row.heading)),
