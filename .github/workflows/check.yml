@@ -24,5 +24,5 @@ jobs:
         with:
           python-version: "3.11"
       - uses: ./.github/actions/lab
-      - name: Lint, test, build, and verify every claim
+      - name: Lint, test, build, and verify a sample of the claims
         run: .ci/run

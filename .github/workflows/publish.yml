@@ -11,10 +11,10 @@ concurrency:
   group: pages
 
 jobs:
-  # The build trusts the evidence files. This asks the real Codex again, on the same commit.
+  # The build trusts the evidence files. This runs every check, and asks the real Codex again.
   verify:
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 90
     permissions:
       contents: read
     steps:
@@ -25,8 +25,7 @@ jobs:
         with:
           python-version: "3.11"
       - uses: ./.github/actions/lab
-      - run: pip install --constraint .ci/constraints.txt '.[lab]'
-      - run: codex-guide verify --check --platform linux
+      - run: .ci/full
 
   build:
     runs-on: ubuntu-24.04

@@ -6,21 +6,17 @@ on:
   workflow_dispatch:
 
 permissions:
+  actions: write
   contents: write
-  pull-requests: write
+  issues: write
 
 concurrency:
   group: weekly
 
-defaults:
-  run:
-    # Naming the shell turns on pipefail, so that `tee` does not hide a failure.
-    shell: bash
-
 jobs:
   verify:
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 240
     steps:
       - uses: actions/checkout@v6
         with:
@@ -30,11 +26,9 @@ jobs:
           python-version: "3.11"
       - uses: ./.github/actions/lab
       - run: pip install --constraint .ci/constraints.txt --editable '.[site,lab]'
-      - name: Run every claim, and move to the newest Codex if it agrees
-        run: .github/weekly.sh | tee "$GITHUB_STEP_SUMMARY" "$RUNNER_TEMP/report.md"
-      - name: Try the recipes together
-        run: python -m maintainer_tools.recipes lab
-      - name: Propose the refreshed evidence
+      - name: Run every claim, move to the newest Codex if it agrees, and run .ci/full
+        run: .github/weekly.sh
+      - name: Publish the refreshed evidence
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
@@ -42,13 +36,17 @@ jobs:
           git diff --cached --quiet && exit 0
           git config user.name "github-actions[bot]"
           git config user.email "41898282+github-actions[bot]@users.noreply.github.com"
-          git switch --create refresh-evidence
           git commit --message "Refresh the evidence"
           gh auth setup-git
-          git push --force origin refresh-evidence
-          if [ -z "$(gh pr list --head refresh-evidence --json number --jq '.[].number')" ]; then
-            gh pr create --head refresh-evidence --title "Refresh the evidence" \
-              --body-file "$RUNNER_TEMP/report.md"
-          else
-            gh pr edit refresh-evidence --body-file "$RUNNER_TEMP/report.md"
-          fi
+          # The branch may have moved during the run. Publishing checks the combined result.
+          git pull --rebase --autostash origin "$GITHUB_REF_NAME"
+          git push origin "HEAD:$GITHUB_REF_NAME"
+          # A push with the job's token starts no workflow.
+          gh workflow run publish.yml --ref "$GITHUB_REF_NAME"
+      - name: Open, update or close the issue
+        if: always()
+        env:
+          GH_TOKEN: ${{ github.token }}
+          JOB_STATUS: ${{ job.status }}
+          RUN_URL: ${{ github.server_url }}/${{ github.repository }}/actions/runs/${{ github.run_id }}
+        run: .github/issue.sh
