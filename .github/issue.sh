@@ -24,7 +24,7 @@ touch "$problems"
     /^#+ / { size = 0; is_routine = /^### (Cannot be run|Records that no claim uses)/; is_cut = 0 }
     { size += length + 1 }
     is_routine { next }
-    size <= 12000 || /^```/ { print; next }
+    size <= 12000 || /^(```|~~~)/ { print; next }
     !is_cut { print "\n(The rest is in the whole report.)\n"; is_cut = 1 }
   ' "$problems"
 } >"$body"

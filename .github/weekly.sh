@@ -24,7 +24,7 @@ check() {
   local status=0
   { python -m maintainer_tools.recipes lab && .ci/full; } 2>&1 | tee "$RUNNER_TEMP/check.log" >&2 ||
     status=$?
-  printf '````text\n%s\n````\n' "$(tail --lines 40 "$RUNNER_TEMP/check.log")"
+  printf '~~~~text\n%s\n~~~~\n' "$(tail --lines 40 "$RUNNER_TEMP/check.log")"
   return "$status"
 }
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from codex_guide.claims.evidence import Record
+from codex_guide.claims.evidence import Record, scenario_digest
 from codex_guide.claims.loader import load_claims
 from codex_guide.model import CODEX_RELEASE, RELEASES
 from maintainer_tools.releases import __main__ as releases
@@ -47,10 +47,25 @@ def test_one_change_takes_few_downloads():
 
 def test_the_data_file_says_what_the_evidence_does():
     claims = load_claims(DOCS / "claims").claims
-    found = facts.release_facts(claims, DOCS / "evidence", CODEX_RELEASE, RELEASES["known"])
-    assert facts.facts_text(found) == facts.DATA_FILE.read_text("utf-8"), (
+    histories = facts.histories_of(claims, facts.stored_evidence(DOCS / "evidence")[0])
+    # A new claim has run on the pinned release alone, and counts once `date` has run again.
+    new = {digest for digest, history in histories.items() if history.keys() == {CODEX_RELEASE}}
+    settled = [claim for claim in claims if scenario_digest(claim.scenario) not in new]
+    texts = (
+        facts.facts_text(
+            facts.release_facts(c, DOCS / "evidence", CODEX_RELEASE, RELEASES["known"])
+        )
+        for c in (settled, claims)
+    )
+    assert facts.DATA_FILE.read_text("utf-8") in texts, (
         "run `python -m maintainer_tools.releases date`"
     )
+
+
+def test_a_change_waits_for_its_message():
+    described = RELEASES["changes"][0]
+    text = facts.facts_text({"changes": ["0.1.0", described]})
+    assert described in text and "0.1.0" not in text
 
 
 def test_the_pin_stays_if_the_sweep_or_a_claim_disagrees(monkeypatch, capsys):

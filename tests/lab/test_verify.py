@@ -11,7 +11,9 @@ from codex_guide.claims.records import Source
 from codex_guide.cli import verify
 from codex_guide.cli.main import main
 from codex_guide.cli.verify_report import Tally, stale_sources
+from codex_guide.lab import progress
 from codex_guide.lab.results import HarnessFailure, LabError
+from codex_guide.lab.runner import Lab, open_lab
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.verdict import Location
@@ -34,6 +36,7 @@ def docs(tmp_path, lab, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # The session's lab has passed its controls already.
     monkeypatch.setattr(verify, "open_lab", lambda *_: nullcontext(lab))
+    monkeypatch.setattr(progress, "cache_folder", lambda: tmp_path)
     (tmp_path / "docs/claims").mkdir(parents=True)
     (tmp_path / "docs/claims/a.toml").write_text(CLAIMS)
     return tmp_path / "docs"
@@ -64,17 +67,26 @@ def edited(docs, lab, monkeypatch):
         "0.1.0": SimpleNamespace(release="0.1.0", run_all=lab.run_all, backend=lab.backend),
     }
     monkeypatch.setattr(verify, "release_binary", lambda release, _: release)
-    monkeypatch.setattr(verify, "open_lab", lambda release, _: nullcontext(labs[release]))
+    monkeypatch.setattr(verify, "open_lab", lambda release, *_: nullcontext(labs[release]))
     assert main(["verify"]) == main(["verify", "--release", "0.1.0"]) == 0
     (docs / "claims/a.toml").write_text(CLAIMS.replace('-write"', '-write" # why'))
     return docs
 
 
-def test_an_edited_claim_is_run_again_on_every_recorded_release(edited, capsys):
+def test_pruning_first_runs_an_edited_claim_again_on_the_releases_that_ran_it(edited, capsys):
     assert main(["verify"]) == 0
-    assert "| 0.1.0 | 2 of 4 | `--prune` would drop them |" in capsys.readouterr().out
+    assert "| 0.1.0 | 2 of 2 | kept; " in capsys.readouterr().out
     assert main(["verify", "--prune"]) == 0
     assert outcomes(edited) == outcomes(edited, "0.1.0") == ["allow", "deny"]
+
+
+def test_a_new_claim_runs_on_the_pinned_release_alone_unless_all_are_asked_for(edited):
+    new = '{ action = { op = "write", path = "b" }, expect = "allow" },\n]'
+    (edited / "claims/a.toml").write_text(CLAIMS.replace("\n]", new))
+    assert main(["verify"]) == main(["verify", "--prune"]) == 0
+    assert (len(outcomes(edited)), len(outcomes(edited, "0.1.0"))) == (3, 2)
+    assert main(["verify", "--every-release"]) == 0
+    assert len(outcomes(edited, "0.1.0")) == 3
 
 
 def test_pruning_spares_a_release_that_could_not_run_again(edited, monkeypatch, capsys):
@@ -144,6 +156,26 @@ def test_contradicting_evidence_fails_the_gate_and_the_check(docs):
     (problem,) = problems()
     assert "expected deny, got allow" in problem
     assert main(["verify", "--check"]) == 1
+    # The record that disagrees gets another try.
+    assert main(["verify"]) == 0
+    assert problems() == []
+
+
+def test_an_interrupted_check_resumes_and_a_finished_one_starts_anew(docs, monkeypatch):
+    real_run, tried = Lab.run, []
+
+    def run(lab, scenario):
+        # The controls have a test host, and the claims have none.
+        if not scenario.setup.hosts:
+            tried.append(scenario.action.path)
+            if len(tried) == 2:
+                raise KeyboardInterrupt
+        return real_run(lab, scenario)
+
+    monkeypatch.setattr(verify, "open_lab", open_lab)
+    monkeypatch.setattr(Lab, "run", run)
+    assert [main(["verify", "--check", "--jobs", "1"]) for _ in range(3)] == [130, 0, 0]
+    assert tried == ["a", "~/a", "~/a", "a", "~/a"]
 
 
 @pytest.mark.parametrize(("release", "passes"), [("0.1.0", True), ("99.0.0", False)])
@@ -154,6 +186,14 @@ def test_a_difference_is_history_in_an_older_release_and_news_in_a_newer(tmp_pat
     tally = Tally(release, {scenario_digest(claim.scenario): seen}, is_check=False).count([claim])
     assert tally.passed is passes
     assert r"| expected allow, got deny | a\|b \<c> |" in tally.markdown()
+
+
+def test_a_newer_release_is_also_held_to_what_a_page_shows_and_no_claim_asserts(tmp_path):
+    (tmp_path / "a.toml").write_text(CLAIMS.replace('"write", path = "a"', '"run", command = "ls"'))
+    claim = load_claims(tmp_path).claims[0]
+    for sandboxed in (True, False):
+        seen = {scenario_digest(claim.scenario): Record("allow", date.min, sandboxed)}
+        assert Tally("99.0.0", seen, is_check=False).count([claim]).passed is sandboxed
 
 
 def test_sources_are_stale_after_90_days():

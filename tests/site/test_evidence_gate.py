@@ -38,7 +38,7 @@ def test_a_comment_that_voids_evidence_stops_publishing_and_shows_in_a_draft(gui
     assert guide.read("site/en/index.md").count(note) == 2
 
 
-def test_running_only_the_pinned_release_is_not_enough(guide):
+def test_after_an_edit_running_only_the_pinned_release_is_not_enough(guide):
     guide.edit(*COMMENT)
     observe_pinned(guide)
     assert "no evidence on Codex 0.99.0 for" in guide.failure(strict=True)
@@ -55,6 +55,38 @@ def test_a_new_claim_is_published_as_modelled(guide, more, notes):
     guide.build(strict=True)
     note = english("site.not-run-on", releases="0.99.0")
     assert guide.read("site/en/index.md").count(note) == notes
+
+
+def test_a_new_claim_that_only_the_pinned_release_ran_is_published_and_says_so(guide):
+    row = 'action = { op = "read", path = "a" }\nexpect = ["allow", "allow"]'
+    guide.edit(CLAIMS, "[sources", f"[[tables.files.rows]]\n{row}\n[sources")
+    for name in ("files/3/1", "files/3/2"):
+        guide.observe(name, "allow")
+    guide.edit("docs/*/more/versions.md", "generated versions", "generated statistics")
+    guide.build(strict=True)
+    assert guide.read("site/en/index.md").count(english("site.not-run-on", releases="0.99.0")) == 1
+    assert f"{english('site.statistics.unfilled')} | 2 |" in guide.read("site/en/more/versions.md")
+
+
+def test_the_pinned_release_may_not_lag_behind_another(guide):
+    with editing_evidence(guide.root / "docs/evidence", CODEX_RELEASE) as records:
+        records.popitem()
+    assert f"no evidence on Codex {CODEX_RELEASE} for" in guide.failure(strict=True)
+
+
+def test_a_newer_release_marks_its_rows_and_counts_only_what_it_ran(guide):
+    guide.observe("files/1/1", "deny", release="99.0.0")
+    guide.observe("files/1/2", "deny", release="99.0.0")
+    guide.observe("files/2/1", "deny", release="99.0.0")
+    guide.build(strict=True)
+    where = {"release": "99.0.0", "platform": "Linux", "column": "Permissions"}
+    mark = english("site.newer.cell", **where, word=english("site.denied"))
+    for page in (guide.read("site/en/index.html"), guide.read("site/en/index.md")):
+        # The page's box says it, and so does the table.
+        assert page.count(english("site.newer", release="99.0.0", count=1, total=3)) >= 2
+        assert mark in page and english("site.not-run-on", releases="99.0.0") in page
+    (marked,) = [line for line in page.splitlines() if mark in line]
+    assert "a.txt" in marked
 
 
 @pytest.mark.parametrize("keep_header", [True, False])
