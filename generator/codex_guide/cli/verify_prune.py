@@ -33,21 +33,16 @@ def lacking(claims: list[Claim], release: str, recorded: Mapping[str, Record]) -
 
 
 def unused_evidence(docs: Path, claims: list[Claim]) -> Iterator[Unused]:
-    for file in _files(docs):
+    for file in _files_with_unused(docs, claims):
         yield _unused(claims, *file, read_evidence(*file))
 
 
 def prune(docs: Path) -> None:
     counts = []
-    for file in _files(docs):
+    for file in _files_with_unused(docs, _every_claim(docs)):
         with editing_evidence(*file) as records:
             # Loaded again under the lock: another run may have recorded a new claim meanwhile.
-            found = load_claims(docs / "claims")
-            if found.problems:
-                raise CommandError(
-                    "not pruning, since a claim that does not load may need a record"
-                )
-            unused = _unused(found.claims, *file, records)
+            unused = _unused(_every_claim(docs), *file, records)
             counts.append(unused)
             # Until the release has run an edited claim, its old record is all that is known.
             if not unused.claims_lacking:
@@ -61,12 +56,21 @@ def prune(docs: Path) -> None:
         )
 
 
-def _files(docs: Path) -> list[tuple[Path, str, str]]:
+def _every_claim(docs: Path) -> list[Claim]:
+    found = load_claims(docs / "claims")
+    if found.problems:
+        raise CommandError("not pruning, since a claim that does not load may need a record")
+    return found.claims
+
+
+def _files_with_unused(docs: Path, claims: list[Claim]) -> list[tuple[Path, str, str]]:
+    used = {scenario_digest(claim.scenario) for claim in claims}
     return [
         (folder, release, platform)
         for folder in (docs / "evidence", docs / "evidence" / PROBES)
         for platform in LAB_PLATFORMS
         for release in recorded_releases(folder, platform)
+        if read_evidence(folder, release, platform).keys() - used
     ]
 
 
