@@ -1,4 +1,4 @@
-"""The sweep notices what it is there for. `.ci/run` runs the whole of it."""
+"""The sweep notices what it is there for. `.ci/full` runs the whole of it."""
 
 import pytest
 
