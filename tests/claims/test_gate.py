@@ -20,7 +20,7 @@ DAY = date(2027, 1, 2)
 
 def faults(claim=CLAIM, verdict=ALLOWED, record=None, release=CODEX_RELEASE):
     evidence = {release: {scenario_digest(SCENARIO): record}} if record else {}
-    checked = check_claim(claim, evidence, lambda _: verdict)
+    checked = check_claim(claim, evidence, verdict)
     return [str(problem) for problem in disagreements(checked, lambda reason: reason.code)]
 
 

@@ -146,7 +146,8 @@ def test_a_harness_failure_is_not_recorded(docs, lab, monkeypatch):
 def test_contradicting_evidence_fails_the_gate_and_the_check(docs):
     def problems():
         evidence = load_evidence(docs / "evidence", [])
-        checked = [check_claim(c, evidence, evaluate) for c in load_claims(docs / "claims").claims]
+        claims = load_claims(docs / "claims").claims
+        checked = [check_claim(claim, evidence, evaluate(claim.scenario)) for claim in claims]
         return [str(problem) for each in checked for problem in disagreements(each, str)]
 
     assert main(["verify"]) == 0

@@ -40,8 +40,8 @@ SEARCH = {"op": "search", "name": "live"}
 )
 def test_what_was_seen(scenario, record, said):
     scenario, record = parse_scenario(scenario), Record(date=date(2027, 1, 2), **record)
-    sentences = observations(T, scenario, record, heard(scenario, record.message))
-    assert said in " ".join(map(str, sentences))
+    sentences = observations(scenario, record, heard(scenario, record.message))
+    assert said in " ".join(str(T.message(sentence)) for sentence in sentences)
 
 
 def test_the_labs_words_are_set_apart_and_the_rest_is_kept():

@@ -1,6 +1,7 @@
 """The scanner and the renderers read the same page."""
 
 import posixpath
+import os
 import re
 import subprocess
 import sys
@@ -22,6 +23,7 @@ from codex_guide.site.checks.rendered import is_input
 from codex_guide.site.markdown.documents import PageHeading, parse_document
 from codex_guide.site.markdown.extension import EXTENSIONS
 from codex_guide.site.memo import Memo
+from codex_guide.site.second_process import SecondProcess
 from codex_guide.site.sources import read_sources
 
 pytestmark = pytest.mark.slow
@@ -47,6 +49,19 @@ def render(config, markdown):
 
 def text_of(html):
     return unescape(re.sub('<a class="headerlink".*?</a>|<[^>]+>', "", html))
+
+
+def test_a_second_process_changes_nothing_that_is_built(config, site):
+    files = [file for file in get_files(config) if not is_input(file.src_uri)]
+    memo = Memo()
+    memo.second_process = SecondProcess()
+    assert memo.start_calls(os.getpid, {"who": ()})()["who"] != os.getpid()
+    shared = build_site(read_sources(config, files, memo), config.nav, memo)
+    memo.second_process.close()
+    assert shared.cards == site.cards
+    assert [page.markdown for page in shared.pages.values()] == [
+        page.markdown for page in site.pages.values()
+    ]
 
 
 def test_scanner_and_renderer_see_the_same_headings_links_and_fences(config, site):

@@ -10,7 +10,6 @@ from codex_guide.model import CODEX_RELEASE, release_order
 from codex_guide.model.scenario import Scenario
 from codex_guide.model.verdict import Reason, Verdict
 
-Model = Callable[[Scenario], Verdict]
 _LINES_QUOTED = 6
 _NO_RUNS: Evidence = {}
 
@@ -24,6 +23,10 @@ class Checked(NamedTuple):
     verdict: Verdict | None
     # What each release that ran this scenario did, oldest first.
     history: tuple[tuple[str, Record], ...]
+    # What its own release did.
+    record: Record | None
+    # Whether the releases that ran it behaved differently.
+    varies: bool
     # The releases with an evidence file that should have run it too, and have not.
     releases_missing: tuple[str, ...] = ()
 
@@ -34,10 +37,6 @@ class Checked(NamedTuple):
     @property
     def release(self) -> str:
         return self.claim.release or CODEX_RELEASE
-
-    @property
-    def record(self) -> Record | None:
-        return dict(self.history).get(self.release)
 
     @property
     def shown(self) -> Verdict | None:
@@ -62,11 +61,6 @@ class Checked(NamedTuple):
         if not (self.claim.is_inherited and verdict) or verdict.outcome == "unknown":
             return False
         return difference(self.claim, verdict) is not None
-
-    @property
-    def varies(self) -> bool:
-        """Whether the releases that ran it behaved differently."""
-        return len({behaviour(record) for _, record in self.history}) > 1
 
     @property
     def newer_runs(self) -> dict[str, Record]:
@@ -128,7 +122,7 @@ def shows_under_wine(scenario: Scenario, verdict: Verdict) -> bool:
 
 
 def check_claim(
-    claim: Claim, evidence: Evidence, model: Model, probes: Evidence = _NO_RUNS
+    claim: Claim, evidence: Evidence, verdict: Verdict, probes: Evidence = _NO_RUNS
 ) -> Checked:
     digest = scenario_digest(claim.scenario)
     every_run = (*probes.items(), *evidence.items())
@@ -140,7 +134,11 @@ def check_claim(
         if digest not in runs and is_for_release(claim, name)
     )
     is_modelled = claim.release in ("", CODEX_RELEASE)
-    return Checked(claim, digest, model(claim.scenario) if is_modelled else None, history, missing)
+    record = runs_by_release.get(claim.release or CODEX_RELEASE)
+    varies = len(set(map(behaviour, runs_by_release.values()))) > 1
+    return Checked(
+        claim, digest, verdict if is_modelled else None, history, record, varies, missing
+    )
 
 
 def contradiction(claim: Claim, record: Record) -> str | None:

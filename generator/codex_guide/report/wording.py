@@ -60,7 +60,7 @@ class Phrase:
     def _html(self) -> str:
         return self._written(escape, lambda text: f"<code>{escape(text)}</code>")
 
-    @property
+    @cached_property
     def markdown(self) -> str:
         return self._written(plain_text, code_span)
 

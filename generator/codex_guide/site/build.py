@@ -95,16 +95,18 @@ def build_site(sources: Sources, nav: object, memo: Memo) -> Site:
     It goes on past problems, so that `mkdocs serve` has a page on which to show them.
     """
     guide = read_guide(sources, memo)
+    tables = guide.claims.tables
+    finish_cards = memo.start_calls(
+        table_cards,
+        {name: (each, guide.cells(each), guide.phrases) for name, each in tables.items()},
+    )
     menus = Menus(guide, nav)
     problems = [*guide.problems, *menus.problems]
     for check in _CHECKS:
         problems += check(guide)
     pages = {path: expand_page(guide, document) for path, document in guide.documents.items()}
     problems += check_rendered(guide, pages, _LINKABLE | sources.files)
-    by_table = {
-        name: memo.call(name, table_cards, table, guide.cells(table), guide.phrases)
-        for name, table in guide.claims.tables.items()
-    }
+    by_table = finish_cards()
     cards = {data_path(name): each.packed for name, each in by_table.items()}
     lost = {key for each in by_table.values() for key in each.lost_keys}
     problems += check_lost_words(guide, lost | _lost_words_of_theme(guide))
@@ -122,7 +124,9 @@ def _card_pages(guide: Guide) -> dict[str, str]:
     for language, t in guide.phrases.items():
         for name, home in guide.home_of_tables(language).items():
             place = Place(f"{language}/{page_path(name)}", t)
-            pages[published_path(place.path)] = card_page(place, name, home.title, home.path)
+            pages[published_path(place.path)] = guide.memo.call(
+                place.path, card_page, place, name, home.title, home.path
+            )
     return pages
 
 

@@ -1,7 +1,7 @@
 """Read everything that a build needs, and run the model over every claim."""
 
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +12,8 @@ from codex_guide.claims.gate import Checked, check_claim
 from codex_guide.claims.loader import load_claims
 from codex_guide.claims.records import ClaimSet, Problem, Table
 from codex_guide.model.evaluate import evaluate
+from codex_guide.model.scenario import Scenario
+from codex_guide.model.verdict import Verdict
 from codex_guide.report.catalogs import CatalogEntry, CatalogError, catalog_files, parse_catalog
 from codex_guide.report.wording import LANGUAGES
 from codex_guide.site.glossary import Glossary, load_glossary
@@ -62,18 +64,12 @@ class Guide:
 
 def read_guide(sources: Sources, memo: Memo) -> Guide:
     docs, locales = sources.docs, sources.locales
-    claims = load_claims(docs / "claims")
-    problems = [*sources.problems, *claims.problems]
-    evidence_problems: list[Problem] = []
-    evidence = load_evidence(docs / "evidence", evidence_problems)
-    if not evidence_problems:
-        evidence_problems += missing_pin(evidence)
-    probes = load_evidence(docs / "evidence" / PROBES, evidence_problems)
-    problems += evidence_problems
-    checked = {
-        claim.id: check_claim(claim, evidence, partial(memo.call, claim.id, evaluate), probes)
-        for claim in claims.claims
-    }
+    claims = memo.call(docs, _read_claims, docs / "claims", _contents(docs / "claims"))
+    evidence, probes, evidence_problems = memo.call(
+        docs, _read_evidence, docs / "evidence", _contents(docs / "evidence")
+    )
+    problems = [*sources.problems, *claims.problems, *evidence_problems]
+    checked = _checked(claims, evidence, probes, memo)
     messages = {name: _read_messages(name, locales, memo, problems) for name in LANGUAGES}
     return Guide(
         sources.documents,
@@ -87,6 +83,56 @@ def read_guide(sources: Sources, memo: Memo) -> Guide:
         memo,
         problems,
     )
+
+
+def _contents(folder: Path) -> dict[Path, bytes | None]:
+    """Return each file's bytes, by which the memo tells that a folder must be loaded again."""
+    contents: dict[Path, bytes | None] = dict.fromkeys(folder.rglob("*"))
+    for path in contents:
+        # The loader reports what it cannot read.
+        with suppress(OSError):
+            contents[path] = path.read_bytes()
+    return contents
+
+
+def _read_claims(folder: Path, _contents: object) -> ClaimSet:
+    return load_claims(folder)
+
+
+def _read_evidence(folder: Path, _contents: object) -> tuple[Evidence, Evidence, list[Problem]]:
+    """Return the evidence, the probes that date changes, and the problems of both."""
+    problems: list[Problem] = []
+    evidence = load_evidence(folder, problems)
+    if not problems:
+        problems += missing_pin(evidence)
+    return evidence, load_evidence(folder / PROBES, problems), problems
+
+
+def _checked(
+    claims: ClaimSet, evidence: Evidence, probes: Evidence, memo: Memo
+) -> dict[str, Checked]:
+    calls = {
+        name: ([claim.scenario for claim in table.every_claim],)
+        for name, table in claims.tables.items()
+    }
+    verdicts = memo.start_calls(evaluate_all, calls, sending_every=2)()
+    checked: dict[str, Checked] = {}
+    for name, table in claims.tables.items():
+        checked |= memo.call(name, _check_table, table, verdicts[name], evidence, probes)
+    return checked
+
+
+def evaluate_all(scenarios: list[Scenario]) -> list[Verdict]:
+    return [evaluate(scenario) for scenario in scenarios]
+
+
+def _check_table(
+    table: Table, verdicts: list[Verdict], evidence: Evidence, probes: Evidence
+) -> dict[str, Checked]:
+    return {
+        claim.id: check_claim(claim, evidence, verdict, probes)
+        for claim, verdict in zip(table.every_claim, verdicts, strict=True)
+    }
 
 
 def _read_messages(

@@ -23,6 +23,10 @@ class Phrases(Wording):
         self._locale = language.replace("-", "_")
         self._known: dict[tuple[object, ...], Phrase] = {}
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process gets the messages alone. The filled-in ones change while it is sent."""
+        return Phrases, (self.language, self.messages)
+
     def fill(self, key: str, params: Mapping[str, object]) -> Phrase:
         request = (key, *params.items())
         if request not in self._known:

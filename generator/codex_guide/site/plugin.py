@@ -1,5 +1,6 @@
 """The MkDocs plugin. It checks and expands the pages first, and leaves the rest to MkDocs."""
 
+import atexit
 import gc
 import logging
 import os
@@ -36,6 +37,7 @@ from codex_guide.site.markdown.extension import EXTENSIONS
 from codex_guide.site.memo import Memo
 from codex_guide.site.rebuilds import RenderedPages
 from codex_guide.site.search.libraries import Libraries, search_libraries
+from codex_guide.site.second_process import SecondProcess
 from codex_guide.site.sources import project_folder, read_sources
 
 log = logging.getLogger("mkdocs.plugins.codex_guide")
@@ -45,7 +47,7 @@ Fetched = TypeVar("Fetched", Libraries, Runtime)
 # Material's search, which the guide's own replaces, and its source maps.
 _UNUSED_ASSET = re.compile(r"assets/javascripts/(lunr|workers)/|assets/.*\.min\.\w+\.map$")
 # A build keeps most of what it makes. At Python's 700, a tenth of its time goes to seeking garbage.
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
 
 
 class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
@@ -68,6 +70,10 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         """Having this hook also keeps the plugin, and so its memo, from one rebuild to the next."""
         self._is_serving = command == "serve"
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        # At exit, a search for garbage would take a tenth as long as the build.
+        atexit.register(gc.freeze)
+        if (os.cpu_count() or 1) > 1:
+            self._memo.second_process = SecondProcess()
 
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, **_: Any) -> None:
         server.watch(str(project_folder(config) / "locales"))
@@ -99,9 +105,16 @@ class GuidePlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         if any(page.has_playground for page in sources.documents.values()):
             self._runtime = self._background.submit(prepare_runtime, cache)
         self._site = build_site(sources, config.nav, self._memo)
+        self._end_second_process()
         self._report(config, files)
         config.nav = self._site.menus.nav
         self._wait_for_other_builds(Path(config.site_dir))
+
+    def _end_second_process(self) -> None:
+        """Only the first build has work for it. Later ones find most of theirs in the memo."""
+        if self._memo.second_process:
+            self._memo.second_process.close()
+        self._memo.second_process = None
 
     def _is_published(self, file: File) -> bool:
         if file.inclusion == InclusionLevel.DRAFT:

@@ -5,7 +5,7 @@ whatever else a Markdown extension nests. So no syntax hides a config or a table
 """
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import pygments
 from markdown_it import MarkdownIt
@@ -24,12 +24,13 @@ _NOT_WORDS = re.compile(rf"{ATTRIBUTES.pattern}|\[\^[^\]]+\]|(?<={WIDE})\*\*|\*\
 # The first line of an admonition, a tab, a block, a footnote, a definition, or Markdown in HTML.
 _OPENER = re.compile(r"(!!!|\?\?\?\+?|===[+!]*|/{3,}|\[\^[^\]]+\]:|:) +\S|<[^>]*\smarkdown\b")
 _FORMATTER: HtmlFormatter[str] = HtmlFormatter(nowrap=True)
+_lexer_for = cache(get_lexer_by_name)
 
 
 @lru_cache(maxsize=4096)
 def highlighted(text: str, language: str) -> str:
     """Return the HTML of a listing's code, for a generated fragment."""
-    return pygments.highlight(text, get_lexer_by_name(language), _FORMATTER)
+    return pygments.highlight(text, _lexer_for(language), _FORMATTER)
 
 
 def plain_text(inline: Token) -> str:

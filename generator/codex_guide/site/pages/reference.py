@@ -72,7 +72,11 @@ def _setting_rows(key: str, shape: Shape) -> Iterator[list[str]]:
         yield [code_span(key), " ".join(map(code_span, choices))]
 
 
-def _findings(place: Place, _guide: Guide) -> str:
+def _findings(place: Place, guide: Guide) -> str:
+    return guide.memo.call(place.path, _every_finding, place)
+
+
+def _every_finding(place: Place) -> str:
     t = place.t
     parts = []
     for severity in SEVERITIES:

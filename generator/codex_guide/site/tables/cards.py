@@ -22,7 +22,7 @@ from codex_guide.report.wording import Phrase, escape
 from codex_guide.site.addresses import DEFAULT_LANGUAGE, url_of
 from codex_guide.site.fragments import Place
 from codex_guide.site.phrases import MISSING, Phrases
-from codex_guide.site.tables.card_warnings import SetupWarnings
+from codex_guide.site.tables.card_warnings import warnings_for
 from codex_guide.site.tables.conditions import settings_files, whole_conditions
 from codex_guide.site.tables.lines import shown_verdict, spelt_for
 from codex_guide.site.tables.observations import observations
@@ -63,7 +63,7 @@ def card_page(place: Place, table: str, title: str, home: str) -> str:
 def table_cards(
     table: Table, checked: Mapping[str, Checked], phrases: Mapping[str, Phrases]
 ) -> TableCards:
-    writer = _CardWriter(list(phrases.values()), SetupWarnings(checked))
+    writer = _CardWriter(list(phrases.values()), checked)
     cards = {
         name: writer.card(checked[name], platform, row, column)
         for name, platform, row, column in _cells(table)
@@ -98,14 +98,15 @@ def _address(page: str) -> str:
 class _CardWriter:
     """Make cards whose words are numbers. `words` has the HTML of each, in every language."""
 
-    def __init__(self, languages: list[Phrases], warnings: SetupWarnings) -> None:
-        self._languages, self._warnings = languages, warnings
+    def __init__(self, languages: list[Phrases], by_id: Mapping[str, Checked]) -> None:
+        self._languages, self._by_id = languages, by_id
         self.words: dict[tuple[str, ...], int] = {}
         self._messages: dict[tuple[object, ...], int] = {}
 
     def card(self, checked: Checked, platform: str, row: Heading, column: Heading) -> Data:
         claim, verdict, record = checked.claim, checked.verdict, checked.record
         scenario = claim.scenario
+        on_linux = self._by_id.get(claim.id.rpartition("/")[0])
         is_playable = verdict is not None and scenario.is_basic
         return {
             "row": self._say(lambda t: spelt_for(platform, t.heading(row))),
@@ -117,7 +118,7 @@ class _CardWriter:
             ],
             "warnings": [
                 self._line(each.cause._replace(location=each.location), f"{FINDINGS}#{each.code}")
-                for each in self._warnings.of(checked)
+                for each in warnings_for(checked, on_linux)
             ],
             "sent": _sent(scenario) if checked.history else None,
             "run": self._run(checked, checked.release, record) if record else None,
