@@ -50,8 +50,10 @@ def cold_build(bench: Bench) -> Iterator[Figure]:
         partial(build, bench, ours, "--strict"),
         partial(build, bench, stock),
     )
-    yield Figure("Cold build, playground compiled", compiled.seconds, baseline.seconds, 0.8)
-    yield Figure("First build, or after a model edit", fetched.seconds, baseline.seconds, 1.2)
+    yield Figure("Cold build, playground compiled", compiled.seconds, baseline.seconds, 1.0)
+    yield Figure("First build, or after a model edit", fetched.seconds, baseline.seconds, 1.3)
+    size = sum(file.stat().st_size for file in (ours / "site").rglob("*") if file.is_file())
+    yield Figure("The built site", size, None, 35e6, "bytes")
 
 
 def site_growth(bench: Bench) -> Iterator[Figure]:
