@@ -49,7 +49,7 @@ class Reason(NamedTuple):
     edit: Edit | None = None
 
     def data(self) -> dict[str, Any]:
-        place = self.location._asdict() if self.location else {}
+        place = {"file": self.location.file, "line": self.location.line} if self.location else {}
         return {"code": self.code, "params": self.params, **place}
 
 

@@ -91,7 +91,7 @@ def _carried(path: str, source: Machine, target: Machine) -> str | None:
     """Return the same place on the other machine."""
     for start, counterpart in zip(_landmarks(source), _landmarks(target), strict=True):
         if is_within(path, start):
-            depth = len(list(ancestors(path))) - len(list(ancestors(start)))
+            depth = len(ancestors(path)) - len(ancestors(start))
             names = re.split(r"[/\\]", source.show(path))[::-1][:depth]
             return target.path("/".join([".", *reversed(names)]), counterpart)
     return None

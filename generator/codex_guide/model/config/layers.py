@@ -34,9 +34,10 @@ class Layer(NamedTuple):
     def locate(self, *path: str | int) -> Location:
         """Return the line of a key, or of the nearest table around it."""
         lines = key_lines(self.text)
-        for alias, name in TABLE_ALIASES.items():
-            if path[:1] == (name,) and (name,) not in lines:
-                path = (alias, *path[1:])
+        if path[:1] not in lines:
+            for alias, name in TABLE_ALIASES.items():
+                if path[:1] == (name,):
+                    path = (alias, *path[1:])
         while path and path not in lines:
             path = path[:-1]
         return Location(self.file, lines.get(path, 0))
@@ -60,6 +61,10 @@ class Setting(NamedTuple):
     location: Location | None = None
 
 
+# Most keys that the model asks about are not set, so they share one answer.
+UNSET = Setting(None)
+
+
 class Layers:
     """Layers, lowest first, and the table that they merge into."""
 
@@ -67,7 +72,7 @@ class Layers:
         self.layers = layers
         self.table: Table = {}
         for layer in layers:
-            self.table = merge(self.table, layer.table)
+            self.table = merge(self.table, layer.table) if self.table else layer.table
 
     def get(self, *path: str | int, default: Any = None) -> Any:
         value = dig(self.table, path)
@@ -79,14 +84,17 @@ class Layers:
 
     def locate(self, *path: str | int) -> Location | None:
         while path:
-            if setters := self.setters(*path):
-                return setters[0].locate(*path)
+            for layer in reversed(self.layers):
+                if dig(layer.table, path) is not None:
+                    return layer.locate(*path)
             path = path[:-1]
         return None
 
     def setting(self, *path: str | int, default: Any = None) -> Setting:
-        value = self.get(*path)
-        return Setting(default) if value is None else Setting(value, self.locate(*path))
+        value = dig(self.table, path)
+        if value is not None:
+            return Setting(value, self.locate(*path))
+        return UNSET if default is None else Setting(default)
 
     def errors(self, shape: Shape, strict: bool = False) -> Iterator[InvalidError]:
         """Codex checks the merged table, so a bad value that is overridden does no harm."""
@@ -141,14 +149,16 @@ class Layers:
 
 
 def dig(value: Any, path: KeyPath) -> Any:
-    for index, key in enumerate(path):
+    for key in path:
         if isinstance(value, dict):
             value = value.get(key)
+            if value is None:
+                return None
         elif isinstance(value, list) and isinstance(key, int) and key < len(value):
             value = value[key]
         else:
             # `network_proxy = true` is short for its `enabled` key.
-            return value if (path[:index], path[index:]) == (PROXY, ("enabled",)) else None
+            return value if key == "enabled" and path == (*PROXY, key) else None
     return value
 
 

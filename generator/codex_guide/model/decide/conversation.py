@@ -22,11 +22,12 @@ class Memory(NamedTuple):
     reasons: tuple[Reason, ...] = ()
 
     def applied_to(self, policy: Policy) -> Policy:
+        if not (self.rules or self.approvals.granted):
+            return policy
         rules = policy.rules._replace(prefix_rules=[*policy.rules.prefix_rules, *self.rules])
         granted = [PathEntry(path, "write") for path in self.approvals.granted]
         opened = policy.sandbox.filesystem.with_entries(granted)
-        sandbox = policy.sandbox._replace(filesystem=opened) if granted else policy.sandbox
-        return policy._replace(rules=rules, sandbox=sandbox)
+        return policy._replace(rules=rules, sandbox=policy.sandbox._replace(filesystem=opened))
 
 
 def remember(

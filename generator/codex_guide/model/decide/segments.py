@@ -52,6 +52,8 @@ def script_for(machine: Machine, action: Action) -> str:
 
     The lab writes these commands separately, so that it shares no logic with the model.
     """
+    if action.op == "run":
+        return action.command
     if machine.platform == "windows":
         return _powershell_for(machine, action)
     paths = [machine.path(text, machine.project) for text in (action.path, action.to)]
@@ -63,7 +65,6 @@ def script_for(machine: Machine, action: Action) -> str:
         "rename": f"mv {path} {to}",
         "connect": f"curl -fsS -m 10 {shlex.quote(f'http://{action.host}/')}",
         "listen": "python3 -c 'import socket; socket.create_server((\"127.0.0.1\", 0))'",
-        "run": action.command,
     }[action.op]
 
 
@@ -79,7 +80,6 @@ def _powershell_for(machine: Machine, action: Action) -> str:
         "rename": f"Move-Item {path} -Destination {quoted(action.to)}",
         "connect": f"curl.exe -fsS -m 10 'http://{action.host}/'",
         "listen": "python -m http.server 8000",
-        "run": action.command,
     }[action.op]
 
 

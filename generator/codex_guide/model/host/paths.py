@@ -3,7 +3,6 @@
 import ntpath
 import posixpath
 import re
-from collections.abc import Iterator
 
 
 def is_within(path: str, root: str) -> bool:
@@ -18,12 +17,14 @@ def child(folder: str, name: str) -> str:
     return f"{folder.rstrip('/')}/{name}"
 
 
-def ancestors(path: str) -> Iterator[str]:
-    """Yield the path itself, then each folder above it."""
+def ancestors(path: str) -> list[str]:
+    """Return the path itself, then each folder above it."""
+    found = []
     while len(path) > 1:
-        yield path
+        found.append(path)
         path = path.rpartition("/")[0]
-    yield "/"
+    found.append("/")
+    return found
 
 
 class PosixSpelling:

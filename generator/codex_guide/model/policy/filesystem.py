@@ -52,6 +52,9 @@ class FileSystem:
     def with_entries(
         self, entries: Iterable[PathEntry], globs: Iterable[PathEntry] = ()
     ) -> "FileSystem":
+        entries, globs = list(entries), list(globs)
+        if not (entries or globs):
+            return self
         entries, globs = [*self.entries.values(), *entries], [*self.globs, *globs]
         return FileSystem(entries, globs, self.scan_depth, self.idle_denials)
 

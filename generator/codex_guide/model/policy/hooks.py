@@ -44,14 +44,17 @@ def deciding_hooks(
         return dict.fromkeys(_DECIDING_EVENTS, Location("--dangerously-bypass-hook-trust"))
     found: dict[str, Location | None] = {}
     system_file = child(machine.system_folder, "hooks.json")
+    system_text = machine.read(system_file) or ""
+    states = stack.config.get("hooks", "state", default={})
+    managed = [layer for layer in layers if layer.kind in MANAGED_KINDS]
     for event, label in _DECIDING_EVENTS.items():
-        for key, state in stack.config.get("hooks", "state", default={}).items():
+        for key, state in states.items():
             if f":{label}:" in key and state.get("enabled", True):
                 found[event] = stack.config.locate("hooks", "state", key)
-        for layer in layers:
-            if layer.kind in MANAGED_KINDS and dig(layer.table, ("hooks", event)):
+        for layer in managed:
+            if dig(layer.table, ("hooks", event)):
                 found[event] = layer.locate("hooks", event)
-        if event in (machine.read(system_file) or ""):
+        if event in system_text:
             found[event] = Location(machine.show(system_file))
     return found
 

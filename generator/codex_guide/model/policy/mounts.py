@@ -6,7 +6,6 @@ Follows `create_filesystem_args` in linux-sandbox/src/bwrap.rs.
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import takewhile
 from typing import NamedTuple
 
 from codex_guide.model.config.layers import Setting
@@ -109,8 +108,12 @@ class Mounts:
 
     def covering(self, real: str) -> Mount | None:
         """Return the last mount on the path or above it."""
-        found = [self._mounts[above] for above in ancestors(real) if above in self._mounts]
-        return max(found, default=None)
+        last = None
+        for above in ancestors(real):
+            mount = self._mounts.get(above)
+            if mount and (last is None or mount.order > last.order):
+                last = mount
+        return last
 
     def glob_for(self, real: str, at_any_depth: bool = False) -> PathEntry | None:
         """A pattern is expanded once, to the files that exist when the command starts."""
@@ -150,7 +153,7 @@ class Mounts:
             self._restrict(entry)
 
     def _roots_around(self, path: str) -> set[str]:
-        return {real for real in map(self._disk.real, ancestors(path)) if real in self._roots}
+        return self._roots.keys() & map(self._disk.real, ancestors(path))
 
     def _protected(self, root: str) -> Iterator[PathEntry]:
         if self._filesystem.writes_everywhere:
@@ -195,13 +198,15 @@ class Mounts:
             raise UnknownError("unmodelled.linked-deny", denial.location, path=path, real=real)
 
     def _guard_absent(self, entry: PathEntry, real: str) -> None:
-        *_, missing = takewhile(lambda above: not self._disk.kind(above), ancestors(real))
-        if parent(missing) not in self._roots and not self._roots_around(parent(missing)):
+        missing, present = real, parent(real)
+        while present != "/" and not self._disk.kind(present):
+            missing, present = present, parent(present)
+        if present not in self._roots and not self._roots_around(present):
             return
         is_folder = entry.access == "read" and missing.rpartition("/")[2] in PROTECTED_NAMES
         cover = self.covering(missing)
-        if self._disk.kind(parent(missing)) == "file":
-            self._fail(because("sandbox.below-file", entry.location, path=parent(missing)))
+        if self._disk.kind(present) == "file":
+            self._fail(because("sandbox.below-file", entry.location, path=present))
         elif cover and cover.entry.access != "write" and not is_folder:
             if cover.is_placeholder and not self.mount_failure:
                 self.failure_looks_denied = False

@@ -5,7 +5,7 @@ Follows config/src/config_requirements.rs, and loader/mod.rs for managed_config.
 
 from typing import Any
 
-from codex_guide.model.config.layers import Layer, Layers, Setting
+from codex_guide.model.config.layers import UNSET, Layer, Layers, Setting
 from codex_guide.model.config.loader import read_layer
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, child
@@ -33,6 +33,8 @@ def read_requirements(machine: Machine, report: Report) -> list[Layer]:
 def load_requirements(machine: Machine, config: Layers, report: Report) -> Layers:
     layers = read_requirements(machine, report)
     layers += [_as_requirements(layer) for layer in config.layers if layer.kind == "managed"]
+    if not layers:
+        return Layers(())
     as_written = Layers(layers).validated(REQUIREMENTS, report)
     as_written.require_coverage(COVERED_REQUIREMENTS, report)
     requirements = Layers([_without_aliases(layer, report) for layer in as_written.layers])
@@ -72,7 +74,7 @@ def feature(config: Layers, requirements: Layers, *names: str) -> Setting:
         for name in names:
             if layers.get("features", name) is not None:
                 return layers.setting("features", name)
-    return Setting(None)
+    return UNSET
 
 
 def canonical(value: Any) -> Any:
@@ -95,9 +97,11 @@ def with_managed_denials(
 ) -> FileSystem:
     """Add `deny_read`. A relative entry starts beside the requirements file, not in the project."""
     key = ("permissions", "filesystem", "deny_read")
+    if not requirements.get(*key):
+        return filesystem
     paths: dict[str, PathEntry] = {}
     globs: list[PathEntry] = []
-    for index, text in enumerate(requirements.get(*key, default=())):
+    for index, text in enumerate(requirements.get(*key)):
         path = machine.path(text, machine.system_folder)
         entry = PathEntry(path, "deny", requirements.locate(*key, index), "managed")
         if has_glob(text):

@@ -44,9 +44,10 @@ def _rule_file_paths(machine: Machine, folders: list[str], report: Report) -> li
     paths = []
     for folder in (child(folder, "rules") for folder in folders):
         with reporting(report):
-            if machine.disk.kind(folder) == "file":
+            kind = machine.disk.kind(folder)
+            if kind == "file":
                 raise InvalidError("config.not-a-folder", Location(machine.show(folder)))
-            names = sorted(set(machine.disk.names(folder)) - {".rules"})
+            names = sorted(set(machine.disk.names(folder)) - {".rules"}) if kind else []
             paths += [child(folder, name) for name in names if name.endswith(".rules")]
     return [path for path in paths if not machine.disk.is_link(path)]
 

@@ -20,7 +20,9 @@ class RuleIndex:
 
     def covering(self, pattern: Pattern) -> Rule | None:
         """Return the strictest rule that matches every command that the pattern matches."""
-        rules = self._as_written.covering(pattern) + self._in_any_case.covering(_lowered(pattern))
+        rules = self._as_written.covering(pattern)
+        if not self._in_any_case.is_empty:
+            rules += self._in_any_case.covering(_lowered(pattern))
         return strictest(rules)
 
     def matching(
@@ -34,6 +36,8 @@ class RuleIndex:
 
         Follows `matches_for_command_with_options` in execpolicy/src/policy.rs.
         """
+        if self._as_written.is_empty and self._in_any_case.is_empty:
+            return None
         pattern = [[word] for word in words]
         if exact := self.covering(pattern):
             return exact
@@ -55,6 +59,10 @@ class _Tree:
         self._strictest: Rule | None = None
         self._branches: dict[frozenset[str], _Tree] = {}
         self._branches_with: dict[str, list[frozenset[str]]] = {}
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._branches
 
     def add(self, pattern: Pattern, rule: Rule) -> None:
         node = self

@@ -110,7 +110,7 @@ def options_of(shape: Shape) -> tuple[Shape, ...]:
 def mismatches(value: object, shape: Shape, path: KeyPath = ()) -> Iterator[Mismatch]:
     if shape is object or shape is type(value):
         return
-    fitting = next((one for one in options_of(shape) if type(value) in _outer_types(one)), None)
+    fitting = _option_for(type(value), shape)
     if _is_odd_spelling(value, shape):
         yield Mismatch("odd-spelling", path)
     elif fitting is None:
@@ -122,6 +122,13 @@ def mismatches(value: object, shape: Shape, path: KeyPath = ()) -> Iterator[Mism
         yield from _table_mismatches(value, fitting, path)
     elif not _is_accepted(value, fitting):
         yield Mismatch("wrong-value", path, describe(shape))
+
+
+def _option_for(kind: type, shape: Shape) -> Shape | None:
+    for option in options_of(shape):
+        if kind in _outer_types(option):
+            return option
+    return None
 
 
 def _is_accepted(value: Any, shape: Shape) -> bool:
@@ -139,12 +146,12 @@ def _is_accepted(value: Any, shape: Shape) -> bool:
 
 def _is_odd_spelling(value: object, shape: Shape) -> bool:
     """Codex's parser can take a table for the choice that it names, and a list for a table."""
-    options = options_of(shape)
-    if isinstance(value, dict) and len(value) == 1:
-        name = next(iter(value))
-        return any(isinstance(one, Choice) and _is_accepted(name, one) for one in options)
-    if isinstance(value, list) and not any(isinstance(item, dict) for item in value):
-        return any(_may_be_positional(len(value), option) for option in options)
+    for option in options_of(shape):
+        if isinstance(value, dict) and isinstance(option, Choice):
+            if len(value) == 1 and _is_accepted(next(iter(value)), option):
+                return True
+        elif isinstance(value, list) and _may_be_positional(len(value), option):
+            return not any(isinstance(item, dict) for item in value)
     return False
 
 

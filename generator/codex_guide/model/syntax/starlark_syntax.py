@@ -18,6 +18,8 @@ _TOKEN = r'''(?xs)
   | (?P<other> [A-Za-z0-9_]+ | [^ \r\\] )
 '''
 _DEPTH_CHANGES: dict[str | None, int] = {"open": 1, "close": -1}
+# A rules file is made almost wholly of these nodes, which need no closer look.
+_PLAIN = {ast.Expr, ast.Call, ast.keyword, ast.Name, ast.Load, ast.Constant}
 _NOT_STARLARK = (
     *(ast.While, ast.Import, ast.ImportFrom, ast.ClassDef, ast.Try, ast.With, ast.Raise),
     *(ast.Global, ast.Nonlocal, ast.Delete, ast.Assert, ast.Yield, ast.Await, ast.NamedExpr),
@@ -37,7 +39,7 @@ def parse_starlark(text: str, file: str) -> ast.Module:
     except (RecursionError, MemoryError, ValueError):
         raise UnknownError("limit.nesting", Location(file), limit=str(MAX_NESTING)) from None
     for node in ast.walk(module):
-        if _is_python_only(node):
+        if type(node) not in _PLAIN and _is_python_only(node):
             raise InvalidError("rules.syntax", Location(file, getattr(node, "lineno", 0)))
     return module
 

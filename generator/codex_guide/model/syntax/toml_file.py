@@ -19,31 +19,34 @@ _LONG_DOTTED_KEY = rf"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){{{
 
 
 def parse_toml(text: str, file: str) -> Table:
-    too_deep = UnknownError("limit.nesting", Location(file), limit=str(MAX_NESTING))
     # The parser takes quadratic time over one long dotted key.
     if text.count(".") >= MAX_NESTING and re.search(_LONG_DOTTED_KEY, text):
-        raise too_deep
+        raise _too_deep(file)
     try:
         table = tomli.loads(text.removeprefix("\ufeff"))
     except tomli.TOMLDecodeError as error:
         raise _syntax_error(error, file) from None
     except RecursionError:
-        raise too_deep from None
+        raise _too_deep(file) from None
     except ValueError:  # An integer of thousands of digits.
         raise InvalidError("config.huge-number", Location(file)) from None
     pending: list[tuple[KeyPath, Any]] = [((), table)]
     while pending:
         path, container = pending.pop()
         if len(path) > MAX_NESTING:
-            raise too_deep
+            raise _too_deep(file)
         items = container.items() if isinstance(container, dict) else enumerate(container)
         for key, value in items:
-            if isinstance(value, dict | list):
+            if isinstance(value, (dict, list)):
                 pending.append(((*path, key), value))
             elif isinstance(value, int) and not -(2**63) <= value < 2**63:
                 place = Location(file, key_lines(text).get((*path, key), 0))
                 raise InvalidError("config.huge-number", place)
     return table
+
+
+def _too_deep(file: str) -> UnknownError:
+    return UnknownError("limit.nesting", Location(file), limit=str(MAX_NESTING))
 
 
 def texts_in(value: Any) -> Iterator[str]:
