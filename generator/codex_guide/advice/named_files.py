@@ -1,15 +1,13 @@
-"""`check`, `audit` and `audit --against`, for files that a reader names."""
+"""`check` and `audit`, for files that a reader names."""
 
 from collections.abc import Iterator, Sequence
 
 from codex_guide.advice.audit.audit import audit, in_order
 from codex_guide.advice.check.causes import caused_by, found, under_code
 from codex_guide.advice.check.check import find_all
-from codex_guide.advice.compare.comparison import Comparison, compare, joined
 from codex_guide.advice.finding import Finding
 from codex_guide.model.host.paths import parent
 from codex_guide.model.verdict import Location
-from codex_guide.workspace.examples import VARIABLES
 from codex_guide.workspace.files import GivenFile, home_in, together, workspaces_of
 from codex_guide.workspace.workspace import Workspace
 
@@ -46,34 +44,19 @@ def _renamed(finding: Finding, workspace: Workspace) -> Finding:
 
 
 def audit_files(files: Sequence[GivenFile], platform: str, own_home: str) -> list[Finding]:
-    files = _that_load(files)
+    files = files_that_load(files)
     home = home_in(files, platform, own_home)
     # A file that only lies near a project's `.codex` must not seem to limit it.
     projects = [file for file in files if "/.codex/" in file.path and not file.is_named]
     others = [file for file in files if "/.codex/" not in file.path or file.is_named]
     ways = []
-    for group in filter(None, (projects, others, *_as_configs(files))):
+    for group in filter(None, (projects, others, *as_configs(files))):
         for workspace in workspaces_of(group, platform, home):
             ways += [way.placed(workspace.located) for way in audit(workspace.start()).ways]
     return in_order(ways)
 
 
-def compare_files(
-    old: Sequence[GivenFile], new: Sequence[GivenFile], platform: str, own_home: str
-) -> Comparison:
-    """Each side must be what one machine could hold."""
-    home = home_in([*old, *new], platform, own_home)
-    old_configs = [file._replace(kind="config") for file in old if file.is_guess]
-    pairs = [(old, new), *((old_configs[:1], group) for group in _as_configs(new))]
-    comparisons = []
-    for pair in pairs:
-        before, after = (together(_that_load(f), platform, home, VARIABLES).start() for f in pair)
-        blamed = before if after.policy and not before.policy else after
-        comparisons.append(compare(before, after).placed(blamed.workspace.located))
-    return joined(comparisons)
-
-
-def _as_configs(files: Sequence[GivenFile]) -> Iterator[list[GivenFile]]:
+def as_configs(files: Sequence[GivenFile]) -> Iterator[list[GivenFile]]:
     """A file that looks like another kind is also taken for a config, if Codex could load it so."""
     for file in files:
         if file.is_guess:
@@ -83,7 +66,7 @@ def _as_configs(files: Sequence[GivenFile]) -> Iterator[list[GivenFile]]:
                 yield alone
 
 
-def _that_load(files: Sequence[GivenFile]) -> list[GivenFile]:
+def files_that_load(files: Sequence[GivenFile]) -> list[GivenFile]:
     """What Codex passes over in a `.codex` folder must not seem to close anything."""
 
     def is_ignored(file: GivenFile) -> bool:

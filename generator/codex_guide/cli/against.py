@@ -7,9 +7,9 @@ from pathlib import Path
 
 from codex_guide.advice.audit.ways import unexamined
 from codex_guide.advice.compare.comparison import Comparison, compare, joined
+from codex_guide.advice.compare.named_files import compare_files
 from codex_guide.advice.compare.repository import compare_repository, settings_in, text_of
 from codex_guide.advice.compare.snapshot import Snapshot
-from codex_guide.advice.named_files import compare_files
 from codex_guide.cli.machine import git
 from codex_guide.cli.machine.real_disk import PLATFORM
 from codex_guide.cli.options.named_files import codex_files, read_files

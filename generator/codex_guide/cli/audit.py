@@ -1,10 +1,10 @@
 """`codex-guide audit`: what can get out of the sandbox unasked. It runs nothing from the files."""
 
 import argparse
+from typing import TYPE_CHECKING
 
 from codex_guide.advice.audit.audit import audit, in_order
 from codex_guide.advice.audit.ways import WAY_KINDS, unexamined
-from codex_guide.advice.compare.comparison import Opening
 from codex_guide.advice.finding import Finding
 from codex_guide.advice.named_files import audit_files
 from codex_guide.cli.machine.real_disk import PLATFORM, real_machine
@@ -17,6 +17,9 @@ from codex_guide.model.release.history import release_doubts
 from codex_guide.report.data import finding_data, opening_data, texts
 from codex_guide.report.findings import audit_report, entry, opening_entry
 from codex_guide.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from codex_guide.advice.compare.comparison import Opening
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _findings(
     machine: Machine, flags: list[str], args: argparse.Namespace, terminal: Terminal
-) -> tuple[list[Finding], list[Opening], list[Message]]:
+) -> tuple[list[Finding], list["Opening"], list[Message]]:
     """Return the ways out, what is newly allowed, and what was assumed."""
     if args.against is not None:
         # Imported late: `subprocess` and the needs are slow to load, and few runs compare.

@@ -42,9 +42,12 @@ def main(argv: list[str] | None = None) -> int:
         prog="codex-guide", description="Find out what Codex CLI may do with given settings."
     )
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, (module_name, summary) in COMMANDS.items():
+    # Parsers are slow to make, and only the general help needs them all.
+    chosen = [name for name in words[:1] if name in COMMANDS]
+    for name in chosen or COMMANDS:
+        module_name, summary = COMMANDS[name]
         subparser = subparsers.add_parser(name, help=summary, description=summary)
-        if words[:1] == [name]:
+        if chosen:
             module = import_module(f"codex_guide.cli.{module_name}")
             module.add_arguments(subparser)
             subparser.set_defaults(handler=module.run)

@@ -15,7 +15,7 @@ def stop(error: NoVerdictError) -> None:
     raise error
 
 
-class reporting:  # noqa: N801
+class reporting:
     """Report the mistake of a step that ends at its first, and that later steps can do without.
 
     One policy takes dozens of such steps, and `contextmanager` would cost more than most of them.

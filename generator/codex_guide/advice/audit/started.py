@@ -13,7 +13,7 @@ from codex_guide.model.policy.hook_sources import require_hook_files
 from codex_guide.model.policy.started import StartedProgram, enabled_servers, started_programs
 from codex_guide.model.programs.abilities import files_run_by
 
-_A_HOME = re.compile(r"(?i)/(home|users)(/[^/]+)?|/root|/\w:(/users(/[^/]+)?)?")
+_A_HOME = r"(?i)/(home|users)(/[^/]+)?|/root|/\w:(/users(/[^/]+)?)?"
 
 
 def started_ways(agent: AgentAccess) -> Iterator[Finding]:
@@ -52,5 +52,5 @@ def trusted_home(agent: AgentAccess) -> Iterator[Finding]:
         level, place = config.setting("projects", key, "trust_level")
         if level == "trusted" and machine.spelling.is_absolute(key):
             path = machine.spelling.parse(key)
-            if is_within(machine.home, path) or _A_HOME.fullmatch(path):
+            if is_within(machine.home, path) or re.fullmatch(_A_HOME, path):
                 yield way("trusted-home", step("trusts", place, path=key), step("starts-at-home"))

@@ -1,11 +1,14 @@
 """Name the fewest needs that cannot hold together, and what is traded between them."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from codex_guide.advice.needs.judge import NeedResult
 from codex_guide.advice.needs.need import Need
-from codex_guide.advice.needs.search import Attempt, Search
+
+# `test` words its results beside conflicts, and should not wait for the search to load.
+if TYPE_CHECKING:
+    from codex_guide.advice.needs.search import Attempt, Search
 
 # Each costs several searches.
 MAX_CONFLICTS = 5
@@ -22,7 +25,7 @@ class Conflict(NamedTuple):
     trade_off: str
 
 
-def conflicts_in(needs: Sequence[Need], failed: Attempt, search: Search) -> Iterator[Conflict]:
+def conflicts_in(needs: Sequence[Need], failed: "Attempt", search: "Search") -> Iterator[Conflict]:
     """After each, the search goes on without the need that failed in it."""
     for _ in range(MAX_CONFLICTS):
         smallest = _smallest(needs, failed.failures[0].need, search)
@@ -37,7 +40,7 @@ def conflicts_in(needs: Sequence[Need], failed: Attempt, search: Search) -> Iter
             return
 
 
-def _smallest(needs: Sequence[Need], suspect: Need, search: Search) -> list[Need]:
+def _smallest(needs: Sequence[Need], suspect: Need, search: "Search") -> list[Need]:
     """A set from which none can be left out; and no larger than the suspect needs."""
     alone = [suspect]
     if search.attempt(alone).failures:
@@ -56,7 +59,7 @@ def _smallest(needs: Sequence[Need], suspect: Need, search: Search) -> list[Need
     return next((pair for pair in pairs if search.attempt(pair).failures), kept)
 
 
-def _failure(needs: list[Need], search: Search) -> NeedResult:
+def _failure(needs: list[Need], search: "Search") -> NeedResult:
     attempt = search.attempt(needs)
     failure = attempt.failures[0]
     if not attempt.changes:

@@ -17,10 +17,9 @@ from codex_guide.workspace.typed.text import trimmed, unquoted
 _HOSTS = ("host", "private-host")
 _PATHS = ("folder", "hide")
 # It goes into a command and a file that is committed: no login, query or shell syntax.
-_ADDRESS = re.compile(
-    r"(?:sparse\+)?https?://[\w.-]+(?::\d+)?(?:/[\w./~+-]*)?"
-    r"|(?:ssh://git@[\w.-]+(?::\d+)?/|git@[\w.-]+:)[\w./~+-]+",
-    re.ASCII,
+_ADDRESS = (
+    r"(?a)(?:sparse\+)?https?://[\w.-]+(?::\d+)?(?:/[\w./~+-]*)?"
+    r"|(?:ssh://git@[\w.-]+(?::\d+)?/|git@[\w.-]+:)[\w./~+-]+"
 )
 
 
@@ -67,7 +66,7 @@ def _value(name: str, typed: str, place: Location) -> str:
         # A hidden name that ends in a slash is a folder, with all that is in it.
         is_folder = name == "hide" and value.endswith(("/", "\\"))
         return value.rstrip("/\\") + ("/**" if is_folder else "")
-    if not _ADDRESS.fullmatch(value):
+    if not re.fullmatch(_ADDRESS, value):
         raise NeedsError(place, message("needs.error.address"))
     return value
 

@@ -13,7 +13,7 @@ from codex_guide.model.host.paths import child
 from codex_guide.model.release.schema import ENVIRONMENT
 from codex_guide.model.verdict import Location, UnknownError
 
-_MOVES_A_ROOT = re.compile(r"(?m)^[\ufeff \t]*(?:export[ \t]+)?(TMPDIR|TEMP|TMP|HOME)[ \t]*=")
+_MOVES_A_ROOT = r"(?m)^[\ufeff \t]*(?:export[ \t]+)?(TMPDIR|TEMP|TMP|HOME)[ \t]*="
 _CORE = (
     *("PATH", "SHELL", "TMPDIR", "TEMP", "TMP", "HOME"),
     *("LANG", "LC_ALL", "LC_CTYPE", "LOGNAME", "USER"),
@@ -68,8 +68,8 @@ def require_programs(machine: Machine, config: Layers) -> None:
 def check_dotenv(machine: Machine) -> None:
     """Codex loads `.env` from its own folder before all else (arg0/src/lib.rs)."""
     path = child(machine.codex_home, ".env")
-    text = machine.read(path) or ""
-    if found := _MOVES_A_ROOT.search(text):
+    text = machine.read(path)
+    if text and (found := re.search(_MOVES_A_ROOT, text)):
         line = text.count("\n", 0, found.start(1)) + 1
         raise UnknownError("unmodelled.setting", Location(machine.show(path), line), key=found[1])
 

@@ -17,7 +17,7 @@ from codex_guide.model.syntax import domains
 from codex_guide.model.syntax.shell import read_script
 from codex_guide.model.verdict import UnknownError, Verdict, because
 
-_ASKS_DNS = re.compile(r"(?<![\w.-])53(?![\w.-])|(?<![\w.-])(dig|drill|host|nslookup)\s")
+_ASKS_DNS = r"(?<![\w.-])53(?![\w.-])|(?<![\w.-])(dig|drill|host|nslookup)\s"
 
 
 def connect(trace: Trace, written: str, command: str, confinement: Confinement) -> Verdict | Effect:
@@ -99,7 +99,7 @@ def _unless_dns_port(
     if names_the_port and is_direct:
         opened = Effect(True, because("network.dns-port", place, host=host))
         return _lookup_failure(machine, host) or opened
-    if names_the_port or _ASKS_DNS.search(command):
+    if names_the_port or re.search(_ASKS_DNS, command):
         raise UnknownError("unmodelled.dns-port", place)
     return result
 

@@ -16,7 +16,7 @@ from codex_guide.model.verdict import Reason, because
 # A tool builds things in its own folders, and then renames or removes them.
 _PRUNING = ("prune", "cache", "scratch")
 # The programs that leave HTTPS to Windows' own Schannel. Node, Python, uv and Go bring their own.
-_USES_SCHANNEL = re.compile(
+_USES_SCHANNEL = (
     r"(?i)(?<![\w.-])(curl|git|cargo|wget|iwr|irm|Invoke-WebRequest|Invoke-RestMethod)"
     r"(\.exe)?['\"]?\s"
 )
@@ -55,4 +55,4 @@ def _may_use_schannel(script: str, needs: Sequence[CommandNeed]) -> bool:
     """Users report `SEC_E_NO_CREDENTIALS` in the sandbox (openai/codex issues 46726 and 42621)."""
     connects = any(need.verb == "connect" for need in needs)
     is_plain_http = "http://" in script.lower() and "https://" not in script.lower()
-    return connects and not is_plain_http and _USES_SCHANNEL.search(script) is not None
+    return connects and not is_plain_http and re.search(_USES_SCHANNEL, script) is not None

@@ -24,7 +24,7 @@ from codex_guide.model.verdict import Reason, UnknownError, because
 _RUNTIME = ("/bin/zsh", "/bin/bash", "/usr/bin", "/usr/lib", "/System/Library/Frameworks")
 # The user's own daemon folder is denied (sandboxing/src/seatbelt_daemon.rs), and the model has no
 # user ids. The data volume gives most files a second path, of which the source says nothing.
-_UNDECIDED_PATHS = re.compile(r"/private/tmp/codex-daemon-\d+(/|$)|/System/Volumes/Data/")
+_UNDECIDED_PATHS = r"/private/tmp/codex-daemon-\d+(/|$)|/System/Volumes/Data/"
 
 
 class SeatbeltView(SandboxView):
@@ -157,7 +157,7 @@ class SeatbeltView(SandboxView):
 
     def _require_decidable(self, real: str) -> None:
         """Whether `.GIT` is `.git` depends on the volume."""
-        if _UNDECIDED_PATHS.match(real):
+        if re.match(_UNDECIDED_PATHS, real):
             raise self._machine.not_established()
         folded = real.lower()
         named = set(self._system_paths) if self._minimal else set()

@@ -10,12 +10,10 @@ from codex_guide.model.host.machine import Machine
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import UnknownError
 
-_CALL = re.compile(
-    r"""\s*(?:cd[ ]+(?P<folder>[\w./-]+|"[^"$`\\\n]+"|'[^'\n]+')[ ]*&&[ ]*)?
-    apply_?patch[ ]*<<[ ]*(?P<quote>['"]?)(?P<end>\w+)(?P=quote)[ ]*\n""",
-    re.VERBOSE,
-)
-_HEADER = re.compile(r"(?m)^\*\*\* (Add|Delete|Update) File: (\S.*)\n")
+_CALL = r"""(?x)
+    \s*(?:cd[ ]+(?P<folder>[\w./-]+|"[^"$`\\\n]+"|'[^'\n]+')[ ]*&&[ ]*)?
+    apply_?patch[ ]*<<[ ]*(?P<quote>['"]?)(?P<end>\w+)(?P=quote)[ ]*\n"""
+_HEADER = r"(?m)^\*\*\* (Add|Delete|Update) File: (\S.*)\n"
 _BEGIN, _END = "*** Begin Patch\n", "*** End Patch"
 
 
@@ -23,7 +21,7 @@ def patch_in_command(machine: Machine, script: str) -> list[Action] | None:
     """Return the changes that the patch makes, or None if Codex runs the script as a command."""
     if not re.search(r"apply_?patch[ ]*<<|\A\s*\*\*\* Begin Patch", script):
         return None
-    call = _CALL.match(script)
+    call = re.match(_CALL, script)
     if call is None:
         raise UnknownError("unmodelled.patch")
     patch, _, rest = f"{script[call.end() :]}\n".partition(f"\n{call['end']}\n")
@@ -46,7 +44,7 @@ def _changes(machine: Machine, folder: str, body: str) -> Iterator[Action]:
         # No shell reads these names, so `~` is a folder like any other.
         return machine.spelling.parse(name.strip(), folder)
 
-    before, *parts = _HEADER.split(body)
+    before, *parts = re.split(_HEADER, body)
     for kind, name, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         path, lines = place(name), text.splitlines()
         target = path

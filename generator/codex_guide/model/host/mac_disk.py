@@ -8,7 +8,7 @@ import re
 from codex_guide.model.host.disk import Disk, Kind
 from codex_guide.model.host.paths import ancestors, child, parent
 
-_SYSTEM_LINK = re.compile(r"/(tmp|var|etc)(/|$)")
+_SYSTEM_LINK = r"/(tmp|var|etc)(/|$)"
 _ALWAYS_THERE = ("/private", "/private/tmp", "/private/var", "/private/var/tmp", "/private/etc")
 
 
@@ -48,9 +48,9 @@ class MacDisk:
 
 
 def _long(path: str) -> str:
-    return f"/private{path}" if _SYSTEM_LINK.match(path) else path
+    return f"/private{path}" if re.match(_SYSTEM_LINK, path) else path
 
 
 def _short(path: str) -> str:
     rest = path.removeprefix("/private")
-    return rest if _SYSTEM_LINK.match(rest) else path
+    return rest if re.match(_SYSTEM_LINK, rest) else path

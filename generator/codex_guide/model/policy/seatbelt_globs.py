@@ -9,8 +9,8 @@ from codex_guide.model.host.paths import ancestors, parent
 from codex_guide.model.syntax.wildcards import glob_matches
 from codex_guide.model.verdict import UnknownError
 
-_STARS_ENDING_A_FOLDER = re.compile(r"(?<=[^/])\*\*/")
-_STARS_IN_A_NAME = re.compile(r"\*\*(?=[^/])|(?<=[^/])\*\*$")
+_STARS_ENDING_A_FOLDER = r"(?<=[^/])\*\*/"
+_STARS_IN_A_NAME = r"\*\*(?=[^/])|(?<=[^/])\*\*$"
 # In `[^a]` the caret is a plain character here, unlike on Linux.
 _UNMODELLED = ("[^", "[]", "[!]", "***")
 
@@ -20,8 +20,8 @@ def denies(pattern: str, path: str) -> bool:
     if any(text in pattern for text in _UNMODELLED):
         raise UnknownError("unmodelled.glob", pattern=pattern)
     # `**` crosses slashes even as part of a name.
-    spelt_out = _STARS_IN_A_NAME.sub("{*,*/**/*}", pattern)
-    spelt_out = _STARS_ENDING_A_FOLDER.sub("{,*/**/}", spelt_out)
+    spelt_out = re.sub(_STARS_IN_A_NAME, "{*,*/**/*}", pattern)
+    spelt_out = re.sub(_STARS_ENDING_A_FOLDER, "{,*/**/}", spelt_out)
     try:
         return glob_matches(spelt_out, path)
     except UnknownError:

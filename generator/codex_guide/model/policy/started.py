@@ -17,7 +17,7 @@ from codex_guide.model.verdict import Location, UnknownError
 
 # Whoever sets one of these chooses the code that a server runs.
 _SERVER_PROGRAM_KEYS = ("command", "args", "cwd", "env", "http_headers_helper")
-_MATCHES_A_START = re.compile(r"\*|(\w+\|)*startup(\|\w+)*")
+_MATCHES_A_START = r"\*|(\w+\|)*startup(\|\w+)*"
 
 
 class StartedProgram(NamedTuple):
@@ -135,7 +135,7 @@ def _hooks(policy: Policy, layer: Layer) -> Iterator[StartedProgram]:
             continue
         # A saved hash counts only while the hook is as it was, which is not worked out.
         has_hash = needs_trust and "trusted_hash" in state
-        matches_a_start = event == "SessionStart" and _MATCHES_A_START.fullmatch(matcher)
+        matches_a_start = event == "SessionStart" and re.fullmatch(_MATCHES_A_START, matcher)
         may_not_match = bool(matcher) and not matches_a_start
         yield StartedProgram(
             "hook",

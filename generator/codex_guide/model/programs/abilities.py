@@ -10,7 +10,7 @@ from codex_guide.model.disclosure import shown_command, shown_name
 from codex_guide.model.syntax.shell import read_script
 
 SHELLS = ("sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell", "cmd")
-_SCRIPT_FLAG = re.compile(r"(?i)-[a-z]?c|-command|/c")
+_SCRIPT_FLAG = r"(?i)-[a-z]?c|-command|/c"
 _MAX_DEPTH = 5
 
 
@@ -124,7 +124,7 @@ def _started_by(arguments: list[str]) -> list[str]:
 
 
 def _shell_script(program: str, arguments: list[str]) -> str | None:
-    flags = (n for n, word in enumerate(arguments[:-1]) if _SCRIPT_FLAG.fullmatch(word))
+    flags = (n for n, word in enumerate(arguments[:-1]) if re.fullmatch(_SCRIPT_FLAG, word))
     at = next(flags, None) if program in SHELLS else None
     return None if at is None else " ".join(arguments[at + 1 :])
 

@@ -11,17 +11,15 @@ from codex_guide.model.verdict import UnknownError
 Fact = Callable[[Context], bool]
 
 # Addresses, and the commands that touch no other file: all but `w`, `r` and `e`.
-_PLAIN_SED = re.compile(
-    r"""(?: [\s\d$,~+!;{}pdqQnNDPgGhHxl=]
+_PLAIN_SED = r"""(?xs)
+    (?: [\s\d$,~+!;{}pdqQnNDPgGhHxl=]
         | /(?:[^/\\]|\\.)*+/I?
         | [sy]([^\w\s\\]) (?:(?:(?!\1)[^\\]|\\.)*+\1){2} [gpiImM\d]*+
         | [aic](?:[^\n\\]|\\.)*+
-    )*+""",
-    re.X | re.S,
-)
-_AWK_WRITES = re.compile(r'system|getline|ARGV|print(?:"(?:[^"\\]|\\.)*+"|[^;}">|])*+[>|]')
+    )*+"""
+_AWK_WRITES = r'system|getline|ARGV|print(?:"(?:[^"\\]|\\.)*+"|[^;}">|])*+[>|]'
 # A folder, an archive or an address, where a registry's package has a name.
-_OTHER_SOURCE = re.compile(r"^[.~]/|^\.\.?(\[|$)|[:\\]|^(?!@).*/|\.(whl|tgz|gz|zip)$")
+_OTHER_SOURCE = r"^[.~]/|^\.\.?(\[|$)|[:\\]|^(?!@).*/|\.(whl|tgz|gz|zip)$"
 _DEPENDENCIES = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 
 
@@ -40,11 +38,11 @@ def _scripts(context: Context) -> list[str | None]:
 
 def _sed_writes(context: Context) -> bool:
     scripts = _scripts(context)
-    return None in scripts or not _PLAIN_SED.fullmatch("\n".join(filter(None, scripts)))
+    return None in scripts or not re.fullmatch(_PLAIN_SED, "\n".join(filter(None, scripts)))
 
 
 def _awk_writes(context: Context) -> bool:
-    return any(script is None or _AWK_WRITES.search(script) for script in _scripts(context))
+    return any(script is None or re.search(_AWK_WRITES, script) for script in _scripts(context))
 
 
 def _is_plain_find(context: Context) -> bool:
@@ -77,7 +75,7 @@ def _has_other_source(context: Context) -> bool:
         wanted += (line.partition("#")[0].strip() for line in (text or "").splitlines())
     if "npm" in command.name and not wanted:
         wanted = [str(v) for name in _DEPENDENCIES for v in npm_section(context, name).values()]
-    return any(word.startswith("-") or _OTHER_SOURCE.search(word) for word in wanted)
+    return any(word.startswith("-") or re.search(_OTHER_SOURCE, word) for word in wanted)
 
 
 def _needs_nothing(manifest: str, dependency: str) -> Fact:

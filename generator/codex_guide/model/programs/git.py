@@ -8,9 +8,9 @@ from codex_guide.model.programs.context import Context
 from codex_guide.model.programs.table import Word
 
 ORDINARY_REMOTE = "https://github.com/"
-_STARTS_PROGRAMS = re.compile(r"(?i)hookspath|gpgsign\s*=\s*(true|yes|on|1)|\[filter|\[include")
-_REMOTE = re.compile(r'\[remote "([^"]+)"\]([^\[]*)')
-_REWRITE = re.compile(r'\[url "([^"]+)"\]([^\[]*)')
+_STARTS_PROGRAMS = r"(?i)hookspath|gpgsign\s*=\s*(true|yes|on|1)|\[filter|\[include"
+_REMOTE = r'\[remote "([^"]+)"\]([^\[]*)'
+_REWRITE = r'\[url "([^"]+)"\]([^\[]*)'
 
 
 def root(context: Context) -> str:
@@ -43,7 +43,7 @@ def has_hooks(context: Context) -> bool:
     if any(not name.endswith(".sample") for name in context.machine.disk.names(hooks)):
         return True
     adds_one = any(child(hooks, name) in context.written for name in ("pre-commit", "pre-push"))
-    return adds_one or _STARTS_PROGRAMS.search(_settings(context)) is not None
+    return adds_one or re.search(_STARTS_PROGRAMS, _settings(context)) is not None
 
 
 def remote_addresses(context: Context) -> list[Word]:
@@ -59,7 +59,7 @@ def remote_addresses(context: Context) -> list[Word]:
         return [_rewritten(named[0] or "", settings, "insteadOf")]
     is_push = context.command.name == "git push"
     addresses: list[Word] = []
-    for name, section in _REMOTE.findall(settings):
+    for name, section in re.findall(_REMOTE, settings):
         if named in ([], [name]):
             pushed = _values("pushurl", section) if is_push else []
             key = "(?:push)?insteadOf" if is_push and not pushed else "insteadOf"
@@ -79,7 +79,7 @@ def _values(key: str, section: str) -> list[str]:
 
 
 def _rewritten(address: str, settings: str, key: str) -> str:
-    for new, section in _REWRITE.findall(settings):
+    for new, section in re.findall(_REWRITE, settings):
         for old in _values(key, section):
             if address.startswith(old):
                 return str(new) + address.removeprefix(old)

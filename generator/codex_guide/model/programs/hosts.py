@@ -25,12 +25,12 @@ _ANY_HOST = CommandNeed("connect", "", is_certain=False)
 _HOST = r"([\w.-]+|\[[0-9a-fA-F:.]+\])"
 _LOGIN = r"(?:[^/?#\\]*@)?"
 # Go's setting is a list.
-_WEB = re.compile(rf"(?:(?:sparse\+)?(?i:https?)://)?{_LOGIN}{_HOST}(?::\d+)?(?:[/?#,|].*)?", re.S)
-_SSH = re.compile(rf"ssh://{_LOGIN}{_HOST}(?::\d+)?/.*|(?:[\w.-]+@)?{_HOST}:(?!//)[^@]*")
+_WEB = rf"(?s)(?:(?:sparse\+)?(?i:https?)://)?{_LOGIN}{_HOST}(?::\d+)?(?:[/?#,|].*)?"
+_SSH = rf"ssh://{_LOGIN}{_HOST}(?::\d+)?/.*|(?:[\w.-]+@)?{_HOST}:(?!//)[^@]*"
 
 
 def web_host(address: Word) -> str | None:
-    found = _WEB.fullmatch(address or "")
+    found = re.fullmatch(_WEB, address or "")
     return found[1] if found else None
 
 
@@ -40,7 +40,7 @@ def connection(address: Word) -> CommandNeed:
 
 
 def to_remote(address: Word, context: Context) -> Iterator[CommandNeed]:
-    if address and (found := _SSH.fullmatch(address)):
+    if address and (found := re.fullmatch(_SSH, address)):
         yield CommandNeed("dial", found[1] or found[2])
         yield CommandNeed("list", context.path("~/.ssh"))
         # Which key it takes is not known.

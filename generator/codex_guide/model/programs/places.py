@@ -84,15 +84,13 @@ KNOWN_VARIABLES = frozenset(
         *(name for each in _SETTINGS.values() for name in each.variables.split()),
     )
 )
-_OTHER_VARIABLES = re.compile(
+_OTHER_VARIABLES = (
     r"(?i)HOME|XDG_CONFIG_HOME|PYTHONPYCACHEPREFIX|(GIT|NPM_CONFIG|PIP|UV|CARGO|DOCKER)_\w+"
     r"|GO[A-Z]{3,}"
 )
-_HARMLESS_VARIABLES = re.compile(
-    r"GIT_(PAGER|EDITOR|AUTHOR_\w+|COMMITTER_\w+|TERMINAL_PROMPT)|GOARCH"
-)
+_HARMLESS_VARIABLES = r"GIT_(PAGER|EDITOR|AUTHOR_\w+|COMMITTER_\w+|TERMINAL_PROMPT)|GOARCH"
 # Of `git -c`.
-_HARMLESS_KEYS = re.compile(
+_HARMLESS_KEYS = (
     r"(?i)(user|color|advice|init|log)\.|core\.(pager|quotepath|editor)=|\w+\.gpgsign=false"
 )
 
@@ -100,12 +98,13 @@ _HARMLESS_KEYS = re.compile(
 def has_other_settings(context: Context) -> bool:
     """Return whether a tool is given something that may change its needs in an unknown way."""
     variables = context.variables
-    others = filter(_OTHER_VARIABLES.fullmatch, variables.keys() - KNOWN_VARIABLES)
+    unknown = variables.keys() - KNOWN_VARIABLES
+    others = [name for name in unknown if re.fullmatch(_OTHER_VARIABLES, name)]
     keys = context.command.first_options.get("-c", ())
     return (
         variables.get("PATH", "") is None
-        or not all(map(_HARMLESS_VARIABLES.fullmatch, others))
-        or not all(_HARMLESS_KEYS.match(key or "") for key in keys)
+        or not all(re.fullmatch(_HARMLESS_VARIABLES, name) for name in others)
+        or not all(re.match(_HARMLESS_KEYS, key or "") for key in keys)
     )
 
 

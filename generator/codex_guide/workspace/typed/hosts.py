@@ -20,7 +20,7 @@ _NAME = re.compile(r"[a-z\d_-]+(?:\.[a-z\d_-]+)*", re.ASCII)
 # Clients take a name that ends in a number for an address, and each reads `127.1` in its own way.
 _ENDS_IN_NUMBER = re.compile(r"(?:^|\.)(?:\d+|0x[\da-f]*)\Z")
 # The two editions of IDNA turn a name with one of these into different names.
-_IDNA_DEVIATIONS = re.compile("[ßẞς\u200c\u200d]")
+_IDNA_DEVIATIONS = frozenset("ßẞς\u200c\u200d")
 
 
 class Address(NamedTuple):
@@ -86,7 +86,7 @@ def _plain_name(name: str) -> str:
         return name.lower()
     if "*" in name:
         raise WordsError("words.host-pattern")
-    if _IDNA_DEVIATIONS.search(name):
+    if _IDNA_DEVIATIONS.intersection(name):
         raise WordsError("words.unclear-host")
     try:
         name = name.encode("idna").decode().lower().removesuffix(".")

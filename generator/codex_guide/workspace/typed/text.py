@@ -12,10 +12,7 @@ QUOTES = "\"'`“”‘’「」『』＂＇"
 FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 _PADDING = re.compile(rf"^[\s{INVISIBLE}]+|(?<![\s{INVISIBLE}])[\s{INVISIBLE}]+\Z")
 # Editors curl quotes either way round, so each quote closes any other of its family.
-_QUOTED = [
-    re.compile(rf"(?<![^/\\])[{family}]([^{family}]*)[{family}](?![^/\\])")
-    for family in ('"“”＂', "'‘’＇", "「」", "『』")
-]
+_QUOTE_FAMILIES = ('"“”＂', "'‘’＇", "「」", "『』")
 
 
 class WordsError(Exception):
@@ -36,6 +33,8 @@ def unquoted(text: str) -> str:
     """Drop quotes around the whole text, or around whole names of a path: `"$HOME"/a`."""
     # Around the whole text, backticks are Markdown's. Elsewhere they run a command.
     text = re.sub(r"^`([^`]*)`\Z", r"\1", text)
-    for quoted in _QUOTED:
-        text = quoted.sub(r"\1", text)
+    for family in _QUOTE_FAMILIES:
+        # The pattern is slow to compile, and most texts have no quote.
+        if any(quote in text for quote in family):
+            text = re.sub(rf"(?<![^/\\])[{family}]([^{family}]*)[{family}](?![^/\\])", r"\1", text)
     return text
