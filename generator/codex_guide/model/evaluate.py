@@ -30,7 +30,9 @@ def evaluate(scenario: Scenario) -> Verdict:
         _, verdict = _take_step(last, memory)
     except NoVerdictError as error:
         return error.verdict
-    if (scenario.setup.before or scenario.first) and verdict.cause.code == "start.no-folder":
+    if not (scenario.setup.before or scenario.first):
+        return verdict
+    if verdict.cause.code == "start.no-folder":
         # An earlier step may have made the server's folder.
         return Verdict("unknown", (*verdict.reasons, because("unmodelled.first")))
     if scenario.first and scenario.action.op == "start" and verdict.outcome == "allow":
@@ -38,7 +40,7 @@ def evaluate(scenario: Scenario) -> Verdict:
         verdict = verdict._replace(summary="runs-unsandboxed")
     verdict = verdict._replace(reasons=(*memory.reasons, *verdict.reasons))
     is_bare = not (scenario.action.writes or scenario.action.connects)
-    if (scenario.setup.before or scenario.first) and verdict.sandboxed and is_bare:
+    if verdict.sandboxed and is_bare:
         # What those leave on the disk, such as a warm cache, is not seen.
         reasons = [reason for reason in verdict.reasons if reason.code != "works.met"]
         return verdict._replace(works=None, reasons=(*reasons, because("works.earlier-steps")))
@@ -46,7 +48,9 @@ def evaluate(scenario: Scenario) -> Verdict:
 
 
 def _take_step(step: Scenario, memory: Memory) -> tuple[Policy, Verdict]:
-    setup = step.setup._replace(files={**dict.fromkeys(memory.written, ""), **step.setup.files})
+    setup = step.setup
+    if memory.written:
+        setup = setup._replace(files={**dict.fromkeys(memory.written, ""), **setup.files})
     policy = memory.applied_to(policy_for(setup.ready_for(step.action)))
     verdict = decide(policy, step.action, step.answer == "accept", memory.approvals)
     # A scenario is a whole turn, and a hook may end that before the agent acts. What is denied

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from codex_guide.model import fields
 from codex_guide.model.disclosure import holds_secret, shown_key
 from codex_guide.model.message import Message, message, reason_message
-from codex_guide.model.scenario import PLATFORMS, Scenario, parse_scenario
+from codex_guide.model.scenario import Scenario, parse_scenario
 from codex_guide.model.syntax.toml_file import Table, parse_toml, texts_in
 from codex_guide.model.syntax.toml_lines import key_lines
 from codex_guide.model.syntax.toml_text import inline
@@ -66,7 +66,11 @@ def parse_needs(text: str, file: str, platform: str) -> list[Need]:
     needs = []
     for index, row in enumerate(rows):
         place = Location(file, lines["needs", index])
-        forms = {name: need_on(name, row, place) for name in PLATFORMS}
+        forms = {"linux": need_on("linux", row, place)}
+        for name in _OTHER_PLATFORMS:
+            # A platform that the row does not name has no mistakes of its own.
+            if name in row or name == platform:
+                forms[name] = need_on(name, row, place)
         needs.append(forms[platform])
     return [need for need in needs if need]
 

@@ -109,5 +109,5 @@ def _with_guards(paths: dict[str, str], changes: Changes) -> Iterator[tuple[str,
             )
 
 
-def _above(path: str) -> Iterator[str]:
-    return ancestors(parent(path)) if "/" in path else iter(())
+def _above(path: str) -> list[str]:
+    return ancestors(parent(path)) if "/" in path else []

@@ -30,9 +30,6 @@ class RealDisk:
             cache(self._real),
         )
 
-    def _native(self, path: str) -> Path:
-        return Path(self._spelling.show(path))
-
     def _failure(self, path: str, error: OSError) -> UnknownError:
         shown = self._spelling.show(path)
         if error.errno == errno.ELOOP:
@@ -41,7 +38,9 @@ class RealDisk:
 
     def _kind(self, path: str) -> Kind | None:
         try:
-            return "folder" if stat.S_ISDIR(self._native(path).stat().st_mode) else "file"
+            # Making a `Path` would take longer than the call.
+            status = os.stat(self._spelling.show(path))  # noqa: PTH116
+            return "folder" if stat.S_ISDIR(status.st_mode) else "file"
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return None
         except OSError as error:
@@ -50,15 +49,16 @@ class RealDisk:
 
     def _is_link(self, path: str) -> bool:
         # Unlike `Path.is_symlink`, this does not raise in a folder that cannot be searched.
-        return os.path.islink(self._native(path))  # noqa: PTH114
+        return os.path.islink(self._spelling.show(path))  # noqa: PTH114
 
     def _real(self, path: str) -> str:
         if "\0" in path:
             return path
-        return self._spelling.parse(os.path.realpath(self._native(path)))
+        return self._spelling.parse(os.path.realpath(self._spelling.show(path)))
 
     def read(self, path: str) -> str:
-        file, place = self._native(path), Location(self._spelling.show(path))
+        place = Location(self._spelling.show(path))
+        file = Path(place.file)
         try:
             # Opening a pipe would wait for ever.
             if not stat.S_ISREG(file.stat().st_mode):

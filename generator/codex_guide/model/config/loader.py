@@ -34,12 +34,13 @@ class Stack(NamedTuple):
 
 def read_layer(machine: Machine, kind: str, path: str, report: Report = stop) -> list[Layer]:
     """Return the file as a layer, or nothing if it is absent."""
-    file, text = machine.show(path), None
+    text = None
     with reporting(report):
         _require_file(machine, path)
         text = machine.read(path)
     if text is None:
         return []
+    file = machine.show(path)
     table = parse_past_mistakes(partial(parse_toml, file=file), text, toml_line, report)
     if table is None:
         return []

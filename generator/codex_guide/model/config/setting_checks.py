@@ -26,7 +26,7 @@ _GHOST_ALIASES = {
 def check_other_settings(machine: Machine, config: Layers, report: Report) -> None:
     """Follows core/src/config/mod.rs."""
     checks = [
-        *(partial(_check_file, machine, config, key) for key in FILE_SETTINGS),
+        *(partial(_check_file, machine, config, k) for k in FILE_SETTINGS if k in config.table),
         partial(_check_single_keys, config),
         partial(_check_relative_paths, machine, config),
         *(partial(_check_filters, Layers([layer])) for layer in config.setters(ENVIRONMENT)),

@@ -198,11 +198,11 @@ class Mounts:
             raise UnknownError("unmodelled.linked-deny", denial.location, path=path, real=real)
 
     def _guard_absent(self, entry: PathEntry, real: str) -> None:
-        missing, present = real, parent(real)
-        while present != "/" and not self._disk.kind(present):
-            missing, present = present, parent(present)
-        if present not in self._roots and not self._roots_around(present):
+        if self._roots.keys().isdisjoint(ancestors(real)):
             return
+        missing, present = real, parent(real)
+        while present not in self._roots and not self._disk.kind(present):
+            missing, present = present, parent(present)
         is_folder = entry.access == "read" and missing.rpartition("/")[2] in PROTECTED_NAMES
         cover = self.covering(missing)
         if self._disk.kind(present) == "file":

@@ -83,14 +83,16 @@ def resolve_proxy(
     """Return the proxy, if commands go through one."""
     # Codex sets the proxy up before it falls back to read-only, and then keeps it.
     wanted = sandbox.replaces or sandbox
-    proxy = _from_profile(wanted.profile)
     switch = _first_set(requirements.setting(*PROXY), config.setting(*PROXY, "enabled"))
+    is_managed = requirements.get(MANAGED_NETWORK) is not None
+    if not (switch.value or is_managed):
+        return None
+    proxy = _from_profile(wanted.profile)
     if switch.value and wanted.network.value:
         proxy = _with_feature_table(proxy, config)
     else:
         switch = Setting(False)
     switch = _first_set(requirements.setting(MANAGED_NETWORK, "enabled"), switch)
-    is_managed = requirements.get(MANAGED_NETWORK) is not None
     if is_managed:
         proxy = _with_requirements(proxy, requirements, report)
     if switch.value or is_managed:
