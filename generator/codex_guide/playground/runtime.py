@@ -103,7 +103,7 @@ def compile_python(cache: Path, pyodide: Path, sources: Mapping[str, bytes]) -> 
 
     It is gzipped as a whole, which is smaller, and which the browser unpacks faster than Python.
     """
-    tools = _node_files("package-lock.json", "precompile.mjs", "precompile.py")
+    tools = _node_files("package-lock.json", "precompile.mjs", "precompile.py", "startup.py")
 
     def precompile(folder: Path) -> None:
         source, output = folder / "sources.zip", folder / "python.zip"

@@ -9,7 +9,6 @@ from codex_guide.model.verdict import NoVerdictError
 from codex_guide.playground.engine.other_platform import sheet_on
 from codex_guide.playground.engine.page_wording import page_wording
 from codex_guide.playground.engine.share import links
-from codex_guide.playground.engine.share.sharing import share
 from codex_guide.playground.engine.sheet import InputError, SetupForm, parse_sheet, sheet_data
 from codex_guide.playground.engine.trust import with_trust
 from codex_guide.playground.engine.view import view_of
@@ -44,6 +43,9 @@ class Worker:
             return sheet_data(sheet._replace(setups=setups, offered=offered))
         sheet = parse_sheet(request["sheet"])
         if request["op"] == "share":
+            # The first verdict need not wait for this import.
+            from codex_guide.playground.engine.share.sharing import share
+
             fragment, preview = share(sheet, set(request.get("ticked", ())), self._t)
             return {"fragment": fragment, "preview": preview}
         if request["op"] == "trust":

@@ -21,6 +21,7 @@ const pyodide = await loadPyodide({
   },
 });
 pyodide.FS.writeFile("/sources.zip", readFileSync(sources));
+pyodide.FS.writeFile("/startup.py", readFileSync(new URL("startup.py", import.meta.url)));
 try {
   pyodide.runPython("import sitecustomize; sitecustomize.main()");
   writeFileSync(output, pyodide.FS.readFile("/python.zip"));

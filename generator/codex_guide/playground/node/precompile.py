@@ -49,21 +49,25 @@ def main() -> None:
     import zipfile
     from importlib import import_module
     from importlib.util import MAGIC_NUMBER
+    from pathlib import Path
 
     sys.path.insert(0, "/sources.zip")
     for name in (*named_modules(), *IMPORTED_LATE):
         import_module(name)
     specs = [getattr(module, "__spec__", None) for module in list(sys.modules.values())]
     # Built-in and frozen modules are part of the interpreter, and have another loader.
-    zipped = {
-        s.origin: s.loader for s in specs if s and isinstance(s.loader, zipimport.zipimporter)
+    texts = {
+        spec.origin: spec.loader.get_data(spec.origin)
+        for spec in specs
+        if spec and isinstance(spec.loader, zipimport.zipimporter)
     }
+    texts["/sources.zip/sitecustomize.py"] = Path("/startup.py").read_bytes()
     with zipfile.ZipFile("/sources.zip") as sources, zipfile.ZipFile("/python.zip", "w") as output:
         for data in (member for member in sources.infolist() if member.filename.endswith(".toml")):
             output.writestr(data, sources.read(data))
-        for path, loader in sorted(zipped.items()):
+        for path, text in sorted(texts.items()):
             # A few were imported before this script.
-            compile_once(path, loader.get_data(path))
+            compile_once(path, text)
             # A bare ZipInfo is dated 1980, so the bytes are the same on any day.
             member = zipfile.ZipInfo(path.partition(".zip/")[2] + "c")
             output.writestr(member, MAGIC_NUMBER + UNCHECKED + bytecode[path])

@@ -10,6 +10,8 @@ async function start() {
   const messages = fetch(address(files.words[self.name])).then((response) => response.text());
   const [indexURL, stdLibURL] = [files.pyodide, files.python].map(address);
   watchDownloads(files.bytes, stdLibURL);
+  // Pyodide would ask for this only after its larger files. It reports a failure itself.
+  import(`${indexURL}pyodide.asm.mjs`).catch(() => {});
   const { loadPyodide } = await import(`${indexURL}pyodide.mjs`);
   const runtime = await loadPyodide({ indexURL, stdLibURL });
   const { Worker } = runtime.pyimport("codex_guide.playground.engine.worker");
