@@ -83,8 +83,11 @@ def filesystem_lines(changes: Changes, baseline: Baseline, mode: str) -> Lines:
 def _would_lift_a_denial(baseline: Baseline, path: str, access: str) -> bool:
     """Return whether this access would open a path that the config denies."""
     # A denial of the whole disk does not count, since it is only a default.
-    entry = baseline.policy.sandbox.filesystem.entry_for(path)
-    return access != "deny" and entry is not None and entry.access == "deny" and entry.path != "/"
+    filesystem = baseline.policy.sandbox.filesystem
+    if access == "deny" or not filesystem.denials:
+        return False
+    entry = filesystem.entry_for(path)
+    return entry is not None and entry.access == "deny" and entry.path != "/"
 
 
 def _carried_over(baseline: Baseline, mode: str) -> Iterator[tuple[tuple[str, ...], str | int]]:

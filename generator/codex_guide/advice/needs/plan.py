@@ -2,12 +2,14 @@
 
 import shlex
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
 
 from codex_guide.advice.editing import fitted
 from codex_guide.advice.needs.baseline import Baseline
 from codex_guide.advice.needs.changes import Changes
+from codex_guide.advice.needs.need import MAX_NEEDS
 from codex_guide.advice.needs.network import Network, network_after
 from codex_guide.advice.needs.paths import filesystem_lines, missing_folders, root_texts
 from codex_guide.model.edit import Edit, Keys
@@ -158,10 +160,18 @@ def _proxy(network: Network, baseline: Baseline, table: Keys) -> Settings:
 def _rules(changes: Changes, baseline: Baseline) -> Iterator[str]:
     listed = set(baseline.policy.rules.executables)
     for command, decision in changes.of("rule").items():
-        words = shlex.split(command)
-        yield f"prefix_rule(pattern = {inline(words)}, decision = {inline(decision)})"
-        is_bare = not set(words[0]) & set("/\\")
+        program, line = _prefix_rule(command, decision)
+        yield line
+        is_bare = not set(program) & set("/\\")
         # Otherwise the rule would also let out a program of that name that the agent wrote.
-        if decision == "allow" and is_bare and words[0] not in listed:
-            listed.add(words[0])
-            yield f"host_executable(name = {inline(words[0])}, paths = [])"
+        if decision == "allow" and is_bare and program not in listed:
+            listed.add(program)
+            yield f"host_executable(name = {inline(program)}, paths = [])"
+
+
+# The search spells the same rules again for each change that it tries to leave out.
+@lru_cache(maxsize=MAX_NEEDS)
+def _prefix_rule(command: str, decision: str) -> tuple[str, str]:
+    """Return a command's program, and the rule for the command."""
+    words = shlex.split(command)
+    return words[0], f"prefix_rule(pattern = {inline(words)}, decision = {inline(decision)})"

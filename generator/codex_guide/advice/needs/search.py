@@ -61,12 +61,13 @@ class Search:
         before = list(self._results(needs, changes))
         unproved = [result.need for result in before if rank(result) == _UNPROVED]
         for change in reversed(changes):
-            if change.kind == "host" and self._askers.get(change) in unproved:
+            asker = self._askers.get(change)
+            if change.kind == "host" and asker in unproved:
                 # No verdict would miss the line, but the need surely would.
                 continue
             fewer = [other for other in changes if other != change]
             # The need that asked for it is the likeliest to miss it.
-            before.sort(key=lambda result: result.need is not self._askers.get(change))
+            before.sort(key=lambda result: result.need is not asker)
             after = self._results([result.need for result in before], fewer)
             if all(rank(new) >= rank(old) for old, new in zip(before, after, strict=True)):
                 changes = fewer

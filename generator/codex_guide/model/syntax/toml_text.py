@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 
+_BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
 _JSON = json.JSONEncoder(ensure_ascii=False)
 
 
@@ -21,7 +22,7 @@ def inline(value: object) -> str:
 
 
 def toml_key(*names: str) -> str:
-    return ".".join(n if re.fullmatch(r"[A-Za-z0-9_-]+", n) else inline(n) for n in names)
+    return ".".join([name if _BARE_KEY.fullmatch(name) else inline(name) for name in names])
 
 
 def document(table: Mapping[str, object]) -> str:
