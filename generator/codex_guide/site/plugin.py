@@ -44,8 +44,10 @@ log = logging.getLogger("mkdocs.plugins.codex_guide")
 
 Fetched = TypeVar("Fetched", Libraries, Runtime)
 
-# Material's search, which the guide's own replaces, and its source maps.
-_UNUSED_ASSET = re.compile(r"assets/javascripts/(lunr|workers)/|assets/.*\.min\.\w+\.map$")
+# Material's search, which the guide's own replaces, its source maps, and what templates include.
+_UNUSED_ASSET = re.compile(
+    r"assets/javascripts/(lunr|workers)/|assets/.*\.min\.\w+\.map$|partials/"
+)
 # A build keeps most of what it makes. At Python's 700, a tenth of its time goes to seeking garbage.
 _OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
 
