@@ -1,7 +1,7 @@
 """The scanner and the renderers read the same page."""
 
-import posixpath
 import os
+import posixpath
 import re
 import subprocess
 import sys
