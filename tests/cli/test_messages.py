@@ -26,11 +26,11 @@ def test_a_missing_lab_names_both_ways_to_install_it(home, monkeypatch):
     assert "pip install -e '.[lab]'" in output and "uv run --extra lab" in output
 
 
-def test_an_interrupted_verification_says_what_is_kept(home, monkeypatch):
+def test_an_interrupted_verification_says_how_to_resume(home, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
     home.write("app/docs/claims/a.toml", CLAIMS)
     monkeypatch.setattr(verify, "release_binary", interrupt)
-    assert home.run("verify") == (130, "Interrupted. The results so far are saved.\n")
+    assert home.run("verify") == (130, "Interrupted. Run the same command again to resume.\n")
     assert home.run("verify", "--check") == (130, "")
