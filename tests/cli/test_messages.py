@@ -32,5 +32,6 @@ def test_an_interrupted_verification_says_how_to_resume(home, monkeypatch):
 
     home.write("app/docs/claims/a.toml", CLAIMS)
     monkeypatch.setattr(verify, "release_binary", interrupt)
-    assert home.run("verify") == (130, "Interrupted. Run the same command again to resume.\n")
-    assert home.run("verify", "--check") == (130, "")
+    interrupted = (130, "Interrupted. Run the same command again to resume.\n")
+    assert home.run("verify") == interrupted
+    assert home.run("verify", "--check") == interrupted
