@@ -57,6 +57,8 @@ SECTIONS = {
     "flag.ignores-config": "unattended.md#inherited",
     "flag.ignores-rules": "unattended.md#inherited",
     "limit": "reference/verification.md#limits",
+    "needs.maybe-host": "reference/programs.md#starts",
+    "needs.maybe-write": "reference/programs.md#starts",
     "network": "network-switches.md#switches",
     "network.dns-port": "platforms.md#macos",
     "network.limited": "proxy-limits.md#limited",
@@ -141,8 +143,13 @@ SECTIONS = {
     "works": "reference/programs.md#assumes",
     "works.earlier-steps": "reference/programs.md#starts",
     "works.folders-held": "platforms.md#macos",
+    "works.git-placeholder": "reference/programs.md#conditions",
+    "works.hidden-file": "reference/programs.md#conditions",
     "works.may-lack": "reference/programs.md#starts",
     "works.not-known": "reference/programs.md#starts",
+    "works.redirect": "reference/programs.md#conditions",
+    "works.unread": "reference/programs.md#conditions",
+    "works.variable-withheld": "reference/programs.md#conditions",
     "works.windows-https": "platforms.md#windows-https",
 }
 

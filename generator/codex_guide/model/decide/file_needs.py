@@ -9,15 +9,30 @@ from codex_guide.model.decide.file_access import SandboxView
 from codex_guide.model.host.paths import child, is_within, parent
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.syntax.wildcards import matching_paths, split_glob
-from codex_guide.model.verdict import UnknownError
+from codex_guide.model.verdict import UnknownError, because
 
 Effects = Iterator[Effect]
+
+_SYSTEM_FOLDERS = ("/etc", "/usr")
+# Git does without these parts of its folder, and everyday commands write none of them.
+_GIT_SETTINGS = (
+    "config",
+    "config.worktree",
+    "hooks",
+    "info",
+    "description",
+    "modules",
+    "worktrees",
+)
+_GIT_POINTERS = ("/commondir", "/gitdir")
 
 
 class FileNeeds:
     def __init__(self, policy: Policy, view: SandboxView) -> None:
         self._machine, self._view = policy.machine, view
         self._disk, self._filesystem = policy.machine.disk, policy.sandbox.filesystem
+        # Only these entries can hide a file, or put an empty one in its place.
+        self._limits = [e for e in self._filesystem.entries.values() if e.access != "write"]
         self._verbs: dict[str, Callable[[str], Effects]] = {
             "install": self._install,
             "roam": self._roam,
@@ -28,7 +43,11 @@ class FileNeeds:
             "walk": lambda path: self._visit(path, lambda p: self._disk.kind(p) == "folder"),
             "scan": lambda path: self._visit(path, lambda _: True),
             "search": lambda path: self._visit(path, lambda p: "/." not in p.removeprefix(path)),
-            "index": lambda path: self._visit(path, lambda p: not self._is_ignored(p)),
+            "index": lambda path: self._visit(path, self._is_indexed),
+            "follow": self._follow,
+            "consult": self._consult,
+            "repository": self._repository,
+            "record": self._record,
             "write": lambda path: iter([view.write(path)]),
             "make": self._make,
             "cache": self._cache,
@@ -86,6 +105,67 @@ class FileNeeds:
                     # Some programs pass over what stands for an absent denied path.
                     raise UnknownError("works.not-known")
 
+    def _follow(self, folder: str) -> Effects:
+        if self._filesystem.reads_everywhere or self._disk.kind(folder) != "folder":
+            return
+        for name in self._disk.links_below(folder, None):
+            if self._disk.kind(link := child(folder, name)):
+                yield from self._visit(self._disk.real(link), lambda _: True)
+
+    def _consult(self, path: str) -> Effects:
+        """Raise `UnknownError` if a tool finds one of its own files otherwise than it is."""
+        if self._filesystem.reads_everywhere and path not in self._filesystem.entries:
+            return iter(())
+        for hidden in self._hidden_in(path):
+            entry = self._filesystem.entry_for(self._disk.real(hidden))
+            place = entry.location if entry else None
+            raise UnknownError("works.hidden-file", place, path=self._machine.show(hidden))
+        return iter(())
+
+    def _hidden_in(self, path: str) -> Iterator[str]:
+        is_the_systems = path.startswith(_SYSTEM_FOLDERS)
+        # A scenario's disk does not show the system's files, and macOS refuses absent ones too.
+        if is_the_systems or self._machine.platform == "macos":
+            for denial in self._filesystem.denials:
+                decides = denial == self._filesystem.entry_for(path) and denial.path != "/"
+                if decides or is_within(denial.path, path):
+                    yield denial.path
+        if self._is_placeholder(path):
+            yield path
+        if self._disk.kind(path) and not is_the_systems:
+            paths = filter(self._disk.kind, (path, *self._mounted_below(path)))
+            yield from (each for each in paths if not self._view.read(each).succeeds)
+
+    def _repository(self, folder: str) -> Effects:
+        yield self._view.read(folder)
+        for path in self._limited_in_git(folder):
+            name = path.rpartition("/")[2]
+            if self._is_placeholder(path) and name == "commondir":
+                entry = self._filesystem.entries[path]
+                yield Effect(False, because("works.git-placeholder", entry.location, path=path))
+            elif name in ("HEAD", "objects", "refs"):
+                yield self._view.read(path)
+        for path in self._limited_in_git(folder):
+            yield from self._consult(path)
+            if not self._view.read(path).succeeds:
+                raise UnknownError("works.not-known")
+        # A scenario's disk does not show the index, which a deny pattern may match.
+        if self._filesystem.globs and not self._view.read(child(folder, "index")).succeeds:
+            raise UnknownError("works.not-known")
+
+    def _record(self, folder: str) -> Effects:
+        paths = self._limited_in_git(folder)
+        return (self._view.remove(path) for path in paths if not path.endswith(_GIT_POINTERS))
+
+    def _limited_in_git(self, folder: str) -> Iterator[str]:
+        """Yield what the sandbox limits inside a Git folder, but for settings and hooks."""
+        folder = self._disk.real(folder)
+        for entry in self._limits:
+            if entry.path != folder and is_within(entry.path, folder):
+                name = entry.path.removeprefix(child(folder, "")).partition("/")[0]
+                if name not in _GIT_SETTINGS:
+                    yield entry.path
+
     def _make(self, path: str) -> Effects:
         if self._disk.kind(path) == "folder" or self._is_placeholder(path):
             yield from self._look(path)
@@ -99,6 +179,9 @@ class FileNeeds:
         if not effect.succeeds and any(root != path and is_within(root, path) for root in roots):
             raise UnknownError("works.not-known")
         yield effect
+        below = (each for each in self._limits if is_within(each.path, path))
+        if any(not self._view.write(entry.path).succeeds for entry in below):
+            raise UnknownError("works.not-known")
 
     def _scratch(self, path: str) -> Effects:
         if not any(self._view.write(other).succeeds for other in ("/tmp", self._machine.cwd)):
@@ -159,6 +242,9 @@ class FileNeeds:
         is_guarded = entry is not None and entry.path == path and entry.access != "write"
         is_in_a_root = above is not None and above.access == "write"
         return is_guarded and is_in_a_root and self._disk.kind(parent(path)) == "folder"
+
+    def _is_indexed(self, path: str) -> bool:
+        return "/.git/" not in path and not self._is_ignored(path)
 
     def _is_ignored(self, path: str) -> bool:
         """Return whether a plain name in the top `.gitignore` ignores the path.

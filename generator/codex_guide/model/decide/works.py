@@ -1,5 +1,6 @@
 """Whether the sandbox withholds something that a command needs."""
 
+import re
 from collections.abc import Iterator
 
 from codex_guide.model.config.environment import command_variable, require_programs
@@ -8,12 +9,13 @@ from codex_guide.model.decide.connections import connect, dial, listen, unix_soc
 from codex_guide.model.decide.doubts import platform_doubts
 from codex_guide.model.decide.file_access import SandboxView, explain_entry
 from codex_guide.model.decide.file_needs import FileNeeds
-from codex_guide.model.decide.fixes import fix_for
+from codex_guide.model.decide.fixes import fix_for, folder_to_open
 from codex_guide.model.decide.segments import read_for
 from codex_guide.model.decide.trace import Trace
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.programs.context import CODE, CommandNeed
 from codex_guide.model.programs.scripts import FollowedScript, follow_script, follow_words
+from codex_guide.model.programs.table import Word
 from codex_guide.model.release.schema import ENVIRONMENT
 from codex_guide.model.scenario import Action
 from codex_guide.model.syntax.domains import normalize_host
@@ -24,6 +26,9 @@ _SHOWN_LACKS = 4
 _MAX_HOSTS = 50
 # Of the variables that matter here, `inherit = "core"` keeps only these.
 _CORE_VARIABLES = ("HOME", "PATH", "TMPDIR", "TEMP", "TMP")
+_WRITING_VERBS = ("write", "make", "alter", "change", "cache", "scratch", "move")
+# These name what the model has not read, so the verdict shows them.
+_UNREAD = ("works.unread", "works.hidden-file", "works.redirect", "works.variable-withheld")
 _MET = Effect(True, because("works.met"))
 
 
@@ -31,7 +36,8 @@ def script_needs(policy: Policy, script: str) -> list[CommandNeed]:
     """Return a script's needs, each once, in order."""
     try:
         require_programs(policy.machine, policy.stack.config)
-        return list(dict.fromkeys(follow(policy, script).needs))
+        needs = [*follow(policy, script).needs, *_withheld_variables(policy, script)]
+        return list(dict.fromkeys(needs))
     except UnknownError:
         return [CODE]
 
@@ -45,7 +51,18 @@ def follow(policy: Policy, script: str) -> FollowedScript:
     return follow_words([*read.commands[0]] if is_one_command else [None], machine, variables)
 
 
-def _variables(policy: Policy) -> dict[str, str]:
+def _withheld_variables(policy: Policy, script: str) -> Iterator[CommandNeed]:
+    """Yield the variables that the script may ask for, and does not get."""
+    if policy.stack.config.get(ENVIRONMENT) is None:
+        return
+    passed, words = _variables(policy), set(re.findall(r"\w+", script))
+    lists_all = re.search(r"\b(print)?env\s*\|", script)
+    for name in policy.machine.env:
+        if name not in passed and (lists_all or name in words):
+            yield CommandNeed("inherit", name)
+
+
+def _variables(policy: Policy) -> dict[str, Word]:
     """Return the variables that `shell_environment_policy` leaves a command."""
     config = policy.stack.config
     keeps_all = config.get(ENVIRONMENT, "inherit") != "core"
@@ -57,7 +74,14 @@ def _variables(policy: Policy) -> dict[str, str]:
     }
     names = config.get(ENVIRONMENT, "set", default=())
     chosen = {name: command_variable(config, name, None).value for name in names}
-    return inherited | {name: value for name, value in chosen.items() if value is not None}
+    variables: dict[str, Word] = {**inherited}
+    variables |= {name: value for name, value in chosen.items() if value is not None}
+    if "PATH" in chosen:
+        # Which programs lie on another `PATH` is not known.
+        variables["PATH"] = None
+    if command_variable(config, "HOME", policy.machine.home).value is None:
+        variables["HOME"] = None
+    return variables
 
 
 def with_works(
@@ -69,33 +93,50 @@ def with_works(
     needs = script_needs(trace.policy, script)
     judge = _Judge(trace, script, confinement, view, needs)
     lacks: list[tuple[CommandNeed, Effect]] = []
-    is_known = is_followed = True
-    doubts: tuple[Reason, ...] = ()
+    unknowns: list[Reason] = []
+    is_followed = True
     for need in needs:
         try:
             result = judge.result(need)
         except UnknownError as error:
-            is_known = False
-            if error.reason.code == "unmodelled.dns-port":
-                doubts = (error.reason, trace.policy.machine.not_established().reason)
+            unknowns.append(error.reason)
             continue
         if isinstance(result, Verdict):
             return result, False
         if not result.succeeds:
-            lacks.append((need._replace(is_certain=need.is_certain and is_followed), result))
+            is_certain = (
+                need.is_certain and is_followed and not _may_be_moved(need, result, unknowns)
+            )
+            lacks.append((need._replace(is_certain=is_certain), result))
             # After a `cd` that fails, the script goes on in another folder.
             is_followed = is_followed and need.verb != "enter"
+    policy = trace.policy
     certain = [lack for lack in lacks if lack[0].is_certain]
-    if lacks:
-        works = False if certain else None
-        reasons = [*_explained(trace.policy, certain or lacks)]
-    elif doubts := doubts or platform_doubts(trace.policy, view, script, needs):
-        works, reasons = None, [*doubts]
+    unread = [reason for reason in unknowns if reason.code in _UNREAD][:_SHOWN_LACKS]
+    works: bool | None = None
+    if certain:
+        works, reasons = False, [*_explained(policy, certain)]
+    elif lacks:
+        reasons = [*unread, *_explained(policy, lacks)]
+    elif doubts := _dns_doubts(policy, unknowns) or platform_doubts(policy, view, script, needs):
+        reasons = [*unread, *doubts]
+    elif unknowns:
+        reasons = [*unread, because("works.not-known")]
     else:
-        works = True if is_known else None
-        reasons = [_MET.reason if is_known else because("works.not-known")]
+        works, reasons = True, [_MET.reason]
     verdict = started._replace(reasons=(*started.reasons, *reasons), works=works)
     return verdict, any(effect.looks_denied for _, effect in lacks)
+
+
+def _dns_doubts(policy: Policy, unknowns: list[Reason]) -> tuple[Reason, ...]:
+    found = [reason for reason in unknowns if reason.code == "unmodelled.dns-port"]
+    return (found[-1], policy.machine.not_established().reason) if found else ()
+
+
+def _may_be_moved(need: CommandNeed, lack: Effect, unknowns: list[Reason]) -> bool:
+    """A tool that cannot read its settings falls back on another registry or cache."""
+    is_chosen = need.verb in ("connect", "dial", "cache") and lack.reason.code != "network.off"
+    return is_chosen and any(reason.code == "works.hidden-file" for reason in unknowns)
 
 
 def with_declared_needs(
@@ -117,11 +158,22 @@ def _explained(policy: Policy, lacks: list[tuple[CommandNeed, Effect]]) -> Itera
     told: dict[tuple[object, ...], tuple[Reason, ...]] = {}
     for need, effect in lacks:
         fix = fix_for(policy, need, effect.reason)
-        reasons = (effect.reason, fix) if fix else (effect.reason,)
+        reasons = (*_likely(policy, need), effect.reason, *([fix] if fix else []))
         told.setdefault((reasons[-1].code, *reasons[-1].params.values()), reasons)
     yield because("works.lacks") if lacks[0][0].is_certain else because("works.may-lack")
     said = [reason for reasons in list(told.values())[:_SHOWN_LACKS] for reason in reasons]
     yield from (reason for number, reason in enumerate(said) if reason not in said[:number])
+
+
+def _likely(policy: Policy, need: CommandNeed) -> Iterator[Reason]:
+    """Name the host or the folder of a lack that is not certain."""
+    if need.is_certain:
+        return
+    if need.verb in ("connect", "ping"):
+        yield because("needs.maybe-host", host=need.target)
+    elif need.verb in _WRITING_VERBS:
+        folder = folder_to_open(policy.machine, need)
+        yield because("needs.maybe-write", path=policy.machine.show(folder))
 
 
 class _Judge:
@@ -151,6 +203,15 @@ class _Judge:
         verb, target, _ = need
         if verb == "code":
             raise UnknownError("works.not-known")
+        if verb in ("unread", "extend") or (verb == "reroute" and self._policy.proxy):
+            raise UnknownError("works.unread", name=target)
+        if verb == "redirect" and self._policy.proxy:
+            raise UnknownError("works.redirect", host=target)
+        if verb == "inherit":
+            place = self._policy.stack.config.locate(ENVIRONMENT)
+            raise UnknownError("works.variable-withheld", place, name=target)
+        if verb in ("reroute", "redirect"):
+            return _MET
         if verb in ("connect", "ping"):
             return self._connect(verb, target)
         if verb == "dial":

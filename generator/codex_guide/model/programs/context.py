@@ -1,6 +1,7 @@
 """A command, on the machine as its shell has it by then."""
 
-from collections.abc import Mapping, Set
+import re
+from collections.abc import Iterable, Mapping, Set
 from typing import NamedTuple
 
 from codex_guide.model.host.machine import Machine
@@ -21,6 +22,17 @@ class CommandNeed(NamedTuple):
 
 # This need stands for all that is not known.
 CODE = CommandNeed("code")
+# Each variable, and the usual folder that it replaces.
+MOVED_BY = {
+    "XDG_CACHE_HOME": "~/.cache",
+    "XDG_CONFIG_HOME": "~/.config",
+    "XDG_DATA_HOME": "~/.local/share",
+    "CARGO_HOME": "~/.cargo",
+}
+
+
+def doubted(needs: Iterable[CommandNeed]) -> list[CommandNeed]:
+    return [need._replace(is_certain=False) for need in needs]
 
 
 class Context(NamedTuple):
@@ -32,6 +44,30 @@ class Context(NamedTuple):
     program: str
     # The paths that earlier commands of the script write.
     written: Set[str]
+
+    @property
+    def tool(self) -> str:
+        return self.command.name.partition(" ")[0]
+
+    @property
+    def withheld(self) -> list[str]:
+        """The user's variables that `shell_environment_policy` keeps from the command."""
+        return [name for name in self.machine.env if name not in self.variables]
+
+    def variable(self, name: str) -> str:
+        """Return a variable's value, or "". Raises `UnknownError` if only the shell knows it."""
+        value = self.variables.get(name, "")
+        if value is None:
+            raise UnknownError("works.not-known")
+        return value
+
+    def home_path(self, usual: str) -> str:
+        """Return where a tool finds one of its usual paths, which a variable may have moved."""
+        for name, folder in MOVED_BY.items():
+            if usual.startswith(f"{folder}/") and (moved := self.variable(name)):
+                # A program takes `~` in a variable for a folder's name.
+                return self.path(re.sub("^~", "./~", moved) + usual.removeprefix(folder))
+        return self.path(usual)
 
     def path(self, name: str) -> str:
         return self.machine.path(name, self.machine.cwd)
@@ -51,8 +87,6 @@ class Context(NamedTuple):
         return None
 
     def nearest(self, name: str) -> str | None:
-        """Return the text of a tool's file: one in the home folder, or the project's nearest."""
-        if name.startswith("~"):
-            return self.text(self.path(name))
+        """Return the text of the nearest file of that name."""
         folder = self.folder_with(name)
         return folder and self.text(child(folder, name))

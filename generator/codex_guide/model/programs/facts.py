@@ -1,12 +1,13 @@
 """The facts about a command that a rule of `programs.toml` can ask for."""
 
-import json
 import re
 from collections.abc import Callable
-from typing import Any
 
+from codex_guide.model.host.paths import child
+from codex_guide.model.programs import projects
 from codex_guide.model.programs.context import Context
-from codex_guide.model.verdict import UnknownError
+from codex_guide.model.programs.dependencies import OTHER_SOURCE, from_registry, python_name
+from codex_guide.model.programs.places import place
 
 Fact = Callable[[Context], bool]
 
@@ -18,18 +19,6 @@ _PLAIN_SED = r"""(?xs)
         | [aic](?:[^\n\\]|\\.)*+
     )*+"""
 _AWK_WRITES = r'system|getline|ARGV|print(?:"(?:[^"\\]|\\.)*+"|[^;}">|])*+[>|]'
-# A folder, an archive or an address, where a registry's package has a name.
-_OTHER_SOURCE = r"^[.~]/|^\.\.?(\[|$)|[:\\]|^(?!@).*/|\.(whl|tgz|gz|zip)$"
-_DEPENDENCIES = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
-
-
-def npm_section(context: Context, name: str) -> dict[str, Any]:
-    """Return a table of `package.json`."""
-    text = context.nearest("package.json") or "{}"
-    try:
-        return {**json.loads(text.lstrip("\ufeff")).get(name, {})}
-    except (ValueError, TypeError, AttributeError, RecursionError):
-        raise UnknownError("works.not-known") from None
 
 
 def _scripts(context: Context) -> list[str | None]:
@@ -66,30 +55,67 @@ def _tracks(context: Context) -> bool:
     return any(re.match("(origin|upstream)/", word or "origin/") for word in start)
 
 
-def _has_other_source(context: Context) -> bool:
-    """Return whether a package comes from elsewhere than the registry."""
+def _wanted(context: Context) -> list[str]:
+    """Return the packages that a command names, itself or in a requirements file."""
     command = context.command
     wanted = [word or "." for word in command.operands]
     for file in command.values("-r", "--requirement"):
         text = context.text(context.path(file)) if file else "."
-        wanted += (line.partition("#")[0].strip() for line in (text or "").splitlines())
-    if "npm" in command.name and not wanted:
-        wanted = [str(v) for name in _DEPENDENCIES for v in npm_section(context, name).values()]
-    return any(word.startswith("-") or re.search(_OTHER_SOURCE, word) for word in wanted)
+        lines = (line.partition("#")[0].strip() for line in (text or "").splitlines())
+        # A file that the disk does not show is taken to list an ordinary package.
+        wanted += ["package"] if text is None else filter(None, lines)
+    return wanted
 
 
-def _needs_nothing(manifest: str, dependency: str) -> Fact:
-    """An ordinary project has something to fetch, unless its manifest lists none."""
-
-    def holds(context: Context) -> bool:
-        text = context.nearest(manifest)
-        return text is not None and re.search(dependency, text) is None
-
-    return holds
+def _has_other_source(context: Context) -> bool:
+    """Return whether a package comes from elsewhere than the registry."""
+    return any(word.startswith("-") or re.search(OTHER_SOURCE, word) for word in _wanted(context))
 
 
-def _or_vendored(fact: Fact, record: str) -> Fact:
-    return lambda context: bool(context.folder_with(record)) or fact(context)
+def _may_be_installed(context: Context) -> bool:
+    """Return whether Python may have the packages already. The system's own are not seen."""
+    wanted = set(map(python_name, _wanted(context)))
+    if context.command.values("-t", "--target"):
+        return not wanted
+    environments = projects.virtual_env(context)
+    if context.tool == "uv" and not environments:
+        environments = [context.path(".venv")]
+    return not environments or wanted <= {"pip", *_installed_in(environments[0], context)}
+
+
+def _installed_in(environment: str, context: Context) -> list[str]:
+    disk, lib = context.machine.disk, child(environment, "lib")
+    # On Windows no folder for the version lies between.
+    folders = [lib, *(child(lib, version) for version in disk.names(lib))]
+    names = (name for folder in folders for name in disk.names(child(folder, "site-packages")))
+    return [python_name(name.partition("-")[0]) for name in names]
+
+
+def _has_no_go_modules(context: Context) -> bool:
+    """Go fetches only what is imported. A `go.sum` is taken to show that something is."""
+    modules = from_registry(context)
+    if context.command.name == "go mod download" or context.folder_with("go.sum"):
+        return not modules
+    folder = projects.go_project(context)
+    names = (name for name in context.machine.disk.names(folder) if name.endswith(".go"))
+    code = "".join(context.text(child(folder, name)) or "" for name in names)
+    return not any(module == "" or f'"{module}' in code for module in modules)
+
+
+def _top_holds(context: Context, top: str, name: str) -> bool:
+    path = child(top, name)
+    return path in context.written or context.machine.disk.kind(path) is not None
+
+
+def _npm_was_run(context: Context) -> bool:
+    """With a lock file, a cache that has been used may serve as well as `node_modules`."""
+    top = projects.npm_project(context).top
+    is_pnpm = context.tool == "pnpm"
+    caches = filter(None, place("PNPM_STORE" if is_pnpm else "NPM_CACHE", context))
+    paths = (context.path(cache if is_pnpm else f"{cache}/_cacache") for cache in caches)
+    has_lock = _top_holds(context, top, "pnpm-lock.yaml" if is_pnpm else "package-lock.json")
+    is_cached = has_lock and any(map(context.machine.disk.names, paths))
+    return is_cached or _top_holds(context, top, "node_modules")
 
 
 FACTS: dict[str, Fact] = {
@@ -98,15 +124,11 @@ FACTS: dict[str, Fact] = {
     "PLAIN_FIND": _is_plain_find,
     "TRACKS": _tracks,
     "OTHER_SOURCE": _has_other_source,
-    # With either of these, all may be installed, or cached, already.
-    "NPM_WAS_RUN": lambda context: bool(context.folder_with("node_modules")),
-    "HAS_UV_LOCK": lambda context: bool(context.folder_with("uv.lock")),
-    "NO_NPM_DEPENDENCIES": _needs_nothing(
-        "package.json", r'(?i)dependencies"\s*:\s*\{\s*"|"workspaces"'
-    ),
-    "NO_PYTHON_DEPENDENCIES": _needs_nothing(
-        "pyproject.toml", r"dependencies\s*=\s*\[\s*[^\]\s]|dependency-groups|optional-dependencies"
-    ),
-    "NO_CRATES": _needs_nothing("Cargo.toml", r"dependencies(\]\s*[^\[\s]|\.)|\[workspace"),
-    "NO_GO_MODULES": _or_vendored(_needs_nothing("go.mod", r"\brequire\b"), "vendor/modules.txt"),
+    "NO_DEPENDENCIES": lambda context: not from_registry(context),
+    "OWN_PACKAGES": lambda c: all((word or "").startswith(".") for word in c.command.operands),
+    "NO_GO_MODULES": _has_no_go_modules,
+    # With one of these, all may be installed, or cached, already.
+    "MAY_BE_INSTALLED": _may_be_installed,
+    "NPM_WAS_RUN": _npm_was_run,
+    "HAS_UV_LOCK": lambda c: _top_holds(c, projects.python_project(c).top, "uv.lock"),
 }

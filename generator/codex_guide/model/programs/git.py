@@ -3,13 +3,17 @@
 import re
 
 from codex_guide.model.config.trust import git_folders, marked_root
-from codex_guide.model.host.paths import ancestors, child
+from codex_guide.model.host.paths import ancestors, child, parent
 from codex_guide.model.programs.context import Context
+from codex_guide.model.programs.settings_files import pairs_in
 from codex_guide.model.programs.table import Word
+from codex_guide.model.verdict import UnknownError
 
 ORDINARY_REMOTE = "https://github.com/"
-_STARTS_PROGRAMS = r"(?i)hookspath|gpgsign\s*=\s*(true|yes|on|1)|\[filter|\[include"
+_STARTS_PROGRAMS = r"(?i)hookspath|gpgsign\s*=\s*(true|yes|on|1)|\[filter"
 _REMOTE = r'\[remote "([^"]+)"\]([^\[]*)'
+# This ends a loop of files that include each other.
+_MAX_INCLUDED = 10
 _REWRITE = r'\[url "([^"]+)"\]([^\[]*)'
 
 
@@ -33,8 +37,54 @@ def known_folders(context: Context) -> list[Word]:
     return [own, *main, None] if main and not context.machine.disk.kind(own) else [own, *main]
 
 
-def config_file(context: Context) -> str:
-    return child(folders(context)[-1], "config")
+def global_file(context: Context) -> str:
+    """Return the file that `git config --global` changes."""
+    disk = context.machine.disk
+    files = _user_files(context)
+    return disk.real(next(filter(disk.kind, files), files[0]))
+
+
+def settings_files(context: Context) -> list[str]:
+    """Return every file that Git may take settings from."""
+    return _with_included(context, _usual_files(context), "include(if)?-path")
+
+
+def required_files(context: Context) -> list[str]:
+    """Return the settings files without which Git stops. It passes over the user's own two."""
+    files = _with_included(context, _usual_files(context), "include-path")
+    optional = _user_files(context)
+    return [path for path in files if path not in optional and context.machine.disk.kind(path)]
+
+
+def _user_files(context: Context) -> list[str]:
+    return [context.path("~/.gitconfig"), context.home_path("~/.config/git/config")]
+
+
+def _usual_files(context: Context) -> list[str]:
+    own, shared = folders(context)[0], child(folders(context)[-1], "config")
+    files = [shared, *_user_files(context), "/etc/gitconfig"]
+    has_own = "worktreeconfig" in (context.text(shared) or "").lower()
+    return [child(own, "config.worktree"), *files] if has_own else files
+
+
+def _with_included(context: Context, files: list[str], key_pattern: str) -> list[str]:
+    found = list(files)
+    # The loop also visits the files that it appends.
+    for file in found:
+        for key, value in pairs_in(file, context.text(file) or ""):
+            if re.fullmatch(key_pattern, key):
+                found.append(context.machine.path(value, parent(file)))
+        if len(found) > len(files) + _MAX_INCLUDED:
+            raise UnknownError("works.not-known")
+    return found
+
+
+def starts_filters(context: Context) -> bool:
+    """Return whether the project's attributes name a program that the settings define."""
+    attributes = context.machine.read(child(root(context), ".gitattributes")) or ""
+    named = set(re.findall(r"\b(filter|diff|merge)=(\S+)", attributes))
+    settings = _text_of(settings_files(context), context) if named else ""
+    return any(f'[{kind} "{name}"]' in settings for kind, name in named)
 
 
 def has_hooks(context: Context) -> bool:
@@ -43,18 +93,24 @@ def has_hooks(context: Context) -> bool:
     if any(not name.endswith(".sample") for name in context.machine.disk.names(hooks)):
         return True
     adds_one = any(child(hooks, name) in context.written for name in ("pre-commit", "pre-push"))
-    return adds_one or re.search(_STARTS_PROGRAMS, _settings(context)) is not None
+    settings = _text_of(settings_files(context), context)
+    return adds_one or re.search(_STARTS_PROGRAMS, settings) is not None
 
 
 def remote_addresses(context: Context) -> list[Word]:
     """Return each address that the command may use.
 
-    Without a name, the branch picks among the remotes.
+    Without a name, the branch picks among the remotes. An `includeIf` may hold or not.
     """
+    certain = _with_included(context, _usual_files(context), "include-path")
+    choices = {_text_of(files, context) for files in (certain, settings_files(context))}
+    return [address for settings in sorted(choices) for address in _addresses(settings, context)]
+
+
+def _addresses(settings: str, context: Context) -> list[Word]:
     named = context.command.operands[:1]
     if named == [None]:
         return [None]
-    settings = _settings(context)
     if named and (context.command.name == "git clone" or re.search(r"^\.|[:/]", named[0] or "")):
         return [_rewritten(named[0] or "", settings, "insteadOf")]
     is_push = context.command.name == "git push"
@@ -69,8 +125,7 @@ def remote_addresses(context: Context) -> list[Word]:
     return addresses
 
 
-def _settings(context: Context) -> str:
-    files = (config_file(context), *map(context.path, ("~/.gitconfig", "~/.config/git/config")))
+def _text_of(files: list[str], context: Context) -> str:
     return "\n".join(context.text(file) or "" for file in files)
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from codex_guide.model.programs.context import CODE, CommandNeed, Context
 from codex_guide.model.programs.table import Word
-from codex_guide.model.verdict import UnknownError
 
 # The hosts that a registry sends its clients on to, and whether it always does.
 FURTHER_HOSTS: dict[str, dict[str, bool]] = {
@@ -21,7 +20,6 @@ FURTHER_HOSTS: dict[str, dict[str, bool]] = {
     "proxy.golang.org": {"sum.golang.org": False},
     "goproxy.cn": {},
 }
-_ANY_HOST = CommandNeed("connect", "", is_certain=False)
 _HOST = r"([\w.-]+|\[[0-9a-fA-F:.]+\])"
 _LOGIN = r"(?:[^/?#\\]*@)?"
 # Go's setting is a list.
@@ -51,35 +49,20 @@ def to_remote(address: Word, context: Context) -> Iterator[CommandNeed]:
         yield connection(address) if "://" in (address or "") else CODE
 
 
-def to_registry(address: Word, context: Context) -> Iterator[CommandNeed]:
+def to_registry(address: Word) -> Iterator[CommandNeed]:
     """Yield the connections to a registry, and to the hosts that have its packages."""
     host = web_host(address)
     # Without a scheme it is a word such as `off` or `direct`.
     if host is None or "://" not in (address or ""):
         yield CODE
-        return
-    yield CommandNeed("connect", host)
+    else:
+        yield CommandNeed("connect", host)
+        yield from further_hosts(host)
+
+
+def further_hosts(host: str) -> Iterator[CommandNeed]:
+    """Yield the connections that a host may send its clients on to."""
     if host not in FURTHER_HOSTS:
-        yield _ANY_HOST
+        yield CommandNeed("redirect", host, is_certain=False)
     for further, is_certain in FURTHER_HOSTS.get(host, {}).items():
         yield CommandNeed("connect", further, is_certain)
-    if "npm" in context.command.name:
-        yield from _npm_extras(context)
-
-
-def npm_settings(context: Context) -> str:
-    return f"{context.nearest('.npmrc')}\n{context.nearest('~/.npmrc')}"
-
-
-def _npm_extras(context: Context) -> Iterator[CommandNeed]:
-    """A scope can have its own registry, and a lock file keeps the mirror that it was made with."""
-    addresses = re.findall(r"(?m):registry[ \t]*=[ \t]*(\S+)", npm_settings(context))
-    try:
-        lock = context.nearest("package-lock.json") or ""
-    except UnknownError:
-        yield _ANY_HOST
-        return
-    # npm replaces the default registry's name with the chosen one's.
-    addresses += re.findall(r'"resolved":\s*"(https?://(?!registry\.npmjs\.org/)[^/"]+)', lock)
-    for address in dict.fromkeys(addresses):
-        yield connection(address)._replace(is_certain=False)

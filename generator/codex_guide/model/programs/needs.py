@@ -10,11 +10,14 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from codex_guide.model.host.machine import Machine
-from codex_guide.model.programs import git, hosts
-from codex_guide.model.programs.context import CODE, CommandNeed, Context
-from codex_guide.model.programs.facts import npm_section
+from codex_guide.model.programs import git, hosts, projects, registries
+from codex_guide.model.programs.conditions import conditions_of
+from codex_guide.model.programs.context import CODE, CommandNeed, Context, doubted
+from codex_guide.model.programs.dependencies import dependencies, manifest_in
+from codex_guide.model.programs.manifests import table_at
 from codex_guide.model.programs.places import place
 from codex_guide.model.programs.table import Word
+from codex_guide.model.programs.tools import values_of
 
 _OPERANDS = {
     "ALL": slice(None),
@@ -27,7 +30,7 @@ _OPERANDS = {
 # The sandbox never withholds these.
 _STREAMS = re.compile(r"-|/dev/(null|zero|u?random|std(in|out|err)|tty)")
 _KERNEL_FILES = re.compile(r"/(dev|proc|sys)/")
-_READING_VERBS = ("look", "list", "read", "walk", "scan", "search", "index")
+_READING_VERBS = ("look", "list", "read", "walk", "scan", "search", "index", "follow")
 _INSTALL_SCRIPTS = (
     *("preinstall", "install", "postinstall", "prepublish"),
     *("preprepare", "prepare", "postprepare"),
@@ -117,8 +120,36 @@ def _connect(addresses: list[Word], _context: Context) -> NeedsAndCommands:
     return map(hosts.connection, addresses)
 
 
-def _fetch(registries: list[Word], context: Context) -> NeedsAndCommands:
-    return hosts.to_registry(registries[0], context)
+def _redirect(addresses: list[Word], _context: Context) -> NeedsAndCommands:
+    for host in filter(None, map(hosts.web_host, addresses)):
+        yield from doubted(hosts.further_hosts(host))
+
+
+def _fetch(addresses: list[Word], context: Context) -> NeedsAndCommands:
+    yield from registries.to_registries(addresses[0], context)
+
+
+def _locked(_values: list[Word], context: Context) -> NeedsAndCommands:
+    """Fetch the files of `uv.lock`, which a cache or an environment may hold already."""
+    needs = list(registries.to_locked_files(context)) if context.command.name != "uv lock" else []
+    stores = filter(None, (*place("UV_CACHE", context), *place("UV_VENV", context)))
+    is_used = any(context.machine.disk.names(context.path(folder)) for folder in stores)
+    yield from doubted(needs) if is_used else needs
+
+
+def _sources(_values: list[Word], context: Context) -> NeedsAndCommands:
+    for dependency in dependencies(context):
+        if dependency.source == "other":
+            yield CODE
+        yield from (CommandNeed("consult", path, is_certain=False) for path in dependency.files)
+
+
+def _save(files: list[Word], context: Context) -> NeedsAndCommands:
+    """Add packages to a manifest or a lock file. One that names them already may be left alone."""
+    names = [re.split(r"(?<=.)[@=<>~\[]", word or "")[0] for word in context.command.operands]
+    for need in _needs_on_paths("change", files, context):
+        text = (need.target and context.machine.read(need.target)) or ""
+        yield need._replace(is_certain=not all(name in text for name in names))
 
 
 def _remote(_values: list[Word], context: Context) -> NeedsAndCommands:
@@ -130,23 +161,24 @@ def _remote(_values: list[Word], context: Context) -> NeedsAndCommands:
     for needs in alternatives:
         for need in needs:
             yield need if len(alternatives) == 1 else need._replace(is_certain=False)
+    if any(need.verb == "dial" for needs in alternatives for need in needs):
+        yield from conditions_of("ssh", context, connects=True)
+        if values_of("core-sshcommand", context):
+            yield CommandNeed("unread", "core.sshCommand")
 
 
-def _ping(registries: list[Word], context: Context) -> NeedsAndCommands:
+def _ping(addresses: list[Word], context: Context) -> NeedsAndCommands:
     """Let npm look for its own update, unless that is switched off or it runs in CI."""
-    is_off = re.search(r"update-notifier\s*=\s*false", hosts.npm_settings(context))
-    variables = context.variables
-    if is_off or variables.get("npm_config_update_notifier") == "false":
-        return
-    if variables.get("CI") in (None, "", "false"):
-        yield CommandNeed("ping", hosts.web_host(registries[0]) or "", is_certain=False)
+    is_off = values_of("update-notifier", context)[:1] == ["false"]
+    if not is_off and context.variables.get("CI") in (None, "", "false"):
+        yield CommandNeed("ping", hosts.web_host(addresses[0]) or "", is_certain=False)
 
 
 def _download(values: list[Word], context: Context) -> NeedsAndCommands:
     """Fetch packages into a cache. One that has been used may hold them all already."""
     registry, cache = values
     is_used = bool(cache and context.machine.disk.names(context.path(cache)))
-    needs = [*hosts.to_registry(registry, context), *path_needs("cache", cache, context.machine)]
+    needs = [*hosts.to_registry(registry), *path_needs("cache", cache, context.machine)]
     for need in needs:
         yield need._replace(is_certain=False) if is_used else need
 
@@ -168,14 +200,24 @@ def _hooks(_values: list[Word], context: Context) -> NeedsAndCommands:
         yield CODE
 
 
+def _filters(_values: list[Word], context: Context) -> NeedsAndCommands:
+    if git.starts_filters(context):
+        yield CODE
+
+
 def _lifecycle(_values: list[Word], context: Context) -> NeedsAndCommands:
-    """Start the install scripts of `package.json`. Inside a script, their needs are unknown."""
-    is_off = re.search(r"(?m)^\W*ignore-scripts\s*=\s*true", hosts.npm_settings(context))
+    """Start the install scripts of `package.json`. Those of another folder are not followed."""
+    is_off = values_of("ignore-scripts", context)[:1] == ["true"]
     if is_off or "--ignore-scripts" in context.command.options:
         return
-    scripts = npm_section(context, "scripts")
+    for folder in projects.npm_project(context).members:
+        yield from _install_scripts(folder, context)
+
+
+def _install_scripts(folder: str, context: Context) -> NeedsAndCommands:
+    scripts = table_at(manifest_in(folder, "package.json", context), "scripts")
     for name in filter(scripts.get, _INSTALL_SCRIPTS):
-        if _NPM_SCRIPT_VARIABLE in context.variables:
+        if _NPM_SCRIPT_VARIABLE in context.variables or folder != context.machine.cwd:
             yield CODE
         else:
             variables = ((_NPM_SCRIPT_VARIABLE, name),)
@@ -214,13 +256,18 @@ _SPECIAL_VERBS: dict[str, Callable[[list[Word], Context], NeedsAndCommands]] = {
     "code": _code,
     "listen": _listen,
     "connect": _connect,
+    "redirect": _redirect,
     "fetch": _fetch,
+    "locked": _locked,
+    "sources": _sources,
+    "save": _save,
     "remote": _remote,
     "ping": _ping,
     "download": _download,
     "prime": _prime,
     "socket": _socket,
     "hooks": _hooks,
+    "filters": _filters,
     "lifecycle": _lifecycle,
     "start": _start,
     "feed": _feed,

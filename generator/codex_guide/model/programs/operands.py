@@ -76,3 +76,31 @@ def uploads(context: Context) -> list[Word]:
     values = context.command.values(*options)
     named = (re.match(r"(?:[\w-]+=[<@]|@)([^;]+)", value or "") for value in values)
     return [found[1] for found in named if found]
+
+
+def go_trees(context: Context) -> list[Word]:
+    """Return the folders that a pattern such as `./...` has Go search."""
+    patterns = [word or "" for word in context.command.operands]
+    return [word.removesuffix("/...") for word in patterns if re.fullmatch(r"\..*/\.{3}", word)]
+
+
+def linked(context: Context) -> list[Word]:
+    """Return the folders in which the command is told to follow symbolic links."""
+    options = {"-R", "--dereference-recursive"} if "grep" in context.tool else {"-L", "--follow"}
+    if context.command.options.keys().isdisjoint({*options, "--dereference"}):
+        return []
+    paths = context.command.operands
+    if context.tool in ("grep", "egrep", "rg") and not context.command.values("-e", "-f"):
+        paths = paths[1:]
+    return paths[:-1] if context.tool == "cp" else paths or ["."]
+
+
+def followed(context: Context) -> list[Word]:
+    """Return the addresses whose redirections curl follows."""
+    follows = context.command.options.keys() & {"-L", "--location"}
+    return context.command.operands if follows else []
+
+
+def negated(context: Context) -> list[Word]:
+    """Return the operands of a test with `!`, which an empty stand-in for a file can fail."""
+    return context.command.operands if "!" in context.command.operands else []

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors
 from codex_guide.model.limits import MAX_PATH_LENGTH
-from codex_guide.model.programs.context import CODE, CommandNeed, Context
+from codex_guide.model.programs.conditions import conditions
+from codex_guide.model.programs.context import CODE, CommandNeed, Context, doubted
 from codex_guide.model.programs.facts import FACTS
 from codex_guide.model.programs.flow import ScriptStep, steps_of
 from codex_guide.model.programs.needs import NestedCommand, needs_of, path_needs
-from codex_guide.model.programs.places import has_other_settings
 from codex_guide.model.programs.table import MatchedRule, Word, matching_rule, read_command
 from codex_guide.model.programs.words import expanded
 from codex_guide.model.syntax.shell import read_script
@@ -74,7 +74,7 @@ def _started(
             variables[assigned[1]] = assigned[2]
             continue
         try:
-            return [*_program([word, *words], found, machine, variables, depth)]
+            return _program([word, *words], found, machine, variables, depth)
         except UnknownError:
             return [CODE]
     return []
@@ -86,8 +86,8 @@ def _program(
     machine: Machine,
     variables: Mapping[str, Word],
     depth: int,
-) -> Iterator[CommandNeed]:
-    """Yield a program's needs. Raises `UnknownError` if the table does not cover it."""
+) -> list[CommandNeed]:
+    """Return a program's needs. Raises `UnknownError` if the table does not cover it."""
     program = words[0] or ""
     command = read_command(_PROGRAM_FOLDER.sub("", program), words[1:], machine.platform)
     for folder in command.first_options.get("-C", ()):
@@ -95,22 +95,19 @@ def _program(
             raise UnknownError("works.not-known")
         machine = machine._replace(cwd=machine.path(folder, machine.cwd))
     context = Context(command, machine, variables, program, found.written)
-    if command.is_tool and has_other_settings(context):
-        raise UnknownError("works.not-known")
     rule = matching_rule(command, lambda fact: FACTS[fact](context))
     found.rules.append(rule)
-    if command.is_tool:
-        yield CommandNeed("install")
+    needs: list[CommandNeed] = []
     for each in needs_of(rule.needs, context):
         if isinstance(each, NestedCommand):
-            needs = _started(each, found, machine, variables, depth + 1)
-            yield from needs if each.is_certain else _doubted(needs)
+            nested = _started(each, found, machine, variables, depth + 1)
+            needs += nested if each.is_certain else doubted(nested)
         else:
-            yield each
-
-
-def _doubted(needs: list[CommandNeed]) -> list[CommandNeed]:
-    return [need._replace(is_certain=False) for need in needs]
+            needs.append(each)
+    connects = any(need.verb in ("connect", "dial") for need in needs)
+    needs = [*conditions(context, connects), *needs]
+    # A setting that the model has not read may take any need away.
+    return doubted(needs) if any(need.verb == "unread" for need in needs) else needs
 
 
 class _Shell:
@@ -140,7 +137,7 @@ class _Shell:
                 own = self._step(step)
             except UnknownError:
                 return [*needs, CODE]
-            needs += own if is_certain else _doubted(own)
+            needs += own if is_certain else doubted(own)
         return needs
 
     def _step(self, step: ScriptStep) -> list[CommandNeed]:
@@ -176,6 +173,7 @@ class _Shell:
         elif words[0] in ("source", ".") and (words[-1] or "").endswith("/bin/activate"):
             folder = machine.path(f"{words[-1]}/../..", machine.cwd)
             self._assign(step, {"VIRTUAL_ENV": folder}, exported=["VIRTUAL_ENV"])
+            yield from path_needs("read", words[-1], machine)
         elif words[0] in (*_CHANGES_THE_SHELL, "cd"):
             raise UnknownError("works.not-known")
         else:
@@ -252,6 +250,10 @@ class _Shell:
         """Note what a need makes, since the disk does not show what the script itself makes."""
         if self._found.links.intersection(ancestors(need.target)):
             return CODE
+        is_new = need.target in self._found.written and not self._machine.disk.kind(need.target)
+        if is_new and need.verb in ("read", "scan", "look", "list", "move", "remove", "discard"):
+            # A deny pattern on Linux holds only for the files that were there at the start.
+            return need._replace(verb="write")
         if need.verb == "link":
             self._found.links.add(need.target)
         if need.verb in ("write", "make", "alter"):
