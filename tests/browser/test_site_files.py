@@ -1,5 +1,6 @@
 """The files of the real guide, as a program would read them."""
 
+import gzip
 import json
 import re
 from codecs import BOM_UTF8
@@ -22,6 +23,11 @@ def test_every_link_and_anchor_resolves_and_ids_are_unique(site_folder, page_url
         file = site_folder / name
         return (file / "index.html" if file.is_dir() else file).read_text(encoding="utf-8")
 
+    @cache
+    def cards_of(table):
+        packed = (site_folder / f"cards/{table}.bin").read_bytes()
+        return json.loads(gzip.decompress(packed))["cards"]
+
     for url in page_urls:
         ids = re.findall(r' id="([^"]+)"', read(url))
         assert {name for name in ids if ids.count(name) > 1} == set(), url
@@ -29,7 +35,9 @@ def test_every_link_and_anchor_resolves_and_ids_are_unique(site_folder, page_url
             target, anchor = urldefrag(urljoin(PUBLISHED_AT + url, unescape(href)))
             if target.startswith(PUBLISHED_AT):
                 text = read(target.removeprefix(PUBLISHED_AT).partition("?")[0])
-                if anchor and not target.endswith("playground/"):
+                if anchor and "/cards/" in target:
+                    assert anchor in cards_of(anchor.partition("/")[0]), f"{url} links to {href}"
+                elif anchor and not target.endswith("playground/"):
                     assert f' id="{anchor}"' in text, f"{url} links to {href}"
 
 
