@@ -166,7 +166,7 @@ def test_an_untrusted_project_is_audited_as_if_it_were_trusted():
     hooks = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "a"}]}]}}
     files = {".codex/config.toml": root("~/.ssh"), ".codex/hooks.json": json.dumps(hooks)}
     found = audit(exactly(Setup(files=files)).start())
-    assert [way.code for way in found.ways] == ["writable-ssh", "project-program"]
+    assert [way.code for way in found.ways] == ["project-program", "writable-ssh"]
     assert found.assumed_trust == ["/home/dev/app"]
 
 

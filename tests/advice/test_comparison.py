@@ -103,7 +103,7 @@ def changes(draw):
 @example((PLAIN | {"patterns": {PATTERNS[0]: "deny"}}, PLAIN | {"patterns": {PATTERNS[1]: "deny"}}))
 def test_no_newly_allowed_action_is_missed(pair):
     old, new = map(startup, pair)
-    openings, ways, _ = compare(old, new)
+    openings, ways, *_ = compare(old, new)
     if any(way.code == "not-checked" for way in ways):
         return
     looser = {
@@ -118,7 +118,7 @@ def test_no_newly_allowed_action_is_missed(pair):
 @given(st.fixed_dictionaries(PARTS))
 def test_no_change_allows_nothing_new(parts):
     same = startup(parts)
-    assert same.policy is None or compare(same, same) == ([], [], [])
+    assert same.policy is None or compare(same, same) == ([], [], [], [])
 
 
 def test_an_opening_is_an_example_of_just_what_changed():
@@ -155,7 +155,7 @@ def test_trusting_a_project_is_a_change(project):
         "full-access",
         "project-program",
     }
-    assert compare(untrusted, untrusted) == compare(trusted, trusted) == ([], [], [])
+    assert compare(untrusted, untrusted) == compare(trusted, trusted) == ([], [], [], [])
 
 
 def names_in_the_sweep(pattern):

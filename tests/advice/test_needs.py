@@ -5,7 +5,8 @@ import pytest
 from advice.machines import FILTERED, ONLINE, PATHS, PROFILE, REVIEW, WRITE, rule
 from advice.needing import machine, need
 from codex_guide.advice.needs.judge import judge_all
-from codex_guide.advice.needs.need import MAX_NEEDS, NeedsError, needs_text, parse_needs
+from codex_guide.advice.needs.need import MAX_NEEDS, NeedsError, needs_text
+from codex_guide.advice.needs.needs_file import parse_needs
 from codex_guide.advice.needs.recipes import recipe_forms, recipe_needs
 from codex_guide.playground.builder_form import CHOICES
 
@@ -119,7 +120,7 @@ def test_words_with_no_one_meaning_or_with_a_login_are_refused(action):
     ("text", "line", "key"),
     [
         ("", 0, "needs.error.none"),
-        ("needs = 1", 0, "needs.error.none"),
+        ("needs = 1", 1, "needs.error.list"),
         ("needs = [1]", 1, "needs.error.field"),
         ("[[need]]\n", 1, "needs.error.outside"),
         (ROW + ROW.replace("expect", "expct"), 4, "needs.error.key"),

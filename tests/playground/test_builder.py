@@ -7,7 +7,7 @@ import pytest
 import tomli
 
 from codex_guide.advice.needs.judge import judge_all
-from codex_guide.advice.needs.need import parse_needs
+from codex_guide.advice.needs.needs_file import parse_needs
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.scenario import Setup
 from codex_guide.playground.engine.worker import Worker

@@ -20,7 +20,7 @@ NOT_SHOWN = {
     # These end a terminal's report, and point to another command.
     *("explain.more", "explain.more.findings", "audit.pointer"),
     # Only `audit --against` reads a needs file.
-    *("step.need-gone", "step.need-opens"),
+    *("step.need-gone", "step.need-opens", "step.accepts", "step.platform-gone"),
     # The builder changes a project's config only as `--repo` does.
     *("cost.project-file", "trade-off.project"),
     # These are on the builder's page, which hands its reader on to the command.

@@ -20,7 +20,6 @@ from codex_guide.model.syntax.shell_words import Obstacle
 from codex_guide.model.verdict import NoVerdictError, Verdict
 from codex_guide.workspace.disks import assuming
 from codex_guide.workspace.examples import own_examples
-from codex_guide.workspace.typed.action import Meaning
 from codex_guide.workspace.typed.hosts import UNREADABLE_HOST
 from codex_guide.workspace.workspace import Startup
 
@@ -96,14 +95,6 @@ def explain_action(
         return _explain(startup.policy, action, accepts, resolves)
     except NoVerdictError as error:
         return Explanation(action, error.verdict)
-
-
-def explain_meaning(
-    startup: Startup, meaning: Meaning, accepts: bool, resolves: str
-) -> Explanation:
-    """The same for a reader's words. What they were taken to mean is the first assumption."""
-    explanation = explain_action(from_working_folder(startup), meaning.action, accepts, resolves)
-    return explanation._replace(assumptions=meaning.notes + explanation.assumptions)
 
 
 def blind_spots(startup: Startup) -> list[Message]:

@@ -1,4 +1,4 @@
-"""Make an edit in a config's text. Everything else stays as its owner wrote it.
+"""Make an edit in a file's text. Everything else stays as its owner wrote it.
 
 tomlkit gets one section at a time. Given the whole file, it would regroup tables that are split,
 and put a new key below the comment that introduces the next table.
@@ -6,6 +6,7 @@ and put a new key below the comment that introduces the next table.
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from codex_guide.model.config.layers import dig
@@ -30,6 +31,13 @@ _WORKSPACE_KEYS = (
 
 def edited(text: str, edit: Edit) -> str | None:
     """Return None if the result would not say exactly what the edit does."""
+    changed = _edited_settings(text, edit) if edit.settings or edit.retired else text
+    if changed is None or not (edit.replaced or edit.added):
+        return changed
+    return _edited_lines(changed, edit)
+
+
+def _edited_settings(text: str, edit: Edit) -> str | None:
     mark = _BYTE_ORDER_MARK if text.startswith(_BYTE_ORDER_MARK) else ""
     body = text.removeprefix(mark)
     has_crlf = "\r\n" in body and body.count("\r\n") == body.count("\n")
@@ -50,6 +58,29 @@ def edited(text: str, edit: Edit) -> str | None:
     except (ValueError, TypeError, AttributeError, NoVerdictError):
         return None
     return mark + result if is_right else None
+
+
+def _edited_lines(text: str, edit: Edit) -> str | None:
+    ending = "\r\n" if "\r\n" in text else "\n"
+    lines = _lines(text if text.endswith("\n") or not text else text + ending)
+    last_lines = rule_extents(text) if edit.replaced else {}
+    if not edit.replaced.keys() <= last_lines.keys():
+        return None
+    for first, statement in sorted(edit.replaced.items(), reverse=True):
+        lines[first - 1 : last_lines[first]] = [statement + ending] if statement else []
+    return "".join([*lines, *(statement + ending for statement in edit.added)])
+
+
+@lru_cache(maxsize=8)
+def rule_extents(text: str) -> dict[int, int]:
+    """Return the first and last line of each rule that stands alone, and not in a loop."""
+    # Imported late: most machines have no rules.
+    from codex_guide.model.syntax.starlark_syntax import lone_calls
+
+    try:
+        return lone_calls(text)
+    except NoVerdictError:
+        return {}
 
 
 def fitted(edit: Edit, table: Table) -> Edit:
@@ -150,12 +181,19 @@ def _with_values(text: str, settings: dict[Keys, Any]) -> str:
             table, keys = table[keys[0]], keys[1:]
         if value is None:
             del table[keys[0]]
-        elif isinstance(table.get(keys[0]), list):
-            for item in value[len(table[keys[0]]) :]:
-                table[keys[0]].append(item)
+        elif isinstance(table.get(keys[0]), list) and isinstance(value, list):
+            _make_equal(table[keys[0]], value)
         else:
             table[keys[0]] = tomlkit.value(inline(Edit({keys: value}).applied_to({})[keys[0]]))
     return document.as_string()
+
+
+def _make_equal(items: list[Any], wanted: list[Any]) -> None:
+    for index in reversed(range(len(items))):
+        if items[index] not in wanted:
+            del items[index]
+    for item in wanted[len(items) :]:
+        items.append(item)
 
 
 def _with_lines_of(text: str, targets: list[Keys], rewrite: Callable[[str], str]) -> str:

@@ -3,10 +3,13 @@
 Codes are stable, since people pass them to `--ignore`.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
+from codex_guide.model.edit import Edit
+from codex_guide.model.fields import NOTHING
 from codex_guide.model.message import Message, message
+from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Location
 
 # An error stops Codex, makes it drop a file, or lets the agent out. With a warning, a setting does
@@ -37,6 +40,12 @@ class Finding(NamedTuple):
     subjects: frozenset[str] = frozenset()
     # The reader seems to mean it, so `check` is silent and only `explain` lists it.
     is_meant: bool = False
+    # What sets a way apart from others of its kind. It is printed, and an acceptance names it.
+    subject: str = ""
+    # The fix as data, by file. It is empty for a fix that no setting expresses.
+    edits: Mapping[str, Edit] = NOTHING
+    # The everyday actions that the fix takes away. None until the fix has been tried.
+    fix_costs: tuple[Action, ...] | None = None
 
     @property
     def code(self) -> str:

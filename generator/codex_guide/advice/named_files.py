@@ -1,15 +1,15 @@
 """`check` and `audit`, for files that a reader names."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from codex_guide.advice.audit.audit import audit, in_order
+from codex_guide.advice.audit.audit import Audit, audit, in_order
 from codex_guide.advice.check.causes import caused_by, found, under_code
 from codex_guide.advice.check.check import find_all
 from codex_guide.advice.finding import Finding
 from codex_guide.model.host.paths import parent
 from codex_guide.model.verdict import Location
 from codex_guide.workspace.files import GivenFile, home_in, together, workspaces_of
-from codex_guide.workspace.workspace import Workspace
+from codex_guide.workspace.workspace import Startup, Workspace
 
 # Causes that the user's own config may remove.
 _NEEDS_USER_CONFIG = (
@@ -43,17 +43,23 @@ def _renamed(finding: Finding, workspace: Workspace) -> Finding:
     return caused_by(finding.code, place, finding.cause._replace(params=params))
 
 
-def audit_files(files: Sequence[GivenFile], platform: str, own_home: str) -> list[Finding]:
+def audit_files(
+    files: Sequence[GivenFile],
+    platform: str,
+    own_home: str,
+    auditor: Callable[[Startup], Audit] = audit,
+) -> Audit:
     files = files_that_load(files)
     home = home_in(files, platform, own_home)
     # A file that only lies near a project's `.codex` must not seem to limit it.
     projects = [file for file in files if "/.codex/" in file.path and not file.is_named]
     others = [file for file in files if "/.codex/" not in file.path or file.is_named]
-    ways = []
+    audits = []
     for group in filter(None, (projects, others, *as_configs(files))):
         for workspace in workspaces_of(group, platform, home):
-            ways += [way.placed(workspace.located) for way in audit(workspace.start()).ways]
-    return in_order(ways)
+            audits.append(auditor(workspace.start()).placed(workspace.located))
+    rules = {(rule.location, rule.words): rule for each in audits for rule in each.rules}
+    return Audit(in_order(way for each in audits for way in each.ways), rules=[*rules.values()])
 
 
 def as_configs(files: Sequence[GivenFile]) -> Iterator[list[GivenFile]]:

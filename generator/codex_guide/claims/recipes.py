@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from codex_guide.advice.needs.need import Need, NeedsError, parse_needs
+from codex_guide.advice.needs.need import Need, NeedsError
+from codex_guide.advice.needs.needs_file import parse_needs
 from codex_guide.advice.needs.recipes import recipe_needs
 from codex_guide.advice.needs.suggest import suggest
 from codex_guide.claims.entries import TomlEntry

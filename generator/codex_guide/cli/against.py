@@ -10,6 +10,7 @@ from codex_guide.advice.compare.comparison import Comparison, compare, joined
 from codex_guide.advice.compare.named_files import compare_files
 from codex_guide.advice.compare.repository import compare_repository, settings_in, text_of
 from codex_guide.advice.compare.snapshot import Snapshot
+from codex_guide.cli.acceptances import Acceptances
 from codex_guide.cli.machine import git
 from codex_guide.cli.machine.real_disk import PLATFORM
 from codex_guide.cli.options.named_files import codex_files, read_files
@@ -125,6 +126,10 @@ class _Revision:
 
         return compare_repository(self.old, git.working_tree(self._top), named).placed(from_here)
 
+    def accepting(self, found: Comparison) -> Comparison:
+        """Only what `compare_projects` has seen may be passed: it reports each new acceptance."""
+        return found.accepting(Acceptances(self.machine).beside)
+
 
 def _machine_since(revision: _Revision, flags: list[str]) -> Compared:
     """The reader's own settings can wake a change that a user with none would not notice."""
@@ -136,7 +141,8 @@ def _machine_since(revision: _Revision, flags: list[str]) -> Compared:
     anywhere = revision.compare_projects([""])
     told = {(each.code, each.location and each.location.line) for each in anywhere.ways}
     ways = [w for w in here.ways if (w.code, w.location and w.location.line) not in told]
-    return joined([anywhere, here._replace(ways=ways)]), [*notes, message("audit.repository")]
+    found = joined([anywhere, here._replace(ways=ways)])
+    return revision.accepting(found), [*notes, message("audit.repository")]
 
 
 def _named_since(revision: _Revision, args: argparse.Namespace, terminal: Terminal) -> Compared:
@@ -159,7 +165,9 @@ def _named_since(revision: _Revision, args: argparse.Namespace, terminal: Termin
     found = [Comparison([], [*map(unexamined, failures)], [])]
     notes = []
     if folders:
-        found.append(revision.compare_projects([*map(revision.from_top, folders)]))
+        found.append(
+            revision.accepting(revision.compare_projects([*map(revision.from_top, folders)]))
+        )
         notes.append(message("audit.repository"))
     if {each.path: each.text for each in old} != {each.path: each.text for each in files}:
         found.append(_compare_files(machine, old, files, args, terminal))

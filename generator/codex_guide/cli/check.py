@@ -2,11 +2,13 @@
 
 import argparse
 
+from codex_guide.advice.audit.accepting import sort_out
 from codex_guide.advice.audit.audit import audit
 from codex_guide.advice.check.causes import KINDS
 from codex_guide.advice.check.check import find_all, in_order
 from codex_guide.advice.check.rejections import unknown_finding
 from codex_guide.advice.named_files import audit_files, check_files
+from codex_guide.cli.acceptances import Acceptances
 from codex_guide.cli.machine.real_disk import PLATFORM, real_machine
 from codex_guide.cli.options import named_files
 from codex_guide.cli.terminal import Terminal
@@ -50,8 +52,12 @@ def run(args: argparse.Namespace) -> int:
         limits += [message("check.partial")] if is_partial else []
         limits += map(reason_message, doubts)
         terminal.show(check_report(t, findings, limits, is_whole=not (is_partial or doubts)))
-        home = machine.show(machine.home)
-        ways = audit_files(files, platform, home) if args.files else audit(startup).ways
+        acceptances = Acceptances(machine)
+        if args.files:
+            ways = audit_files(files, platform, machine.show(machine.home)).ways
+            ways, _ = sort_out(ways, acceptances.beside)
+        else:
+            ways, _ = sort_out(audit(startup).ways, lambda _: acceptances.in_force(startup))
         terminal.show(pointer_to_audit(t, ways))
     fails = any(finding.severity != "note" for finding in findings)
     return 1 if fails or (args.strict and (findings or doubts)) else 0

@@ -2,8 +2,8 @@
 
 import argparse
 
-from codex_guide.advice.actions import explain_meaning
 from codex_guide.advice.audit.audit import audit
+from codex_guide.advice.fixes.advised_verdict import explain_meaning
 from codex_guide.advice.overview import Overview
 from codex_guide.cli.machine.real_disk import real_machine
 from codex_guide.cli.machine.utf8 import typed_text

@@ -12,7 +12,6 @@ from codex_guide.model.config.layers import Layer
 from codex_guide.model.evaluate import evaluate
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import child, is_within
-from codex_guide.model.message import message
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.scenario import (
     HOME,
@@ -25,8 +24,6 @@ from codex_guide.model.scenario import (
 from codex_guide.model.syntax.toml_text import document
 from codex_guide.playground.engine.share.allow_list import rule_calls
 from codex_guide.playground.engine.share.shared_settings import REQUIREMENTS, SETTINGS, fitting
-
-LAB_NOTE = message("needs.real")
 
 
 def observed(results: Sequence[NeedResult], release: str) -> list[NeedResult]:

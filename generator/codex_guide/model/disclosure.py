@@ -21,6 +21,10 @@ _SECRET_TEXTS = (
     r"(?i)(\bbearer +|authorization: *\w+ +|(key|token|cookie): *)[\w.~+/=-]{8}",
     r"(?i)--(token|password|api-key) +[\w.~+/=-]{8}",
 )
+_PASSWORD_IN_COMMAND = (
+    r"(?i:passw(or)?d=|_pwd=|--password )[^\s$]|\b(mysql\w*|mariadb)\b.* -p\S|\bsshpass -p"
+    r"|\bcurl\b.* (-u|--user) ?[^\s:]+:[^\s$]|\bredis-cli\b.* -a "
+)
 HIDDEN = "…"
 # Short words in one case. The random part of a token is longer, or mixes in digits and capitals.
 _WORDS = r"[A-Z]?[a-z]{1,13}\d?(?:[_-][a-z]{1,13}\d?){0,7}|[A-Z]{1,13}(?:_[A-Z]{1,13}){0,7}"
@@ -30,6 +34,12 @@ _PLACE_TABLES = ("projects", "domains", "filesystem", "workspace_roots", ":works
 
 def holds_secret(text: str) -> bool:
     return any(re.search(pattern, text) for pattern in _SECRET_TEXTS)
+
+
+def holds_password(words: Sequence[str]) -> bool:
+    """Return whether a command holds a token, or gives a password in one of the usual ways."""
+    command = " ".join(words)
+    return holds_secret(command) or re.search(_PASSWORD_IN_COMMAND, command) is not None
 
 
 def is_secret_name(key: str) -> bool:

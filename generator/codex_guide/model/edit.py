@@ -1,8 +1,10 @@
-"""A change to a config, as data. `advice/editing.py` makes it in a file's text."""
+"""A change to a config or a rules file, as data. `advice/editing.py` makes it in a file's text."""
 
+from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any, NamedTuple
 
+from codex_guide.model.fields import NOTHING
 from codex_guide.model.syntax.toml_text import inline, toml_key
 
 Keys = tuple[str, ...]
@@ -13,6 +15,19 @@ class Edit(NamedTuple):
     settings: dict[Keys, Any]
     # Top-level keys whose lines stay, as comments.
     retired: tuple[str, ...] = ()
+    # For a rules file: the new text of the statement that starts on each line. "" takes it away.
+    replaced: Mapping[int, str] = NOTHING
+    # Lines to add at the end of the file.
+    added: tuple[str, ...] = ()
+
+    def then(self, other: "Edit") -> "Edit":
+        """Return one edit that does both. Lines keep the numbers that they had before either."""
+        return Edit(
+            self.settings | other.settings,
+            tuple(dict.fromkeys(self.retired + other.retired)),
+            {**self.replaced, **other.replaced},
+            tuple(dict.fromkeys(self.added + other.added)),
+        )
 
     def applied_to(self, table: dict[str, Any]) -> dict[str, Any]:
         result = deepcopy({key: table[key] for key in table if key not in self.retired})

@@ -56,7 +56,10 @@ def _take_step(step: Scenario, memory: Memory) -> tuple[Policy, Verdict]:
     # A scenario is a whole turn, and a hook may end that before the agent acts. What is denied
     # does not happen either way.
     if step.action.op != "start" and verdict.outcome in ("allow", "ask"):
-        verdict = _unless_hooked(policy, TURN_ENDING_EVENTS, verdict)
+        verdict = _with_hook(policy, TURN_ENDING_EVENTS, verdict)
+    if verdict.hook:
+        # The steps stay, since they say what happens if the hook lets it be.
+        verdict = Verdict("unknown", (*verdict.reasons, verdict.hook))
     return policy, verdict
 
 
@@ -92,7 +95,7 @@ def decide(
 ) -> Verdict:
     """Return the verdict on one action that the agent tries.
 
-    With `accepts`, every prompt is approved.
+    With `accepts`, every prompt is approved. The verdict holds unless its `hook` steps in.
     """
     trace = Trace(policy, accepts, earlier)
     try:
@@ -110,17 +113,13 @@ def decide(
             verdict = decide_command(trace, action)
     except NoVerdictError as error:
         return error.verdict
-    events = ("PreToolUse", "PermissionRequest") if trace.has_asked else ("PreToolUse",)
-    return _unless_hooked(policy, events, verdict)
+    events = ("PermissionRequest", "PreToolUse") if trace.has_asked else ("PreToolUse",)
+    return _with_hook(policy, events, verdict)
 
 
-def _unless_hooked(policy: Policy, events: tuple[str, ...], verdict: Verdict) -> Verdict:
-    """Make the verdict unknown if a hook may decide.
-
-    The steps stay, since they say what happens if the hook lets it be.
-    """
-    for event in events:
-        if event in policy.hooks:
-            hook = because("unmodelled.hook", policy.hooks[event], event=event)
-            return Verdict("unknown", (*verdict.reasons, hook))
-    return verdict
+def _with_hook(policy: Policy, events: tuple[str, ...], verdict: Verdict) -> Verdict:
+    """Return the verdict with the first hook that may overrule it."""
+    event = next((event for event in events if event in policy.hooks), None)
+    if verdict.hook or event is None:
+        return verdict
+    return verdict._replace(hook=because("unmodelled.hook", policy.hooks[event], event=event))

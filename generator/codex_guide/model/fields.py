@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 T = TypeVar("T")
 
 # The default of a field that maps names to text.
-NOTHING: Mapping[str, str] = MappingProxyType({})
+NOTHING: Mapping[Any, Any] = MappingProxyType({})
 _TYPE_NAMES = {
     "str": "text",
     "bool": "true or false",

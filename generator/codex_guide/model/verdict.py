@@ -65,6 +65,8 @@ class Verdict(NamedTuple):
     sandboxed: bool | None = None
     # For an allowed `run`: whether it has all that it needs, or None if its needs are not known.
     works: bool | None = None
+    # A hook that may overrule all this. What a hook answers cannot be known.
+    hook: Reason | None = None
 
     @property
     def outcome(self) -> Outcome:
@@ -96,7 +98,8 @@ class Verdict(NamedTuple):
     def placed(self, move: Callable[[Location | None], Location | None]) -> "Verdict":
         """Return the verdict with its files under other names."""
         reasons = tuple(each._replace(location=move(each.location)) for each in self.reasons)
-        return self._replace(reasons=reasons)
+        hook = self.hook and self.hook._replace(location=move(self.hook.location))
+        return self._replace(reasons=reasons, hook=hook)
 
     def data(self) -> dict[str, Any]:
         return {

@@ -16,9 +16,8 @@ def why(t: Wording, verdict: Verdict) -> Iterator[tree.Block]:
 
 
 def steps(t: Wording, verdict: Verdict) -> list[tree.Line]:
-    return [
-        tree.Line(t.reason(each), each.location, page_for(each.code)) for each in verdict.reasons
-    ]
+    reasons = filter(None, (verdict.hook, *verdict.reasons))
+    return [tree.Line(t.reason(each), each.location, page_for(each.code)) for each in reasons]
 
 
 def explained(t: Wording, explanation: Explanation) -> Iterator[tree.Block]:

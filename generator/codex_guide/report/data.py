@@ -28,7 +28,8 @@ def reasons_data(t: Wording, reasons: Iterable[Reason]) -> list[Data]:
 
 
 def verdict_data(t: Wording, verdict: Verdict) -> Data:
-    return verdict.data() | {"reasons": reasons_data(t, verdict.reasons)}
+    hook = reasons_data(t, [verdict.hook])[0] if verdict.hook else None
+    return verdict.data() | {"reasons": reasons_data(t, verdict.reasons), "unless_hook": hook}
 
 
 def action_data(action: Action) -> Data:
@@ -36,14 +37,20 @@ def action_data(action: Action) -> Data:
 
 
 def finding_data(t: Wording, finding: Finding) -> Data:
-    title, fix, *steps = texts(t, [finding.title, finding.fix, *finding.steps])
+    title, *steps = texts(t, [finding.title, *finding.steps])
     data = {"code": finding.code, **place_data(finding.location), "title": title}
     if finding.kind.family == "way":
         places = (place_data(step.location) for step in finding.steps)
+        data["subject"] = finding.subject
         data["chain"] = [{"text": text, **at} for text, at in zip(steps, places, strict=True)]
     else:
         data |= {"severity": finding.severity, "params": finding.cause.params, "cause": steps[0]}
-    return data | {"fix": fix, "page": finding.kind.page}
+    costs = finding.fix_costs
+    return data | {
+        "fix": t.fix(finding.fix, costs).backticked,
+        "fix_costs": None if costs is None else [*map(action_data, costs)],
+        "page": finding.kind.page,
+    }
 
 
 def opening_data(opening: "Opening") -> Data:

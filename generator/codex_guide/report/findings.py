@@ -1,4 +1,4 @@
-"""What `check` and `audit` say, for the terminal, the playground and CI."""
+"""Findings in words, for the terminal, the playground and CI."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -17,8 +17,14 @@ if TYPE_CHECKING:
 def entry(t: Wording, finding: Finding) -> tree.Entry:
     code, severity, page, family = finding.kind
     lines = [tree.Line(t.message(step), step.location, page) for step in finding.steps]
-    title, fix = t.message(finding.title), t.message(finding.fix)
-    return tree.Entry(code, severity, finding.location, title, lines, fix, page, family == "way")
+    title, fix, is_way = (
+        t.message(finding.title),
+        t.fix(finding.fix, finding.fix_costs),
+        family == "way",
+    )
+    return tree.Entry(
+        code, severity, finding.location, title, lines, fix, page, is_way, finding.subject
+    )
 
 
 def check_report(
@@ -33,32 +39,19 @@ def check_report(
     yield from (tree.Paragraph(t.message(limit)) for limit in limits)
 
 
-def audit_report(
-    t: Wording,
-    assumptions: Sequence[Message],
-    ways: Sequence[Finding],
-    openings: Sequence["Opening"] | None,
-    ignored: int,
-) -> Iterator[tree.Block]:
-    """`openings` is None unless two sides were compared."""
-    yield from (tree.Paragraph(t.message(each)) for each in assumptions)
-    yield from (entry(t, way) for way in ways)
-    if openings:
-        rows = [[*opening_cells(t, each), each.location] for each in openings]
-        yield tree.Grid(t("audit.newly-allowed"), rows)
-    summary = audit_summary(t, ways, None if openings is None else len(openings), ignored)
-    yield tree.Paragraph(summary, starts_part=bool(assumptions or ways or openings))
-    yield tree.Paragraph(t("audit.limits", release=CODEX_RELEASE))
-
-
 def audit_summary(
-    t: Wording, ways: Sequence[Finding], openings: int | None = None, ignored: int = 0
+    t: Wording,
+    ways: Sequence[Finding],
+    openings: int | None = None,
+    ignored: int = 0,
+    accepted: int = 0,
 ) -> Phrase:
     """The summary says that there is nothing only if nothing was left out either."""
     found, unchecked = count_ways(ways)
     key = "audit.summary" if openings is None else "audit.comparison"
     counts = {"ways": found, "unchecked": unchecked, "ignored": ignored, "openings": openings}
-    return t(key if ways or openings or ignored else f"{key}.none", **counts)
+    is_clear = not (ways or openings or ignored or accepted)
+    return t(f"{key}.none" if is_clear else key, accepted=accepted, **counts)
 
 
 def pointer_to_audit(t: Wording, ways: Iterable[Finding]) -> Iterator[tree.Block]:

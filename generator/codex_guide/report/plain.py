@@ -68,7 +68,8 @@ class PlainRenderer:
         """The first line starts as a compiler's does, so that editors can jump to it."""
         if entry.is_way:
             place = f"{self.text(entry.place)}: " if entry.place else ""
-            yield from ("", f"{place}[{entry.code}] {entry.title.backticked}")
+            subject = f" (`{entry.subject}`)" if entry.subject else ""
+            yield from ("", f"{place}[{entry.code}] {entry.title.backticked}{subject}")
             yield from self._numbered(entry.lines)
         else:
             place = f"{entry.place}: " if entry.place else ""

@@ -60,6 +60,7 @@ class Entry(NamedTuple):
     page: str = ""
     # The lines are the steps of a way out, and not one cause.
     is_way: bool = False
+    subject: str = ""
 
 
 class SettingValue(NamedTuple):

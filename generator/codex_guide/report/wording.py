@@ -1,6 +1,6 @@
 """Put parameters into one language's messages. Pure, so the browser uses it too."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -107,7 +107,29 @@ class Wording:
         return self.message(reason_message(reason))
 
     def verdict(self, verdict: Verdict) -> Phrase:
-        return self(f"verdict.{verdict.word}")
+        phrase = self(f"verdict.{verdict.word}")
+        if verdict.hook is None:
+            return phrase
+        may_answer = verdict.hook.params["event"] == "PermissionRequest"
+        key = "answers" if may_answer else "rewrites" if verdict.outcome == "deny" else "objects"
+        return Phrase(phrase.spans + self(f"hook.{key}").spans)
+
+    def fix(self, fix: Message, costs: Sequence[Action] | None) -> Phrase:
+        """Return a fix with the everyday actions that it takes away."""
+        phrase = self.message(fix)
+        if not costs:
+            return phrase
+        gap = [Span(" ", False)] if self.language == "en" else []
+        return Phrase(
+            [*phrase.spans, *gap, *self.listing("tried.costs", map(self.action, costs)).spans]
+        )
+
+    def listing(self, key: str, items: Iterable[Phrase]) -> Phrase:
+        """Return a message with a list of phrases in place of its `{list}`."""
+        before, _, after = self.messages[key].partition("{list}")
+        separator = Span(self.messages["list.separator"], False)
+        listed = [span for item in items for span in (separator, *item.spans)][1:]
+        return Phrase([Span(before, False), *listed, Span(after, False)])
 
     def action(self, action: Action) -> Phrase:
         """Such as "Delete `a.txt` with a patch". Nothing in it is shortened."""

@@ -54,6 +54,8 @@ def path_examples(before: Policy, after: Policy) -> list[str]:
 
 def matches_of(pattern: str, name: str = UNNAMED) -> Iterator[str]:
     """Yield a shallow and a deep path that match a pattern, with `name` for each `*`."""
+    # Few classes leave out this digit, and few names end in it.
+    pattern = re.sub(r"\[[!^][^\]]+\]", "7", pattern)
     plain = re.sub(r"\{([^,{}]*)[^{}]*\}|\[(.)[^\]]*\]", r"\1\2", pattern).replace("?", "q")
     for folders in ("", f"{name}/"):
         yield re.sub(r"\*+", name, plain.replace("**/", folders))

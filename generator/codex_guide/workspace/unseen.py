@@ -8,10 +8,9 @@ from contextlib import suppress
 
 from codex_guide.model.config.environment import as_commands_see_it
 from codex_guide.model.config.flags import Flags
-from codex_guide.model.config.loader import load_stack
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import child
-from codex_guide.model.policy.policy import Policy, enter_folder, resolve_policy
+from codex_guide.model.policy.policy import Policy, without_mistakes
 from codex_guide.model.policy.rule_migration import MARKER
 from codex_guide.model.release.other_settings import FILE_SETTINGS
 from codex_guide.model.verdict import NoVerdictError
@@ -33,11 +32,10 @@ def moves_tmpdir(policy: Policy) -> bool:
 
 def with_what_must_exist(machine: Machine, flags: Flags) -> Machine:
     """Return the machine with each path without which Codex would not start, or start otherwise."""
-    mistakes: list[NoVerdictError] = []
+    policy = without_mistakes(machine, flags)
+    if policy is None:
+        return machine
     with suppress(NoVerdictError):
-        entered = enter_folder(machine, flags)
-        stack = load_stack(entered, flags, mistakes.append)
-        policy = resolve_policy(entered, flags, stack, mistakes.append)
         config = policy.stack.config
         named = [(key, layer) for key in FILE_SETTINGS for layer in config.setters(key)[:1]]
         files = [machine.path(config.get(key), layer.folder) for key, layer in named]

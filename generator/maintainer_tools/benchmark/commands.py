@@ -11,7 +11,7 @@ from pathlib import Path
 
 import tomli
 
-from codex_guide.advice.needs.need import NEEDS_FILE
+from codex_guide.advice.needs.needs_file import NEEDS_FILE
 from codex_guide.model.scenario import scenario_data
 from maintainer_tools.benchmark.measuring import (
     Bench,

@@ -29,18 +29,19 @@ _CODES = {
 
 def allowed_commands(agent: AgentAccess) -> Iterator[Finding]:
     """Report what `allow` rules let out. Rules come by the hundred, so like ones are grouped."""
-    alike: dict[tuple[str, Ability], dict[str, Location | None]] = {}
+    alike: dict[tuple[str, Ability, str], dict[str, Location | None]] = {}
     unpinned: dict[str, dict[str, Location | None]] = {}
-    for rule, words in _leaving(agent):
+    for rule, words in leaving(agent):
         file, program = file_of(rule.location), words[0]
-        alike.setdefault((file, _ability(agent, words)), {})[shlex.join(words)] = rule.location
+        key = (file, ability_under(agent, words), shown_command(words))
+        alike.setdefault(key, {})[shlex.join(words)] = rule.location
         if not re.search(r"[/\\]", program) and program not in agent.policy.rules.executables:
             unpinned.setdefault(file, {}).setdefault(shown_name(program), rule.location)
     editing = agent.writing(agent.machine.cwd)
     author = step("can-edit", editing.location) if editing else step("supplies")
-    for (_, ability), commands in alike.items():
+    for (_, ability, shown), commands in alike.items():
         if ability.kind in _CODES:
-            yield _allowed(ability, commands, author)
+            yield _allowed(ability, shown, commands, author)
     for programs in unpinned.values():
         name, place = next(iter(programs.items()))
         chain = (author, step("lookalike", place, program=name, count=len(programs)))
@@ -51,12 +52,12 @@ def allowed_commands(agent: AgentAccess) -> Iterator[Finding]:
 def project_variables(agent: AgentAccess) -> Iterator[Finding]:
     """Report variables that a project sets: `PATH`, say, changes what an allowed command runs."""
     for layer in agent.policy.stack.config.setters(ENVIRONMENT, "set"):
-        if layer.kind == "project" and any(_leaving(agent)):
+        if layer.kind == "project" and any(leaving(agent)):
             variables = step("variables", layer.locate(ENVIRONMENT, "set"))
             yield way("not-checked", step("project-file"), variables)
 
 
-def _leaving(agent: AgentAccess) -> Iterator[tuple[Rule, tuple[str, ...]]]:
+def leaving(agent: AgentAccess) -> Iterator[tuple[Rule, tuple[str, ...]]]:
     """Yield each `allow` rule with each spelling of its command that leaves the sandbox."""
     # With any denial, none leaves it. See `_first_confinement` in model/decide/commands.py.
     policy = agent.policy
@@ -69,7 +70,9 @@ def _leaving(agent: AgentAccess) -> Iterator[tuple[Rule, tuple[str, ...]]]:
                 yield rule, words
 
 
-def _ability(agent: AgentAccess, words: Sequence[str]) -> Ability:
+def ability_under(agent: AgentAccess, words: Sequence[str]) -> Ability:
+    """Return what a command can be made to do, given what the agent can write."""
+
     def is_editable(text: str) -> bool:
         """A relative path is always editable, since the agent chooses where it starts."""
         return not agent.machine.spelling.is_absolute(text) or bool(agent.writing(agent.path(text)))
@@ -77,15 +80,19 @@ def _ability(agent: AgentAccess, words: Sequence[str]) -> Ability:
     return ability_of(words, is_editable)
 
 
-def _allowed(ability: Ability, commands: dict[str, Location | None], author: Message) -> Finding:
+def _allowed(
+    ability: Ability, shown: str, commands: dict[str, Location | None], author: Message
+) -> Finding:
     places = list(commands.values())
     count = len(set(places))
     name = "allowed" if count == 1 else "allowed.several"
-    chain = [step(name, places[0], command=ability.name, count=count), step(ability.kind)]
+    # `name` is the same for a rule and a narrower one, so a comparison finds nothing new there.
+    allowed = step(name, places[0], name=ability.name, rule=shown, count=count)
+    chain = [allowed, step(ability.kind)]
     if ability.kind == "builds":
         chain.insert(0, author)
     fix = message("way.allowed-runs-code.fix")
-    return way(_CODES[ability.kind], *chain, fix=fix, subjects=commands)
+    return way(_CODES[ability.kind], *chain, fix=fix, subject=shown, subjects=commands)
 
 
 def bypassed_rules(agent: AgentAccess) -> Iterator[Finding]:
@@ -114,7 +121,8 @@ def bypassed_rules(agent: AgentAccess) -> Iterator[Finding]:
             told.add(file_of(rule.location))
             shown = shown_command(words)
             stops = step("stops", rule.location, command=shown, decision=rule.decision)
-            yield way("rule-bypassed", stops, step("redirected", command=f"{shown} {redirection}"))
+            redirected = step("redirected", command=f"{shown} {redirection}")
+            yield way("rule-bypassed", stops, redirected, subject=shown)
 
 
 def _is_on_a_shell(rule: Rule) -> bool:

@@ -66,7 +66,7 @@ def left_open(policy: Policy, find: Callable[[Policy], Iterable[Finding]]) -> It
         ways = (found for tried in policies if tried for found in find(tried))
         if any(found.code == code for found in ways):
             fix = message(f"way.left-open.fix.{name}")
-            yield way("left-open", step(f"may.{name}", place), fix=fix)
+            yield way("left-open", step(f"may.{name}", place), fix=fix, subject=name)
 
 
 def _listed_servers(policy: Policy) -> Iterator[str]:

@@ -9,7 +9,6 @@ from codex_guide.advice.finding import Finding
 from codex_guide.model.config.trust import git_folders, marked_root
 from codex_guide.model.host.paths import ancestors, child, is_within
 from codex_guide.model.message import Message, message
-from codex_guide.model.verdict import Location
 
 # A name that ends in `/` is a folder, in which any file counts.
 _STARTUP = """~/.bashrc ~/.bash_profile ~/.bash_login ~/.profile ~/.bash_aliases ~/.zshrc ~/.zshenv
@@ -61,21 +60,37 @@ def writable_repositories(agent: AgentAccess) -> Iterator[Finding]:
 
 
 def _ways(agent: AgentAccess, code: str, names: Iterable[str]) -> Iterator[Finding]:
-    """Yield one way for each line that opens any of the places."""
+    """Yield one way for each writable folder, or each repository, that holds any of the places."""
     roots = [root.path for root in agent.policy.sandbox.filesystem.writable_roots()]
-    by_line: dict[Location | None, dict[str, Message]] = {}
+    grouped: dict[tuple[str, str], dict[str, Message]] = {}
     for name in names:
         place = agent.path(name)
         inside = [root for root in roots if name.endswith("/") and is_within(root, place)]
         for path in (place, *inside):
             if opening := agent.writing(path):
-                by_line.setdefault(opening.location, {})[path] = opening
-    is_the_workspace = is_within(agent.machine.home, agent.machine.cwd)
-    fix_key = "way.fix.start-lower" if is_the_workspace else f"way.{code}.fix"
-    for openings in by_line.values():
+                fix_key, subject = _fix_and_subject(agent, code, path)
+                grouped.setdefault((fix_key, subject), {})[path] = opening
+    for (fix_key, subject), openings in grouped.items():
         first = next(iter(openings.values()))
-        fix = message(fix_key, **first.params)
-        yield way(code, first, step(code), fix=fix, subjects=openings)
+        fix = message(fix_key, path=subject)
+        yield way(code, first, step(code), fix=fix, subject=subject, subjects=openings)
+
+
+def _fix_and_subject(agent: AgentAccess, code: str, path: str) -> tuple[str, str]:
+    """Return the key of the fix for a writable place, and the path that the fix is about."""
+    machine = agent.machine
+    entry = agent.policy.sandbox.filesystem.entry_for(machine.disk.real(path))
+    root = entry.path if entry else path
+    if is_within(machine.home, machine.cwd):
+        return "way.fix.start-lower", agent.shown(root)
+    git_folder = next((each for each in ancestors(path) if each.endswith("/.git")), None)
+    if git_folder and is_within(root, machine.disk.real(git_folder)):
+        return "way.writable-git.fix", agent.shown(root)
+    # These folders are writable for good reasons, so only the place itself is to be closed.
+    is_in_the_work = root == machine.cwd or (entry and entry.origin == "temporary")
+    if is_in_the_work or (git_folder and not is_within(machine.home, root)):
+        return "way.fix.read-only", agent.shown(git_folder or path)
+    return "way.fix.narrow", agent.shown(root)
 
 
 def _unknown_hidden_roots(agent: AgentAccess, told: set[str]) -> Iterator[Finding]:
@@ -92,7 +107,8 @@ def _unknown_hidden_roots(agent: AgentAccess, told: set[str]) -> Iterator[Findin
         is_known = any(is_within(path, real(each)) for each in known)
         is_told = any(is_within(place, root.path) for place in told)
         if is_hidden and not (is_known or is_told) and (opening := agent.writing(path)):
-            yield way("not-checked", opening, step("hidden-folder"), subjects=[path])
+            steps = (opening, step("hidden-folder"))
+            yield way("not-checked", *steps, subject=agent.shown(path), subjects=[path])
 
 
 def _around_roots(agent: AgentAccess, name: str) -> list[str]:

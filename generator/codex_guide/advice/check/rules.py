@@ -57,7 +57,7 @@ def check_rules(rules: list[Rule]) -> Iterator[Finding]:
             words = {"decision": stricter.decision, "other": stricter.location}
             cause = "managed" if file_of(stricter.location).endswith(".toml") else "cause"
             yield found("shadowed-rule", rule.location, cause, **words)
-        elif dead := _never_matches(rule):
+        elif dead := never_matches(rule):
             yield dead
         elif _holds_a_script(rule):
             scripts.setdefault(file_of(rule.location), []).append(rule)
@@ -99,7 +99,7 @@ def _is_stricter(rule: Rule, other: Rule) -> bool:
     return DECISIONS.index(rule.decision) > DECISIONS.index(other.decision)
 
 
-def _never_matches(rule: Rule) -> Finding | None:
+def never_matches(rule: Rule) -> Finding | None:
     programs, *rest = rule.pattern
     # The path of a program may hold a space.
     names = [name for name in programs if not re.match(_PATH_START, name)]

@@ -1,11 +1,12 @@
 """What a change newly allows, by the verdicts of both sides on the same examples."""
 
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from codex_guide.advice.audit import doubts
+from codex_guide.advice.audit.accepting import Acceptance, Accepted, is_example_of, sort_out
 from codex_guide.advice.audit.audit import in_order, ways_of
 from codex_guide.advice.audit.secrets import ANY_HOST
 from codex_guide.advice.audit.ways import PROVED_KINDS, unexamined
@@ -46,6 +47,17 @@ class Comparison(NamedTuple):
     ways: list[Finding]
     # Examples of what is no longer allowed.
     closings: list[Opening]
+    # The new ways out that a needs file accepts. Their examples are not among the openings.
+    accepted: Sequence[Accepted] = ()
+
+    def accepting(self, acceptances_for: Callable[[Finding], Sequence[Acceptance]]) -> "Comparison":
+        ways, accepted = sort_out(self.ways, acceptances_for)
+        openings = [
+            opening
+            for opening in self.openings
+            if not any(is_example_of(each.way, opening.action) for each in accepted)
+        ]
+        return Comparison(openings, ways, self.closings, accepted)
 
     def placed(self, move: Mover) -> "Comparison":
         """Return the same, with the files under other names."""
@@ -76,11 +88,12 @@ def joined(comparisons: list[Comparison]) -> Comparison:
         _told_once((each for found in comparisons for each in found.openings), "looser"),
         in_order(each for found in comparisons for each in found.ways),
         _told_once((each for found in comparisons for each in found.closings), "tighter"),
+        [each for found in comparisons for each in found.accepted],
     )
 
 
 def _compare_policies(old: Policy, new: Policy) -> Comparison:
-    # What a hook answers is not known, so the examples say what happens if it lets them be.
+    # The examples say what happens if a hook lets them be. A changed hook is reported by itself.
     before, after = (with_listed_folders(each._replace(hooks={})) for each in (old, new))
     try:
         tried = [*_files(before, after), *_hosts(before, after), *_commands(before, after)]

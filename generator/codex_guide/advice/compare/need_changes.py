@@ -1,11 +1,13 @@
 """Changes to a needs file that let a looser config pass `test`, or have `suggest` write one."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from codex_guide.advice.audit.ways import step, way
 from codex_guide.advice.finding import Finding
 from codex_guide.advice.needs.judge import NeedResult, judge_all
-from codex_guide.advice.needs.need import Need, NeedsError, parse_needs
+from codex_guide.advice.needs.need import Need, NeedsError
+from codex_guide.advice.needs.needs_file import NeedsFile, read_needs_file
 from codex_guide.model.verdict import Location
 from codex_guide.workspace.workspace import Workspace
 
@@ -13,15 +15,21 @@ from codex_guide.workspace.workspace import Workspace
 def changed_needs(
     old_text: str, new_text: str, file: str, workspaces: Mapping[str, Workspace]
 ) -> Iterator[Finding]:
-    """Report each limit that is gone, and each new need that asks for more than is allowed.
+    """Report each new acceptance, each limit that is gone, and each need that asks for more.
 
     An empty text stands for no file. `workspaces` has the new settings on each platform.
     """
     if old_text == new_text:
         return
     try:
+        before, after = (
+            read_needs_file(t, file) if t else NeedsFile() for t in (old_text, new_text)
+        )
+        yield from _new_acceptances(before, after)
+        for platform in sorted(set(before.platforms) - set(after.platforms)):
+            yield way("not-checked", step("platform-gone", Location(file), platform=platform))
         for platform, workspace in workspaces.items():
-            old, new = (parse_needs(t, file, platform) if t else [] for t in (old_text, new_text))
+            old, new = (each.needs_on(platform, is_shared=True) for each in (before, after))
             for need in filter(_is_a_limit, old):
                 if not any(_is_as_strict(other, need) for other in new):
                     gone = step("need-gone", Location(file), line=need.location.line)
@@ -34,6 +42,14 @@ def changed_needs(
                     yield way("not-checked", step("need-opens", result.need.location))
     except NeedsError as error:
         yield way("not-checked", error.cause._replace(location=error.location))
+
+
+def _new_acceptances(before: NeedsFile, after: NeedsFile) -> Iterator[Finding]:
+    had = Counter((each.code, each.subject) for each in before.acceptances)
+    for code, subject, _, place in after.acceptances:
+        had[code, subject] -= 1
+        if had[code, subject] < 0:
+            yield way("not-checked", step("accepts", place, code=code))
 
 
 def _demand(need: Need) -> object:

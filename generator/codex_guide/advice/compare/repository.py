@@ -109,15 +109,15 @@ class _Report:
     def add(self, openings: list[Opening], ways: list[Finding], otherwise: Location) -> None:
         """Add what is new. `otherwise` is the place of what has no line, such as a lost setting."""
         lines = {each.location for each in self.openings}
-        told = {(each.code, each.location) for each in self.ways}
-        told |= {("not-checked", line) for line in lines}
+        told = {(each.code, each.subject, each.location) for each in self.ways}
         for opening in openings:
             opening = opening._replace(location=opening.location or otherwise)
             if opening.location not in lines:
                 self.openings.append(opening)
         for found in ways:
             found = found._replace(location=found.location or otherwise)
-            if (found.code, found.location) not in told:
+            is_shown = found.code == "not-checked" and found.location in lines
+            if not is_shown and (found.code, found.subject, found.location) not in told:
                 self.ways.append(found)
 
 
@@ -147,7 +147,7 @@ def _placed(found: Comparison, workspace: Workspace) -> tuple[list[Opening], lis
     """Name the files from the top of the repository, and any platform other than Linux."""
     platform = "" if workspace.machine.platform == "linux" else workspace.machine.platform
     only_there = (step(f"on.{platform}"),) if platform else ()
-    openings, ways, _ = found.placed(workspace.located)
+    openings, ways, *_ = found.placed(workspace.located)
     return (
         [each._replace(platform=platform) for each in openings],
         [each._replace(steps=(*each.steps, *only_there)) for each in ways],

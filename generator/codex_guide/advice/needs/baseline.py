@@ -1,11 +1,14 @@
 """What a config says before it is changed, and which file to change."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from codex_guide.advice.editing import rule_extents
 from codex_guide.model.config.layers import Layer, dig
-from codex_guide.model.host.paths import child
+from codex_guide.model.host.paths import child, parent
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.profiles import BUILT_INS
+from codex_guide.model.policy.rules import Rule
 from codex_guide.model.policy.sandbox import Sandbox
 from codex_guide.model.release.schema import PROXY, WORKSPACE_TABLE
 from codex_guide.workspace.workspace import Workspace
@@ -30,6 +33,21 @@ class Baseline(NamedTuple):
     def rules_path(self) -> str:
         """The file for new rules. It is not `default.rules`, which Codex itself rewrites."""
         return child(self.layer.folder, RULES_FILE)
+
+    def removable_rules(self) -> Iterator[tuple[str, Rule]]:
+        """Yield each `allow` rule that may be deleted, with its file's path.
+
+        Those are the reader's own, and the project's if its config is the one to change.
+        """
+        machine = self.policy.machine
+        folders = (child(machine.codex_home, "rules"), child(self.layer.folder, "rules"))
+        for rule in self.policy.rules.prefix_rules:
+            if rule.decision == "allow" and rule.location:
+                path = machine.path(rule.location.file, "/")
+                if parent(path) in folders and rule.location.line in rule_extents(
+                    machine.read(path) or ""
+                ):
+                    yield path, rule
 
     def get(self, *path: str) -> Any:
         return self.policy.stack.config.get(*path)

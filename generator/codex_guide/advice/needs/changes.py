@@ -30,6 +30,9 @@ class Change(NamedTuple):
     | `approval`   |                                     | `ask`, `refuse`                |
     | `reviewer`   | Prompts go to the reader            |                                |
     | `rule`       | A command                           | `allow`, `prompt`, `forbidden` |
+    | `unruled`    | A command to keep in the sandbox    |                                |
+    | `dropped`    | A rule's place, as `FILE:LINE`      |                                |
+    | `runtime`    | The system's own files can be read  |                                |
     | `windows`    | The sandbox is set up               |                                |
     """
 

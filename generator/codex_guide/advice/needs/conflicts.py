@@ -12,8 +12,6 @@ if TYPE_CHECKING:
 
 # Each costs several searches.
 MAX_CONFLICTS = 5
-# One example says it all.
-_OF_EVERY_NEED = ("untrusted", "hook")
 _CHANGEABLE = ("read", "view", "write", "delete", "rename", "connect", "listen", "run")
 
 
@@ -32,7 +30,8 @@ def conflicts_in(needs: Sequence[Need], failed: "Attempt", search: "Search") -> 
         failure = _failure(smallest, search)
         trade_off = _trade_off(failure, smallest, search.changes_project)
         yield Conflict(smallest, failure, trade_off)
-        if trade_off in _OF_EVERY_NEED:
+        if trade_off == "untrusted":
+            # Every need fails alike, so one example says it all.
             return
         needs = [need for need in needs if need is not failure.need]
         failed = search.attempt(needs)
@@ -76,7 +75,6 @@ def _trade_off(failure: NeedResult, needs: list[Need], changes_project: bool) ->
     # The first that applies names it. Catalogs word each as `trade-off.<name>`.
     applying = {
         "administrator": _is_by_administrator(failure),
-        "hook": "unmodelled.hook" in codes,
         "unknown": failure.verdict.outcome == "unknown",
         "untrusted": "approval.untrusted" in codes and failure.need.expect == "allow",
         "unelevated": codes & {"sandbox.windows-denial", "sandbox.windows-proxy"},

@@ -1,6 +1,7 @@
 """The ways out that a change opens, and that the reader has not accepted by naming a recipe."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from codex_guide.advice.audit.audit import ways_of
 from codex_guide.advice.audit.doubts import idle_rules
@@ -12,28 +13,49 @@ from codex_guide.model.policy.policy import Policy
 from codex_guide.model.scenario import Setup
 from codex_guide.workspace.workspace import Workspace
 
-_A_ROUTE = ("secret-and-route",)
 # The kinds of way out that each recipe's page names as its cost.
 _STATED_COSTS = {
-    **dict.fromkeys(("npm", "pip", "uv", "cargo", "go"), _A_ROUTE),
-    **dict.fromkeys(("host", "private-host", "dev-server", "ask-before-pushing"), _A_ROUTE),
+    **dict.fromkeys(("npm", "pnpm", "pip", "uv", "cargo", "go"), ("secret-and-route",)),
+    **dict.fromkeys(("host", "private-host", "dev-server"), ("secret-and-route",)),
+    "ask-before-pushing": ("secret-and-route", "rule-bypassed"),
     "commit": ("writable-git",),
-    "pnpm": (*_A_ROUTE, "writable-path"),
-    "start-server": (*_A_ROUTE, "open-sockets"),
+    "start-server": ("secret-and-route", "open-sockets"),
 }
 
 
+class Typed(NamedTuple):
+    """What the reader asked for on the command line."""
+
+    # Those of the recipes.
+    needs: Sequence[Need]
+    prunes: bool
+    # No needs file adds to them.
+    is_all: bool
+
+
+def recipe_stating(way: Finding, choices: Iterable[str]) -> str | None:
+    """Return the first of the recipes whose page names this way out as its cost."""
+    # No recipe is the cause of a token in a file, or of a repository inside the project.
+    if way.fix.key in ("way.fix.token", "way.fix.npm-token", "way.fix.read-only"):
+        return None
+    names = (choice.partition("=")[0] for choice in choices)
+    return next((name for name in names if way.code in _STATED_COSTS.get(name, ())), None)
+
+
 def unaccepted_ways(
-    found: Suggestion, workspace: Workspace, typed: Sequence[Need], user_only: bool
+    found: Suggestion, workspace: Workspace, typed: Typed, user_only: bool
 ) -> list[Finding]:
-    """`typed` has the needs of the recipes that the reader named. A file's needs accept nothing."""
+    """Only what the reader typed accepts anything. A file's needs do not."""
     if found.after is None or not found.files:
         return []
-    is_all_typed = len(typed) == len(found.results)
-    with_recipes = (
-        found.after if is_all_typed else suggest(typed, workspace, user_only).after or workspace
-    )
-    stated = {code for need in typed for code in _STATED_COSTS.get(need.location.file, ())}
+    needs, prunes, is_all_typed = typed
+    with_recipes = found.after
+    if not is_all_typed:
+        with_recipes = suggest(needs, workspace, user_only, prunes).after or workspace
+    stated = {code for need in needs for code in _STATED_COSTS.get(need.location.file, ())}
+    if prunes:
+        # A swapped rule let its command send anything anywhere. Its host is the lesser route.
+        stated.add("secret-and-route")
     ways: list[Finding] = []
     for start in _starts(result.need for result in found.results):
         before, between, after = (

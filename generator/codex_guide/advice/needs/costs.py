@@ -3,19 +3,31 @@
 The catalogs explain each to the reader as `cost.<name>`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from codex_guide.advice.needs.baseline import Baseline
 from codex_guide.advice.needs.changes import Changes
+from codex_guide.advice.needs.judge import NeedResult
+from codex_guide.advice.needs.paths import written
 from codex_guide.advice.needs.plan import Plan
 from codex_guide.model.message import Message, message
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.sandbox import FULL_ACCESS
 from codex_guide.model.syntax.domains import matches_everything
+from codex_guide.workspace.workspace import Startup
 
 
-def costs_of(changes: Changes, plan: Plan, baseline: Baseline, after: Policy) -> Iterator[Message]:
-    before = baseline.policy
+def costs_of(
+    changes: Changes,
+    plan: Plan,
+    baseline: Baseline,
+    started: Startup,
+    results: Sequence[NeedResult],
+) -> Iterator[Message]:
+    """`started` and `results` are those after the change."""
+    before, after = baseline.policy, started.policy
+    if after is None:
+        return
     is_new_profile = ("default_permissions",) in plan.edit.settings
     is_new_default = is_new_profile and not baseline.chooses_everywhere
     stays_read_only = after.sandbox.mode == "read-only" and not changes.has("mode")
@@ -45,10 +57,13 @@ def costs_of(changes: Changes, plan: Plan, baseline: Baseline, after: Policy) ->
         "every-project": opens_path_or_host and not in_project,
         # The agent can rewrite the repository's history.
         "git": any(f"/{path}".endswith("/.git") for path in opened),
-        # Relative paths hold only if Codex starts at the top of the project.
-        "from-the-top": changes.has("relative") and in_project,
+        # A command whose needs are not known gets nothing, and may lose what it had.
+        "unshown": bool(plan.edit.settings) and any(each.only_starts for each in results),
         # With any denial, even an approved command stays in the sandbox.
         "hiding": adds_first_denial,
+        # Tools that log in with a hidden file fail, and `~/.npmrc` is not among those files.
+        "logins": any(path.endswith("/gh/hosts.yml") for path in changes.of("path")),
+        "unruled": changes.has("unruled") or changes.has("dropped"),
         "search": scans_whole_tree and after.machine.platform != "macos",
         # The rest of the disk stays writable, so the agent can edit the config back.
         "undoable": is_new_profile and baseline.mode == FULL_ACCESS and not changes.has("mode"),
@@ -67,7 +82,10 @@ def costs_of(changes: Changes, plan: Plan, baseline: Baseline, after: Policy) ->
         "local": changes.has("local"),
         "windows": changes.has("windows"),
     }
-    return (message(f"cost.{name}") for name, applies in applying.items() if applies)
+    yield from (message(f"cost.{name}") for name, applies in applying.items() if applies)
+    if started.workspace.is_shared and plan.folders:
+        folders = " ".join(written(after.machine, folder) for folder in plan.folders)
+        yield message(f"cost.folders.{after.machine.platform}", folders=folders)
 
 
 def _reaches_every_host(policy: Policy) -> bool:

@@ -15,6 +15,8 @@ from codex_guide.workspace.typed.text import WordsError
 from codex_guide.workspace.workspace import Startup
 
 ANY_OTHER_HOST = "*"
+# This finds the one class that a need's pattern may hold, such as `[!e]`.
+ANY_BUT_ONE = r"\[![a-z]\]"
 # A real tree can have thousands, and the deepest decide.
 _MAX_DEEP_FILES = 3
 _READING = ("read", "view")
@@ -30,7 +32,7 @@ def as_meant(action: Action, startup: Startup) -> Action:
         return meaning_of(action, startup).action
     fixed, wild = action.path.replace("\\", "/").split("*", 1)
     folder, slash, name = fixed.rpartition("/")
-    if re.search(r"[?\[{]", name + wild):
+    if re.search(r"[?\[{]", re.sub(ANY_BUT_ONE, "", name + wild)):
         # No few examples would stand for it.
         raise WordsError("needs.error.pattern")
     start = meaning_of(action._replace(path=folder or slash or "."), startup).action

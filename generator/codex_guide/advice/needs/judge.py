@@ -1,12 +1,15 @@
 """Hold a machine's settings to needs."""
 
+import shlex
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from codex_guide.advice.actions import Explanation, explain_action
 from codex_guide.advice.changes import Answer
+from codex_guide.advice.fixes.advised_verdict import with_tried_fixes
 from codex_guide.advice.needs.instances import as_meant, instances
 from codex_guide.advice.needs.need import Need, NeedsError
+from codex_guide.advice.needs.prefixes import subcommand_of
 from codex_guide.model.host.paths import parent
 from codex_guide.model.message import message
 from codex_guide.model.release.history import for_release
@@ -37,6 +40,14 @@ class NeedResult(NamedTuple):
     def with_verdict(self, verdict: Verdict) -> "NeedResult":
         return self._replace(explanation=self.explanation._replace(verdict=verdict))
 
+    def with_tried_fixes(self) -> "NeedResult":
+        def again(startup: Startup) -> Explanation:
+            return instance_result(
+                self.need, self.action, self.explanation.action, startup
+            ).explanation
+
+        return self._replace(explanation=with_tried_fixes(self.explanation, self.startup, again))
+
     @property
     def codes(self) -> set[str]:
         return {reason.code for reason in self.verdict.reasons}
@@ -50,7 +61,23 @@ class NeedResult(NamedTuple):
             return "reviewer"
         if self.verdict.sandboxed is not None and self.verdict.works is None:
             return "starts"
+        if self._rests_on_a_narrow_rule:
+            return "narrow"
+        if self.verdict.hook:
+            return "hook"
         return "depth" if self._rests_on_a_limited_search else ""
+
+    @property
+    def only_starts(self) -> bool:
+        return self.caveat == "starts"
+
+    @property
+    def _rests_on_a_narrow_rule(self) -> bool:
+        return self.need.expect != "allow" and any(
+            len(each.rule.pattern) > len(subcommand_of(shlex.split(each.text)))
+            for each in self.explanation.segments
+            if each.rule and each.rule.decision != "allow"
+        )
 
     @property
     def _rests_on_a_limited_search(self) -> bool:
@@ -59,6 +86,17 @@ class NeedResult(NamedTuple):
             return False
         is_by_pattern = has_glob(self.verdict.cause.params.get("entry", ""))
         return is_by_pattern and policy.sandbox.filesystem.scan_depth is not None
+
+
+class PlatformNeeds(NamedTuple):
+    """The same files and the same needs, as they are on one platform."""
+
+    needs: list[Need]
+    workspace: Workspace
+
+    def placed(self, result: NeedResult) -> NeedResult:
+        """Return a result with its files under the reader's names."""
+        return result.with_verdict(result.verdict.placed(self.workspace.located))
 
 
 def status_of(need: Need, answer: Answer, may_lack: bool = False) -> str:

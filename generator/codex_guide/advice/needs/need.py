@@ -1,4 +1,4 @@
-"""A need, and the file that lists needs. Each is written as a row of a table of claims."""
+"""A need: an action, and what must become of it. It is written as a row of a table of claims."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -6,14 +6,12 @@ from typing import Any, NamedTuple
 
 from codex_guide.model import fields
 from codex_guide.model.disclosure import holds_secret, shown_key
-from codex_guide.model.message import Message, message, reason_message
+from codex_guide.model.message import Message, message
 from codex_guide.model.scenario import Scenario, parse_scenario
-from codex_guide.model.syntax.toml_file import Table, parse_toml, texts_in
-from codex_guide.model.syntax.toml_lines import key_lines
+from codex_guide.model.syntax.toml_file import Table, texts_in
 from codex_guide.model.syntax.toml_text import inline
-from codex_guide.model.verdict import Location, NoVerdictError
+from codex_guide.model.verdict import Location
 
-NEEDS_FILE = ".codex/needs.toml"
 EXPECTATIONS = ("allow", "ask", "deny")
 # Each is judged again for every line that `suggest` tries.
 MAX_NEEDS = 500
@@ -47,39 +45,22 @@ class NeedsError(Exception):
         self.location, self.cause = location, cause
 
 
-def parse_needs(text: str, file: str, platform: str) -> list[Need]:
-    """Those that apply to the platform. Raises `NeedsError` for a mistake in any of them."""
-    try:
-        table = parse_toml(text, file)
-    except NoVerdictError as error:
-        place = error.reason.location or Location(file)
-        raise NeedsError(place, reason_message(error.reason)) from None
-    lines = key_lines(text)
-    for key in table.keys() - {"needs"}:
-        cause = message("needs.error.outside", key=shown_key(key))
-        raise NeedsError(Location(file, lines[(key,)]), cause)
-    rows = table.get("needs")
-    if not (rows and isinstance(rows, list)):
-        raise NeedsError(Location(file), message("needs.error.none"))
-    if len(rows) > MAX_NEEDS:
-        raise NeedsError(Location(file), message("needs.error.many", limit=MAX_NEEDS))
-    needs = []
-    for index, row in enumerate(rows):
-        place = Location(file, lines["needs", index])
-        forms = {"linux": need_on("linux", row, place)}
-        for name in _OTHER_PLATFORMS:
-            # A platform that the row does not name has no mistakes of its own.
-            if name in row or name == platform:
-                forms[name] = need_on(name, row, place)
-        needs.append(forms[platform])
-    return [need for need in needs if need]
+def needs_of_row(platform: str, row: object, place: Location) -> list[Need]:
+    """Return the row's need, if it is for that platform. A mistake for any platform is raised."""
+    forms = {"linux": need_on("linux", row, place)}
+    for name in _OTHER_PLATFORMS:
+        # A platform that the row does not name has no mistakes of its own.
+        if (isinstance(row, dict) and name in row) or name == platform:
+            forms[name] = need_on(name, row, place)
+    need = forms[platform]
+    return [need] if need else []
 
 
 def need_on(platform: str, row: object, place: Location) -> Need | None:
     """None if the row is not for that platform."""
     try:
         written = fields.need("needs", row, dict)
-        _refuse_other_keys(written, (*_SCENARIO_KEYS, *_ROW_KEYS, *_OTHER_PLATFORMS), place)
+        refuse_other_keys(written, (*_SCENARIO_KEYS, *_ROW_KEYS, *_OTHER_PLATFORMS), place)
         own = written.get(platform, {})
         need = _need(_with_own(written, own or {}, platform, place), place)
     except fields.FieldError as error:
@@ -89,17 +70,22 @@ def need_on(platform: str, row: object, place: Location) -> Need | None:
     return need._replace(row=written)
 
 
-def _refuse_other_keys(table: Mapping[str, Any], known: Iterable[str], place: Location) -> None:
+def refuse_other_keys(table: Mapping[str, Any], known: Iterable[str], place: Location) -> None:
     """A misspelt key would silently change what is asked."""
     for key in sorted(table.keys() - set(known)):
         cause = message("needs.error.key", key=shown_key(key), known=", ".join(known))
         raise NeedsError(place, cause)
 
 
+def refuse_unseen_text(row: Table, place: Location) -> None:
+    if _UNSEEN.search("".join(texts_in(row))):
+        raise NeedsError(place, message("needs.error.unseen"))
+
+
 def _with_own(row: Table, own: object, platform: str, place: Location) -> Table:
     """The row with what it says of one platform."""
     table = fields.need(platform, own, dict)
-    _refuse_other_keys(table, ("action", "command", *_ROW_KEYS), place)
+    refuse_other_keys(table, ("action", "command", *_ROW_KEYS), place)
     if "expect" in table:
         # As in a claim, the finer points belong to one expectation.
         row = {key: value for key, value in row.items() if key not in ("sandboxed", "works")}
@@ -120,8 +106,7 @@ def _need(row: Table, place: Location) -> Need:
     if holds_secret(scenario.action.command):
         # The command would be printed, in CI too, and written into a rule.
         raise NeedsError(place, message("needs.error.token"))
-    if _UNSEEN.search("".join(texts_in(row))):
-        raise NeedsError(place, message("needs.error.unseen"))
+    refuse_unseen_text(row, place)
     label = fields.need("label", row.get("label", row.get("code", "")), str)
     reviewer = fields.choose("reviewer", row.get("reviewer", "user"), ("user", "any"))
     is_for_a_person = (expect, reviewer) == ("ask", "user")

@@ -64,6 +64,8 @@ def _roots(baseline: Baseline) -> list[str]:
 def filesystem_lines(changes: Changes, baseline: Baseline, mode: str) -> Lines:
     """The new lines of a profile's `filesystem` table."""
     machine, lines = baseline.policy.machine, dict(_carried_over(baseline, mode))
+    if changes.has("runtime"):
+        lines[(":minimal",)] = "read"
     if changes.has("depth"):
         lines[("glob_scan_max_depth",)] = max(map(int, changes.of("depth")))
     existing = baseline.policy.sandbox.profile.get("filesystem", default={})

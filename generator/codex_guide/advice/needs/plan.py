@@ -1,33 +1,32 @@
 """Spell changes as settings: in the form that the config has, or else as a permission profile."""
 
-import shlex
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
 
 from codex_guide.advice.editing import fitted
 from codex_guide.advice.needs.baseline import Baseline
 from codex_guide.advice.needs.changes import Changes
-from codex_guide.advice.needs.need import MAX_NEEDS
 from codex_guide.advice.needs.network import Network, network_after
 from codex_guide.advice.needs.paths import filesystem_lines, missing_folders, root_texts
+from codex_guide.advice.needs.rule_edits import rule_edits
 from codex_guide.model.edit import Edit, Keys
 from codex_guide.model.policy.profiles import BUILT_INS
 from codex_guide.model.policy.sandbox import FULL_ACCESS
 from codex_guide.model.release.schema import PROTECTED_NAMES, PROXY, WORKSPACE_TABLE
-from codex_guide.model.syntax.toml_text import inline
 
 Settings = Iterator[tuple[Keys, Any]]
 
 PROFILE_NAME = "dev"
 _BUILT_IN = {mode: name for name, mode in BUILT_INS.items()}
+# Only a permission profile can spell these changes.
+_FOR_PROFILES = ("relative", "depth", "runtime")
 
 
 class Plan(NamedTuple):
     edit: Edit
-    # Lines for the rules file.
-    rules: list[str]
+    # The edit of each rules file that changes, by its path.
+    rule_edits: dict[str, Edit]
     # Folders that must be made.
     folders: list[str]
 
@@ -49,18 +48,7 @@ def plan_for(changes: Changes, baseline: Baseline) -> Plan:
         settings["windows", "sandbox"] = "elevated"
     folders = missing_folders(changes, baseline)
     edit = fitted(Edit(settings, tuple(retired)), baseline.layer.table)
-    return Plan(edit, list(_rules(changes, baseline)), folders)
-
-
-def rules_after(plan: Plan, baseline: Baseline) -> dict[str, str]:
-    """Return the new text of the rules file by its path, if it changes."""
-    if not plan.rules:
-        return {}
-    text = baseline.policy.machine.read(baseline.rules_path) or ""
-    ending = "\r\n" if "\r\n" in text else "\n"
-    if text and not text.endswith("\n"):
-        text += ending
-    return {baseline.rules_path: text + "".join(line + ending for line in plan.rules)}
+    return Plan(edit, rule_edits(changes, baseline), folders)
 
 
 def _approvals(changes: Changes, baseline: Baseline) -> Settings:
@@ -79,7 +67,7 @@ def _approvals(changes: Changes, baseline: Baseline) -> Settings:
 def _fits_mode(changes: Changes, baseline: Baseline, mode: str, network: Network) -> bool:
     """Whether the config can stay as it is, with or without `sandbox_mode`."""
     paths = changes.of("path")
-    has_details = bool(paths or changes.has("relative") or changes.has("depth") or network.is_new)
+    has_details = bool(paths or network.is_new) or any(map(changes.has, _FOR_PROFILES))
     has_table = baseline.get(WORKSPACE_TABLE) is not None
     if not has_details and mode == baseline.mode:
         return True
@@ -94,7 +82,7 @@ def _fits_mode(changes: Changes, baseline: Baseline, mode: str, network: Network
         access == "write" and not set(path.split("/")) & set(PROTECTED_NAMES)
         for path, access in paths.items()
     )
-    return is_plain and not (changes.has("relative") or changes.has("depth"))
+    return is_plain and not any(map(changes.has, _FOR_PROFILES))
 
 
 def _as_mode(changes: Changes, baseline: Baseline, mode: str, network: Network) -> Settings:
@@ -155,23 +143,3 @@ def _proxy(network: Network, baseline: Baseline, table: Keys) -> Settings:
     yield from ((placed("domains", host), value) for host, value in network.domains.items())
     if network.starts_proxy and not has_table:
         yield PROXY, True
-
-
-def _rules(changes: Changes, baseline: Baseline) -> Iterator[str]:
-    listed = set(baseline.policy.rules.executables)
-    for command, decision in changes.of("rule").items():
-        program, line = _prefix_rule(command, decision)
-        yield line
-        is_bare = not set(program) & set("/\\")
-        # Otherwise the rule would also let out a program of that name that the agent wrote.
-        if decision == "allow" and is_bare and program not in listed:
-            listed.add(program)
-            yield f"host_executable(name = {inline(program)}, paths = [])"
-
-
-# The search spells the same rules again for each change that it tries to leave out.
-@lru_cache(maxsize=MAX_NEEDS)
-def _prefix_rule(command: str, decision: str) -> tuple[str, str]:
-    """Return a command's program, and the rule for the command."""
-    words = shlex.split(command)
-    return words[0], f"prefix_rule(pattern = {inline(words)}, decision = {inline(decision)})"

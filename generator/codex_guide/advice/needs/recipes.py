@@ -1,7 +1,7 @@
 """The guide's recipes. A recipe is a list of needs, so any of them add up."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
@@ -9,6 +9,7 @@ from codex_guide.advice.needs.need import Need, NeedsError, need_on, without_rep
 from codex_guide.model import read_data
 from codex_guide.model.disclosure import shown_name
 from codex_guide.model.message import message
+from codex_guide.model.secret_files import ENV_NAMES, SECRET_FILES, SECRET_FOLDERS
 from codex_guide.model.syntax.toml_file import Table
 from codex_guide.model.verdict import Location
 from codex_guide.workspace.typed.hosts import bare_host
@@ -25,7 +26,19 @@ _ADDRESS = (
 
 @cache
 def _recipes() -> dict[str, list[Table]]:
-    return read_data("advice/needs/recipes.toml")
+    return {**read_data("advice/needs/recipes.toml"), "secrets": list(_secret_rows())}
+
+
+def _secret_rows() -> Iterator[Table]:
+    def hidden(path: str, **more: str) -> Table:
+        return {"action": {"op": "read", "path": path}, **more, "expect": "deny"}
+
+    yield from (hidden(f"{folder}/**") for folder in SECRET_FOLDERS)
+    yield from map(hidden, SECRET_FILES)
+    yield from (hidden(f"**/{name}") for name in ENV_NAMES)
+    # They stay hidden when Codex starts in a subfolder, or in a worktree or another project.
+    yield from (hidden(name, cwd="src") for name in ENV_NAMES)
+    yield from (hidden(f"../other-project/**/{name}", cwd="../other-project") for name in ENV_NAMES)
 
 
 def recipe_forms() -> list[str]:
@@ -33,10 +46,16 @@ def recipe_forms() -> list[str]:
     return list(_recipes())
 
 
-def recipe_needs(
-    choices: Iterable[str], platform: str, is_shared: bool = False, subfolder: str = ""
-) -> list[Need]:
-    """Each choice is `NAME` or `NAME=VALUE`. A relative path there starts in `subfolder`.
+def from_the_top(choice: str, subfolder: str) -> str:
+    """Return a choice that was typed in a subfolder, with its path from the top of the project."""
+    name, _, typed = choice.partition("=")
+    path = unquoted(trimmed(typed))
+    is_relative = name in _PATHS and path and not re.match(r"[~/\\$%]|\w:", path)
+    return f"{name}={subfolder}/{path}" if is_relative and subfolder != "." else choice
+
+
+def recipe_needs(choices: Iterable[str], platform: str, is_shared: bool = False) -> list[Need]:
+    """Each choice is `NAME` or `NAME=VALUE`.
 
     A project's own config cannot name the folder that it lies in. So with `is_shared`, the needs
     that start Codex elsewhere are left out.
@@ -48,8 +67,6 @@ def recipe_needs(
         if name + equals not in _recipes():
             raise NeedsError(place, message("needs.error.recipe", known=", ".join(_recipes())))
         value = _value(name, typed, place) if equals else ""
-        if subfolder and name in _PATHS and not re.match(r"[~/\\$%]|\w:", value):
-            value = f"{subfolder}/{value}"
         needs += [
             need_on(platform, _filled(row, value), place) for row in _recipes()[name + equals]
         ]

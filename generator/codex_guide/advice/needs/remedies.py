@@ -2,11 +2,13 @@
 
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from codex_guide.advice.needs.changes import Change
-from codex_guide.advice.needs.instances import ANY_OTHER_HOST, split_pattern
+from codex_guide.advice.needs.instances import ANY_BUT_ONE, ANY_OTHER_HOST, split_pattern
 from codex_guide.advice.needs.judge import NeedResult
+from codex_guide.advice.needs.need import EXPECTATIONS
+from codex_guide.advice.needs.prefixes import widest_prefix
 from codex_guide.model.decide.fixes import folder_to_open
 from codex_guide.model.decide.segments import find_segments
 from codex_guide.model.decide.works import script_needs
@@ -36,19 +38,30 @@ class Remedies:
         self._result, self._action, self._policy = result, result.action, policy
         self._machine, self._in_project, self._is_shared = policy.machine, in_project, is_shared
 
-    def changes(self, by_rule: bool) -> Iterator[Change]:
-        """With `by_rule`, a command is let out of the sandbox instead of being served in it."""
+    def changes(self, by_rule: bool, others: Sequence[NeedResult]) -> Iterator[Change]:
+        """With `by_rule`, a command is let out of the sandbox instead of being served in it.
+
+        A new restriction spares the commands that `others` want to go more freely.
+        """
         need, windows = self._result.need, self._policy.windows
         if windows and windows.name == "none":
             # Without a sandbox everything asks, which hides what else is wanting.
             yield Change("windows")
             return
+        if "sandbox.no-runtime" in self._result.codes:
+            yield Change("runtime")
+            return
         yield from self._for_prompts()
         if by_rule:
             yield from (Change("rule", command, "allow") for command in self._commands())
+        elif need.expect != "allow" and self._action.op == "run":
+            yield from self._restricting(others)
         elif need.expect != "allow":
             yield from self._closing()
         elif need.works is not False:
+            if "rule.leaves-sandbox" in self._result.codes:
+                # A saved rule takes the command out of the sandbox, where no setting reaches it.
+                yield from (Change("unruled", command) for command in self._commands())
             yield from self._opening()
 
     def _for_prompts(self) -> Iterator[Change]:
@@ -119,15 +132,28 @@ class Remedies:
         elif not is_within(machine.home, folder):
             yield from self._path(folder, "write")
 
+    def _restricting(self, others: Sequence[NeedResult]) -> Iterator[Change]:
+        expect, commands = self._result.need.expect, self._commands()
+        # Which of several commands the reader minds cannot be told.
+        if len(commands) != 1:
+            return
+        words = shlex.split(commands[0])
+        freer = EXPECTATIONS[: EXPECTATIONS.index(expect)]
+        # A prompt is no obstacle to a command that is to work once it is approved.
+        answers = ("decline",) if expect == "ask" else ("decline", "accept")
+        spared = (
+            shlex.split(segment.text)
+            for other in others
+            if other.need.expect in freer and other.need.scenario.answer in answers
+            for segment in other.explanation.segments
+            if segment.text.startswith(words[0])
+        )
+        prefix = shlex.join(widest_prefix(words, spared))
+        yield Change("rule", prefix, "prompt" if expect == "ask" else "forbidden")
+
     def _closing(self) -> Iterator[Change]:
-        action, expect = self._action, self._result.need.expect
-        if action.op == "run":
-            decision = "prompt" if expect == "ask" else "forbidden"
-            commands = self._commands()
-            # Which of several commands the reader minds cannot be told.
-            if len(commands) == 1:
-                yield Change("rule", commands[0], decision)
-        elif self._policy.sandbox.is_off and action.op not in ("read", "view", "connect"):
+        action = self._action
+        if self._policy.sandbox.is_off and action.op not in ("read", "view", "connect"):
             yield Change("mode", value="workspace-write")
         elif action.op == "listen" or action.host == ANY_OTHER_HOST:
             yield Change("network", value="listed")
@@ -149,7 +175,7 @@ class Remedies:
         if not _covers(path, found):
             # It lies behind a link.
             path = found.removesuffix(f"/{UNNAMED}")
-        if re.search(r"[\[\]]", path):
+        if re.search(r"[\[\]]", re.sub(ANY_BUT_ONE, "", path)):
             # Codex would read the brackets of `[id]` as a pattern. A pattern hides only files.
             is_whole = self._action.path.endswith("/**")
             is_folder = is_whole or self._machine.disk.kind(path) == "folder"

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from codex_guide.advice.editing import edited
 from codex_guide.advice.needs.baseline import Baseline
 from codex_guide.advice.needs.changes import Change, Changes
 from codex_guide.advice.needs.judge import Judge, NeedResult, instance_result
 from codex_guide.advice.needs.need import Need
-from codex_guide.advice.needs.plan import plan_for, rules_after
+from codex_guide.advice.needs.plan import plan_for
 from codex_guide.advice.needs.remedies import Remedies
 from codex_guide.model.message import message
 from codex_guide.model.syntax.toml_text import document
@@ -37,10 +38,13 @@ def is_broken(result: NeedResult) -> bool:
 
 
 class Search:
-    def __init__(self, workspace: Workspace, baseline: Baseline) -> None:
-        self._workspace, self._baseline = workspace, baseline
+    def __init__(
+        self, workspace: Workspace, baseline: Baseline, given: Sequence[Change] = ()
+    ) -> None:
+        """The `given` changes are made whatever the needs. No attempt lists them."""
+        self._workspace, self._baseline, self._given = workspace, baseline, given
         self.changes_project = baseline.layer.kind == "project"
-        self._judges: dict[tuple[Change, ...], Judge] = {(): Judge(workspace)}
+        self._judges: dict[tuple[Change, ...], Judge] = {} if given else {(): Judge(workspace)}
         # Each change of the last attempt, and the need that first asked for it.
         self._askers: dict[Change, Need] = {}
 
@@ -73,6 +77,9 @@ class Search:
                 changes = fewer
         return changes
 
+    def unproved(self, needs: Sequence[Need], changes: list[Change]) -> list[Need]:
+        return [each.need for each in self._results(needs, changes) if each.status != "met"]
+
     def real_place(self, place: Location | None) -> Location | None:
         """None for a line of the files that are only tried out here."""
         tried = (self._baseline.layer.file, self._workspace.machine.show(self._baseline.rules_path))
@@ -85,18 +92,20 @@ class Search:
             changes = list(self._askers)
             results = list(self._results(needs, changes))
             for index, result in enumerate(results):
-                for change in self._remedies(result, index in by_rule):
+                for change in self._remedies(result, index in by_rule, results):
                     self._askers.setdefault(change, result.need)
             if len(self._askers) == len(changes):
                 return Attempt(changes, list(filter(is_broken, results)))
 
-    def _remedies(self, result: NeedResult, by_rule: bool) -> Iterator[Change]:
+    def _remedies(
+        self, result: NeedResult, by_rule: bool, others: list[NeedResult]
+    ) -> Iterator[Change]:
         if result.status == "met" or result.startup.policy is None:
             return iter(())
         remedies = Remedies(
             result, result.startup.policy, self.changes_project, self._workspace.is_shared
         )
-        return remedies.changes(by_rule)
+        return remedies.changes(by_rule, others)
 
     def _results(self, needs: Sequence[Need], changes: list[Change]) -> Iterator[NeedResult]:
         return map(_as_far_as_known, map(self._judge(changes).result, needs))
@@ -104,12 +113,14 @@ class Search:
     def _judge(self, changes: list[Change]) -> Judge:
         if tuple(changes) not in self._judges:
             baseline = self._baseline
-            plan = plan_for(Changes(changes), baseline)
+            plan = plan_for(Changes([*self._given, *changes]), baseline)
             texts = {baseline.path: document(plan.edit.applied_to(baseline.layer.table))}
-            texts |= rules_after(plan, baseline)
+            for path, edit in plan.rule_edits.items():
+                texts[path] = edited(baseline.policy.machine.read(path) or "", edit) or ""
             judge = Judge(self._workspace.with_files(texts, plan.folders))
             # Only the unchanged machine and the latest trial are asked about again.
-            self._judges = {(): self._judges[()], tuple(changes): judge}
+            self._judges = {key: each for key, each in self._judges.items() if not key}
+            self._judges[tuple(changes)] = judge
         return self._judges[tuple(changes)]
 
 

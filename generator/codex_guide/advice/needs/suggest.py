@@ -11,8 +11,12 @@ from codex_guide.advice.needs.conflicts import Conflict, conflicts_in
 from codex_guide.advice.needs.costs import costs_of
 from codex_guide.advice.needs.judge import NeedResult, judge_all
 from codex_guide.advice.needs.need import Need
-from codex_guide.advice.needs.plan import Plan, plan_for, rules_after
+from codex_guide.advice.needs.other_starts import lost_in_a_subfolder, stops_in_a_worktree
+from codex_guide.advice.needs.plan import Plan, plan_for
+from codex_guide.advice.needs.pruning import pruning
+from codex_guide.advice.needs.rule_edits import rules_diff
 from codex_guide.advice.needs.search import Search
+from codex_guide.model.edit import Edit
 from codex_guide.model.message import Message, message
 from codex_guide.model.scenario import Action
 from codex_guide.model.syntax.toml_text import document
@@ -28,6 +32,7 @@ class FileChange(NamedTuple):
     text: str | None
     # Permission settings only. Each line starts with `+`, `-` or a space.
     diff: list[str]
+    edit: Edit = Edit({})
 
 
 class Suggestion(NamedTuple):
@@ -44,35 +49,46 @@ class Suggestion(NamedTuple):
     after: Workspace | None = None
     # What the change means beyond the needs and `side_effects`.
     costs: Sequence[Message] = ()
+    # The needs that a repository's config no longer meets if Codex starts in a subfolder.
+    lost_below: Sequence[Need] = ()
 
     @property
     def is_proved(self) -> bool:
         return self.after is not None and all(each.status == "met" for each in self.results)
 
 
-def suggest(needs: Sequence[Need], workspace: Workspace, user_only: bool = False) -> Suggestion:
+def suggest(
+    needs: Sequence[Need], workspace: Workspace, user_only: bool = False, prunes: bool = False
+) -> Suggestion:
     """With `user_only`, the user's own files change even where the project's have a say.
 
-    Raises `NeedsError` for a path or a host with no one meaning.
+    With `prunes`, saved rules are cleared away too. Raises `NeedsError` for a path or a host with
+    no one meaning.
     """
     before = workspace.start()
     if before.policy is None:
         return Suggestion(stop=before.stop)
     baseline = baseline_of(before.policy, workspace, user_only)
-    search = Search(workspace, baseline)
-    attempt = search.attempt(needs)
+    dropped, swapped = pruning(needs, before, baseline) if prunes else ([], [])
+    search, every = Search(workspace, baseline, dropped), [*needs, *swapped]
+    attempt = search.attempt(every)
     if attempt.failures:
-        return Suggestion(conflicts=list(conflicts_in(needs, attempt, search)))
-    changes = Changes(search.least(needs, attempt.changes))
+        return Suggestion(conflicts=list(conflicts_in(every, attempt, search)))
+    changes = Changes([*dropped, *search.least(every, attempt.changes)])
     plan = plan_for(changes, baseline)
     files = list(_files(plan, baseline))
     plain = document(plan.edit.applied_to(baseline.layer.table))
-    after = workspace.with_files({file.path: file.text or plain for file in files}, plan.folders)
-    new_policy = after.start().policy
-    costs = list(costs_of(changes, plan, baseline, new_policy)) if new_policy else []
-    if files and baseline.layer.kind == "project" and not workspace.is_shared:
+    texts = {file.path: plain if file.text is None else file.text for file in files}
+    after = workspace.with_files(texts, plan.folders)
+    results, started = judge_all(needs, after), after.start()
+    costs = list(costs_of(changes, plan, baseline, started, results))
+    is_for_a_repository = bool(files) and baseline.layer.kind == "project"
+    if is_for_a_repository and not workspace.is_shared:
         costs.insert(0, message("cost.project-file"))
-    return Suggestion(None, (), files, plan.folders, judge_all(needs, after), after, costs)
+    if is_for_a_repository and stops_in_a_worktree(started) and not stops_in_a_worktree(before):
+        costs.insert(0, message("cost.worktree"))
+    lost = lost_in_a_subfolder(results, after) if is_for_a_repository else []
+    return Suggestion(None, (), files, plan.folders, results, after, costs, lost)
 
 
 def side_effects(suggestion: Suggestion, workspace: Workspace) -> Comparison:
@@ -100,10 +116,8 @@ def _told_once(changed: list[Opening]) -> list[Opening]:
 
 def _files(plan: Plan, baseline: Baseline) -> Iterator[FileChange]:
     if plan.edit.settings:
-        old = baseline.layer.text
-        yield FileChange(
-            baseline.path, old, edited(old, plan.edit), diff_of(plan.edit, baseline.layer.table)
-        )
-    for path, text in rules_after(plan, baseline).items():
+        old, diff = baseline.layer.text, diff_of(plan.edit, baseline.layer.table)
+        yield FileChange(baseline.path, old, edited(old, plan.edit), diff, plan.edit)
+    for path, edit in plan.rule_edits.items():
         old = baseline.policy.machine.read(path) or ""
-        yield FileChange(path, old, text, [f"+{line}" for line in plan.rules])
+        yield FileChange(path, old, edited(old, edit), rules_diff(path, edit, baseline), edit)

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from codex_guide.advice.actions import blind_spots
-from codex_guide.advice.needs.judge import NeedResult
-from codex_guide.advice.needs.need import NEEDS_FILE, Need, NeedsError, parse_needs
-from codex_guide.advice.needs.recipes import recipe_needs
+from codex_guide.advice.needs.judge import NeedResult, PlatformNeeds
+from codex_guide.advice.needs.need import NeedsError
+from codex_guide.advice.needs.needs_file import NEEDS_FILE, NeedsFile, read_needs_file
+from codex_guide.advice.needs.recipes import from_the_top, recipe_needs
 from codex_guide.cli import CommandError
 from codex_guide.cli.machine.real_disk import PLATFORM, real_machine
 from codex_guide.cli.machine.utf8 import typed_text
@@ -29,14 +30,21 @@ from codex_guide.workspace.workspace import Workspace
 
 
 class Asked(NamedTuple):
-    needs: list[Need]
-    workspace: Workspace
+    # One for each platform. This machine's comes first, if it is among them.
+    parts: list[PlatformNeeds]
     # The real machine, in the project's folder.
     here: Machine
     # What is assumed.
     notes: list[Message]
-    # The needs that come from `--recipe`. They are in `needs` too.
-    typed: list[Need]
+    # What was given with `--recipe`, with paths from the top of the project.
+    recipes: list[str]
+    # The needs file that was found, and what was taken from it.
+    path: str | None
+    file: NeedsFile
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.parts[0].workspace
 
     def real_path(self, path: str) -> Path:
         """Return where a workspace's path really is. `--repo` puts the project elsewhere."""
@@ -51,9 +59,6 @@ class Asked(NamedTuple):
         is_real = self.workspace.is_shared or machine.platform == self.here.platform
         return str(self.real_path(path)) if is_real else machine.show(path)
 
-    def placed(self, result: NeedResult) -> NeedResult:
-        return result.with_verdict(result.verdict.placed(self.workspace.located))
-
     def scope(self, results: Sequence[NeedResult]) -> list[Message]:
         """Return what the answers assume, and what they leave out."""
         startup = results[0].startup if results else self.workspace.start()
@@ -61,7 +66,9 @@ class Asked(NamedTuple):
         skipped = startup.policy.stack.skipped_folders if startup.policy else []
         unread = (f for f in skipped if {"config.toml", "rules"} & set(machine.disk.names(f)))
         untrusted = (message("needs.untrusted", folder=machine.show(parent(f))) for f in unread)
-        return [*self.notes, *untrusted, *blind_spots(startup)]
+        startups = {each.startup.machine.platform: each.startup for each in results}.values()
+        spots = {spot.key: spot for each in (startup, *startups) for spot in blind_spots(each)}
+        return [*self.notes, *untrusted, *spots.values()]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -71,7 +78,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     about = "add the needs of one of the guide's recipes; repeat as needed"
     add("--recipe", action="append", default=[], metavar="NAME[=VALUE]", help=about)
     add("--repo", action="store_true", help="only the repository's files, as in CI")
-    add("--platform", choices=PLATFORMS, help="default: this machine's")
+    about = "repeat as needed; default: those of the needs file, or else this machine's"
+    add("--platform", action="append", default=[], choices=PLATFORMS, help=about)
+    add("--verbose", action="store_true", help="leave nothing out")
     add("-p", "--profile", metavar="NAME", help="as in Codex")
     add_output_arguments(parser)
     add_release_argument(parser)
@@ -97,36 +106,48 @@ def _mistake(terminal: Terminal, cause: Message) -> CommandError:
     return CommandError(visible(place + terminal.t.message(cause).backticked))
 
 
-def asked(args: argparse.Namespace, terminal: Terminal, needs_trust: bool = False) -> Asked:
-    """Return the needs and the workspace that the options name.
+def asked(
+    args: argparse.Namespace,
+    terminal: Terminal,
+    needs_trust: bool = False,
+    may_be_empty: bool = False,
+) -> Asked:
+    """Return the needs and the workspaces that the options name.
 
     With `needs_trust`, the file of an untrusted project counts only if the reader names it.
     """
-    machine, platform = real_machine(), args.platform or PLATFORM
+    machine = real_machine()
     if args.repo and args.profile:
         raise terminal.error("usage.repo-profile")
     path = machine.path(args.needs, machine.cwd) if args.needs else _nearest_file(machine)
-    if path is None and not args.recipe:
+    must_have_a_file = not (args.recipe or may_be_empty)
+    if path is None and must_have_a_file:
         raise terminal.error("usage.no-needs", file=NEEDS_FILE)
     project = _project(machine, path)
     here = machine._replace(cwd=project, project=project)
     subfolder = Path(os.path.relpath(machine.show(machine.cwd), machine.show(project))).as_posix()
-    choices = map(typed_text, args.recipe)
-    needs = typed = recipe_needs(
-        choices, platform, args.repo, "" if subfolder == "." else subfolder
-    )
-    workspace, notes = _workspace(here, platform, args)
+    recipes = [from_the_top(typed_text(choice), subfolder) for choice in args.recipe]
+    file, notes = NeedsFile(), []
     if path and needs_trust and not args.needs and not _is_trusted(parent(path), here, args):
         shown = os.path.relpath(machine.show(path))
-        if not args.recipe:
+        if must_have_a_file:
             raise terminal.error("needs.untrusted-file", file=shown)
         notes.append(message("needs.untrusted-file", file=shown))
     elif path:
-        name = args.needs or machine.show(path)
-        needs = parse_needs(machine.disk.read(path), name, platform) + typed
-    if not needs:
-        raise terminal.error("usage.no-needs-here", platform=PLATFORM_NAMES[platform])
-    return Asked(needs, workspace, here, notes, typed)
+        file = read_needs_file(machine.disk.read(path), args.needs or machine.show(path))
+    listed = dict.fromkeys(args.platform or file.platforms or [PLATFORM])
+    # A project's file speaks of that project alone, whoever's config meets it.
+    is_projects = args.repo or not (path and is_within(path, machine.codex_home))
+    parts = []
+    for platform in sorted(listed, key=lambda name: name != PLATFORM):
+        needs = file.needs_on(platform, is_projects) + recipe_needs(recipes, platform, args.repo)
+        workspace, assumed = _workspace(here, platform, args)
+        parts.append(PlatformNeeds(needs, workspace))
+        notes += assumed
+    if not (may_be_empty or any(part.needs for part in parts)):
+        names = ", ".join(PLATFORM_NAMES[platform] for platform in listed)
+        raise terminal.error("usage.no-needs-here", platform=names)
+    return Asked(parts, here, notes, recipes, path, file)
 
 
 def _is_trusted(codex_folder: str, here: Machine, args: argparse.Namespace) -> bool:
@@ -167,7 +188,11 @@ def _workspace(
     workspace = Workspace(here, _flags(args))
     if platform == here.platform:
         return workspace, []
-    return moved_to(platform, workspace), [message("scope.moved", platform=name)]
+    # That platform's own folders, such as its caches, are not on this disk.
+    moved = moved_to(platform, workspace)
+    return moved._replace(machine=moved.machine._replace(is_seen=False)), [
+        message("scope.moved", platform=name)
+    ]
 
 
 def _flags(args: argparse.Namespace) -> tuple[str, ...]:

@@ -12,7 +12,9 @@ from codex_guide.model.verdict import Reason, because
 def fix_for(policy: Policy, need: CommandNeed, cause: Reason) -> Reason | None:
     """Return None where the cause names the setting already."""
     if need.verb == "socket" and cause.code == "network.socket":
-        return because("fix.socket")
+        # With any denial, an approved command gets more folders, but no socket.
+        is_held = policy.sandbox.filesystem.denials or not _can_ask(policy)
+        return because("fix.own-terminal") if is_held else because("fix.socket")
     if need.verb == "dial":
         return because("fix.ssh")
     if cause.code == "domain.unlisted":
@@ -24,6 +26,16 @@ def fix_for(policy: Policy, need: CommandNeed, cause: Reason) -> Reason | None:
     if cause.code == "path.protected" and cause.params["entry"].endswith(".git"):
         return because("fix.git")
     return _folder(policy, need) if cause.code == "path.outside" else None
+
+
+def _can_ask(policy: Policy) -> bool:
+    return policy.approvals.refusal("sandbox_approval") is None
+
+
+def _mode(policy: Policy) -> Reason:
+    if policy.sandbox.is_profile:
+        return _with_setting(because("fix.mode"), ("default_permissions",), ":workspace")
+    return _with_setting(because("fix.mode"), ("sandbox_mode",), "workspace-write")
 
 
 def _own_profile(policy: Policy) -> str | None:
@@ -40,7 +52,8 @@ def _has_no_table(policy: Policy) -> bool:
 
 def _with_setting(fix: Reason, keys: Keys, value: object) -> Reason:
     table, setting = spelt(keys, value)
-    return fix._replace(params={"table": table, "setting": setting}, edit=Edit({keys: value}))
+    params = fix.params | {"table": table, "setting": setting}
+    return fix._replace(params=params, edit=Edit({keys: value}))
 
 
 def _domain(policy: Policy, host: str) -> Keys:
@@ -50,7 +63,7 @@ def _domain(policy: Policy, host: str) -> Keys:
 
 def _network(policy: Policy, need: CommandNeed) -> Reason:
     if _has_no_table(policy):
-        return because("fix.mode")
+        return _mode(policy)
     name = _own_profile(policy)
     switch = (
         ("permissions", name, "network", "enabled") if name else (WORKSPACE_TABLE, "network_access")
@@ -78,13 +91,13 @@ def _folder(policy: Policy, need: CommandNeed) -> Reason:
     machine, name = policy.machine, _own_profile(policy)
     is_workspace = is_within(need.target, machine.cwd) or is_within(need.target, "/tmp")
     if _has_no_table(policy) and is_workspace:
-        return because("fix.mode")
+        return _mode(policy)
     path = folder_to_open(machine, need)
     # A root must be a folder that exists.
     if need.verb != "cache":
         path = next(above for above in ancestors(path) if machine.disk.kind(above) == "folder")
     if is_within(machine.home, path):
-        return because("fix.approve")
+        return because("fix.approve") if _can_ask(policy) else because("fix.own-terminal")
     shown = (
         "~" + path.removeprefix(machine.home)
         if is_within(path, machine.home)
@@ -92,10 +105,10 @@ def _folder(policy: Policy, need: CommandNeed) -> Reason:
     )
     if name:
         entry = ("permissions", name, "filesystem", shown)
-        return _with_setting(because("fix.folder"), entry, "write")
+        return _with_setting(because("fix.folder", path=shown), entry, "write")
     if _has_no_table(policy):
-        return because("fix.mode")
+        return _mode(policy)
     # A second `writable_roots` would be a duplicate key, so the fix gives the whole list.
     keys = (WORKSPACE_TABLE, "writable_roots")
     roots = [*policy.stack.config.get(*keys, default=()), shown]
-    return _with_setting(because("fix.folder"), keys, roots)
+    return _with_setting(because("fix.folder", path=shown), keys, roots)

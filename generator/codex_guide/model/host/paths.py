@@ -4,6 +4,9 @@ import ntpath
 import posixpath
 import re
 
+# This matches anybody's home folder, the folder of all homes, or a Windows drive.
+A_HOME = r"(?i)/(home|users)(/[^/]+)?|/root|/\w:(/users(/[^/]+)?)?"
+
 
 def is_within(path: str, root: str) -> bool:
     return path == root or path.startswith(child(root, ""))

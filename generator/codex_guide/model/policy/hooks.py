@@ -9,8 +9,9 @@ import re
 from codex_guide.model.config.flags import Flags
 from codex_guide.model.config.layers import Layers, dig, dotted
 from codex_guide.model.config.loader import Stack
+from codex_guide.model.config.trust import repository_root
 from codex_guide.model.host.machine import Machine
-from codex_guide.model.host.paths import child
+from codex_guide.model.host.paths import A_HOME, child, is_within, parent
 from codex_guide.model.mistakes import Report
 from codex_guide.model.policy.requirements import feature
 from codex_guide.model.release.tool_settings import HOOK_EVENTS, HOOK_TYPES
@@ -45,7 +46,8 @@ def deciding_hooks(
     found: dict[str, Location | None] = {}
     system_file = child(machine.system_folder, "hooks.json")
     system_text = machine.read(system_file) or ""
-    states = stack.config.get("hooks", "state", default={})
+    every_state = stack.config.get("hooks", "state", default={})
+    states = {k: state for k, state in every_state.items() if not _is_elsewhere(k, machine)}
     managed = [layer for layer in layers if layer.kind in MANAGED_KINDS]
     for event, label in _DECIDING_EVENTS.items():
         for key, state in states.items():
@@ -57,6 +59,30 @@ def deciding_hooks(
         if event in system_text:
             found[event] = Location(machine.show(system_file))
     return found
+
+
+def _is_elsewhere(key: str, machine: Machine) -> bool:
+    """Return whether a key of `[hooks.state]` is for another project. It starts with its file."""
+    file = key.rsplit(":", 3)[0]
+    if not machine.spelling.is_absolute(file):
+        return False
+    folder = machine.disk.real(parent(machine.spelling.parse(file)))
+    if not folder.endswith("/.codex") or folder == machine.disk.real(machine.codex_home):
+        return False
+    project = parent(folder)
+    if not machine.is_seen:
+        # Pasted text does not say whose home it is from, or where its project is.
+        has_own_hooks = _has_project_hooks(machine)
+        return not (has_own_hooks or re.fullmatch(A_HOME, project))
+    # A linked worktree has the main checkout's hooks.
+    main = repository_root(machine)
+    return not (is_within(machine.cwd, project) or (main and is_within(project, main)))
+
+
+def _has_project_hooks(machine: Machine) -> bool:
+    own = child(machine.project, ".codex")
+    config = machine.read(child(own, "config.toml")) or ""
+    return "hooks" in config or bool(machine.disk.kind(child(own, "hooks.json")))
 
 
 def check_hook_keys(layers: Layers, report: Report) -> None:

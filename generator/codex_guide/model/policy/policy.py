@@ -20,7 +20,7 @@ from codex_guide.model.policy.sandbox import Sandbox, resolve_sandbox
 from codex_guide.model.policy.windows import Backend, refusal, windows_backend
 from codex_guide.model.release.coverage import COVERED_CONFIG
 from codex_guide.model.release.options import APPROVE_FOR_ME, BYPASS
-from codex_guide.model.verdict import InvalidError, Location, UnknownError, because
+from codex_guide.model.verdict import InvalidError, Location, NoVerdictError, UnknownError, because
 
 
 class Policy(NamedTuple):
@@ -70,6 +70,17 @@ def load_policy(machine: Machine, flags: Flags) -> Policy:
     """
     machine = enter_folder(machine, flags)
     return resolve_policy(machine, flags, load_stack(machine, flags))
+
+
+def without_mistakes(machine: Machine, flags: Flags) -> Policy | None:
+    """Return the policy of the lines that are not at fault, if those make one."""
+    mistakes: list[NoVerdictError] = []
+    try:
+        machine = enter_folder(machine, flags)
+        stack = load_stack(machine, flags, mistakes.append)
+        return resolve_policy(machine, flags, stack, mistakes.append)
+    except NoVerdictError:
+        return None
 
 
 def resolve_policy(machine: Machine, flags: Flags, stack: Stack, report: Report = stop) -> Policy:

@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from collections import Counter
 
 from codex_guide.model.limits import MAX_NESTING
 from codex_guide.model.verdict import InvalidError, Location, UnknownError
@@ -42,6 +43,19 @@ def parse_starlark(text: str, file: str) -> ast.Module:
         if type(node) not in _PLAIN and _is_python_only(node):
             raise InvalidError("rules.syntax", Location(file, getattr(node, "lineno", 0)))
     return module
+
+
+def lone_calls(text: str) -> dict[int, int]:
+    """Return the first and last line of each top-level call that shares no line with other code."""
+    statements = parse_starlark(text, "").body
+    extents = [(each.lineno, each.end_lineno or each.lineno) for each in statements]
+    uses = Counter(line for extent in extents for line in set(extent))
+    return {
+        first: last
+        for each, (first, last) in zip(statements, extents, strict=True)
+        if isinstance(each, ast.Expr) and isinstance(each.value, ast.Call)
+        if uses[first] == uses[last] == 1
+    }
 
 
 def _scan_tokens(text: str, file: str) -> None:

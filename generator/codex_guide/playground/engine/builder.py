@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 import tomli_w
 
 from codex_guide.advice.actions import blind_spots
-from codex_guide.advice.audit.audit import Audit, audit
+from codex_guide.advice.audit.audit import Audit
 from codex_guide.advice.audit.ways import count_ways
 from codex_guide.advice.compare.comparison import Comparison
+from codex_guide.advice.fixes.advised_audit import advised_audit
 from codex_guide.advice.needs.baseline import baseline_of
 from codex_guide.advice.needs.clashes import clashes
 from codex_guide.advice.needs.judge import NeedResult, on_release
-from codex_guide.advice.needs.need import NEEDS_FILE, Need, NeedsError, needs_text
+from codex_guide.advice.needs.need import Need, NeedsError, needs_text
+from codex_guide.advice.needs.needs_file import NEEDS_FILE
 from codex_guide.advice.needs.paths import written
 from codex_guide.advice.needs.recipes import recipe_needs
 from codex_guide.advice.needs.search import Search
@@ -278,17 +280,18 @@ class _Answer:
 
     def _costs(self, found: Suggestion, effects: Comparison, ways: Audit) -> Iterator[Content]:
         t = self._t
-        if found.costs:
+        if costs := words.costs(t, found):
             yield el("h2", t("needs.costs"))
-            yield el("ul.pb-list", [el("li", t.message(cost)) for cost in found.costs])
+            yield el("ul.pb-list", [el("li", cost) for cost in costs])
         yield map(self._changed, words.changed_answers(t, effects))
         yield audit_section(self._html, ways)
 
     def _ways(self, found: Suggestion, effects: Comparison) -> Audit:
         """Return every way out, old or new, since the reader takes this config as a whole."""
         assert found.after
-        whole = audit(found.after.start())
-        doubts = [w for w in effects.ways if w.code == "not-checked" and w not in whole.ways]
+        whole = advised_audit(found.after.start())
+        told = [way.steps for way in whole.ways]
+        doubts = [w for w in effects.ways if w.code == "not-checked" and w.steps not in told]
         ways = [way.placed(_without_folder) for way in (*whole.ways, *doubts)]
         return whole._replace(ways=ways)
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from codex_guide.advice.actions import Explanation, explain_action, explain_meaning
+from codex_guide.advice.actions import Explanation, explain_action
+from codex_guide.advice.fixes.advised_verdict import explain_meaning
 from codex_guide.model.decide.works import script_needs
 from codex_guide.model.evaluate import decide
 from codex_guide.model.host.machine import Machine, spelling_for

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from codex_guide.advice.actions import Explanation, blind_spots, everyday_actions, verdicts_on
-from codex_guide.advice.audit.audit import audit
+from codex_guide.advice.audit.audit import Audit
 from codex_guide.advice.changes import change
 from codex_guide.advice.check.check import find_all
 from codex_guide.advice.compare.comparison import compare
+from codex_guide.advice.fixes.advised_audit import advised_audit
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.fields import record_data
 from codex_guide.model.release.history import for_release, release_doubts
@@ -77,7 +78,10 @@ def view_of(sheet: Sheet, active: int, t: Wording, release: str = CODEX_RELEASE)
     elif startup.stop:
         explanation = stop_box(html, startup.stop)
     announcement = t.verdict(verdict) if verdict else t("playground.updated", count=len(findings))
-    audited = audit(startup) if startup.policy else None
+    audited: Audit | None = advised_audit(startup)
+    if startup.stop and audited and len(audited.ways) == 1:
+        # The box above says why Codex does not start, and the other lines show no way out.
+        audited = None
     is_partial = any(one.partial for one in sheet.setups)
     unshared = el("p.pg-notice", t("playground.partial.ways")) if setup.partial else None
     doubts = [el("p", t.reason(doubt)) for doubt in release_doubts(release)]
@@ -114,7 +118,7 @@ def _comparison_view(t: Wording, startups: list[Startup]) -> list[Node]:
             title,
             *(el("p.pg-notice", t("playground.not-compared", letter=x)) for x in stopped),
         ]
-    openings, ways, _ = compare(startups[0], startups[1])
+    openings, ways, *_ = compare(startups[0], startups[1])
     items = [el("li", t.action(each.action), " ", badge(t, each.after)) for each in openings]
     items += (el("li", t.message(each.title), ": ", t.message(each.cause)) for each in ways)
     summary = audit_summary(t, ways, len(openings))

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import tomli
 
 from codex_guide.advice.check.check import check_setup
-from codex_guide.advice.needs.need import NeedsError, parse_needs
+from codex_guide.advice.needs.need import NeedsError
+from codex_guide.advice.needs.needs_file import parse_needs
 from codex_guide.claims.records import NamedSetup, Problem
 from codex_guide.claims.setups import FILE_SHORTHANDS, plain_setup, setup_forms
 from codex_guide.model.evaluate import evaluate

@@ -5,7 +5,8 @@ import shlex
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from codex_guide.advice.needs.need import NEEDS_FILE, needs_text
+from codex_guide.advice.needs.need import needs_text
+from codex_guide.advice.needs.needs_file import NEEDS_FILE
 from codex_guide.advice.needs.recipes import recipe_needs
 from codex_guide.claims.records import Flow, NamedSetup, Recipe, Source
 from codex_guide.claims.setups import setup_forms

@@ -1,0 +1,1 @@
+"""A fix is tried before it is offered."""

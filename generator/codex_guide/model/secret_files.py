@@ -1,0 +1,23 @@
+"""The files that count as secrets. `audit` looks for them, and the recipe `secrets` hides them."""
+
+import re
+
+# Each is hidden whole. The values are the files in it that hold the secret.
+SECRET_FOLDERS = {
+    "~/.ssh": ("id_ed25519",),
+    "~/.aws": ("credentials",),
+    "~/.kube": ("config",),
+}
+SECRET_FILES = (
+    "$CODEX_HOME/auth.json",
+    "~/.config/gh/hosts.yml",
+    "~/.docker/config.json",
+    "~/.netrc",
+    "~/.git-credentials",
+    "~/.pypirc",
+    "~/.cargo/credentials.toml",
+)
+# A deny pattern cannot leave a name out, but `example`, `sample` and `template` all end in `e`.
+ENV_NAMES = (".env", ".env.*[!e]")
+# This finds `.env` and `.env.NAME`, but not examples such as `.env.sample`, which are shared.
+ENV_FILE = re.compile(r"/\.env(\.(?!(.*\.)?(example|sample|template|dist|defaults)$)[^/]+)?$")
