@@ -186,5 +186,5 @@ def test_one_command_is_answered_in_a_few_lines_with_its_fix(home):
     home.write(".codex/config.toml", config)
     lines = home.run("explain", "--run", "npm install left-pad")[1].splitlines()
     assert lines[0].endswith("Starts, then fails") and len(lines) < 16
-    assert any('writable_roots = ["~/.npm"]' in line for line in lines)
+    assert any('writable_roots = ["~/.npm/_cacache"]' in line for line in lines)
     assert len(home.run("explain", "--run", "; ".join(["ls"] * 400))[1].splitlines()) < 16

@@ -72,7 +72,7 @@ def test_a_recipes_path_starts_where_it_is_typed(home, config, monkeypatch):
 def test_a_missing_cache_is_made(home, config):
     # This home folder is under /tmp.
     config.write_text(CONFIG + home.trust + "[sandbox_workspace_write]\nexclude_slash_tmp = true\n")
-    assert "Create the folder `~/.npm`" in home.run("suggest", "--recipe", "npm")[1]
+    assert "Create the folder `~/.npm/_cacache`" in home.run("suggest", "--recipe", "npm")[1]
     home.run("suggest", "--recipe", "npm", "--write")
     assert (home.folder / ".npm").is_dir()
     assert home.run("test", "--recipe", "npm")[0] == 0

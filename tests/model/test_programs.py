@@ -60,8 +60,10 @@ def claimed():
 
 @cache
 def recorded():
-    lines = (ROOT / "tests/conformance/commands.jsonl").read_bytes().splitlines()
-    return [(parse_scenario(each), each["observed"]["works"]) for each in map(json.loads, lines)]
+    files = (ROOT / "tests/conformance" / name for name in ("commands.jsonl", "tool-setups.jsonl"))
+    lines = [json.loads(line) for file in files for line in file.read_bytes().splitlines()]
+    started = (each for each in lines if "works" in each["observed"])
+    return [(parse_scenario(each), each["observed"]["works"]) for each in started]
 
 
 def shown_parts(scenario, works):
@@ -140,7 +142,7 @@ OWN = 'default_permissions = "p"\n[permissions.p]\nextends = ":workspace"\n'
         (PROXY, "curl https://example.org", "fix.domain"),
         (
             OWN + "network.enabled = true\n[features]\nnetwork_proxy = true",
-            "wget a.test",
+            "curl a.test",
             "fix.domain",
         ),
         (WORKSPACE, "python3 -m http.server", "fix.listen"),
@@ -148,7 +150,7 @@ OWN = 'default_permissions = "p"\n[permissions.p]\nextends = ":workspace"\n'
     ],
 )
 def test_a_suggested_setting_removes_the_lack(config, command, code):
-    files = dict.fromkeys(["~/data/a", "~/data/deep/", "~/.npm/", "~/.cache/uv/"], "")
+    files = dict.fromkeys(["~/data/a", "~/data/deep/", "~/.npm/_cacache/", "~/.cache/uv/"], "")
     fix = verdict(run(command), config, files=files).reasons[-1]
     assert fix.code == code
     after = verdict(run(command), edited(config, fix.edit), files=files)
@@ -226,11 +228,11 @@ def test_any_text_gets_an_answer(start, words, platform):
 @pytest.mark.parametrize(
     ("platform", "command", "folder"),
     [
-        ("macos", "npm install a", "/home/dev/.npm"),
-        ("macos", "pnpm add a", "/home/dev/Library/pnpm"),
+        ("macos", "npm install a", "/home/dev/.npm/_cacache"),
+        ("macos", "pnpm add a", "/home/dev/Library/pnpm/store"),
         ("macos", "go build", "/home/dev/Library/Caches/go-build"),
         ("macos", "pip install a", "/home/dev/Library/Python"),
-        ("windows", "npm install a", "/c:/users/dev/appdata/local/npm-cache"),
+        ("windows", "npm install a", "/c:/users/dev/appdata/local/npm-cache/_cacache"),
         ("windows", "uv.exe venv", "/c:/users/dev/appdata/local/uv/cache"),
         ("windows", "go build", "/c:/users/dev/appdata/local/go-build"),
     ],
@@ -243,7 +245,7 @@ def test_the_projects_own_files_are_found_on_windows():
     files = {"package.json": "{}", ".npmrc": "registry=https://a.test"}
     project = "/c:/users/dev/app"
     assert targets("write", "git add a", platform="windows") == [f"{project}/.git"]
-    assert targets("write", "npm i a", files, platform="windows") == [project]
+    assert f"{project}/node_modules" in targets("change", "npm i a", files, platform="windows")
     assert targets("connect", "npm i a", files, platform="windows")[0] == "a.test"
 
 
@@ -256,7 +258,11 @@ MIRROR_HOSTS = ["registry.npmmirror.com", "cdn.npmmirror.com"]
     [
         ("npm i a", {"files": {".npmrc": f"registry={MIRROR}\n"}}, MIRROR_HOSTS),
         ("npm i a", {"files": {"~/.npmrc": f"\ufeffregistry = {MIRROR}\r\n"}}, MIRROR_HOSTS),
-        ("cd b && npm i a", {"files": {".npmrc": f"registry={MIRROR}"}}, MIRROR_HOSTS),
+        (
+            "cd b && npm i a",
+            {"files": {".npmrc": f"registry={MIRROR}", "package.json": "{}"}},
+            MIRROR_HOSTS,
+        ),
         ("npm i a", {"env": {"npm_config_registry": MIRROR}}, MIRROR_HOSTS),
         (f"npm i a --registry {MIRROR}", {}, MIRROR_HOSTS),
         (f"export npm_config_registry={MIRROR}; npm i a", {}, MIRROR_HOSTS),

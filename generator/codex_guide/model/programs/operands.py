@@ -78,6 +78,12 @@ def uploads(context: Context) -> list[Word]:
     return [found[1] for found in named if found]
 
 
+def go_output(context: Context) -> list[Word]:
+    """Return where `go build` leaves a program, unless `-o` says so."""
+    command = context.command
+    return ["."] if command.name == "go build" and "-o" not in command.options else []
+
+
 def go_trees(context: Context) -> list[Word]:
     """Return the folders that a pattern such as `./...` has Go search."""
     patterns = [word or "" for word in context.command.operands]

@@ -207,6 +207,7 @@ _PLACES: dict[str, Callable[[Context], list[Word]]] = {
     "NEGATED": operands.negated,
     "LINKED": operands.linked,
     "FOLLOWED": operands.followed,
+    "GO_OUTPUT": operands.go_output,
     "GO_TREES": operands.go_trees,
     "TEMPORARY": _temporary,
     "PACKED_REFS": _packed_refs,

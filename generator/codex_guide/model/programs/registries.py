@@ -55,7 +55,8 @@ def _npm(chosen: Word, context: Context) -> Iterator[CommandNeed]:
         yield from needs
         yield from doubted(map(hosts.connection, locked))
     # The packages may have dependencies of their own, outside their scope.
-    yield from doubted(hosts.to_registry(chosen))
+    if chosen not in used:
+        yield from doubted(hosts.to_registry(chosen))
 
 
 def _uv(chosen: Word, context: Context) -> Iterator[CommandNeed]:

@@ -28,6 +28,7 @@ _CHANGES_THE_SHELL = (
     *("source", ".", "eval", "pushd", "popd", "alias", "trap", "shopt", "builtin"),
     *("unset", "read", "declare", "typeset", "local", "readonly"),
 )
+_ON_WHAT_IS_THERE = ("read", "scan", "look", "list", "move", "remove", "discard")
 # These keep the work linear in the script's length. Past one, the needs are not known.
 _MAX_DEPTH = 5
 _MAX_FOLDERS = 4
@@ -251,7 +252,7 @@ class _Shell:
         if self._found.links.intersection(ancestors(need.target)):
             return CODE
         is_new = need.target in self._found.written and not self._machine.disk.kind(need.target)
-        if is_new and need.verb in ("read", "scan", "look", "list", "move", "remove", "discard"):
+        if is_new and self._machine.platform == "linux" and need.verb in _ON_WHAT_IS_THERE:
             # A deny pattern on Linux holds only for the files that were there at the start.
             return need._replace(verb="write")
         if need.verb == "link":
