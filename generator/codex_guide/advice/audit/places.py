@@ -61,7 +61,10 @@ def writable_repositories(agent: AgentAccess) -> Iterator[Finding]:
 
 def _ways(agent: AgentAccess, code: str, names: Iterable[str]) -> Iterator[Finding]:
     """Yield one way for each writable folder, or each repository, that holds any of the places."""
-    roots = [root.path for root in agent.policy.sandbox.filesystem.writable_roots()]
+    # pnpm's store lies in a folder of programs, and is not searched for them.
+    caches = [*map(agent.path, _CACHES.split())]
+    writable = agent.policy.sandbox.filesystem.writable_roots()
+    roots = [root.path for root in writable if root.path not in caches]
     grouped: dict[tuple[str, str], dict[str, Message]] = {}
     for name in names:
         place = agent.path(name)
