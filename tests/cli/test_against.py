@@ -298,3 +298,30 @@ def test_each_sarif_result_has_a_place_in_the_repository(home, monkeypatch, word
     results = json.loads(home.run(*words, "--format", "sarif")[1])["runs"][0]["results"]
     places = [r["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for r in results]
     assert set(places) == {CONFIG}
+
+
+COMMITTING = PROFILE + '[permissions.p.filesystem.":workspace_roots"]\n".git" = "write"\n'
+ACCEPT = '[[accept]]\ncode = "writable-git"\nsubject = ".git"\nreason = "We review."\n'
+
+
+@pytest.mark.parametrize(
+    ("base", "changes", "code"),
+    [
+        ({NEEDS: ACCEPT}, {CONFIG: COMMITTING}, 0),
+        ({NEEDS: ACCEPT}, {NEEDS: ACCEPT.replace("We review.", "We still review.")}, 0),
+        ({NEEDS: ACCEPT}, {NEEDS: None}, 0),
+        ({NEEDS: ACCEPT}, {CONFIG: COMMITTING + '".codex" = "write"\n'}, 1),
+        ({NEEDS: ACCEPT}, {NEEDS: ACCEPT * 2}, 1),
+        ({NEEDS: ACCEPT}, {NESTED: COMMITTING}, 1),
+        ({}, {NEEDS: ACCEPT, CONFIG: COMMITTING}, 1),
+        ({}, {NEEDS: ACCEPT}, 1),
+        ({NEEDS: 'recipes = ["edit", "secrets"]'}, {NEEDS: 'recipes = ["edit"]'}, 1),
+        ({NEEDS: EDITS}, {NEEDS: f'recipes = ["host=a.test"]\n{EDITS}'}, 1),
+        ({NEEDS: f'platforms = ["linux", "macos"]\n{EDITS}'}, {NEEDS: EDITS}, 1),
+    ],
+)
+def test_an_earlier_acceptance_passes_its_finding_and_a_new_one_is_a_change(
+    pull_request, base, changes, code
+):
+    result = pull_request(base, changes)
+    assert result[0] == code, result[1]

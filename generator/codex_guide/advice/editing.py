@@ -114,7 +114,8 @@ def diff_of(edit: Edit, table: Table) -> list[str]:
 
 def _pruned(table: Table) -> Table:
     """A table goes with its last key, unless it was written inline. Either result is right."""
-    return {key: value for key, value in table.items() if value != {}}
+    inner = {key: _pruned(v) if isinstance(v, dict) else v for key, v in table.items()}
+    return {key: value for key, value in inner.items() if value != {}}
 
 
 def _lines(text: str) -> list[str]:

@@ -56,7 +56,7 @@ def _effects(t: Wording, found: Suggestion, effects: Comparison) -> Iterator[tre
     ways = [_in_one_line(t, way) for way in effects.ways]
     grave = found._replace(costs=[cost for cost in found.costs if cost.key not in _MINOR_COSTS])
     if notes := [*ways, *needs.costs(t, grave)]:
-        yield tree.heading(t("needs.costs"))
+        yield tree.Paragraph(t("needs.costs"))
         yield from map(tree.Note, notes)
 
 
@@ -89,7 +89,8 @@ def outcome_report(
         return
     state = t("needs.after" if found.files or found.folders else "needs.already")
     if found.results:
-        yield tree.heading(f"{state} {needs.summary(t, found.results).backticked}")
+        summary = needs.summary(t, found.results).backticked
+        yield tree.Paragraph(f"{state} {summary}", starts_part=is_verbose)
     elif not found.files:
         yield tree.heading(state)
     if advice := needs.unknown_on_windows(t, found.results):

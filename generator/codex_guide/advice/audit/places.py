@@ -35,8 +35,9 @@ _CACHES = """~/.npm ~/.cache/uv ~/.cache/pip ~/.cache/go-build ~/.cargo/registry
 # This finds a hidden folder in a path from the home folder. Windows' paths are in lower case.
 _HIDDEN = re.compile(r"/\.|^/(Library|appdata)(/|$)")
 _SSH = ("~/.ssh/config", "~/.ssh/authorized_keys", "~/.ssh/rc")
-# With `commondir`, Git takes its config and hooks from another folder.
-_IN_GIT = ("hooks/", "config", "commondir")
+# With `commondir`, Git takes its config and hooks from another folder. With the index, the agent
+# can add a submodule, whose own config Git then obeys.
+_IN_GIT = ("hooks/", "config", "commondir", "index")
 _IN_CODEX = ("config.toml", "rules/", "hooks.json")
 _HOOKS_PATH = re.compile(r'(?im)^[ \t]*hooksPath[ \t]*=[ \t]*"?([^"\r\n]*[^"\s])')
 
@@ -68,15 +69,18 @@ def _ways(agent: AgentAccess, code: str, names: Iterable[str]) -> Iterator[Findi
         inside = [root for root in roots if name.endswith("/") and is_within(root, place)]
         for path in (place, *inside):
             if opening := agent.writing(path):
-                fix_key, subject = _fix_and_subject(agent, code, path)
-                grouped.setdefault((fix_key, subject), {})[path] = opening
-    for (fix_key, subject), openings in grouped.items():
+                grouped.setdefault(_fix_for(agent, path), {})[path] = opening
+    top = marked_root(agent.machine, (".git",))
+    own_git = top and agent.shown(child(top, ".git"))
+    for (fix_key, shown), openings in grouped.items():
         first = next(iter(openings.values()))
-        fix = message(fix_key, path=subject)
+        fix = message(fix_key, path=shown)
+        # An acceptance of the repository's own `.git` holds from any of its subfolders too.
+        subject = ".git" if shown == own_git else shown
         yield way(code, first, step(code), fix=fix, subject=subject, subjects=openings)
 
 
-def _fix_and_subject(agent: AgentAccess, code: str, path: str) -> tuple[str, str]:
+def _fix_for(agent: AgentAccess, path: str) -> tuple[str, str]:
     """Return the key of the fix for a writable place, and the path that the fix is about."""
     machine = agent.machine
     entry = agent.policy.sandbox.filesystem.entry_for(machine.disk.real(path))

@@ -28,7 +28,9 @@ def _untrusted(machine: Machine, stack: Stack, skipped: str) -> Finding:
     place, project = Location(machine.show(skipped)), parent(parent(skipped))
     quoted = inline(machine.show(project))
     if stack.trust.value == "untrusted":
-        return found("untrusted-project", place, "marked", other=stack.trust.location)
+        marked = found("untrusted-project", place, "marked", other=stack.trust.location)
+        # The reader chose this, perhaps as `audit` advised, so it does not fail the check.
+        return marked._replace(kind=marked.kind._replace(severity="note"))
     if entry := _entry_meant_for(machine, stack, project):
         return found("untrusted-project", entry, "entry", quoted=quoted)
     above = trust_level(machine, stack.config, ancestors(project))

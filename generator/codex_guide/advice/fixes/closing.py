@@ -106,7 +106,7 @@ class _Editor:
 
     def _without_root(self, way: Finding) -> Edits:
         layer, machine = self._layer_of(way), self._machine
-        root = machine.disk.real(machine.path(way.subject, machine.cwd))
+        root = machine.disk.real(machine.path(way.fix.params["path"], machine.cwd))
 
         def is_root(text: str, start: str) -> bool:
             return machine.disk.real(machine.path(text, start)) == root
@@ -128,8 +128,8 @@ class _Editor:
 
     def _read_only_edits(self) -> Edits:
         """All such places share one edit, since it may turn `sandbox_mode` into a profile."""
-        subjects = (way.subject for way in self._ways if way.fix.key == "way.fix.read-only")
-        return self._with_access("read", subjects)
+        fixes = (way.fix for way in self._ways if way.fix.key == "way.fix.read-only")
+        return self._with_access("read", (fix.params["path"] for fix in fixes))
 
     def _hidden(self, way: Finding) -> Edits:
         files = (each for each in way.subjects if not each.startswith(ANY_HOST))
