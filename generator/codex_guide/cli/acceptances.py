@@ -1,7 +1,7 @@
 """Read the acceptances of the needs files that count for an audit."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 
 from codex_guide.advice.audit.accepting import Acceptance
 from codex_guide.advice.finding import Finding, file_of
@@ -25,14 +25,18 @@ class Acceptances:
         folder = next((each for each in ancestors(path) if each.endswith("/.codex")), None)
         return self._in_folder(folder) if folder else []
 
-    def in_force(self, startup: Startup) -> Sequence[Acceptance]:
-        """Return the reader's own and a trusted project's. Another could hide its findings."""
+    def in_force(self, startup: Startup) -> Callable[[Finding], Sequence[Acceptance]]:
+        """Return what gives, for any finding, the reader's own and a trusted project's."""
+        every = cache(partial(self._trusted, startup))
+        return lambda _: every()
+
+    def _trusted(self, startup: Startup) -> Sequence[Acceptance]:
+        """An untrusted project's are left out, since it could hide its own findings."""
         machine = self._machine
         stack = startup.policy.stack if startup.policy else None
         for folder in stack.skipped_folders if stack else ():
-            note = message("audit.untrusted-file", folder=machine.show(folder))
-            if self._in_folder(folder) and note not in self.notes:
-                self.notes.append(note)
+            if self._in_folder(folder):
+                self.notes.append(message("audit.untrusted-file", folder=machine.show(folder)))
         folders = (machine.codex_home, *(stack.project_folders if stack else ()))
         return [each for folder in folders for each in self._in_folder(folder)]
 

@@ -65,6 +65,6 @@ def _answer(
     else:
         startup = Workspace(machine, tuple(flags)).start()
         found = advised_audit(startup)
-        ways, accepted = sort_out(found.ways, lambda _: acceptances.in_force(startup))
+        ways, accepted = sort_out(found.ways, acceptances.in_force(startup))
         notes = [message("audit.if-trusted", folder=name) for name in found.assumed_trust]
     return AuditAnswer(ways, [*notes, *acceptances.notes], accepted, found.rules)

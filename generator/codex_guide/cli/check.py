@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
             ways = audit_files(files, platform, machine.show(machine.home)).ways
             ways, _ = sort_out(ways, acceptances.beside)
         else:
-            ways, _ = sort_out(audit(startup).ways, lambda _: acceptances.in_force(startup))
+            ways, _ = sort_out(audit(startup).ways, acceptances.in_force(startup))
         terminal.show(pointer_to_audit(t, ways))
     fails = any(finding.severity != "note" for finding in findings)
     return 1 if fails or (args.strict and (findings or doubts)) else 0

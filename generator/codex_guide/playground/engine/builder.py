@@ -292,8 +292,7 @@ class _Answer:
         whole = advised_audit(found.after.start())
         told = [way.steps for way in whole.ways]
         doubts = [w for w in effects.ways if w.code == "not-checked" and w.steps not in told]
-        ways = [way.placed(_without_folder) for way in (*whole.ways, *doubts)]
-        return whole._replace(ways=ways)
+        return whole._replace(ways=[*whole.ways, *doubts]).placed(_without_folder)
 
     def _changed(self, grid: tree.Grid) -> Element:
         items = [

@@ -54,6 +54,20 @@ def audit_section(html: HtmlRenderer, found: Audit) -> Iterator[Element]:
     for folder in found.assumed_trust:
         yield el("p.pg-note", t("audit.if-trusted", folder=folder))
     yield _listed(html, found.ways)
+    if found.rules:
+        rows = (
+            el(
+                "li",
+                el("code", rule.shown),
+                " ",
+                t.message(rule.why),
+                " ",
+                html.place(rule.location),
+            )
+            for rule in found.rules[:MAX_SHOWN]
+        )
+        yield el("h3", t("playground.allow-rules"))
+        yield el("ul.pg-limits", rows, and_more(t, found.rules))
     limits = t("audit.limits", release=CODEX_RELEASE)
     yield el("p.pg-note", audit_summary(t, found.ways), " ", limits)
 
