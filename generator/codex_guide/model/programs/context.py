@@ -1,13 +1,16 @@
 """A command, on the machine as its shell has it by then."""
 
 import re
-from collections.abc import Iterable, Mapping, Set
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Set
+from functools import wraps
+from typing import Any, NamedTuple, TypeVar, cast
 
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, child
 from codex_guide.model.programs.table import Command, Word
 from codex_guide.model.verdict import UnknownError
+
+Answer = TypeVar("Answer")
 
 
 class CommandNeed(NamedTuple):
@@ -44,6 +47,8 @@ class Context(NamedTuple):
     program: str
     # The paths that earlier commands of the script write.
     written: Set[str]
+    # The answers of functions that are `once_per_command`.
+    answers: dict[object, Any]
 
     @property
     def tool(self) -> str:
@@ -90,3 +95,15 @@ class Context(NamedTuple):
         """Return the text of the nearest file of that name."""
         folder = self.folder_with(name)
         return folder and self.text(child(folder, name))
+
+
+def once_per_command(find: Callable[[Context], Answer]) -> Callable[[Context], Answer]:
+    """Keep a function's answer, since many of a command's needs search the same folders."""
+
+    @wraps(find)
+    def remembered(context: Context) -> Answer:
+        if find not in context.answers:
+            context.answers[find] = find(context)
+        return cast(Answer, context.answers[find])
+
+    return remembered

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from codex_guide.model.host.paths import child
 from codex_guide.model.programs import projects
-from codex_guide.model.programs.context import Context
+from codex_guide.model.programs.context import Context, once_per_command
 from codex_guide.model.programs.manifests import Table, parsed, table_at, texts_in
 from codex_guide.model.verdict import UnknownError
 
@@ -25,6 +25,7 @@ class Dependency(NamedTuple):
     files: tuple[str, ...] = ()
 
 
+@once_per_command
 def dependencies(context: Context) -> list[Dependency]:
     """Return the dependencies that the command's tool would install."""
     manifest, read = _ECOSYSTEMS[context.tool]

@@ -4,7 +4,7 @@ import re
 
 from codex_guide.model.config.trust import git_folders, marked_root
 from codex_guide.model.host.paths import ancestors, child, parent
-from codex_guide.model.programs.context import Context
+from codex_guide.model.programs.context import Context, once_per_command
 from codex_guide.model.programs.settings_files import pairs_in
 from codex_guide.model.programs.table import Word
 from codex_guide.model.verdict import UnknownError
@@ -17,6 +17,7 @@ _MAX_INCLUDED = 10
 _REWRITE = r'\[url "([^"]+)"\]([^\[]*)'
 
 
+@once_per_command
 def root(context: Context) -> str:
     """Return the root of the repository. A repository that the script has just made counts too."""
     machine = context.machine
@@ -27,6 +28,7 @@ def root(context: Context) -> str:
     return machine.cwd
 
 
+@once_per_command
 def folders(context: Context) -> list[str]:
     return git_folders(context.machine, root(context))
 
@@ -44,6 +46,7 @@ def global_file(context: Context) -> str:
     return disk.real(next(filter(disk.kind, files), files[0]))
 
 
+@once_per_command
 def settings_files(context: Context) -> list[str]:
     """Return every file that Git may take settings from."""
     return _with_included(context, _usual_files(context), "include(if)?-path")
@@ -60,6 +63,7 @@ def _user_files(context: Context) -> list[str]:
     return [context.path("~/.gitconfig"), context.home_path("~/.config/git/config")]
 
 
+@once_per_command
 def _usual_files(context: Context) -> list[str]:
     own, shared = folders(context)[0], child(folders(context)[-1], "config")
     files = [shared, *_user_files(context), "/etc/gitconfig"]

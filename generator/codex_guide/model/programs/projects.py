@@ -7,7 +7,7 @@ from typing import NamedTuple
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, child
 from codex_guide.model.programs import git
-from codex_guide.model.programs.context import Context
+from codex_guide.model.programs.context import Context, once_per_command
 from codex_guide.model.programs.manifests import Table, member_folders, parsed, table_at, texts_in
 
 _PNPM_WORKSPACE = "pnpm-workspace.yaml"
@@ -24,6 +24,7 @@ class Project(NamedTuple):
     members: list[str]
 
 
+@once_per_command
 def npm_project(context: Context) -> Project:
     if context.tool == "pnpm":
         return _pnpm_project(context)
@@ -36,10 +37,12 @@ def npm_project(context: Context) -> Project:
     return project
 
 
+@once_per_command
 def python_project(context: Context) -> Project:
     return _project(context, "pyproject.toml", lambda table: _patterns(table, "tool", "uv"))
 
 
+@once_per_command
 def cargo_project(context: Context) -> Project:
     """A package below a workspace is a member even if only another member's `path` names it."""
     project = _project(context, "Cargo.toml", _patterns)

@@ -95,7 +95,7 @@ def _program(
         if folder is None:
             raise UnknownError("works.not-known")
         machine = machine._replace(cwd=machine.path(folder, machine.cwd))
-    context = Context(command, machine, variables, program, found.written)
+    context = Context(command, machine, variables, program, found.written, answers={})
     rule = matching_rule(command, lambda fact: FACTS[fact](context))
     found.rules.append(rule)
     needs: list[CommandNeed] = []
