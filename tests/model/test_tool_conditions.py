@@ -50,9 +50,9 @@ def test_a_denial_that_a_tool_never_meets_leaves_it_working(command):
 
 
 @given(COMMANDS, st.data())
-def test_no_tool_works_with_its_settings_hidden(command, data):
+def test_no_tool_works_with_a_login_in_its_settings_hidden(command, data):
     file = data.draw(st.sampled_from(TOOLS[command][0]))
-    result = answer(command, {file: ""}, {file: "deny"})
+    result = answer(command, {file: 'password = "x"'}, {file: "deny"})
     assert result.works is not True
     assert file.lstrip("~") in repr(result.reasons)
 

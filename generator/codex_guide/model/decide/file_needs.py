@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
+from functools import partial
 
 from codex_guide.model.config.trust import marked_root
 from codex_guide.model.decide.confinement import Effect
@@ -41,6 +42,7 @@ class FileNeeds:
             "list": self._list,
             "read": lambda path: iter([view.read(path)]),
             "walk": lambda path: self._visit(path, lambda p: self._disk.kind(p) == "folder"),
+            "packages": lambda path: self._visit(path, partial(self._may_be_go_package, path)),
             "scan": lambda path: self._visit(path, lambda _: True),
             "search": lambda path: self._visit(path, lambda p: "/." not in p.removeprefix(path)),
             "index": lambda path: self._visit(path, self._is_indexed),
@@ -123,16 +125,16 @@ class FileNeeds:
         return iter(())
 
     def _hidden_in(self, path: str) -> Iterator[str]:
-        is_the_systems = path.startswith(_SYSTEM_FOLDERS)
-        # A scenario's disk does not show the system's files, and macOS refuses absent ones too.
-        if is_the_systems or self._machine.platform == "macos":
+        is_unseen = path.startswith((*_SYSTEM_FOLDERS, child(self._machine.home, ".ssh")))
+        # A scenario's disk lacks the system's files and SSH's. macOS refuses absent ones too.
+        if is_unseen or self._machine.platform == "macos":
             for denial in self._filesystem.denials:
                 decides = denial == self._filesystem.entry_for(path) and denial.path != "/"
                 if decides or is_within(denial.path, path):
                     yield denial.path
         if self._is_placeholder(path):
             yield path
-        if self._disk.kind(path) and not is_the_systems:
+        if self._disk.kind(path) and not is_unseen:
             paths = filter(self._disk.kind, (path, *self._mounted_below(path)))
             yield from (each for each in paths if not self._view.read(each).succeeds)
 
@@ -140,7 +142,8 @@ class FileNeeds:
         yield self._view.read(folder)
         for path in self._limited_in_git(folder):
             name = path.rpartition("/")[2]
-            if self._is_placeholder(path) and name == "commondir":
+            # A linked worktree has a real one.
+            if name == "commondir" and "/worktrees/" not in path and self._is_placeholder(path):
                 entry = self._filesystem.entries[path]
                 yield Effect(False, because("works.git-placeholder", entry.location, path=path))
             elif name in ("HEAD", "objects", "refs"):
@@ -242,6 +245,11 @@ class FileNeeds:
         is_guarded = entry is not None and entry.path == path and entry.access != "write"
         is_in_a_root = above is not None and above.access == "write"
         return is_guarded and is_in_a_root and self._disk.kind(parent(path)) == "folder"
+
+    def _may_be_go_package(self, top: str, path: str) -> bool:
+        names = path.removeprefix(top).split("/")
+        is_skipped = any(n.startswith((".", "_")) or n in ("testdata", "vendor") for n in names)
+        return self._disk.kind(path) == "folder" and not is_skipped
 
     def _is_indexed(self, path: str) -> bool:
         return "/.git/" not in path and not self._is_ignored(path)

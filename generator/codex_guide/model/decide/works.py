@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from codex_guide.model.config.environment import command_variable, require_programs
 from codex_guide.model.decide.confinement import Confinement, Effect
@@ -45,10 +46,19 @@ def script_needs(policy: Policy, script: str) -> list[CommandNeed]:
 def follow(policy: Policy, script: str) -> FollowedScript:
     machine, variables = policy.machine, _variables(policy)
     if machine.platform != "windows":
-        return follow_script(script, machine, variables)
+        return follow_script(script, machine, variables, partial(_is_denied, policy))
     read = read_for(machine, script)
     is_one_command = not read.obstacle and len(read.commands) == 1
     return follow_words([*read.commands[0]] if is_one_command else [None], machine, variables)
+
+
+def _is_denied(policy: Policy, path: str) -> bool:
+    """Only on Linux has the lab shown which files a tool does without."""
+    machine, filesystem = policy.machine, policy.sandbox.filesystem
+    if machine.platform != "linux" or not filesystem.denials:
+        return False
+    entry = filesystem.entry_for(machine.disk.real(path))
+    return entry is not None and entry.access == "deny"
 
 
 def _withheld_variables(policy: Policy, script: str) -> Iterator[CommandNeed]:

@@ -160,7 +160,10 @@ class Mounts:
             return
         # In the lab, a file that is opened inside a protected folder gets no names of its own.
         protected = (each for each in ancestors(root) if each.rpartition("/")[2] in PROTECTED_NAMES)
-        if any(parent(each) in self._roots for each in protected) and self._disk.kind(root) == "file":
+        if (
+            any(parent(each) in self._roots for each in protected)
+            and self._disk.kind(root) == "file"
+        ):
             return
         written = self._roots[root].path
         for name in PROTECTED_NAMES:

@@ -14,6 +14,8 @@ from codex_guide.model.programs.tools import ToolSetting
 
 _VERBS = {"routes": "reroute", "adds": "extend", "other": "unread"}
 _NAMES_A_FILE = re.compile(r".*(file|cert|cainfo|capath|template)")
+_OPTIONAL_FOR_GIT = ("core-excludesfile", "core-attributesfile", "commit-template")
+_LOGIN = re.compile(r"(?i)auth(token|s|orization|\b)|password|credential|://[^/\s]+@")
 _CERTIFICATE_VARIABLES = re.compile(r"SSL_CERT_(FILE|DIR)|\w+_CA_(BUNDLE|CERTS)")
 _FOR_CONNECTIONS = ("/etc/ssl", "/etc/pki", "/etc/hosts", "/etc/resolv.conf")
 # The model does not follow `git -c`, so only keys that can change no need pass there.
@@ -47,8 +49,11 @@ def conditions(context: Context, connects: bool) -> Iterator[CommandNeed]:
 
 
 def conditions_of(tool: str, context: Context, connects: bool) -> Iterator[CommandNeed]:
-    yield from _consulted(*tools.own_paths(tool, "settings", context))
-    yield from _consulted(*tools.own_paths(tool, "reads", context))
+    for kind in ("settings", "reads"):
+        for path in tools.own_paths(tool, kind, context):
+            is_passed_over = tools.is_passed_over(tool, path, context)
+            if not is_passed_over or (connects and _holds_a_login(path, context)):
+                yield from _consulted(path)
     for setting in tools.tool_settings(tool, context):
         kind = tools.kind_of_key(tool, setting.key)
         if setting.source in KNOWN_VARIABLES or kind == "known":
@@ -60,10 +65,15 @@ def conditions_of(tool: str, context: Context, connects: bool) -> Iterator[Comma
             yield CommandNeed("inherit", name)
 
 
+def _holds_a_login(path: str, context: Context) -> bool:
+    return _LOGIN.search(context.text(path) or "") is not None
+
+
 def _needs_of_value(setting: ToolSetting, context: Context) -> Iterator[CommandNeed]:
     """A setting that the model knows may still name a file, or a variable."""
     value = setting.value or ""
-    if value and _NAMES_A_FILE.fullmatch(setting.key) and "://" not in value:
+    is_optional = setting.key in _OPTIONAL_FOR_GIT and context.machine.platform == "linux"
+    if value and _NAMES_A_FILE.fullmatch(setting.key) and "://" not in value and not is_optional:
         yield from _consulted(context.path(value))
     for name in re.findall(r"\$\{(\w+)\}", value):
         if name in context.withheld:

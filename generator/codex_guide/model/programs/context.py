@@ -47,6 +47,8 @@ class Context(NamedTuple):
     program: str
     # The paths that earlier commands of the script write.
     written: Set[str]
+    # Whether the sandbox is sure to hide a file from the command.
+    is_denied: Callable[[str], bool]
     # The answers of functions that are `once_per_command`.
     answers: dict[object, Any]
 

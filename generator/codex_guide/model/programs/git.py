@@ -42,7 +42,7 @@ def known_folders(context: Context) -> list[Word]:
 def global_file(context: Context) -> str:
     """Return the file that `git config --global` changes."""
     disk = context.machine.disk
-    files = _user_files(context)
+    files = user_files(context)
     return disk.real(next(filter(disk.kind, files), files[0]))
 
 
@@ -55,18 +55,19 @@ def settings_files(context: Context) -> list[str]:
 def required_files(context: Context) -> list[str]:
     """Return the settings files without which Git stops. It passes over the user's own two."""
     files = _with_included(context, _usual_files(context), "include-path")
-    optional = _user_files(context)
+    optional = user_files(context)
     return [path for path in files if path not in optional and context.machine.disk.kind(path)]
 
 
-def _user_files(context: Context) -> list[str]:
+def user_files(context: Context) -> list[str]:
     return [context.path("~/.gitconfig"), context.home_path("~/.config/git/config")]
 
 
 @once_per_command
 def _usual_files(context: Context) -> list[str]:
     own, shared = folders(context)[0], child(folders(context)[-1], "config")
-    files = [shared, *_user_files(context), "/etc/gitconfig"]
+    readable = (path for path in user_files(context) if not context.is_denied(path))
+    files = [shared, *readable, "/etc/gitconfig"]
     has_own = "worktreeconfig" in (context.text(shared) or "").lower()
     return [child(own, "config.worktree"), *files] if has_own else files
 

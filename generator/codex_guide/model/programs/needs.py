@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from codex_guide.model.host.machine import Machine
+from codex_guide.model.host.paths import child, parent
 from codex_guide.model.programs import git, hosts, projects, registries
 from codex_guide.model.programs.conditions import conditions_of
 from codex_guide.model.programs.context import CODE, CommandNeed, Context, doubted
@@ -183,6 +184,13 @@ def _download(values: list[Word], context: Context) -> NeedsAndCommands:
         yield need._replace(is_certain=False) if is_used else need
 
 
+def _verify(caches: list[Word], context: Context) -> NeedsAndCommands:
+    """Go looks up the checksums that `go.sum` lacks, and keeps them."""
+    for need in _needs_on_paths("cache", caches, context):
+        is_used = need.target and context.machine.disk.names(need.target)
+        yield need._replace(is_certain=not (is_used or context.nearest("go.sum")))
+
+
 def _prime(caches: list[Word], context: Context) -> NeedsAndCommands:
     """Fill a cache on its first use, and only list it afterwards."""
     for need in _needs_on_paths("cache", caches, context):
@@ -198,6 +206,22 @@ def _socket(addresses: list[Word], context: Context) -> NeedsAndCommands:
 def _hooks(_values: list[Word], context: Context) -> NeedsAndCommands:
     if git.has_hooks(context):
         yield CODE
+    # A commit needs the author's name, which the user's own settings hold.
+    yield from doubted(CommandNeed("consult", path) for path in git.user_files(context))
+
+
+def _build_scripts(_values: list[Word], context: Context) -> NeedsAndCommands:
+    """Cargo runs the project's own code to test, to run, and in build scripts and macros."""
+    if context.command.name in ("cargo test", "cargo run"):
+        yield CODE
+    manifests = [each.files[0] for each in dependencies(context) if each.files]
+    for manifest in manifests or [context.path("Cargo.toml")]:
+        folder = parent(manifest)
+        has_script = context.machine.disk.kind(child(folder, "build.rs"))
+        if has_script or re.search(r"(?m)^(build|proc-macro)\s*=", context.text(manifest) or ""):
+            yield CODE
+        # The source may include any file.
+        yield CommandNeed("consult", folder, is_certain=False)
 
 
 def _filters(_values: list[Word], context: Context) -> NeedsAndCommands:
@@ -264,10 +288,12 @@ _SPECIAL_VERBS: dict[str, Callable[[list[Word], Context], NeedsAndCommands]] = {
     "remote": _remote,
     "ping": _ping,
     "download": _download,
+    "verify": _verify,
     "prime": _prime,
     "socket": _socket,
     "hooks": _hooks,
     "filters": _filters,
+    "build": _build_scripts,
     "lifecycle": _lifecycle,
     "start": _start,
     "feed": _feed,

@@ -134,6 +134,7 @@ PROJECT_PLACES: dict[str, Callable[[Context], list[str]]] = {
     "GIT": git.folders,
     "GIT_SHARED": lambda context: git.folders(context)[-1:],
     "GIT_GLOBAL": lambda context: [git.global_file(context)],
+    "GIT_USER": git.user_files,
     "GIT_SETTINGS": git.settings_files,
     "GIT_REQUIRED": git.required_files,
     "NPM_PACKAGE": lambda context: [npm_project(context).package],

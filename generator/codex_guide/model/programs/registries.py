@@ -15,7 +15,7 @@ from codex_guide.model.programs.dependencies import (
 from codex_guide.model.programs.manifests import Table, parsed, table_at
 from codex_guide.model.programs.settings_files import plain_key
 from codex_guide.model.programs.table import Word
-from codex_guide.model.programs.tools import own_paths, tool_settings, values_of
+from codex_guide.model.programs.tools import is_passed_over, own_paths, tool_settings, values_of
 
 # npm replaces the default registry's name with the chosen one's.
 _LOCKED_NPM_HOST = r'(?:"resolved":\s*"|tarball: )(https?://(?!registry\.npmjs\.org/)[^/"]+)'
@@ -47,7 +47,10 @@ def _npm(chosen: Word, context: Context) -> Iterator[CommandNeed]:
     text = context.text(child(projects.npm_project(context).top, lock)) or ""
     locked = list(dict.fromkeys(re.findall(_LOCKED_NPM_HOST, text)))
     needs = [need for address in used for need in hosts.to_registry(address)]
-    if locked and not context.command.operands:
+    if "--package-lock-only" in context.command.options:
+        # Only the registry's own pages are read, and with a lock file perhaps not even those.
+        yield from doubted(needs) if text else [needs[0], *doubted(needs[1:])]
+    elif locked and not context.command.operands:
         # The lock file may name every package's host, and so spare the registry.
         yield from _one_of([hosts.connection(address) for address in locked])
         yield from doubted(needs)
@@ -81,7 +84,7 @@ def _uv(chosen: Word, context: Context) -> Iterator[CommandNeed]:
 def _uv_indexes(context: Context) -> Iterator[Table]:
     package = child(projects.python_project(context).package, "pyproject.toml")
     for path in dict.fromkeys([package, *own_paths("uv", "settings", context)]):
-        table = parsed(path, context.text(path))
+        table = {} if is_passed_over("uv", path, context) else parsed(path, context.text(path))
         own = table_at(table, "tool", "uv") if path.endswith("/pyproject.toml") else table
         if isinstance(own.get("index"), list):
             yield from map(table_at, own["index"])

@@ -1,7 +1,7 @@
 """What a whole script needs: each command's needs, through `cd`, variables and redirections."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from codex_guide.model.host.machine import Machine
@@ -42,10 +42,14 @@ class FollowedScript(NamedTuple):
     rules: list[MatchedRule]
     written: set[str]
     links: set[str]
+    # Whether the sandbox is sure to hide a file from all of them.
+    is_denied: Callable[[str], bool]
 
 
-def follow_script(text: str, machine: Machine, variables: Mapping[str, Word]) -> FollowedScript:
-    found = FollowedScript([], [], set(), set())
+def follow_script(
+    text: str, machine: Machine, variables: Mapping[str, Word], is_denied: Callable[[str], bool]
+) -> FollowedScript:
+    found = FollowedScript([], [], set(), set(), is_denied)
     found.needs.extend(_Shell(found, machine, variables, 0).run(text))
     return found
 
@@ -53,7 +57,7 @@ def follow_script(text: str, machine: Machine, variables: Mapping[str, Word]) ->
 def follow_words(
     words: list[Word], machine: Machine, variables: Mapping[str, Word]
 ) -> FollowedScript:
-    found = FollowedScript([], [], set(), set())
+    found = FollowedScript([], [], set(), set(), is_denied=lambda _: False)
     found.needs.extend(_started(NestedCommand(words), found, machine, variables, 0))
     return found
 
@@ -95,7 +99,9 @@ def _program(
         if folder is None:
             raise UnknownError("works.not-known")
         machine = machine._replace(cwd=machine.path(folder, machine.cwd))
-    context = Context(command, machine, variables, program, found.written, answers={})
+    context = Context(
+        command, machine, variables, program, found.written, found.is_denied, answers={}
+    )
     rule = matching_rule(command, lambda fact: FACTS[fact](context))
     found.rules.append(rule)
     needs: list[CommandNeed] = []

@@ -59,6 +59,12 @@ def own_paths(tool: str, kind: str, context: Context) -> Iterator[str]:
             yield context.home_path(written)
 
 
+def is_passed_over(tool: str, path: str, context: Context) -> bool:
+    """Return whether the sandbox denies a file that the tool then does without."""
+    endings = tuple(_tools()[tool].get("optional", ()))
+    return path.endswith(endings) and context.is_denied(path)
+
+
 def tool_settings(tool: str, context: Context) -> list[ToolSetting]:
     """Return all that a tool's variables and files set, the strongest first."""
     settings = []
@@ -66,7 +72,7 @@ def tool_settings(tool: str, context: Context) -> list[ToolSetting]:
         if key := key_of_variable(tool, name):
             settings.append(ToolSetting(key, value, name))
     for path in dict.fromkeys(own_paths(tool, "settings", context)):
-        if text := context.text(path):
+        if not is_passed_over(tool, path, context) and (text := context.text(path)):
             settings += (ToolSetting(key, value, path) for key, value in pairs_in(path, text))
     return settings
 
