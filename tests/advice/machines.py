@@ -22,6 +22,7 @@ FILTERED = ONLINE + PROXY + "[features.network_proxy.domains]\n"
 TRUSTED = '[projects."/home/dev/app"]\ntrust_level = "trusted"\n'
 PROFILE = 'default_permissions = "p"\n[permissions.p]\nextends = ":workspace"\n'
 PATHS = PROFILE + "[permissions.p.filesystem]\n"
+SOCKETS = '[features.network_proxy.unix_sockets]\n"/srv/a.sock" = "allow"\n'
 REVIEW = 'approvals_reviewer = "auto_review"\n'
 
 
@@ -136,6 +137,8 @@ SAMPLES = [
     ("dead-rule", 1, scenario(rules=rule("allow", "git", "push origin"))),
     ("dead-rule", 1, scenario(rules=rule("forbidden", "rm", "-r", "*"))),
     ("dead-rule", 1, scenario(rules=rule("forbidden", "rm", "-r", "~/"))),
+    ("bypassed-rule", 1, scenario(rules=rule("prompt", "a", "b", "-f") + rule("allow", "a", "b"))),
+    ("idle-sockets", 9, scenario(FILTERED + 'a = "allow"\n' + SOCKETS)),
     ("prompt-never-shown", 1, scenario(NEVER, rules=rule("prompt", "git"))),
     ("overruled", 1, scenario(FULL, requirements='allowed_sandbox_modes = ["read-only"]')),
     ("empty-requirements", 1, scenario(requirements="[limits]\nmax = 1")),

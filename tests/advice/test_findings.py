@@ -1,4 +1,5 @@
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -11,18 +12,23 @@ from advice.machines import (
     PROFILE,
     PROXY,
     SAMPLES,
+    SOCKETS,
     TABLE,
     TRUSTED,
     WRITE,
     check_scenario,
     findings,
     rule,
+    scenario,
     spots,
 )
 from codex_guide.advice.check.causes import KINDS
+from codex_guide.advice.check.rules import never_matches
 from codex_guide.advice.finding import SEVERITIES
 from codex_guide.claims.loader import load_claims
-from codex_guide.model.scenario import parse_scenario
+from codex_guide.model.evaluate import evaluate
+from codex_guide.model.policy.rules import Rule
+from codex_guide.model.scenario import Action, parse_scenario
 from codex_guide.report.catalogs import load_wording
 from codex_guide.report.wording import LANGUAGES
 
@@ -67,7 +73,7 @@ def test_the_recipes_are_clean():
     "config",
     [
         'model = "m"\nmodel_reasoning_effort = "high"',
-        "[features]\nweb_search = true\nrequest_permissions = true",
+        "[features]\nhooks = true\nrequest_permissions = true",
         '[tools]\nweb_search = true\n[tui]\ntheme = "dark"',
         '[mcp_servers.web_search]\ncommand = "a"\n[mcp_servers.web_search.env]\nsandbox_mode = "1"',
         '[mcp_servers.a]\ncommand = "a"\n[mcp_servers.a.tools.b]\napproval_mode = "approve"',
@@ -195,3 +201,91 @@ def test_translations_take_the_same_parameters():
     for key, text in WORDINGS[-1].messages.items():
         if key.startswith(("finding.", "fix.")):
             assert all(names(wording.messages[key]) == names(text) for wording in WORDINGS), key
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        ("cat", "~/.secret"),
+        ("cat", "id_rsa*"),
+        ("head", "-n", "5", "$HOME/.secret"),
+        ("grep", "*", "~/.secret"),
+        ("cp", ".env*"),
+        ("ls", "~"),
+    ],
+)
+def test_no_restriction_is_widened_to_protect_a_path(pattern):
+    [finding] = findings(rules=rule("forbidden", *pattern))
+    assert (finding.fix.key, finding.edits) == ("fix.dead-rule.path", {})
+
+
+@pytest.mark.parametrize(
+    "shell", [("bash", "-lc"), ("pwsh", "-Command"), ("powershell.exe", "-NoProfile", "-Command")]
+)
+@pytest.mark.parametrize("decision", ["allow", "prompt"])
+def test_a_wrapped_rule_is_offered_its_plain_prefix_and_no_token(shell, decision):
+    [finding] = findings(rules=rule(decision, *shell, "npm test; deploy sk-planted0123"))
+    assert finding.fix.params == {"prefixes": '["npm", "test"], ["deploy", …]'}
+
+
+def only_rule(decision, *pattern):
+    return Rule(tuple((word,) for word in pattern), decision, None)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("bash", "-lc", "touch a"),
+        ("/bin/bash", "-c", "touch a"),
+        ("find", ".", "-name", "*"),
+        ("grep", "|", "a"),
+        ("git", "--git-dir=/a b/.git", "status"),
+        ("yarn", "build all"),
+    ],
+)
+def test_an_allow_rule_that_matches_its_own_command_is_not_dead(words):
+    machine = scenario(rules=rule("allow", *words))
+    action = Action("run", command=shlex.join(words))
+    assert evaluate(machine._replace(action=action)).sandboxed is False
+    assert never_matches(only_rule("allow", *words)) is None
+
+
+def test_a_wrapped_rule_is_dead_if_it_restricts_or_its_shell_cannot_be_typed():
+    pwsh = r"C:\Program Files\PowerShell\7\pwsh.exe"
+    assert never_matches(only_rule("forbidden", "bash", "-lc", "touch a"))
+    assert never_matches(only_rule("allow", pwsh, "-Command", "git status"))
+    assert not never_matches(only_rule("allow", pwsh, "-Command", "git status > log"))
+    assert not never_matches(only_rule("forbidden", "bash", "-lc", "~/a.sh"))
+
+
+FORCE = rule("prompt", "git", "push", "--force")
+FORCED_PUSH = "git push origin topic --force"
+
+
+@pytest.mark.parametrize(
+    ("rules", "command", "gets_out"),
+    [
+        (FORCE + rule("allow", "git", "push", "origin"), FORCED_PUSH, True),
+        (FORCE + rule("allow", "git", ["pull", "push"]), FORCED_PUSH, True),
+        (rule("forbidden", "rm", "-rf") + rule("allow", "rm", "build"), "rm build -rf", True),
+        (FORCE + rule("allow", "git", "pull"), FORCED_PUSH, False),
+        (FORCE + rule("allow", "git") + rule("prompt", "git", "push"), FORCED_PUSH, False),
+        (rule("prompt", "git", "-C") + rule("allow", "git", "status"), "git -C . status", False),
+    ],
+)
+def test_a_flag_that_reaches_an_allow_rule_is_a_warning(rules, command, gets_out):
+    verdict = evaluate(scenario(rules=rules)._replace(action=Action("run", command=command)))
+    assert ((verdict.outcome, verdict.sandboxed) == ("allow", False)) == gets_out
+    assert (("bypassed-rule", 1) in spots(rules=rules)) == gets_out
+
+
+def test_the_list_of_sockets_is_a_note_on_linux_alone():
+    config = FILTERED + 'a = "allow"\n' + SOCKETS
+    assert [finding.severity for finding in findings(config)] == ["note"]
+    assert findings(config, platform="macos") == []
+
+
+def test_a_projects_old_switch_is_not_made_to_override_the_users_choice():
+    config = 'web_search = "disabled"\n' + TRUSTED
+    [finding] = findings(config, project="[features]\nweb_search_request = true")
+    assert finding.fix.key == "fix.old-spelling.idle"

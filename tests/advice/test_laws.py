@@ -70,7 +70,8 @@ def test_errors_agree_with_the_model_and_no_token_is_repeated():
         if policy:
             said += [*effective_policy(policy), *dead_keys(policy)]
             said += verdicts_on(everyday_actions(machine), machine)
-        assert TOKEN not in repr([found, said])
+        # An edit holds the reader's own values, and is never printed.
+        assert TOKEN not in repr([[f._replace(edits={}) for f in found], said])
 
     check()
     assert 1 / 6 < sum(started) / len(started) < 5 / 6

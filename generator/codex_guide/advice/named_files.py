@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from codex_guide.advice.audit.audit import Audit, audit, in_order
-from codex_guide.advice.check.causes import caused_by, found, under_code
-from codex_guide.advice.check.check import find_all
+from codex_guide.advice.check.causes import found, under_code
 from codex_guide.advice.finding import Finding
+from codex_guide.advice.fixes.advised_check import advised_check
 from codex_guide.model.host.paths import parent
+from codex_guide.model.message import Message
 from codex_guide.model.verdict import Location
 from codex_guide.workspace.files import GivenFile, home_in, together, workspaces_of
 from codex_guide.workspace.workspace import Startup, Workspace
@@ -24,7 +25,7 @@ def check_files(files: Sequence[GivenFile], platform: str) -> Iterator[Finding]:
     for workspace in workspaces_of(files, platform):
         held = {kinds[name] for name in workspace.names.values()}
         is_part = "config" not in held and ("project" in held or "--profile" in workspace.args)
-        for finding in find_all(workspace.start()):
+        for finding in advised_check(workspace.start()):
             if is_part and finding.cause.key in _NEEDS_USER_CONFIG:
                 finding = under_code("needs-other-layer", finding)
             yield _renamed(finding, workspace)
@@ -35,12 +36,18 @@ def check_files(files: Sequence[GivenFile], platform: str) -> Iterator[Finding]:
 
 def _renamed(finding: Finding, workspace: Workspace) -> Finding:
     """Put the reader's names back, also where a cause points at a second place."""
-    params = finding.cause.params
-    file, _, line = params.get("other", "").rpartition(":")
-    if line.isdigit():
-        params = params | {"other": str(workspace.located(Location(file, int(line))))}
+
+    def renamed(words: Message) -> Message:
+        file, _, line = words.params.get("other", "").rpartition(":")
+        if not line.isdigit():
+            return words
+        other = workspace.located(Location(file, int(line)))
+        return words._replace(params=words.params | {"other": str(other)})
+
     place = workspace.located(finding.location)
-    return caused_by(finding.code, place, finding.cause._replace(params=params))
+    return finding._replace(
+        location=place, steps=(renamed(finding.cause),), fix=renamed(finding.fix)
+    )
 
 
 def audit_files(

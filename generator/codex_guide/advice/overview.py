@@ -1,9 +1,9 @@
 """All that `explain` finds out about a workspace."""
 
 from codex_guide.advice.actions import Explanation, blind_spots, everyday_actions, verdicts_on
-from codex_guide.advice.check.check import find_all
 from codex_guide.advice.check.dead_keys import dead_keys
 from codex_guide.advice.effective import effective_policy
+from codex_guide.advice.fixes.advised_check import advised_check
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.message import message
 from codex_guide.model.release.history import for_release, release_doubts
@@ -30,7 +30,7 @@ class Overview:
         self.everyday = (
             [] if explanation or not policy else verdicts_on(everyday_actions(startup), startup)
         )
-        self.findings = find_all(startup)
+        self.findings = advised_check(startup)
         self.scope = blind_spots(startup)
         if self.everyday:
             self.scope.insert(0, message("assume.everyday"))

@@ -5,8 +5,9 @@ import argparse
 from codex_guide.advice.audit.accepting import sort_out
 from codex_guide.advice.audit.audit import audit
 from codex_guide.advice.check.causes import KINDS
-from codex_guide.advice.check.check import find_all, in_order
+from codex_guide.advice.check.check import in_order
 from codex_guide.advice.check.rejections import unknown_finding
+from codex_guide.advice.fixes.advised_check import advised_check
 from codex_guide.advice.named_files import audit_files, check_files
 from codex_guide.cli.acceptances import Acceptances
 from codex_guide.cli.machine.real_disk import PLATFORM, real_machine
@@ -36,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
         every = in_order([*unread, *check_files(files, platform)])
     else:
         startup = Workspace(machine, tuple(flags)).start()
-        every = find_all(startup)
+        every = advised_check(startup)
     findings = [finding for finding in every if finding.code not in args.ignore]
     doubts = release_doubts(args.release)
     t = terminal.t

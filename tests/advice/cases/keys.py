@@ -5,6 +5,7 @@ from advice.cases.parts import (
     DISTRUSTED,
     DOMAINS,
     EDITS_PROJECT,
+    IN_PROJECT,
     LOADS_PROJECT,
     MANAGED_RULE,
     NO_FULL_ACCESS,
@@ -33,6 +34,7 @@ from advice.cases.parts import (
     remove,
     rules,
     runs,
+    searches,
     swap,
     top,
     writes,
@@ -49,6 +51,10 @@ from advice.machines import (
     WRITE,
     scenario,
 )
+from codex_guide.model.scenario import Action
+
+HOOK = '[[hooks.SessionStart]]\nhooks = [{ type = "command", command = "touch ~/ran" }]\n'
+NO_HOOK_RUNS = Action("start", program="hook", writes=("~/ran",)), "deny"
 
 CASES = [
     case(
@@ -316,5 +322,87 @@ CASES = [
         remove(".codex/requirements.toml"),
         runs("touch a"),
         tidies=True,
+    ),
+    case(
+        "misplaced-key taken",
+        1,
+        "network_access = false\n" + ONLINE + PROXY + DOMAINS,
+        swap("network_access = false\n"),
+        ONLINE_TO_A,
+        tidies=True,
+    ),
+    case(
+        "misplaced-key taken",
+        3,
+        READ_ONLY + "[tui]\n" + WRITE,
+        put(WRITE + "[tui]\n"),
+        EDITS_PROJECT,
+        other_choice=True,
+    ),
+    case(
+        "misspelt-key taken",
+        1,
+        'sandbox-mode = "read-only"\n' + WRITE,
+        put(WRITE),
+        EDITS_PROJECT,
+        tidies=True,
+    ),
+    case(
+        "old-spelling taken",
+        6,
+        IN_PROJECT + '"b" = "read"\n[permissions.p.filesystem.":project_roots"]\n"a" = "deny"',
+        swap('[permissions.p.filesystem.":project_roots"]\n'),
+        reads("a", "deny"),
+        tidies=True,
+    ),
+    case(
+        "old-spelling hooks",
+        2,
+        scenario("[features]\ncodex_hooks = false\n" + HOOK)._replace(answer="accept"),
+        swap("codex_hooks", "hooks"),
+        NO_HOOK_RUNS,
+        tidies=True,
+    ),
+    case(
+        "old-spelling idle-hooks",
+        2,
+        scenario("[features]\ncodex_hooks = true\nhooks = false\n" + HOOK)._replace(
+            answer="accept"
+        ),
+        swap("codex_hooks = true\n"),
+        NO_HOOK_RUNS,
+        tidies=True,
+    ),
+    case(
+        "old-spelling search",
+        2,
+        "[features]\nweb_search_request = true",
+        put('web_search = "live"'),
+        searches("live"),
+        tidies=True,
+    ),
+    case(
+        "old-spelling search",
+        2,
+        "[features]\nweb_search_cached = true",
+        put('web_search = "cached"'),
+        searches("cached"),
+        tidies=True,
+    ),
+    case(
+        "old-spelling idle",
+        3,
+        'web_search = "disabled"\n[features]\nweb_search_request = true',
+        swap("web_search_request = true"),
+        searches("live", "deny"),
+        tidies=True,
+    ),
+    case(
+        "old-spelling idle",
+        2,
+        "[features]\nweb_search_request = false",
+        put('web_search = "disabled"'),
+        searches("cached", "deny"),
+        other_choice=True,
     ),
 ]

@@ -23,9 +23,11 @@ class Case(NamedTuple):
     is_tidying: bool
     # Other findings' codes, which the fix does not claim to remove.
     remaining: tuple[str, ...]
+    # The fix gives a choice, and this case does not take the one that the finding's edits make.
+    is_other_choice: bool
 
 
-def case(name, at, before, fix, wants, *, tidies=False, remaining=()):
+def case(name, at, before, fix, wants, *, tidies=False, remaining=(), other_choice=False):
     """`name` is the code and the cause; `at` is a line of the config, or `PLACE:LINE`."""
     code, cause = name.split()
     cause = cause if "." in cause else f"finding.{code}.{cause}"
@@ -37,7 +39,8 @@ def case(name, at, before, fix, wants, *, tidies=False, remaining=()):
     for edit in fix if isinstance(fix, list) else [fix]:
         after = edit(after)
     place = PLACES.get(place, place)
-    return Case(code, cause, place, int(line or 0), before, after, wanted, tidies, remaining)
+    line = int(line or 0)
+    return Case(code, cause, place, line, before, after, wanted, tidies, remaining, other_choice)
 
 
 def swap(old, new="", file="config"):
@@ -93,6 +96,10 @@ def reads(path, outcome="allow"):
 
 def connects(host, outcome="allow"):
     return Action("connect", host=host), outcome
+
+
+def searches(mode, outcome="allow"):
+    return Action("search", name=mode), outcome
 
 
 def runs(command, outcome="allow", escalate=False):

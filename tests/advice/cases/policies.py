@@ -36,10 +36,16 @@ from advice.machines import (
     PROFILE,
     PROXY,
     REVIEW,
+    SOCKETS,
     TABLE,
     TRUSTED,
     WRITE,
     scenario,
+)
+from codex_guide.model.scenario import Action
+
+DIAL = (
+    "python3 -c \"import socket; socket.socket(socket.AF_UNIX).connect('/srv/a.sock')\" && touch a"
 )
 
 CASES = [
@@ -251,6 +257,14 @@ CASES = [
         FILTERED + '"a.test:443" = "allow"',
         swap(":443"),
         ONLINE_TO_A,
+        tidies=True,
+    ),
+    case(
+        "idle-sockets cause",
+        9,
+        scenario(FILTERED + ALLOW_A + SOCKETS, files={"/srv/a.sock": ""}),
+        swap(SOCKETS),
+        (Action("run", command=DIAL, writes=("a",)), "deny"),
         tidies=True,
     ),
 ]

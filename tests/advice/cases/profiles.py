@@ -23,6 +23,10 @@ from advice.cases.parts import (
 from advice.machines import FILTERED, ONLINE, PATHS, PROFILE, TABLE, WRITE, scenario
 from codex_guide.model.scenario import Action
 
+WORKTREE = {".git/worktrees/fix/": "", "~/fix/.git": "gitdir: /home/dev/app/.git/worktrees/fix\n"}
+RELATIVE_GIT = '".git" = "write"\n".git/hooks" = "read"\n".git/config" = "read"\n'
+REAL_GIT = RELATIVE_GIT.replace('".git', '"~/app/.git') + '"~/app/.git/worktrees/fix" = "write"\n'
+
 CASES = [
     case(
         "invalid-profile profile.bad-subpath",
@@ -283,5 +287,12 @@ CASES = [
         scenario(IN_PROJECT + '"**/.env" = "deny"').with_setup(cwd="[x]"),
         swap("**/"),
         reads("[x]/a"),
+    ),
+    case(
+        "broken-sandbox git-file",
+        5,
+        scenario(IN_PROJECT + RELATIVE_GIT, files=WORKTREE, cwd="~/fix"),
+        put(PATHS + REAL_GIT),
+        writes("~/app/.git/worktrees/fix/index.lock"),
     ),
 ]

@@ -15,6 +15,7 @@ from advice.cases.parts import (
     case,
     in_rules,
     put,
+    reads,
     rules,
     runs,
     runs_instead,
@@ -22,6 +23,9 @@ from advice.cases.parts import (
 )
 from advice.machines import FILTERED, NEVER, PATHS, REVIEW, rule, scenario
 from codex_guide.model.scenario import Action
+
+HIDE_SECRET = [put("", "rules"), put(PATHS + '"~/.secret" = "deny"')]
+PUSH_TO_ORIGIN = rule("allow", "git", "push", "origin")
 
 CASES = [
     case(
@@ -114,6 +118,7 @@ CASES = [
         rules(rule("allow", "touch", "a") + rule("prompt", "touch")),
         in_rules("['touch']", "['touch', 'b']"),
         runs("touch a", "unsandboxed"),
+        other_choice=True,
     ),
     case(
         "shadowed-rule managed",
@@ -143,6 +148,7 @@ CASES = [
         rules(rule("forbidden", "touch", "*")),
         put(NO_TOUCH + SHELL_RULE, "rules"),
         runs("touch *", "ask"),
+        other_choice=True,
     ),
     case(
         "dead-rule syntax-allow",
@@ -241,5 +247,48 @@ CASES = [
         rules(rule("allow", "mkdir") + rule("allow", "rm"), PATHS + '"~/.ssh" = "deny"\n'),
         [add('"/srv" = "write"'), put("", "rules")],
         (Action("delete", "/srv/a"), "allow"),
+    ),
+    case(
+        "shadowed-rule cause",
+        "rules:1",
+        rules(rule("allow", "touch", "a") + rule("prompt", "touch")),
+        put(rule("prompt", "touch"), "rules"),
+        ASKS_TO_TOUCH,
+        tidies=True,
+    ),
+    case(
+        "dead-rule path",
+        "rules:1",
+        rules(rule("forbidden", "cat", "~/.secret")),
+        HIDE_SECRET,
+        reads("~/.secret", "deny"),
+    ),
+    case(
+        "rule-gap reader",
+        "rules:1",
+        rules(rule("forbidden", "head", "/home/dev/.secret")),
+        HIDE_SECRET,
+        reads("~/.secret", "deny"),
+    ),
+    case(
+        "dead-rule wrapped",
+        "rules:1",
+        rules(rule("forbidden", "/bin/bash", "-c", "touch a")),
+        put(rule("forbidden", "touch", "a"), "rules"),
+        REFUSES_TOUCH,
+    ),
+    case(
+        "whole-script-rule plain",
+        "rules:1",
+        rules(rule("allow", "/bin/bash", "-c", "touch a")),
+        put(rule("allow", "touch", "a"), "rules"),
+        runs("touch a", "unsandboxed"),
+    ),
+    case(
+        "bypassed-rule cause",
+        "rules:1",
+        rules(rule("prompt", "git", "push", "--force") + PUSH_TO_ORIGIN + NO_GIT_OPTIONS),
+        [in_rules(PUSH_TO_ORIGIN), in_rules(", '--force'")],
+        runs("git push origin topic --force", "ask"),
     ),
 ]

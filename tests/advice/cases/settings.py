@@ -212,6 +212,7 @@ CASES = [
         FILTERED + ALLOW_A + '[features.network_proxy.unix_sockets]\n"~/a.sock" = "allow"',
         swap("~", "/home/dev"),
         ONLINE_TO_A,
+        remaining=("idle-sockets",),
     ),
     case(
         "retired-untrusted config.retired-untrusted",

@@ -1,7 +1,7 @@
 """Windows. Each fix is asked of the Windows build, under Wine."""
 
 from advice.cases.parts import BARE, ROOTS, add, case, put, remove, runs, swap
-from advice.machines import FILTERED, NEVER, PATHS, WRITE, scenario
+from advice.machines import FILTERED, NEVER, PATHS, WRITE, rule, scenario
 
 UNELEVATED = 'windows.sandbox = "unelevated"\n'
 # Otherwise Codex reads AGENTS.md through the sandbox, which under Wine stops `elevated` too.
@@ -52,5 +52,16 @@ CASES = [
         7,
         PATHS + '"~/lib" = "write"\n"~/lib/sub" = "read"\n"~/lib/sub/in" = "write"',
         swap('"~/lib/sub/in" = "write"'),
+    ),
+    case(
+        "dead-rule wrapped",
+        "rules:1",
+        scenario(
+            UNELEVATED + WRITE,
+            platform="windows",
+            rules=rule("forbidden", "powershell.exe", "-NoProfile", "-Command", "hostname"),
+        ),
+        put(rule("forbidden", "hostname"), "rules"),
+        runs("hostname", "deny"),
     ),
 ]

@@ -73,7 +73,7 @@ def caused_by(code: str, location: Location | None, cause: Message) -> Finding:
 
 def under_code(code: str, finding: Finding) -> Finding:
     """Return a finding with the same place and cause, under another code."""
-    return caused_by(code, finding.location, finding.cause)
+    return caused_by(code, finding.location, finding.cause)._replace(edits=finding.edits)
 
 
 def causes_of(code: str, keys: Iterable[str]) -> list[str]:

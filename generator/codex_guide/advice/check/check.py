@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from codex_guide.advice.check.consequences import once_each, without_guesses
+from codex_guide.advice.check.deprecated import check_deprecated
 from codex_guide.advice.check.folders import check_folders, check_trust
 from codex_guide.advice.check.keys import check_keys
 from codex_guide.advice.check.policy import check_policy, check_sandbox
@@ -61,4 +62,4 @@ def _checks(reading: Reading) -> Iterator[Iterable[Finding]]:
     if stack and (policy or any(layer.kind == "user" for layer in layers)):
         yield check_trust(machine, stack)
     if stack:
-        yield check_folders(machine, stack)
+        yield from (check_folders(machine, stack), check_deprecated(stack.config))

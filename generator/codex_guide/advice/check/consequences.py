@@ -48,10 +48,10 @@ def once_each(findings: list[Finding]) -> list[Finding]:
 
 def _merged(error: Finding, root: Finding) -> Finding:
     if error.code == "rejected-key" and root.cause.key == _UNKNOWN_KEY:
-        return error
+        return error._replace(edits=root.edits)
     # The `profile` line is what stops Codex; the tables are what the fix must move.
     place = error.location if error.code == "retired-profile" else root.location
-    return caused_by(error.code, place, root.cause)
+    return caused_by(error.code, place, root.cause)._replace(edits=root.edits)
 
 
 def without_guesses(findings: list[Finding]) -> list[Finding]:
@@ -83,7 +83,8 @@ def _explained_by(finding: Finding) -> Iterator[object]:
     elif code in _KEY_CODES:
         yield ("key", place, _last_name(params["key"]))
         meant = _last_name(params.get("real", params["key"]))
-        yield from ((effect, file) for effect in _FOR_WANT_OF.get(meant, ()))
+        if not cause.endswith(".taken"):
+            yield from ((effect, file) for effect in _FOR_WANT_OF.get(meant, ()))
         if cause != _UNKNOWN_KEY:
             yield ("empty-requirements", file)
     elif code == "empty-requirements":

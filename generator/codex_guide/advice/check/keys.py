@@ -4,6 +4,7 @@ from collections.abc import Iterator, Set
 from typing import Any
 
 from codex_guide.advice.check.causes import declare, found
+from codex_guide.advice.check.edits import deleting, setting
 from codex_guide.advice.check.key_guesses import homes, lookalike, nearest, table_at
 from codex_guide.advice.finding import Finding
 from codex_guide.model.config.layers import Layer, dig
@@ -142,10 +143,25 @@ def _stray(layer: Layer, path: KeyPath) -> Iterator[Finding]:
     elif slid and not belongs_near:
         yield from slid
     elif near:
-        # Little of a token can be left in a name so close to a real one.
-        yield found("misspelt-key", place, key=shown_name(key), real=near)
+        yield _misspelt(layer, path, near)
     else:
-        yield found("invented-key", place, key=shown_key(key))
+        yield deleting(found("invented-key", place, key=shown_key(key)), layer, path)
+
+
+def _misspelt(layer: Layer, path: KeyPath, real: str) -> Finding:
+    place, target = layer.locate(*path), (*path[:-1], real)
+    # Little of a token can be left in a name so close to a real one.
+    words = {"key": shown_name(str(path[-1])), "real": real}
+    if dig(layer.table, target) is not None:
+        finding = found("misspelt-key", place, "taken", other=layer.locate(*target), **words)
+        return _deleting_second(finding, layer, path)
+    renamed = {path: None, target: dig(layer.table, path)}
+    return setting(found("misspelt-key", place, **words), layer, renamed)
+
+
+def _deleting_second(finding: Finding, layer: Layer, path: KeyPath) -> Finding:
+    """Two tables are for the reader to merge, so only a second value gets an edit."""
+    return finding if isinstance(dig(layer.table, path), dict) else deleting(finding, layer, path)
 
 
 def _fits_top_level(layer: Layer, path: KeyPath) -> bool:
@@ -157,15 +173,25 @@ def _misplaced(layer: Layer, path: KeyPath, home: str) -> Finding:
     home_table = home.rpartition(".")[0]
     # Moving a project's key would only lead to another finding, or adopt a stranger's choice.
     if layer.kind == "project" and key in (*IGNORED_IN_PROJECTS, "trust_level"):
-        return found("ignored-in-project", place, key=key)
+        return deleting(found("ignored-in-project", place, key=key), layer, path)
     if key in _IN_A_PROFILE and "default_permissions" in layer.table:
         real = f"permissions.NAME.{_IN_A_PROFILE[key]}"
         return found("invented-key", place, "instead", key=key, real=real)
     words = {"key": key, "table": shown_path(path[:-1]), "home": home_table}
-    if home_table == WORKSPACE_TABLE:
-        return found("misplaced-key", place, "workspace", **words)
     if key == "trust_level":
         return found("misplaced-key", place, "trust", **words)
-    if not home_table:
-        return found("misplaced-key", place, **words)
-    return found("misplaced-key", place, "other-table" if path[1:] else "top-level", **words)
+    target: KeyPath = tuple(home.split("."))
+    if dig(layer.table, target) is not None:
+        finding = found("misplaced-key", place, "taken", other=layer.locate(*target), **words)
+        return _deleting_second(finding, layer, path)
+    moved = {path: None, target: dig(layer.table, path)}
+    if home_table == WORKSPACE_TABLE:
+        cause = "workspace"
+        moved["sandbox_mode",] = "workspace-write"
+    elif home_table:
+        cause = "other-table" if path[1:] else "top-level"
+    else:
+        cause = "cause"
+    finding = found("misplaced-key", place, cause, **words)
+    # Only the reader knows which name is meant.
+    return finding if "NAME" in target else setting(finding, layer, moved)

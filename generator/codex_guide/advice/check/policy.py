@@ -12,7 +12,7 @@ from codex_guide.model.host.paths import child
 from codex_guide.model.message import reason_message
 from codex_guide.model.policy.hook_sources import require_hook_files
 from codex_guide.model.policy.policy import Policy
-from codex_guide.model.policy.proxy import Proxy
+from codex_guide.model.policy.proxy import Proxy, allowed_sockets
 from codex_guide.model.policy.rules import DomainRule
 from codex_guide.model.release.options import BYPASS
 from codex_guide.model.release.schema import MANAGED_NETWORK
@@ -35,6 +35,7 @@ declare(
         "open-network": "recipes/allow-domains.md",
         "empty-allowlist": "domain-rules.md",
         "domain-port": "domain-rules.md",
+        "idle-sockets": "tools.md",
         "reviewer-provider": "auto-review.md",
     },
 )
@@ -48,6 +49,7 @@ def check_policy(policy: Policy) -> Iterator[Finding]:
     if policy.proxy:
         yield from _domains(policy.proxy)
         yield from _allowlist(policy, policy.proxy)
+        yield from _sockets(policy, policy.proxy)
     elif sandbox.network.value and not sandbox.is_off:
         yield found("open-network", sandbox.network.location)
     require_hook_files(policy)
@@ -88,7 +90,7 @@ def check_sandbox(policy: Policy) -> Iterator[Finding]:
     view = None if policy.lacks_windows_sandbox else sandbox_view(policy, Confinement.SANDBOX)
     if view and (failure := view.start_failure):
         finding = caused_by("broken-sandbox", failure.location, reason_message(failure))
-        yield blame_entry(finding, policy.sandbox)
+        yield blame_entry(finding, policy)
     for root in filesystem.writable_roots():
         if root.path.endswith("/.git"):
             entries = (filesystem.entry_for(child(root.path, name)) for name in ("hooks", "config"))
@@ -104,6 +106,14 @@ def _allowlist(policy: Policy, proxy: Proxy) -> Iterator[Finding]:
         yield found("empty-allowlist", place, "managed")
     else:
         yield found("empty-allowlist", proxy.location)
+
+
+def _sockets(policy: Policy, proxy: Proxy) -> Iterator[Finding]:
+    """The list is only a note on Linux, since the same file may serve macOS too."""
+    if policy.machine.platform == "linux" and not proxy.allows_all_sockets.value:
+        sockets = allowed_sockets(policy.stack.config, policy.sandbox.profile, policy.requirements)
+        for _, place in sockets[:1]:
+            yield found("idle-sockets", place)
 
 
 def _domains(proxy: Proxy) -> Iterator[Finding]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from codex_guide.advice.check.causes import declare, under_code
 from codex_guide.advice.check.rejections import blame_entry, finding_for
+from codex_guide.advice.check.respelling import with_respelling
 from codex_guide.advice.finding import Finding
 from codex_guide.model.config.layers import Layer, Layers
 from codex_guide.model.config.loader import Stack, load_stack, read_layer
@@ -65,7 +66,7 @@ def read_everything(startup: Startup) -> Reading:
         stops.append(startup.stop)
     rejections = [finding_for(machine, stop) for stop in stops]
     if policy:
-        rejections = [blame_entry(finding, policy.sandbox) for finding in rejections]
+        rejections = [blame_entry(finding, policy) for finding in rejections]
     # Flags that do not parse leave `given` empty, and a policy without them is not the one meant.
     if startup.stop and not flags.given and startup.stop.reasons[0].code.startswith("flag."):
         is_as_meant = False
@@ -73,6 +74,7 @@ def read_everything(startup: Startup) -> Reading:
     skipped, masked = _read_skipped(machine, stack.skipped_folders if stack else [])
     configs = [layer for layer in layers if layer.kind != "requirements"] + skipped
     rejections += _masked(machine, masked, configs, rejections)
+    rejections = [with_respelling(finding, layers + skipped) for finding in rejections]
     return Reading(
         machine, stack, layers + skipped, rules, policy if is_as_meant else None, rejections
     )

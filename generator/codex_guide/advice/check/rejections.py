@@ -4,11 +4,12 @@ import re
 
 from codex_guide.advice.check.causes import REASONS, caused_by, declare, found, under_code
 from codex_guide.advice.finding import Finding, file_of
+from codex_guide.model.config.trust import git_folders
 from codex_guide.model.disclosure import shown_key
 from codex_guide.model.host.machine import Machine
-from codex_guide.model.host.paths import is_within
+from codex_guide.model.host.paths import is_within, parent
 from codex_guide.model.message import message, reason_message
-from codex_guide.model.policy.sandbox import Sandbox
+from codex_guide.model.policy.policy import Policy
 from codex_guide.model.syntax.toml_file import WIDE_PUNCTUATION
 from codex_guide.model.verdict import Location, NoVerdictError, Reason, Verdict
 
@@ -111,14 +112,16 @@ def _pasting_damage(machine: Machine, reason: Reason) -> Finding | None:
     return found("broken-rules", place, "wide", character=wide[0]) if wide else None
 
 
-def blame_entry(finding: Finding, sandbox: Sandbox) -> Finding:
+def blame_entry(finding: Finding, policy: Policy) -> Finding:
     """Point a `broken-sandbox` finding at the line that causes it. Return others as they are."""
     if finding.code != "broken-sandbox":
         return finding
     key, params, _ = finding.cause
-    filesystem = sandbox.filesystem
+    sandbox, filesystem = policy.sandbox, policy.sandbox.filesystem
     if key == "reason.sandbox.below-file":
         entry = filesystem.entries.get(params["path"])
+        if entry and entry.access == "write" and entry.path.endswith("/.git"):
+            return _git_file(policy.machine, entry.path, entry.location)
         if entry and entry.access == "write":
             return found("broken-sandbox", entry.location, "writable-file", **params)
     if key == "reason.sandbox.no-runtime":
@@ -132,3 +135,10 @@ def blame_entry(finding: Finding, sandbox: Sandbox) -> Finding:
         entry = filesystem.entries.get(params["path"])
         return finding._replace(location=entry.location if entry else finding.location)
     return finding._replace(location=finding.location or sandbox.choice.location)
+
+
+def _git_file(machine: Machine, path: str, place: Location | None) -> Finding:
+    """In a linked worktree or a submodule, `.git` is a file that points to Git's real folders."""
+    folders = [machine.show(folder) for folder in git_folders(machine, parent(path))]
+    words = {"path": machine.show(path), "folders": ", ".join(folders), "main": folders[-1]}
+    return found("broken-sandbox", place, "git-file", **words)

@@ -1,7 +1,7 @@
 """Rules that load, and do less or more than they seem to.
 
 A saved rule can hold a token among its arguments, so a finding points at a rule, and never
-quotes it.
+quotes more of it than `shown_command` does.
 """
 
 import re
@@ -9,23 +9,33 @@ from collections.abc import Iterator
 from itertools import chain
 
 from codex_guide.advice.check.causes import caused_by, declare, found
+from codex_guide.advice.check.edits import deleting_rule, with_pattern
+from codex_guide.advice.check.rule_gaps import Bypasses, means_to_hide_a_file, variants
+from codex_guide.advice.check.wrapped_rules import (
+    SCRIPT_FLAGS,
+    can_be_typed,
+    holds_a_script,
+    needless_wrapper,
+)
 from codex_guide.advice.finding import Finding, file_of
 from codex_guide.model.message import message
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.rule_index import RuleIndex
 from codex_guide.model.policy.rules import DECISIONS, Rule
-from codex_guide.model.programs.abilities import SHELLS, program_name, runs_what_it_is_given
+from codex_guide.model.programs.abilities import program_name, runs_what_it_is_given
 from codex_guide.model.verdict import Location
 
-_SCRIPT_FLAGS = ("-c", "-lc", "-e", "-command", "/c")
 # After these comes a subcommand, which never holds a space.
 _WITH_SUBCOMMANDS = ("git", "gh", "npm", "pnpm", "yarn", "cargo", "go", "docker", "kubectl", "uv")
+# These also take the name of a script there, which may hold one.
+_WITH_SCRIPT_NAMES = ("pnpm", "yarn")
 _SHELL_SYNTAX = ("*", "**", "|", "&&", "||", ">", ">>")
-_FORCED_RM = ("rm -rf", "rm -fr", "rm -r -f", "rm -Rf")
 _PATH_START = r"[/\\.~]|\w:"
 # A shell would expand a leading `~`, a leading variable, or a final `*`.
 _EXPANSION = r"~|\$(?=[A-Z{])|[\w./=-]*\*$"
-_SUBCOMMAND_AND_FLAG = r"[a-z-]+( -[A-Za-z-]{1,20})?"
+_PATH = r"~|\$\{?HOME\b|.*/|\."
+# These stand for everything, as in `rm -rf ~`, and not for one path to protect.
+_WHOLE_FOLDER = r"(~|\$\{?HOME\}?|\.)?/?\*?"
 
 declare(
     "warning",
@@ -39,7 +49,6 @@ declare(
 declare(
     "note",
     {
-        "rule-gap": "rules.md",
         "whole-script-rule": "rules.md",
         "broad-allow-rule": "rules.md",
         "allow-stays-sandboxed": "rules.md",
@@ -49,30 +58,43 @@ declare(
 
 def check_rules(rules: list[Rule]) -> Iterator[Finding]:
     index = RuleIndex(rule for rule in rules if rule.decision != "allow")
-    gaps: dict[tuple[str, str], Finding] = {}
+    bypasses = Bypasses(rules, index)
+    notes: dict[object, Finding] = {}
     scripts: dict[str, list[Rule]] = {}
     for rule in rules:
+        file = file_of(rule.location)
         stricter = index.covering(rule.pattern)
         if stricter and _is_stricter(stricter, rule):
             words = {"decision": stricter.decision, "other": stricter.location}
             cause = "managed" if file_of(stricter.location).endswith(".toml") else "cause"
-            yield found("shadowed-rule", rule.location, cause, **words)
-        elif dead := never_matches(rule):
-            yield dead
-        elif _holds_a_script(rule):
-            scripts.setdefault(file_of(rule.location), []).append(rule)
+            yield deleting_rule(found("shadowed-rule", rule.location, cause, **words), rule)
+        elif miss := _misses_what_it_names(rule):
+            if miss.severity == "note":
+                notes.setdefault((file, *miss.cause.params.values()), miss)
+            else:
+                yield miss
+        elif holds_a_script(rule):
+            scripts.setdefault(file, []).append(rule)
         elif rule.decision == "allow":
             yield from _broad_allow(rule)
+        elif bypass := bypasses.of(rule):
+            yield bypass
         else:
-            for kind, command in _variants(rule):
-                match = index.covering([(word,) for word in command.split()])
-                if match is None or _is_stricter(rule, match):
-                    gap = found("rule-gap", rule.location, kind, command=command)
-                    gaps.setdefault((file_of(rule.location), kind), gap)
+            for gap in _gaps(rule, index):
+                notes.setdefault((file, gap.cause.key), gap)
     # These come by the dozen, so each is told once for a file.
-    yield from gaps.values()
+    yield from notes.values()
     for alike in scripts.values():
         yield found("whole-script-rule", alike[0].location, count=len(alike))
+
+
+def _gaps(rule: Rule, index: RuleIndex) -> Iterator[Finding]:
+    if means_to_hide_a_file(rule):
+        yield found("rule-gap", rule.location, "reader")
+    for kind, command in variants(rule):
+        match = index.covering([(word,) for word in command.split()])
+        if match is None or _is_stricter(rule, match):
+            yield found("rule-gap", rule.location, kind, command=command)
 
 
 def check_rules_in_policy(policy: Policy) -> Iterator[Finding]:
@@ -100,50 +122,76 @@ def _is_stricter(rule: Rule, other: Rule) -> bool:
 
 
 def never_matches(rule: Rule) -> Finding | None:
+    """Report a dead rule. An allow rule that Codex may have saved for a working command is not."""
+    miss = _misses_what_it_names(rule)
+    if miss is None or rule.decision != "allow":
+        return miss
+    if holds_a_script(rule):
+        return None if can_be_typed(rule) else miss
+    # A command can pass a sign as a word, in quotes, as in `find . -name '*'`.
+    is_quoted_sign = miss.cause.key == "finding.dead-rule.syntax-allow"
+    return None if is_quoted_sign or rule.pattern[0][0] in _WITH_SCRIPT_NAMES else miss
+
+
+def _misses_what_it_names(rule: Rule) -> Finding | None:
+    if holds_a_script(rule):
+        return needless_wrapper(rule)
+    return _joined_words(rule) or _shell_syntax(rule)
+
+
+def _joined_words(rule: Rule) -> Finding | None:
     programs, *rest = rule.pattern
-    # The path of a program may hold a space.
+    # The path of a program may hold a space, and so may an option's value.
     names = [name for name in programs if not re.match(_PATH_START, name)]
     if rest and programs[0] in _WITH_SUBCOMMANDS:
-        names += rest[0]
-    if any(" " in name for name in names):
-        return found("dead-rule", rule.location)
+        names += [word for word in rest[0] if not re.match(r"--?[\w-]+=", word)]
+    joined = {name for name in names if " " in name}
+    if not joined:
+        return None
+    finding = found("dead-rule", rule.location)
+    pattern: list[tuple[str, ...]] = []
+    for options in rule.pattern:
+        is_joined = len(options) == 1 and options[0] in joined
+        pattern += [(word,) for word in options[0].split()] if is_joined else [options]
+    has_joined_options = any(joined.intersection(options) for options in pattern)
+    if has_joined_options or _shell_syntax(rule._replace(pattern=tuple(pattern))):
+        return finding
+    return with_pattern(finding, rule, pattern)
+
+
+def _shell_syntax(rule: Rule) -> Finding | None:
     for word in chain(*rule.pattern):
         if word in _SHELL_SYNTAX:
-            cause = "syntax-allow" if rule.decision == "allow" else "syntax"
-            return found("dead-rule", rule.location, cause, text=word)
+            return _with_a_sign(rule, word)
         # Saved allow rules hold such words because the command had them in quotes.
         if rule.decision != "allow" and (sign := re.match(_EXPANSION, word)):
-            return found("dead-rule", rule.location, "syntax", text=sign[0][-1])
+            return _with_a_sign(rule, sign[0][-1])
     return None
 
 
-def _holds_a_script(rule: Rule) -> bool:
-    """Return whether the rule is for a shell with one whole script, as in `bash -lc SCRIPT`."""
-    if len(rule.pattern) < 3 or program_name(rule.pattern[0][0]) not in SHELLS:
-        return False
-    return rule.pattern[-2][0].lower() in _SCRIPT_FLAGS
+def _with_a_sign(rule: Rule, sign: str) -> Finding:
+    if rule.decision == "allow":
+        return found("dead-rule", rule.location, "syntax-allow", text=sign)
+    # Ending such a pattern before its path would restrict far more, and protect nothing.
+    if means_to_hide_a_file(rule) or _names_a_path(rule):
+        return found("dead-rule", rule.location, "path", text=sign)
+    finding = found("dead-rule", rule.location, "syntax", text=sign)
+    # Only a final `*` surely means every command that starts so.
+    *start, last = rule.pattern
+    if start and last == ("*",) and not _shell_syntax(rule._replace(pattern=tuple(start))):
+        return with_pattern(finding, rule, start)
+    return finding
+
+
+def _names_a_path(rule: Rule) -> bool:
+    paths = [word for word in chain(*rule.pattern[1:]) if re.match(_PATH, word)]
+    has_only_paths = len(rule.pattern) == 2
+    return any(has_only_paths or not re.fullmatch(_WHOLE_FOLDER, path) for path in paths)
 
 
 def _broad_allow(rule: Rule) -> Iterator[Finding]:
     """Report a rule that allows an interpreter or a wrapper with anything after it."""
     programs, *rest = rule.pattern
-    if not rest or (len(rest) == 1 and any(word.lower() in _SCRIPT_FLAGS for word in rest[0])):
+    if not rest or (len(rest) == 1 and any(word.lower() in SCRIPT_FLAGS for word in rest[0])):
         for name in [*filter(runs_what_it_is_given, map(program_name, programs))][:1]:
             yield found("broad-allow-rule", rule.location, program=name)
-
-
-def _variants(rule: Rule) -> Iterator[tuple[str, str]]:
-    """Other common spellings of what a rule means to stop, each with the kind of its change."""
-    programs, *rest = rule.pattern
-    if "rm" in programs and len(rest) == 1 and {"-rf", "-fr"} & set(rest[0]):
-        yield from (("rm", command) for command in _FORCED_RM)
-    words = [options[0] for options in rest]
-    if (
-        "git" in programs
-        and 1 <= len(words) <= 2
-        and re.fullmatch(_SUBCOMMAND_AND_FLAG, " ".join(words))
-    ):
-        if words[0] == "push" and words[1:]:
-            yield "flag-last", f"git push origin main {words[1]}"
-        if not words[0].startswith("-"):
-            yield "option-first", f"git -C . {' '.join(words)}"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from codex_guide.advice.check.causes import declare, found
+from codex_guide.advice.check.edits import deleting, setting
 from codex_guide.advice.check.key_guesses import table_at
 from codex_guide.advice.finding import Finding
 from codex_guide.model.config.layers import Layer, dig
@@ -51,7 +52,8 @@ def check_values(layer: Layer) -> Iterator[Finding]:
     if layer.kind == "project":
         for key in IGNORED_IN_PROJECTS:
             if (key,) in key_lines(layer.text):
-                yield found("ignored-in-project", layer.locate(key), key=key)
+                finding = found("ignored-in-project", layer.locate(key), key=key)
+                yield deleting(finding, layer, (key,))
 
 
 def check_legacy_profiles(layer: Layer) -> Iterator[Finding]:
@@ -74,7 +76,16 @@ def _table(layer: Layer, *path: str | int) -> dict[str, Any]:
 
 
 def _renamed(layer: Layer, path: KeyPath, old: str) -> Finding:
-    return found("old-spelling", layer.locate(*path), old=old, new=_RENAMED[old])
+    """Report an older spelling of the value at a path, or of its last key."""
+    new, value = _RENAMED[old], dig(layer.table, path)
+    finding = found("old-spelling", layer.locate(*path), old=old, new=new)
+    if value == old:
+        return setting(finding, layer, {path: new})
+    target = (*path[:-1], new)
+    if dig(layer.table, target) is not None:
+        other = layer.locate(*target)
+        return found("old-spelling", layer.locate(*path), "taken", old=old, new=new, other=other)
+    return setting(finding, layer, {path: None, target: value})
 
 
 def _unusable_path(layer: Layer, path: KeyPath, text: str) -> Finding | None:

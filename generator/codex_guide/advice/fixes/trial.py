@@ -1,5 +1,6 @@
 """Try a fix before it is offered: make its edits in the workspace, and judge again."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
@@ -33,19 +34,31 @@ def with_tried_fixes(findings: Sequence[Finding], startup: Startup) -> list[Find
     tried, trial = list(findings), Trial(startup)
     for number, indexes in enumerate(groups.values()):
         group = [findings[index] for index in indexes]
-        costs = trial.costs_of_fixing(group) if number < MAX_TRIALS else None
-        for index in indexes:
-            if costs is None:
-                key = "tried.none" if number < MAX_TRIALS else "tried.later"
-                tried[index] = findings[index]._replace(fix=message(key), edits={})
-            else:
-                tried[index] = findings[index]._replace(fix_costs=costs)
+        judged = _judged(group, trial) if number < MAX_TRIALS else _withdrawn(group, "tried.later")
+        for index, finding in zip(indexes, judged, strict=True):
+            tried[index] = finding
     return tried
 
 
+def _judged(group: Sequence[Finding], trial: "Trial") -> list[Finding]:
+    are_ways = group[0].kind.family == "way"
+    after = trial.after_fixing(group)
+    if after is None and not are_ways:
+        # A reader can still edit what we cannot, such as a rule in a loop. The fix stays, untried.
+        return [finding._replace(edits={}) for finding in group]
+    costs = trial.costs_of_fixing(group, after) if after else None
+    if costs is None:
+        return _withdrawn(group, "tried.none" if are_ways else "tried.mistake")
+    return [finding._replace(fix_costs=costs) for finding in group]
+
+
+def _withdrawn(group: Sequence[Finding], key: str) -> list[Finding]:
+    return [finding._replace(fix=message(key), edits={}) for finding in group]
+
+
 def _same_fix(finding: Finding) -> object:
-    """Rules come by the dozen, so one trial makes the same fix in all of them."""
-    if any(edit.settings for edit in finding.edits.values()):
+    """Rules come by the dozen, so one trial deletes or pins all of them."""
+    if any(edit.settings or any(edit.replaced.values()) for edit in finding.edits.values()):
         return repr(finding.edits)
     return finding.code, finding.fix.key
 
@@ -78,19 +91,39 @@ class Trial:
     def __init__(self, before: Startup) -> None:
         self._before = before
 
-    def costs_of_fixing(self, findings: Sequence[Finding]) -> tuple[Action, ...] | None:
+    def after_fixing(self, findings: Sequence[Finding]) -> Startup | None:
+        return after_edits(self._before, joined_edits(each.edits for each in findings))
+
+    def costs_of_fixing(
+        self, findings: Sequence[Finding], after: Startup
+    ) -> tuple[Action, ...] | None:
         """Return the everyday actions that the fix takes away, or None if it will not do."""
-        after = after_edits(self._before, joined_edits(each.edits for each in findings))
-        if after is None or self.breaks(after):
-            return None
-        remaining = _findings_in(after)
-        if set(map(_identity, findings)) & set(map(_identity, remaining)) or self.new_in(remaining):
+        will_do = self._closes if findings[0].kind.family == "way" else self._corrects
+        if self.breaks(after) or not will_do(findings, after):
             return None
         old = dict(self._answers)
         new = verdicts_on(old, after)
         return tuple(
             action for action, verdict in new if _standing(verdict) < _standing(old[action])
         )
+
+    def _closes(self, ways: Sequence[Finding], after: Startup) -> bool:
+        remaining = _findings_in(after)
+        are_gone = set(map(_identity, ways)).isdisjoint(map(_identity, remaining))
+        return are_gone and not self.new_in(remaining)
+
+    def _corrects(self, mistakes: Sequence[Finding], after: Startup) -> bool:
+        """Ways out do not count here: they come from the setting that the reader meant to have."""
+        remaining = find_all(after)
+        # The same mistake may be on another line too, so they are counted.
+        gone = self._mistakes - Counter(map(_identity, remaining))
+        if not Counter(map(_identity, mistakes)) <= gone:
+            return False
+        # An error that stops Codex hides other findings, which its fix only brings to light.
+        if self._before.policy is None and mistakes[0].severity == "error":
+            return True
+        serious = (each for each in remaining if each.severity != "note")
+        return all(_identity(each) in self._mistakes for each in serious)
 
     def breaks(self, after: Startup) -> bool:
         """Return whether the files no longer load, or an essential command no longer works."""
@@ -115,6 +148,10 @@ class Trial:
     @cached_property
     def _known(self) -> set[object]:
         return set(map(_identity, _findings_in(self._before)))
+
+    @cached_property
+    def _mistakes(self) -> Counter[object]:
+        return Counter(map(_identity, find_all(self._before)))
 
     @cached_property
     def _answers(self) -> list[tuple[Action, Verdict]]:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from codex_guide.advice.actions import Explanation, blind_spots, everyday_actions, verdicts_on
 from codex_guide.advice.audit.audit import Audit
 from codex_guide.advice.changes import change
-from codex_guide.advice.check.check import find_all
 from codex_guide.advice.compare.comparison import compare
 from codex_guide.advice.fixes.advised_audit import advised_audit
+from codex_guide.advice.fixes.advised_check import advised_check
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.fields import record_data
 from codex_guide.model.release.history import for_release, release_doubts
@@ -70,7 +70,7 @@ def view_of(sheet: Sheet, active: int, t: Wording, release: str = CODEX_RELEASE)
     setup, startup = sheet.setups[active], startups[active]
     machine = startup.machine
     html = HtmlRenderer(t, file_places(setup, machine))
-    findings = find_all(startup)
+    findings = advised_check(startup)
     explanation, verdict = None, startup.stop
     if explanations := _explain_all(sheet, startups, sheet.question):
         explanations = [e._replace(verdict=for_release(e.verdict, release)) for e in explanations]
