@@ -31,6 +31,7 @@ def plain_machine(home, monkeypatch):
     home.write(".codex/config.toml", AUTO + home.trust)
     home.write(".codex/.sandbox_migration", "")
     home.write("app/package.json", "{}")
+    home.write("app/.git/config", "")
 
 
 def need(command, expect="allow", more=""):
@@ -50,6 +51,7 @@ def text_of(home, name):
 def test_one_command_gives_a_repository_that_passes_on_two_platforms(home):
     recipes = [f"--recipe={name}" for name in ("commit", "pnpm", "secrets")]
     platforms = ["--platform=linux", "--platform=macos"]
+    home.write(SHARED, AUTO)
     code, output = home.run("suggest", "--repo", "--write", "--save-needs", *recipes, *platforms)
     assert code == 0 and "In a linked worktree" in output and "From a subfolder" in output
     for platform in platforms:
@@ -67,6 +69,21 @@ def test_a_config_for_one_platform_fails_the_other_that_is_listed(home):
     home.write(NEEDS, 'recipes = ["pnpm"]\nplatforms = ["linux", "macos"]\n')
     code, output = home.run("test", "--repo")
     assert code == 1 and "on macOS" in output and "on Linux" not in output
+
+
+def test_uv_gets_a_cache_of_the_projects_own_that_passes_audit_once_used(home):
+    code, output = home.run("suggest", "--write", "--recipe=uv")
+    assert code == 0 and 'UV_CACHE_DIR = ".uv-cache"' in output
+    assert "not-checked" not in output and ".cache/uv" not in output
+    home.write("app/.uv-cache/sdists-v9/.git", "")
+    assert home.run("audit")[0] == 0
+
+
+def test_uv_gets_its_usual_cache_where_no_variable_reaches_it(home):
+    only_these = 'shell_environment_policy.include_only = ["PATH", "HOME"]\n'
+    home.write(".codex/config.toml", AUTO + only_these + home.trust)
+    output = home.run("suggest", "--recipe=uv")[1]
+    assert ".cache/uv" in output and "UV_CACHE_DIR" not in output
 
 
 def test_three_recipes_fit_on_one_screen(home):

@@ -59,8 +59,8 @@ def claimed():
 
 
 @cache
-def recorded():
-    files = (ROOT / "tests/conformance" / name for name in ("commands.jsonl", "tool-setups.jsonl"))
+def recorded(names=("commands.jsonl", "tool-setups.jsonl")):
+    files = (ROOT / "tests/conformance" / name for name in names)
     lines = [json.loads(line) for file in files for line in file.read_bytes().splitlines()]
     started = (each for each in lines if "works" in each["observed"])
     return [(parse_scenario(each), each["observed"]["works"]) for each in started]
@@ -119,7 +119,7 @@ def test_at_least_25_programs_are_known():
 
 def test_the_model_agrees_with_each_command_that_the_lab_shows():
     """No `before` here warms a cache, so the model is held to the answer without it."""
-    for scenario, works in claimed() + recorded():
+    for scenario, works in claimed() + recorded(("commands.jsonl",)):
         for part in shown_parts(scenario, works):
             assert evaluate(part.with_setup(before="")).works in (works, None), part
 

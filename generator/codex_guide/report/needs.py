@@ -135,11 +135,12 @@ def results_report(
     told = set()
     for result in results:
         what = described(t, result.need)
-        is_plain = result.caveat in ("", "hook") or (what, result.caveat) in told
+        is_told = (what, result.caveat) in told and not result.only_starts
+        is_plain = result.caveat in ("", "hook") or is_told
         if result.status == "met" and is_plain:
             continue
         told.add((what, result.caveat))
-        if has_several and result.status != "met":
+        if has_several and (result.status != "met" or result.only_starts):
             platform = PLATFORM_NAMES[result.startup.machine.platform]
             what = t("audit.on-platform", action=what.backticked, platform=platform)
         # The line starts as a compiler's does, so that editors can jump to it.

@@ -241,6 +241,7 @@ CASES = [
         scenario('profile = "x"', files={"~/.codex/x.config.toml": WRITE}),
         [put(""), flags("--profile x")],
         EDITS_PROJECT,
+        other_choice=True,
     ),
     case(
         "retired-profile finding.retired-profile-table.cause",

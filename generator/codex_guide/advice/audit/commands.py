@@ -12,6 +12,7 @@ from codex_guide.model.message import Message, message
 from codex_guide.model.policy.rule_index import RuleIndex
 from codex_guide.model.policy.rules import Rule
 from codex_guide.model.programs.abilities import SHELLS, Ability, ability_of, program_name
+from codex_guide.model.programs.places import UV_CACHE_VARIABLE
 from codex_guide.model.release.schema import ENVIRONMENT
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Location
@@ -52,7 +53,9 @@ def allowed_commands(agent: AgentAccess) -> Iterator[Finding]:
 def project_variables(agent: AgentAccess) -> Iterator[Finding]:
     """Report variables that a project sets: `PATH`, say, changes what an allowed command runs."""
     for layer in agent.policy.stack.config.setters(ENVIRONMENT, "set"):
-        if layer.kind == "project" and any(leaving(agent)):
+        # Only uv reads its cache, and a rule that lets uv out is reported itself.
+        names = set(layer.table[ENVIRONMENT]["set"]) - {UV_CACHE_VARIABLE}
+        if layer.kind == "project" and names and any(leaving(agent)):
             variables = step("variables", layer.locate(ENVIRONMENT, "set"))
             yield way("not-checked", step("project-file"), variables)
 

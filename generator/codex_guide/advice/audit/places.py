@@ -152,11 +152,12 @@ def _other_repositories(agent: AgentAccess) -> Iterator[str]:
     for path in dict.fromkeys((*_around_roots(agent, ".git"), *below)):
         if not path.endswith("/.git"):
             continue
-        if machine.disk.kind(path) == "file":
-            # A submodule's or a worktree's `.git` names its Git folder, and could name another.
-            yield machine.show(path)
-        else:
+        if machine.disk.kind(path) != "file":
             yield from (f"{machine.show(path)}/{name}" for name in _IN_GIT)
+        elif machine.read(path) != "":
+            # A submodule's or a worktree's `.git` names its Git folder, and could name another.
+            # An empty one, as in uv's cache, marks no repository.
+            yield machine.show(path)
 
 
 def _searched_roots(agent: AgentAccess) -> list[str]:

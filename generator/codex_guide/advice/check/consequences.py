@@ -81,12 +81,7 @@ def _explained_by(finding: Finding) -> Iterator[object]:
     elif cause == "finding.wrong-value.approval-table":
         yield ("below", file, "approval_policy")
     elif code in _KEY_CODES:
-        yield ("key", place, _last_name(params["key"]))
-        meant = _last_name(params.get("real", params["key"]))
-        if not cause.endswith(".taken"):
-            yield from ((effect, file) for effect in _FOR_WANT_OF.get(meant, ()))
-        if cause != _UNKNOWN_KEY:
-            yield ("empty-requirements", file)
+        yield from _explained_by_key(finding)
     elif code == "empty-requirements":
         yield (_UNKNOWN_KEY, file)
     elif code in ("mangled-path", "literal-path"):
@@ -109,3 +104,14 @@ def _topics(finding: Finding) -> Iterator[object]:
         names = params["key"].split(".")
         yield from (("below", file, ".".join(names[:length])) for length in (1, 2))
         yield ("key", place, _last_name(params["key"]))
+
+
+def _explained_by_key(finding: Finding) -> Iterator[object]:
+    cause, params, _ = finding.cause
+    file = file_of(finding.location)
+    yield ("key", finding.location, _last_name(params["key"]))
+    meant = _last_name(params.get("real", params["key"]))
+    if not cause.endswith(".taken"):
+        yield from ((effect, file) for effect in _FOR_WANT_OF.get(meant, ()))
+    if cause != _UNKNOWN_KEY:
+        yield ("empty-requirements", file)

@@ -23,6 +23,7 @@ class Change(NamedTuple):
     | `path`       | A path or pattern, the model's form | `write`, `read`, `deny`        |
     | `relative`   | The same, from where Codex starts   | The same                       |
     | `git-config` | Git's config may be written too     |                                |
+    | `variable`   | A variable that commands get        | Its value                      |
     | `depth`      | How deep patterns must reach        |                                |
     | `network`    |                                     | `open`, `listed`               |
     | `host`       | A host or pattern                   | `allow`, `deny`                |

@@ -13,7 +13,7 @@ from codex_guide.advice.needs.rule_edits import rule_edits
 from codex_guide.model.edit import Edit, Keys
 from codex_guide.model.policy.profiles import BUILT_INS
 from codex_guide.model.policy.sandbox import FULL_ACCESS
-from codex_guide.model.release.schema import PROTECTED_NAMES, PROXY, WORKSPACE_TABLE
+from codex_guide.model.release.schema import ENVIRONMENT, PROTECTED_NAMES, PROXY, WORKSPACE_TABLE
 
 Settings = Iterator[tuple[Keys, Any]]
 
@@ -44,6 +44,8 @@ def plan_for(changes: Changes, baseline: Baseline) -> Plan:
             retired = [
                 key for key in ("sandbox_mode", WORKSPACE_TABLE) if key in baseline.layer.table
             ]
+    for name, value in changes.of("variable").items():
+        settings[ENVIRONMENT, "set", name] = value
     if changes.has("windows"):
         settings["windows", "sandbox"] = "elevated"
     folders = missing_folders(changes, baseline)

@@ -15,6 +15,8 @@ from codex_guide.model.decide.works import script_needs
 from codex_guide.model.host.paths import child, is_within, parent
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.programs.context import CommandNeed as Use
+from codex_guide.model.programs.places import UV_CACHE_VARIABLE, usual_folder
+from codex_guide.model.release.schema import ENVIRONMENT
 from codex_guide.model.syntax.domains import normalize_host
 from codex_guide.model.syntax.wildcards import glob_matches, has_glob, split_glob
 from codex_guide.model.verdict import UnknownError
@@ -28,6 +30,10 @@ _WRITING = (
 # Not `approval.untrusted`: to end that would end it in every project that the reader distrusts.
 _BY_APPROVALS = {"approval.never", "approval.granular-off"}
 _BY_LOCAL_LIMITS = {"domain.resolves-local", "network.listen-blocked"}
+
+# No other project runs what is cached here. Of the installers, only uv both takes a relative
+# folder and makes Git ignore it.
+_OWN_UV_CACHE = ".uv-cache"
 
 
 class Remedies:
@@ -89,7 +95,9 @@ class Remedies:
         if self._result.codes & _BY_LOCAL_LIMITS:
             yield Change("local")
         for verb, target, _ in self._uses():
-            if verb in _WRITING:
+            if verb == "cache" and self._can_have_own_cache(target):
+                yield Change("variable", UV_CACHE_VARIABLE, _OWN_UV_CACHE)
+            elif verb in _WRITING:
                 yield from self._writable(Use(verb, target))
             elif verb in _READING and self._policy.sandbox.filesystem.entry_for(target) is None:
                 yield from self._path(target, "read")
@@ -101,6 +109,12 @@ class Remedies:
                 yield Change("local")
             elif verb in ("listen", "dial", "socket"):
                 yield Change("network", value="open")
+
+    def _can_have_own_cache(self, folder: str) -> bool:
+        """Return whether this is uv's usual cache, and the config has not tried to move it."""
+        usual = self._place(usual_folder("~/.cache/uv", self._machine.platform))
+        chosen = self._policy.stack.config.get(ENVIRONMENT, "set", UV_CACHE_VARIABLE)
+        return folder == usual and chosen is None
 
     def _uses(self) -> list[Use]:
         action = self._action

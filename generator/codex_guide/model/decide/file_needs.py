@@ -7,7 +7,7 @@ from functools import partial
 from codex_guide.model.config.trust import marked_root
 from codex_guide.model.decide.confinement import Effect
 from codex_guide.model.decide.file_access import SandboxView
-from codex_guide.model.host.paths import child, is_within, parent
+from codex_guide.model.host.paths import ancestors, child, is_within, parent
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.syntax.wildcards import matching_paths, split_glob
 from codex_guide.model.verdict import UnknownError, because
@@ -48,6 +48,7 @@ class FileNeeds:
             "index": lambda path: self._visit(path, self._is_indexed),
             "follow": self._follow,
             "consult": self._consult,
+            "embed": self._embed,
             "repository": self._repository,
             "record": self._record,
             "write": lambda path: iter([view.write(path)]),
@@ -123,6 +124,14 @@ class FileNeeds:
             place = entry.location if entry else None
             raise UnknownError("works.hidden-file", place, path=self._machine.show(hidden))
         return iter(())
+
+    def _embed(self, top: str) -> Effects:
+        for hidden in () if self._filesystem.reads_everywhere else self._hidden_in(top):
+            folders = (each for each in ancestors(parent(hidden)) if is_within(each, top))
+            paths = (child(each, name) for each in folders for name in self._disk.names(each))
+            sources = (self._machine.read(path) or "" for path in paths if path.endswith(".go"))
+            if any("//go:embed" in source for source in sources):
+                yield from self._consult(hidden)
 
     def _hidden_in(self, path: str) -> Iterator[str]:
         is_unseen = path.startswith((*_SYSTEM_FOLDERS, child(self._machine.home, ".ssh")))

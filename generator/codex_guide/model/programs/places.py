@@ -36,6 +36,7 @@ class MovablePlace(NamedTuple):
     keys: str = ""
 
 
+UV_CACHE_VARIABLE = "UV_CACHE_DIR"
 _NPM_REGISTRY = "npm_config_registry NPM_CONFIG_REGISTRY"
 _NPM_CACHE = "npm_config_cache NPM_CONFIG_CACHE"
 _PNPM_STORE = "npm_config_store_dir NPM_CONFIG_STORE_DIR"
@@ -51,7 +52,7 @@ _MOVABLE = {
     ),
     # The indexes in uv's files are several, so registries.py reads those.
     "UV_INDEX": MovablePlace("", "--default-index --index-url", "UV_DEFAULT_INDEX UV_INDEX_URL"),
-    "UV_CACHE": MovablePlace("~/.cache/uv", "--cache-dir", "UV_CACHE_DIR", "cache-dir"),
+    "UV_CACHE": MovablePlace("~/.cache/uv", "--cache-dir", UV_CACHE_VARIABLE, "cache-dir"),
     "CRATES_INDEX": MovablePlace("", keys="source-(?!crates-io).*-registry"),
     "CARGO_TARGET": MovablePlace("", variables="CARGO_TARGET_DIR", keys="build-target-dir"),
     "GO_PROXY": MovablePlace("https://proxy.golang.org", "", "GOPROXY", "goproxy"),
@@ -81,6 +82,10 @@ def place(name: str, context: Context) -> list[Word]:
     return _PLACES[name](context) if name in _PLACES else [_chosen(name, context)]
 
 
+def usual_folder(on_linux: str, platform: str) -> str:
+    return CACHES.get(on_linux, {}).get(platform, on_linux)
+
+
 def _chosen(name: str, context: Context) -> Word:
     """Return a movable place. It is "" if it has no default, and nothing sets it."""
     default, options, variables, keys = _MOVABLE[name]
@@ -89,7 +94,7 @@ def _chosen(name: str, context: Context) -> Word:
     given += _in_settings(keys, context) if keys else []
     if given:
         return given[0] if given[0] and _is_taken_as_written(given[0], context) else None
-    default = CACHES.get(default, {}).get(context.machine.platform, default)
+    default = usual_folder(default, context.machine.platform)
     is_at_home = default.startswith("~")
     return context.machine.show(context.home_path(default)) if is_at_home else default
 

@@ -38,6 +38,8 @@ STRICTEST_FIRST: dict[str, tuple[object, ...]] = {
     "projects.*.trust_level": ("untrusted", "trusted"),
     "shell_environment_policy.inherit": ("none", "core", None, "all"),
     "shell_environment_policy.filters.*": ("exclude", "include"),
+    # Other projects run nothing from a cache inside this one.
+    "shell_environment_policy.set.UV_CACHE_DIR": (".uv-cache", None),
     "permissions.*.filesystem": ("deny", "read", "write"),
     """sandbox_workspace_write.exclude_slash_tmp sandbox_workspace_write.exclude_tmpdir_env_var
     features.network_proxy.enabled allow_managed_hooks_only
