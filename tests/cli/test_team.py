@@ -86,6 +86,20 @@ def test_uv_gets_its_usual_cache_where_no_variable_reaches_it(home):
     assert ".cache/uv" in output and "UV_CACHE_DIR" not in output
 
 
+def test_secrets_are_hidden_in_a_project_that_chooses_its_own_sandbox(home):
+    home.write(SHARED, AUTO)
+    code, output = home.run("suggest", "--write", "--recipe=secrets")
+    assert code == 0 and "hold only in this project" in output
+    assert home.json("explain", "--read", ".env")["verdict"]["outcome"] == "deny"
+    assert home.run("test", "--recipe=secrets")[0] == 1
+
+
+def test_a_projects_profile_does_not_make_the_users_table_a_mistake(home):
+    home.run("suggest", "--write", "--recipe=pnpm")
+    home.run("suggest", "--repo", "--write", "--recipe=pnpm", "--recipe=secrets")
+    assert home.run("check")[0] == 0
+
+
 def test_three_recipes_fit_on_one_screen(home):
     recipes = [f"--recipe={name}" for name in ("commit", "pnpm", "secrets")]
     brief, whole = (home.run("suggest", *recipes, *more)[1] for more in ([], ["--verbose"]))

@@ -32,7 +32,7 @@ def test_the_model_says_unknown(recording):
     assert evaluate(parse_scenario(recording)).outcome == "unknown"
 
 
-@pytest.mark.parametrize(("name", "share"), [("tools.jsonl", 0.2), ("tool-setups.jsonl", 0.4)])
+@pytest.mark.parametrize(("name", "share"), [("tools.jsonl", 0.3), ("tool-setups.jsonl", 0.45)])
 def test_the_model_says_whether_most_tools_work_in_odd_setups(name, share):
     loaded = map(json.loads, (FOLDER / name).read_bytes().splitlines())
     answers = [evaluate(parse_scenario(r)).works for r in loaded if "works" in r["observed"]]

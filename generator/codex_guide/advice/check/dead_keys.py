@@ -66,6 +66,11 @@ def _is_chosen_for_this_run(policy: Policy, place: Location | None) -> bool:
     return place is not None and place.file not in files
 
 
+def _is_the_projects(policy: Policy, place: Location | None) -> bool:
+    files = [layer.file for layer in policy.stack.config.layers if layer.kind == "project"]
+    return place is not None and place.file in files
+
+
 def _workspace_table(policy: Policy) -> Iterator[Finding]:
     sandbox = policy.sandbox
     table, place = policy.stack.config.setting(WORKSPACE_TABLE)
@@ -78,8 +83,11 @@ def _workspace_table(policy: Policy) -> Iterator[Finding]:
     cause = "profile" if sandbox.is_profile else "cause"
     finding = found(code, place, cause, sandbox=sandbox.choice.value)
     # A higher layer that names a profile rarely means to drop the table too.
-    is_meant = _outranks(policy, sandbox.choice.location, place) and (
-        not sandbox.is_profile or _is_chosen_for_this_run(policy, sandbox.choice.location)
+    chosen = sandbox.choice.location
+    # The user's table still serves every other project.
+    serves_elsewhere = _is_the_projects(policy, chosen) and not _is_the_projects(policy, place)
+    is_meant = _outranks(policy, chosen, place) and (
+        not sandbox.is_profile or serves_elsewhere or _is_chosen_for_this_run(policy, chosen)
     )
     yield _dead(WORKSPACE_TABLE, finding, is_meant or not misleads)
 

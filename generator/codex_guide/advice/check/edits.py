@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from codex_guide.advice.finding import Finding, file_of
 from codex_guide.model.config.layers import Layer
-from codex_guide.model.disclosure import shown_key
+from codex_guide.model.disclosure import HIDDEN, shown_path
 from codex_guide.model.edit import Edit
 from codex_guide.model.policy.rules import Rule
 from codex_guide.model.syntax.toml_lines import KeyPath
@@ -19,7 +19,7 @@ def setting(finding: Finding, layer: Layer, values: Mapping[KeyPath, object]) ->
     settings = {tuple(map(str, path)): value for path, value in values.items()}
     is_in_a_list = any(isinstance(key, int) for path in values for key in path)
     # A finding never holds a key that may be a token.
-    names_a_token = any(shown_key(key) != key for path in settings for key in path)
+    names_a_token = any(HIDDEN in shown_path(path) for path in settings)
     if layer.kind == "flags" or is_in_a_list or names_a_token:
         return finding
     return finding._replace(edits={**finding.edits, layer.file: Edit(settings)})

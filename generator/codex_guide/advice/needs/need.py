@@ -37,6 +37,8 @@ class Need(NamedTuple):
     location: Location
     # As it was written.
     row: Table
+    # A recipe asks for it only where the user's own config can change.
+    is_for_other_projects: bool = False
 
 
 class NeedsError(Exception):

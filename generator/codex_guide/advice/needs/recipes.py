@@ -16,6 +16,7 @@ from codex_guide.workspace.typed.hosts import bare_host
 from codex_guide.workspace.typed.text import trimmed, unquoted
 
 _HOSTS = ("host", "private-host")
+_OTHER_PROJECT = "../other-project"
 _PATHS = ("folder", "hide")
 # It goes into a command and a file that is committed: no login, query or shell syntax.
 _ADDRESS = (
@@ -38,7 +39,7 @@ def _secret_rows() -> Iterator[Table]:
     yield from (hidden(f"**/{name}") for name in ENV_NAMES)
     # They stay hidden when Codex starts in a subfolder, or in a worktree or another project.
     yield from (hidden(name, cwd="src") for name in ENV_NAMES)
-    yield from (hidden(f"../other-project/**/{name}", cwd="../other-project") for name in ENV_NAMES)
+    yield from (hidden(f"{_OTHER_PROJECT}/**/{name}", cwd=_OTHER_PROJECT) for name in ENV_NAMES)
 
 
 def recipe_forms() -> list[str]:
@@ -70,7 +71,11 @@ def recipe_needs(choices: Iterable[str], platform: str, is_shared: bool = False)
         needs += [
             need_on(platform, _filled(row, value), place) for row in _recipes()[name + equals]
         ]
-    return without_repeats(n for n in needs if n and not (is_shared and n.scenario.setup.cwd))
+    asked = (need for need in needs if need and not (is_shared and need.scenario.setup.cwd))
+    return without_repeats(
+        need._replace(is_for_other_projects=need.scenario.setup.cwd == _OTHER_PROJECT)
+        for need in asked
+    )
 
 
 def _value(name: str, typed: str, place: Location) -> str:

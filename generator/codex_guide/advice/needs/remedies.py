@@ -15,7 +15,7 @@ from codex_guide.model.decide.works import script_needs
 from codex_guide.model.host.paths import child, is_within, parent
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.programs.context import CommandNeed as Use
-from codex_guide.model.programs.places import UV_CACHE_VARIABLE, usual_folder
+from codex_guide.model.programs.places import OWN_UV_CACHE, UV_CACHE_VARIABLE, usual_folder
 from codex_guide.model.release.schema import ENVIRONMENT
 from codex_guide.model.syntax.domains import normalize_host
 from codex_guide.model.syntax.wildcards import glob_matches, has_glob, split_glob
@@ -30,10 +30,6 @@ _WRITING = (
 # Not `approval.untrusted`: to end that would end it in every project that the reader distrusts.
 _BY_APPROVALS = {"approval.never", "approval.granular-off"}
 _BY_LOCAL_LIMITS = {"domain.resolves-local", "network.listen-blocked"}
-
-# No other project runs what is cached here. Of the installers, only uv both takes a relative
-# folder and makes Git ignore it.
-_OWN_UV_CACHE = ".uv-cache"
 
 
 class Remedies:
@@ -96,7 +92,7 @@ class Remedies:
             yield Change("local")
         for verb, target, _ in self._uses():
             if verb == "cache" and self._can_have_own_cache(target):
-                yield Change("variable", UV_CACHE_VARIABLE, _OWN_UV_CACHE)
+                yield Change("variable", UV_CACHE_VARIABLE, OWN_UV_CACHE)
             elif verb in _WRITING:
                 yield from self._writable(Use(verb, target))
             elif verb in _READING and self._policy.sandbox.filesystem.entry_for(target) is None:

@@ -69,6 +69,9 @@ def suggest(
     if before.policy is None:
         return Suggestion(stop=before.stop)
     baseline = baseline_of(before.policy, workspace, user_only)
+    if baseline.layer.kind == "project":
+        # The cost `project-file` says that the lines hold only here.
+        needs = [need for need in needs if not need.is_for_other_projects]
     dropped, swapped = pruning(needs, before, baseline) if prunes else ([], [])
     search, every = Search(workspace, baseline, dropped), [*needs, *swapped]
     attempt = search.attempt(every)

@@ -37,6 +37,9 @@ class MovablePlace(NamedTuple):
 
 
 UV_CACHE_VARIABLE = "UV_CACHE_DIR"
+# No other project runs what is cached here. Of the installers, only uv both takes a relative
+# folder and makes Git ignore it.
+OWN_UV_CACHE = ".uv-cache"
 _NPM_REGISTRY = "npm_config_registry NPM_CONFIG_REGISTRY"
 _NPM_CACHE = "npm_config_cache NPM_CONFIG_CACHE"
 _PNPM_STORE = "npm_config_store_dir NPM_CONFIG_STORE_DIR"

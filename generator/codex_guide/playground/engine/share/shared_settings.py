@@ -5,6 +5,7 @@ from typing import Any
 
 from codex_guide.model.config.layers import dotted
 from codex_guide.model.edit import Keys
+from codex_guide.model.programs.places import OWN_UV_CACHE, UV_CACHE_VARIABLE
 from codex_guide.model.release.features import FEATURES
 from codex_guide.model.release.schema import PERMISSION_REQUIREMENTS, PERMISSION_SETTINGS
 from codex_guide.model.release.shapes import Choice, Either, ListOf, Number, Shape, TableOf
@@ -19,12 +20,13 @@ def _with_switches(features: Shape) -> TableOf:
     return TableOf({**dict.fromkeys(FEATURES, bool), **features.fields})
 
 
+# These move a writable root and uv's cache. The others are where people keep tokens.
+_VARIABLES: dict[str, Shape] = {"TMPDIR": str, UV_CACHE_VARIABLE: Choice((OWN_UV_CACHE,))}
 SETTINGS = TableOf(
     PERMISSION_SETTINGS
     | {
         "features": _with_switches(PERMISSION_SETTINGS["features"]),
-        # This variable moves a writable root. The others are where people keep tokens.
-        "shell_environment_policy": TableOf({"set": TableOf({"TMPDIR": str})}),
+        "shell_environment_policy": TableOf({"set": TableOf(_VARIABLES)}),
     }
 )
 REQUIREMENTS = TableOf(
