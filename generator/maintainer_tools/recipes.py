@@ -11,7 +11,7 @@ from itertools import chain, combinations
 
 from codex_guide.advice.needs.judge import NeedResult
 from codex_guide.advice.needs.recipes import recipe_needs
-from codex_guide.advice.needs.suggest import Suggestion, suggest
+from codex_guide.advice.suggest.suggest import Suggestion, suggest
 from codex_guide.cli.needs_in_lab import observed
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.scenario import PLATFORMS, Setup

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from advice.needing import machine
 from codex_guide.advice.editing import edited
 from codex_guide.advice.needs.recipes import recipe_needs
-from codex_guide.advice.needs.suggest import suggest
+from codex_guide.advice.suggest.suggest import suggest
 from codex_guide.model.edit import Edit
 
 # One choice from each makes a config: the top level's lines, and then tables in any order.

@@ -25,7 +25,7 @@ from codex_guide.advice.changes import change
 from codex_guide.advice.check.check import find_all
 from codex_guide.advice.needs.judge import judge_all
 from codex_guide.advice.needs.recipes import recipe_needs
-from codex_guide.advice.needs.suggest import side_effects, suggest
+from codex_guide.advice.suggest.suggest import side_effects, suggest
 from codex_guide.model.scenario import PLATFORMS, Setup
 from codex_guide.workspace.sources import shared, trusted
 from maintainer_tools.recipes import RECIPES, suggestion

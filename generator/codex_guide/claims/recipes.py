@@ -7,7 +7,7 @@ from typing import Any
 from codex_guide.advice.needs.need import Need, NeedsError
 from codex_guide.advice.needs.needs_file import parse_needs
 from codex_guide.advice.needs.recipes import recipe_needs
-from codex_guide.advice.needs.suggest import suggest
+from codex_guide.advice.suggest.suggest import suggest
 from codex_guide.claims.entries import TomlEntry
 from codex_guide.claims.records import Recipe
 from codex_guide.model.scenario import Setup

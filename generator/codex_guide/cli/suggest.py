@@ -6,12 +6,12 @@ from pathlib import Path
 
 from codex_guide.advice.audit.ways import WAY_KINDS
 from codex_guide.advice.finding import Finding
-from codex_guide.advice.needs.consent import Typed, unaccepted_ways
 from codex_guide.advice.needs.judge import on_release
 from codex_guide.advice.needs.needs_file import NEEDS_FILE, NeedsFile, read_needs_file
-from codex_guide.advice.needs.platforms import suggest_for_all
 from codex_guide.advice.needs.recipes import recipe_needs
-from codex_guide.advice.needs.suggest import FileChange, Suggestion, side_effects
+from codex_guide.advice.suggest.consent import Typed, unaccepted_ways
+from codex_guide.advice.suggest.platforms import suggest_for_all
+from codex_guide.advice.suggest.suggest import FileChange, Suggestion, side_effects
 from codex_guide.cli.machine.real_disk import PLATFORM
 from codex_guide.cli.options import needs as needs_input
 from codex_guide.cli.options.needs import Asked
@@ -111,7 +111,7 @@ def _saved_needs(
     after: Workspace, asked: Asked, args: argparse.Namespace, t: Wording
 ) -> FileChange | None:
     # Imported late: few runs save their needs.
-    from codex_guide.advice.needs.saving_needs import needs_file_change, new_acceptances
+    from codex_guide.advice.suggest.saving_needs import needs_file_change, new_acceptances
 
     here = asked.here
     path = asked.path or child(here.project, NEEDS_FILE)

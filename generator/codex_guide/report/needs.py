@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from codex_guide.advice.compare.comparison import Comparison
-from codex_guide.advice.needs.conflicts import Conflict
 from codex_guide.advice.needs.instances import ANY_OTHER_HOST
 from codex_guide.advice.needs.judge import STATUSES, NeedResult
 from codex_guide.advice.needs.need import Need
+from codex_guide.advice.suggest.conflicts import Conflict
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.message import Message
 from codex_guide.model.scenario import Action
@@ -18,7 +18,7 @@ from codex_guide.report.wording import PLATFORM_NAMES, Phrase, Wording
 from codex_guide.workspace.typed.action import with_bare_hosts
 
 if TYPE_CHECKING:
-    from codex_guide.advice.needs.suggest import Suggestion
+    from codex_guide.advice.suggest.suggest import Suggestion
 
 # Without `--verbose`, the notes whose keys start so are summed up in one line.
 _USUAL_SCOPE = ("scope.", "needs.repo")

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from codex_guide.advice.compare.comparison import Comparison
 from codex_guide.advice.finding import Finding
-from codex_guide.advice.needs.conflicts import Conflict
-from codex_guide.advice.needs.suggest import Suggestion
+from codex_guide.advice.suggest.conflicts import Conflict
+from codex_guide.advice.suggest.suggest import Suggestion
 from codex_guide.model.message import Message
 from codex_guide.report import answers, needs, tree
 from codex_guide.report.data import (

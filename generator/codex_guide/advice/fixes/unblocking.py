@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from codex_guide.advice.actions import Explanation
 from codex_guide.advice.fixes.trial import Trial, after_edits
-from codex_guide.advice.needs.baseline import baseline_of
+from codex_guide.advice.suggest.baseline import baseline_of
 from codex_guide.model.edit import Edit
 from codex_guide.model.verdict import Location, Reason, Verdict, because
 from codex_guide.workspace.workspace import Startup

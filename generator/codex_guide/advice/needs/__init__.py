@@ -1,1 +1,1 @@
-"""A reader's own claims: hold their files to them, and find the least change that meets them."""
+"""A reader's own claims, and how their files are held to them."""

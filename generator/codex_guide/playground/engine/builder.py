@@ -11,15 +11,15 @@ from codex_guide.advice.audit.audit import Audit
 from codex_guide.advice.audit.ways import count_ways
 from codex_guide.advice.compare.comparison import Comparison
 from codex_guide.advice.fixes.advised_audit import advised_audit
-from codex_guide.advice.needs.baseline import baseline_of
-from codex_guide.advice.needs.clashes import clashes
 from codex_guide.advice.needs.judge import NeedResult, on_release
 from codex_guide.advice.needs.need import Need, NeedsError, needs_text
 from codex_guide.advice.needs.needs_file import NEEDS_FILE
-from codex_guide.advice.needs.paths import written
 from codex_guide.advice.needs.recipes import recipe_needs
-from codex_guide.advice.needs.search import Search
-from codex_guide.advice.needs.suggest import FileChange, Suggestion, side_effects, suggest
+from codex_guide.advice.suggest.baseline import baseline_of
+from codex_guide.advice.suggest.clashes import clashes
+from codex_guide.advice.suggest.paths import written
+from codex_guide.advice.suggest.search import Search
+from codex_guide.advice.suggest.suggest import FileChange, Suggestion, side_effects, suggest
 from codex_guide.model.disclosure import holds_secret
 from codex_guide.model.host.machine import machine_for
 from codex_guide.model.host.paths import child, is_within

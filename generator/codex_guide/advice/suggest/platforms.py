@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from codex_guide.advice.editing import diff_of
 from codex_guide.advice.needs.judge import PlatformNeeds, judge_all
-from codex_guide.advice.needs.suggest import FileChange, Suggestion, suggest
+from codex_guide.advice.suggest.suggest import FileChange, Suggestion, suggest
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import is_within
 from codex_guide.model.syntax.toml_file import parse_toml

@@ -4,11 +4,11 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 
-from codex_guide.advice.needs.changes import Change
 from codex_guide.advice.needs.instances import ANY_BUT_ONE, ANY_OTHER_HOST, split_pattern
 from codex_guide.advice.needs.judge import NeedResult
 from codex_guide.advice.needs.need import EXPECTATIONS
 from codex_guide.advice.needs.prefixes import widest_prefix
+from codex_guide.advice.suggest.changes import Change
 from codex_guide.model.decide.fixes import folder_to_open
 from codex_guide.model.decide.segments import find_segments
 from codex_guide.model.decide.works import script_needs

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from codex_guide.advice.needs.baseline import Baseline
-from codex_guide.advice.needs.changes import Changes
+from codex_guide.advice.suggest.baseline import Baseline
+from codex_guide.advice.suggest.changes import Changes
 from codex_guide.model.config.layers import dig
 from codex_guide.model.host.machine import Machine
 from codex_guide.model.host.paths import ancestors, is_within, parent

@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from codex_guide.advice.audit.accepting import Acceptance, can_be_accepted, sort_out
 from codex_guide.advice.audit.audit import audit
 from codex_guide.advice.editing import diff_of, edited
-from codex_guide.advice.needs.consent import recipe_stating
 from codex_guide.advice.needs.needs_file import NeedsFile, acceptance_lines
-from codex_guide.advice.needs.suggest import FileChange
+from codex_guide.advice.suggest.consent import recipe_stating
+from codex_guide.advice.suggest.suggest import FileChange
 from codex_guide.model.edit import Edit, Keys
 from codex_guide.model.message import Message, message
 from codex_guide.model.syntax.toml_file import parse_toml

@@ -8,7 +8,7 @@ from codex_guide.advice.needs.need import Need
 
 # `test` words its results beside conflicts, and should not wait for the search to load.
 if TYPE_CHECKING:
-    from codex_guide.advice.needs.search import Attempt, Search
+    from codex_guide.advice.suggest.search import Attempt, Search
 
 # Each costs several searches.
 MAX_CONFLICTS = 5

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from codex_guide.advice.needs.baseline import Baseline
-from codex_guide.advice.needs.changes import Changes
+from codex_guide.advice.suggest.baseline import Baseline
+from codex_guide.advice.suggest.changes import Changes
 from codex_guide.model.policy.sandbox import FULL_ACCESS
 from codex_guide.model.release.schema import PROXY, WORKSPACE_TABLE
 from codex_guide.model.syntax.domains import normalize_host

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from codex_guide.advice.needs.conflicts import Conflict, conflicts_in
 from codex_guide.advice.needs.need import Need, without_repeats
-from codex_guide.advice.needs.search import Search
+from codex_guide.advice.suggest.conflicts import Conflict, conflicts_in
+from codex_guide.advice.suggest.search import Search
 
 
 class Clash(NamedTuple):

@@ -4,10 +4,10 @@ import shlex
 from collections.abc import Sequence
 
 from codex_guide.advice.audit.saved_rules import SavedRule, saved_rules
-from codex_guide.advice.needs.baseline import Baseline
-from codex_guide.advice.needs.changes import Change
 from codex_guide.advice.needs.need import Need, NeedsError, need_on
-from codex_guide.advice.needs.search import Search
+from codex_guide.advice.suggest.baseline import Baseline
+from codex_guide.advice.suggest.changes import Change
+from codex_guide.advice.suggest.search import Search
 from codex_guide.workspace.workspace import Startup
 
 

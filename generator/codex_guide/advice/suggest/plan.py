@@ -5,11 +5,11 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from codex_guide.advice.editing import fitted
-from codex_guide.advice.needs.baseline import Baseline
-from codex_guide.advice.needs.changes import Changes
-from codex_guide.advice.needs.network import Network, network_after
-from codex_guide.advice.needs.paths import filesystem_lines, missing_folders, root_texts
-from codex_guide.advice.needs.rule_edits import rule_edits
+from codex_guide.advice.suggest.baseline import Baseline
+from codex_guide.advice.suggest.changes import Changes
+from codex_guide.advice.suggest.network import Network, network_after
+from codex_guide.advice.suggest.paths import filesystem_lines, missing_folders, root_texts
+from codex_guide.advice.suggest.rule_edits import rule_edits
 from codex_guide.model.edit import Edit, Keys
 from codex_guide.model.policy.profiles import BUILT_INS
 from codex_guide.model.policy.sandbox import FULL_ACCESS

@@ -4,9 +4,9 @@ import shlex
 from collections.abc import Iterator
 from functools import lru_cache
 
-from codex_guide.advice.needs.baseline import Baseline
-from codex_guide.advice.needs.changes import Changes
 from codex_guide.advice.needs.need import MAX_NEEDS
+from codex_guide.advice.suggest.baseline import Baseline
+from codex_guide.advice.suggest.changes import Changes
 from codex_guide.model.disclosure import shown_command
 from codex_guide.model.edit import Edit
 from codex_guide.model.policy.rules import Rule

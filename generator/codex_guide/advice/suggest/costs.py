@@ -5,11 +5,11 @@ The catalogs explain each to the reader as `cost.<name>`.
 
 from collections.abc import Iterator, Sequence
 
-from codex_guide.advice.needs.baseline import Baseline
-from codex_guide.advice.needs.changes import Changes
 from codex_guide.advice.needs.judge import NeedResult
-from codex_guide.advice.needs.paths import written
-from codex_guide.advice.needs.plan import Plan
+from codex_guide.advice.suggest.baseline import Baseline
+from codex_guide.advice.suggest.changes import Changes
+from codex_guide.advice.suggest.paths import written
+from codex_guide.advice.suggest.plan import Plan
 from codex_guide.model.message import Message, message
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.policy.sandbox import FULL_ACCESS

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from codex_guide.advice.editing import edited
-from codex_guide.advice.needs.baseline import Baseline
-from codex_guide.advice.needs.changes import Change, Changes
 from codex_guide.advice.needs.judge import Judge, NeedResult, instance_result
 from codex_guide.advice.needs.need import Need
-from codex_guide.advice.needs.plan import plan_for
-from codex_guide.advice.needs.remedies import Remedies
+from codex_guide.advice.suggest.baseline import Baseline
+from codex_guide.advice.suggest.changes import Change, Changes
+from codex_guide.advice.suggest.plan import plan_for
+from codex_guide.advice.suggest.remedies import Remedies
 from codex_guide.model.message import message
 from codex_guide.model.syntax.toml_text import document
 from codex_guide.model.verdict import Location

@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 from codex_guide.advice.compare.comparison import Comparison, Opening, compare
 from codex_guide.advice.editing import diff_of, edited
-from codex_guide.advice.needs.baseline import Baseline, baseline_of
-from codex_guide.advice.needs.changes import Changes
-from codex_guide.advice.needs.conflicts import Conflict, conflicts_in
-from codex_guide.advice.needs.costs import costs_of
 from codex_guide.advice.needs.judge import NeedResult, judge_all
 from codex_guide.advice.needs.need import Need
-from codex_guide.advice.needs.other_starts import lost_in_a_subfolder, stops_in_a_worktree
-from codex_guide.advice.needs.plan import Plan, plan_for
-from codex_guide.advice.needs.pruning import pruning
-from codex_guide.advice.needs.rule_edits import rules_diff
-from codex_guide.advice.needs.search import Search
+from codex_guide.advice.suggest.baseline import Baseline, baseline_of
+from codex_guide.advice.suggest.changes import Changes
+from codex_guide.advice.suggest.conflicts import Conflict, conflicts_in
+from codex_guide.advice.suggest.costs import costs_of
+from codex_guide.advice.suggest.other_starts import lost_in_a_subfolder, stops_in_a_worktree
+from codex_guide.advice.suggest.plan import Plan, plan_for
+from codex_guide.advice.suggest.pruning import pruning
+from codex_guide.advice.suggest.rule_edits import rules_diff
+from codex_guide.advice.suggest.search import Search
 from codex_guide.model.edit import Edit
 from codex_guide.model.message import Message, message
 from codex_guide.model.scenario import Action

@@ -8,7 +8,7 @@ from codex_guide.advice.audit.doubts import idle_rules
 from codex_guide.advice.compare.comparison import new_ways
 from codex_guide.advice.finding import Finding
 from codex_guide.advice.needs.need import Need
-from codex_guide.advice.needs.suggest import Suggestion, suggest
+from codex_guide.advice.suggest.suggest import Suggestion, suggest
 from codex_guide.model.policy.policy import Policy
 from codex_guide.model.scenario import Setup
 from codex_guide.workspace.workspace import Workspace

@@ -1,0 +1,1 @@
+"""`suggest`: the least change that meets some needs. `suggest.py` is the way in."""
