@@ -173,5 +173,9 @@ def test_a_runaway_input_gets_a_message_and_a_fresh_worker(page, site_url, fault
     page.evaluate("window.isImpatient = false")
     page.fill("#pg-text", 'prefix_rule(["rm"], "forbidden")')
     assert everyday(page, "rm -rf") == ["refused-by-rule"]
+    # A browser takes a moment to end a worker that is busy.
+    if first_worker in page.workers:
+        with first_worker.expect_event("close"):
+            pass
     assert len(page.workers) == 1
     assert page.workers != [first_worker]

@@ -44,7 +44,7 @@ KINDS = {
     "until the project is trusted": "config-layers/#trust",
     "does not set `default_permissions`": "not-selected",
     "default_permissions requires": "no-table",
-    "must be absolute": "relative",
+    "must be absolute, use": "relative",
     "FilesystemPermissionToml": "access",
     "cannot extend": "permission-profiles/#errors",
     "invalid decision": "decision",
