@@ -3,11 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from codex_guide.advice.compare.comparison import Comparison
 from codex_guide.advice.needs.instances import ANY_OTHER_HOST
 from codex_guide.advice.needs.judge import STATUSES, NeedResult
 from codex_guide.advice.needs.need import Need
-from codex_guide.advice.suggest.conflicts import Conflict
 from codex_guide.model import CODEX_RELEASE
 from codex_guide.model.message import Message
 from codex_guide.model.scenario import Action
@@ -18,6 +16,8 @@ from codex_guide.report.wording import PLATFORM_NAMES, Phrase, Wording
 from codex_guide.workspace.typed.action import with_bare_hosts
 
 if TYPE_CHECKING:
+    from codex_guide.advice.compare.comparison import Comparison
+    from codex_guide.advice.suggest.conflicts import Conflict
     from codex_guide.advice.suggest.suggest import Suggestion
 
 # Without `--verbose`, the notes whose keys start so are summed up in one line.
@@ -103,14 +103,14 @@ def costs(t: Wording, found: "Suggestion") -> list[Phrase]:
     return phrases
 
 
-def conflict_title(t: Wording, conflict: Conflict) -> Phrase:
+def conflict_title(t: Wording, conflict: "Conflict") -> Phrase:
     if conflict.trade_off == "unknown":
         return t("needs.conflict.unknown")
     key = "needs.conflict" if len(conflict.needs) > 1 else "needs.conflict.alone"
     return t(key, count=len(conflict.needs))
 
 
-def conflict_failure(t: Wording, conflict: Conflict) -> Phrase:
+def conflict_failure(t: Wording, conflict: "Conflict") -> Phrase:
     need, verdict = conflict.failure.need, conflict.failure.verdict
     return t("needs.conflict.failure", need=described(t, need), got=t.verdict(verdict))
 
@@ -121,7 +121,7 @@ def unknown_on_windows(t: Wording, results: Sequence[NeedResult]) -> Phrase | No
     return t("needs.try-it") if is_windows else None
 
 
-def changed_answers(t: Wording, effects: Comparison) -> Iterator[tree.Grid]:
+def changed_answers(t: Wording, effects: "Comparison") -> Iterator[tree.Grid]:
     for key, changed in (("needs.opens", effects.openings), ("needs.closes", effects.closings)):
         if changed:
             yield tree.Grid(t(key), [opening_cells(t, each) for each in changed])

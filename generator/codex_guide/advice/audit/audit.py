@@ -69,7 +69,13 @@ def audit(startup: Startup, advise: Callable[[list[Finding], Startup], Audit] = 
     untrusted = [parent(folder) for folder in policy.stack.skipped_folders if is_undecided]
     if not untrusted:
         return own._replace(ways=in_order(own.ways))
-    as_trusted = audit(startup.workspace.trusting(untrusted).start(), advise)
+    advised = each_once(own.ways)
+
+    def advise_further(ways: list[Finding], trusted: Startup) -> Audit:
+        """Advice is slow, so a way that is there without the trust does not get it twice."""
+        return advise(each_once([*advised, *ways])[len(advised) :], trusted)
+
+    as_trusted = audit(startup.workspace.trusting(untrusted).start(), advise_further)
     ways = in_order([*as_trusted.ways, *own.ways])
     return Audit(ways, [*map(policy.machine.show, untrusted)], as_trusted.rules or own.rules)
 

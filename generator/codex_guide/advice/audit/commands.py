@@ -11,8 +11,8 @@ from codex_guide.model.disclosure import shown_command, shown_name
 from codex_guide.model.message import Message, message
 from codex_guide.model.policy.rule_index import RuleIndex
 from codex_guide.model.policy.rules import Rule
+from codex_guide.model.programs import UV_CACHE_VARIABLE
 from codex_guide.model.programs.abilities import SHELLS, Ability, ability_of, program_name
-from codex_guide.model.programs.places import UV_CACHE_VARIABLE
 from codex_guide.model.release.schema import ENVIRONMENT
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Location
@@ -37,17 +37,18 @@ def allowed_commands(agent: AgentAccess) -> Iterator[Finding]:
         key = (file, ability_under(agent, words), shown_command(words))
         alike.setdefault(key, {})[shlex.join(words)] = rule.location
         if not re.search(r"[/\\]", program) and program not in agent.policy.rules.executables:
-            unpinned.setdefault(file, {}).setdefault(shown_name(program), rule.location)
+            unpinned.setdefault(file, {}).setdefault(program, rule.location)
     editing = agent.writing(agent.machine.cwd)
     author = step("can-edit", editing.location) if editing else step("supplies")
     for (_, ability, shown), commands in alike.items():
         if ability.kind in _CODES:
             yield _allowed(ability, shown, commands, author)
     for programs in unpinned.values():
-        name, place = next(iter(programs.items()))
+        program, place = next(iter(programs.items()))
+        name = shown_name(program)
         chain = (author, step("lookalike", place, program=name, count=len(programs)))
         fix = message("way.allowed-lookalike.fix", name=name)
-        yield way("allowed-lookalike", *chain, fix=fix, subjects=programs)
+        yield way("allowed-lookalike", *chain, fix=fix, subjects=map(shown_name, programs))
 
 
 def project_variables(agent: AgentAccess) -> Iterator[Finding]:

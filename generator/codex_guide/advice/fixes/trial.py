@@ -101,11 +101,9 @@ class Trial:
         will_do = self._closes if findings[0].kind.family == "way" else self._corrects
         if self.breaks(after) or not will_do(findings, after):
             return None
-        old = dict(self._answers)
+        old = self._standings
         new = verdicts_on(old, after)
-        return tuple(
-            action for action, verdict in new if _standing(verdict) < _standing(old[action])
-        )
+        return tuple(action for action, verdict in new if _standing(verdict) < old[action])
 
     def _closes(self, ways: Sequence[Finding], after: Startup) -> bool:
         remaining = _findings_in(after)
@@ -129,9 +127,8 @@ class Trial:
         """Return whether the files no longer load, or an essential command no longer works."""
         if after.policy is None:
             return self._before.policy is not None
-        old, new = (verdicts_on(ESSENTIALS, each) for each in (self._before, after))
-        pairs = zip(old, new, strict=True)
-        return any(_fails(verdict) and not _fails(earlier) for (_, earlier), (_, verdict) in pairs)
+        failing = [action for action, verdict in verdicts_on(ESSENTIALS, after) if _fails(verdict)]
+        return any(not _fails(earlier) for _, earlier in verdicts_on(failing, self._before))
 
     def new_findings(self, after: Startup) -> list[Finding]:
         return self.new_in(_findings_in(after))
@@ -154,8 +151,10 @@ class Trial:
         return Counter(map(_identity, find_all(self._before)))
 
     @cached_property
-    def _answers(self) -> list[tuple[Action, Verdict]]:
-        return verdicts_on(everyday_actions(self._before), self._before)
+    def _standings(self) -> dict[Action, int]:
+        """Only an action that works now can be taken away."""
+        answers = verdicts_on(everyday_actions(self._before), self._before)
+        return {action: _standing(verdict) for action, verdict in answers if _standing(verdict)}
 
 
 def _findings_in(startup: Startup) -> list[Finding]:

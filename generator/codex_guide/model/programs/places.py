@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from codex_guide.model.host.paths import child, is_within
-from codex_guide.model.programs import git, operands, projects
+from codex_guide.model.programs import UV_CACHE_VARIABLE, git, operands, projects
 from codex_guide.model.programs.context import MOVED_BY, Context
 from codex_guide.model.programs.hosts import web_host
 from codex_guide.model.programs.projects import PROJECT_PLACES
@@ -36,10 +36,6 @@ class MovablePlace(NamedTuple):
     keys: str = ""
 
 
-UV_CACHE_VARIABLE = "UV_CACHE_DIR"
-# No other project runs what is cached here. Of the installers, only uv both takes a relative
-# folder and makes Git ignore it.
-OWN_UV_CACHE = ".uv-cache"
 _NPM_REGISTRY = "npm_config_registry NPM_CONFIG_REGISTRY"
 _NPM_CACHE = "npm_config_cache NPM_CONFIG_CACHE"
 _PNPM_STORE = "npm_config_store_dir NPM_CONFIG_STORE_DIR"

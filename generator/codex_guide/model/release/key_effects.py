@@ -5,6 +5,8 @@ can still give the agent a tool, so a harmless key must be named here, and a new
 In a key's name, `*` stands for any one name, and a table stands for all that is in it.
 """
 
+from codex_guide.model.programs import OWN_UV_CACHE, UV_CACHE_VARIABLE
+
 # These choose the language model, its instructions, or how Codex looks. Tests hold them to the
 # keys that the sweep finds irrelevant.
 HARMLESS = """
@@ -38,8 +40,7 @@ STRICTEST_FIRST: dict[str, tuple[object, ...]] = {
     "projects.*.trust_level": ("untrusted", "trusted"),
     "shell_environment_policy.inherit": ("none", "core", None, "all"),
     "shell_environment_policy.filters.*": ("exclude", "include"),
-    # Other projects run nothing from a cache inside this one.
-    "shell_environment_policy.set.UV_CACHE_DIR": (".uv-cache", None),
+    f"shell_environment_policy.set.{UV_CACHE_VARIABLE}": (OWN_UV_CACHE, None),
     "permissions.*.filesystem": ("deny", "read", "write"),
     """sandbox_workspace_write.exclude_slash_tmp sandbox_workspace_write.exclude_tmpdir_env_var
     features.network_proxy.enabled allow_managed_hooks_only

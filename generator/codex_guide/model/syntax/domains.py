@@ -22,7 +22,8 @@ def ascii_lower(text: str) -> str:
     return text.translate(_ASCII_LOWER)
 
 
-@lru_cache(maxsize=256)
+# Each connection is held to every pattern, so the longest list that a config can hold must fit.
+@lru_cache(maxsize=2**16)
 def normalize_host(host: str) -> str:
     """Drop brackets, port and trailing dots, and fold ASCII case. There is no IDNA conversion."""
     host = host.strip()

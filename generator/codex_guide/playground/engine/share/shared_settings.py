@@ -5,7 +5,7 @@ from typing import Any
 
 from codex_guide.model.config.layers import dotted
 from codex_guide.model.edit import Keys
-from codex_guide.model.programs.places import OWN_UV_CACHE, UV_CACHE_VARIABLE
+from codex_guide.model.programs import OWN_UV_CACHE, UV_CACHE_VARIABLE
 from codex_guide.model.release.features import FEATURES
 from codex_guide.model.release.schema import PERMISSION_REQUIREMENTS, PERMISSION_SETTINGS
 from codex_guide.model.release.shapes import Choice, Either, ListOf, Number, Shape, TableOf
