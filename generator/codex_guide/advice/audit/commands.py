@@ -11,9 +11,8 @@ from codex_guide.model.disclosure import shown_command, shown_name
 from codex_guide.model.message import Message, message
 from codex_guide.model.policy.rule_index import RuleIndex
 from codex_guide.model.policy.rules import Rule
-from codex_guide.model.programs import UV_CACHE_VARIABLE
 from codex_guide.model.programs.abilities import SHELLS, Ability, ability_of, program_name
-from codex_guide.model.release.schema import ENVIRONMENT
+from codex_guide.model.release.schema import ENVIRONMENT, UV_CACHE_VARIABLE
 from codex_guide.model.scenario import Action
 from codex_guide.model.verdict import Location
 from codex_guide.workspace.examples import spellings

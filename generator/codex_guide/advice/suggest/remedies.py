@@ -14,10 +14,9 @@ from codex_guide.model.decide.segments import find_segments
 from codex_guide.model.decide.works import script_needs
 from codex_guide.model.host.paths import child, is_within, parent
 from codex_guide.model.policy.policy import Policy
-from codex_guide.model.programs import OWN_UV_CACHE, UV_CACHE_VARIABLE
 from codex_guide.model.programs.context import CommandNeed as Use
 from codex_guide.model.programs.places import usual_folder
-from codex_guide.model.release.schema import ENVIRONMENT
+from codex_guide.model.release.schema import ENVIRONMENT, OWN_UV_CACHE, UV_CACHE_VARIABLE
 from codex_guide.model.syntax.domains import normalize_host
 from codex_guide.model.syntax.wildcards import glob_matches, has_glob, split_glob
 from codex_guide.model.verdict import UnknownError

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from codex_guide.model.host.paths import child, is_within
-from codex_guide.model.programs import UV_CACHE_VARIABLE, git, operands, projects
+from codex_guide.model.programs import git, operands, projects
 from codex_guide.model.programs.context import MOVED_BY, Context
 from codex_guide.model.programs.hosts import web_host
 from codex_guide.model.programs.projects import PROJECT_PLACES
 from codex_guide.model.programs.table import Word
 from codex_guide.model.programs.tools import tool_settings
+from codex_guide.model.release.schema import UV_CACHE_VARIABLE
 
 # By platform, where that differs from Linux.
 CACHES = {

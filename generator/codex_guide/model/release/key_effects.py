@@ -5,7 +5,7 @@ can still give the agent a tool, so a harmless key must be named here, and a new
 In a key's name, `*` stands for any one name, and a table stands for all that is in it.
 """
 
-from codex_guide.model.programs import OWN_UV_CACHE, UV_CACHE_VARIABLE
+from codex_guide.model.release.schema import OWN_UV_CACHE, UV_CACHE_VARIABLE
 
 # These choose the language model, its instructions, or how Codex looks. Tests hold them to the
 # keys that the sweep finds irrelevant.

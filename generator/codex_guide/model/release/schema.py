@@ -25,6 +25,10 @@ PROXY = ("features", "network_proxy")
 WORKSPACE_TABLE = "sandbox_workspace_write"
 MANAGED_NETWORK = "experimental_network"
 ENVIRONMENT = "shell_environment_policy"
+UV_CACHE_VARIABLE = "UV_CACHE_DIR"
+# No other project runs what is cached here. Of the installers, only uv both takes a relative
+# folder and makes Git ignore it.
+OWN_UV_CACHE = ".uv-cache"
 # What its `filters` table replaces.
 OLD_FILTERS = ("exclude", "include_only")
 # Older spellings of an approval policy and a reviewer.

@@ -5,9 +5,13 @@ from typing import Any
 
 from codex_guide.model.config.layers import dotted
 from codex_guide.model.edit import Keys
-from codex_guide.model.programs import OWN_UV_CACHE, UV_CACHE_VARIABLE
 from codex_guide.model.release.features import FEATURES
-from codex_guide.model.release.schema import PERMISSION_REQUIREMENTS, PERMISSION_SETTINGS
+from codex_guide.model.release.schema import (
+    OWN_UV_CACHE,
+    PERMISSION_REQUIREMENTS,
+    PERMISSION_SETTINGS,
+    UV_CACHE_VARIABLE,
+)
 from codex_guide.model.release.shapes import Choice, Either, ListOf, Number, Shape, TableOf
 from codex_guide.model.syntax.toml_file import Table, texts_in
 from codex_guide.model.syntax.toml_text import inline, toml_key
