@@ -36,6 +36,14 @@ _OWN_SOURCES = (
     "playground/__init__.py",
     "playground/engine/**/*.py",
 )
+# Readers need not download these. Compiling fails if the worker comes to import one.
+_FOR_COMMANDS_ONLY = (
+    "advice/named_files.py",
+    *(f"advice/compare/{name}.py" for name in ("named_files", "repository", "snapshot")),
+    *(f"advice/compare/{name}.py" for name in ("code_changes", "need_changes")),
+    *(f"advice/suggest/{name}.py" for name in ("consent", "platforms", "saving_needs")),
+    "advice/needs/observed.py",
+)
 _LIBRARIES = ("tomli", "tomli_w", "tomlkit")
 _COMPILED = "python.zip.gz"
 _TIMEOUT_SECONDS = 300
@@ -75,7 +83,9 @@ def fetch_from_npm(cache: Path, kind: str, project: Path, files: Mapping[str, st
 
 def worker_sources() -> dict[str, bytes]:
     """The Python files that the worker needs, by their path from the import root."""
-    paths = [(_PACKAGE.parent, path) for glob in _OWN_SOURCES for path in _PACKAGE.glob(glob)]
+    own = {path for glob in _OWN_SOURCES for path in _PACKAGE.glob(glob)}
+    own -= {_PACKAGE / name for name in _FOR_COMMANDS_ONLY}
+    paths = [(_PACKAGE.parent, path) for path in own]
     for library in _LIBRARIES:
         spec = find_spec(library)
         if spec is None or spec.origin is None:
