@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 # With this set, a test that lacks the lab, a browser or npm fails instead of skipping.
 export CI=true NO_MKDOCS_2_WARNING=1
-# Tests start Python hundreds of times, and each start would compile the libraries again.
+# Without bytecode, each Python that a step starts would compile the libraries again.
 unset PYTHONDONTWRITEBYTECODE
 
 OLDEST_PYTHON=3.11

@@ -29,7 +29,7 @@ def pytest_itemcollected(item):
         item.add_marker("lab")
     needs_more_than_python = item.get_closest_marker("lab") or item.get_closest_marker("install")
     needs_a_program = "require_program" in item.fixturenames or item.path.parent.name == "browser"
-    if needs_more_than_python or needs_a_program:
+    if needs_more_than_python or needs_a_program or item.get_closest_marker("long"):
         item.add_marker("slow")
 
 

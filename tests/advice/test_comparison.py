@@ -98,7 +98,7 @@ def changes(draw):
     return old, old | {name: draw(PARTS[name])}
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(changes())
 @example((PLAIN | {"patterns": {PATTERNS[0]: "deny"}}, PLAIN | {"patterns": {PATTERNS[1]: "deny"}}))

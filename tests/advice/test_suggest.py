@@ -289,7 +289,7 @@ def test_recipes_add_up_unless_two_of_them_are_known_to_conflict(choices):
     assert (bool(found.conflicts), found.is_proved) == (bool(clashes), not clashes)
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @settings(max_examples=30)
 @given(SOME_RECIPES, st.sampled_from(PLATFORMS))
 def test_without_any_one_line_of_a_recipe_a_need_is_broken(choices, platform):

@@ -38,7 +38,7 @@ from playground.helpers import (
 NETWORK = AUTO + "[sandbox_workspace_write]\nnetwork_access = true\n"
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_link_of_the_guide_gives_the_verdict_of_its_claim():
     published = [claim.scenario for claim in claims().claims if not claim.release]
     for scenario in filter(lambda each: each.is_basic, published + recorded_scenarios()):
@@ -60,7 +60,7 @@ def test_a_link_to_a_table_holds_each_of_its_actions_and_setups():
         assert set(opened.rows) == set(map(exact_question_of, current)), table.name
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_table_of_the_guide_opens_in_words(language):
     tables = list(claims().tables.values())[LANGUAGES.index(language) :: len(LANGUAGES)]

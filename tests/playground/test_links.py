@@ -109,7 +109,7 @@ def test_a_setup_too_large_for_a_link_is_refused_when_sharing():
     assert "too much for a link" in reply["error"]
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_any_link_gets_answers_or_a_message_and_no_markup_of_its_own():
     answered = []
 

@@ -351,7 +351,7 @@ def test_a_key_under_the_wrong_table_is_still_there_to_be_found():
     assert ask("view", sheet=opened)["slots"]["findings"] == view(config)["slots"]["findings"] != []
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_with_every_line_ticked_each_recording_that_starts_keeps_its_verdict():
     for scenario in recorded_scenarios():
         setup = form_of(scenario.setup)

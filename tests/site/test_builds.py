@@ -44,7 +44,7 @@ def test_a_word_that_the_theme_lacks_keeps_the_previous_site(guide):
     assert guide.files() == before
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_two_builds_at_once_leave_a_whole_site(guide):
     guide.build()
     before = guide.files()
@@ -95,7 +95,7 @@ def test_a_build_removes_old_files_and_keeps_hidden_ones(guide):
     assert not (guide.site / "claims").exists()
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_the_bytes_do_not_depend_on_the_day_the_place_or_the_process(guide, tmp_path):
     guide.observe("files/1/1", "deny")
     copy = shutil.copytree(guide.root, tmp_path / "elsewhere", copy_function=shutil.copyfile)
@@ -179,7 +179,7 @@ def test_serve_shows_the_guide_before_the_playground_is_ready(guide, monkeypatch
     assert manifest.exists()
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_serve_reloads_shows_failures_and_lives_on(guide, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         address = f"127.0.0.1:{probe.getsockname()[1]}"

@@ -36,13 +36,18 @@ _OWN_SOURCES = (
     "playground/__init__.py",
     "playground/engine/**/*.py",
 )
-# Readers need not download these. Compiling fails if the worker comes to import one.
+# The worker imports none of these modules, so readers need not download them.
 _FOR_COMMANDS_ONLY = (
+    "advice/compare/code_changes.py",
+    "advice/compare/named_files.py",
+    "advice/compare/need_changes.py",
+    "advice/compare/repository.py",
+    "advice/compare/snapshot.py",
     "advice/named_files.py",
-    *(f"advice/compare/{name}.py" for name in ("named_files", "repository", "snapshot")),
-    *(f"advice/compare/{name}.py" for name in ("code_changes", "need_changes")),
-    *(f"advice/suggest/{name}.py" for name in ("consent", "platforms", "saving_needs")),
     "advice/needs/observed.py",
+    "advice/suggest/consent.py",
+    "advice/suggest/platforms.py",
+    "advice/suggest/saving_needs.py",
 )
 _LIBRARIES = ("tomli", "tomli_w", "tomlkit")
 _COMPILED = "python.zip.gz"
